@@ -1,0 +1,150 @@
+"""The catalogue's schema, and every way of reading it."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from storage.database import Store
+from storage.rows import SAMPLE_SOURCE, Alias, Heading, Kind, Pair, SemanticClass, Sense, Work, WorkKind
+
+_VERSION_1 = (
+    # `details` is a JSON object of the row's other fields. Texts stand apart so that scans stay quick.
+    """CREATE TABLE works (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL,
+        lang TEXT NOT NULL,
+        external_id TEXT,
+        source TEXT NOT NULL,
+        title TEXT NOT NULL,
+        creator TEXT NOT NULL,
+        details TEXT NOT NULL,
+        text_hash BLOB NOT NULL
+    )""",
+    "CREATE UNIQUE INDEX works_by_key ON works (external_id, kind, lang) WHERE external_id IS NOT NULL",
+    "CREATE INDEX works_by_kind ON works (kind, lang)",
+    "CREATE INDEX works_by_source ON works (source, kind, text_hash)",
+    "CREATE TABLE texts (id INTEGER PRIMARY KEY REFERENCES works (id), text TEXT NOT NULL)",
+    # `kind` is parallel or dictionary.
+    """CREATE TABLE pairs (
+        id INTEGER PRIMARY KEY,
+        kind TEXT NOT NULL,
+        left_lang TEXT NOT NULL,
+        right_lang TEXT NOT NULL,
+        left_text TEXT NOT NULL,
+        right_text TEXT NOT NULL,
+        source TEXT NOT NULL,
+        UNIQUE (kind, left_lang, right_lang, left_text, right_text)
+    )""",
+    """CREATE TABLE senses (
+        word TEXT NOT NULL, class TEXT NOT NULL, source TEXT NOT NULL, PRIMARY KEY (word, class)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE classes (
+        id TEXT PRIMARY KEY, parent TEXT NOT NULL, label TEXT NOT NULL, source TEXT NOT NULL
+    ) WITHOUT ROWID""",
+    """CREATE TABLE aliases (
+        name TEXT NOT NULL, alias TEXT NOT NULL, source TEXT NOT NULL, PRIMARY KEY (name, alias)
+    ) WITHOUT ROWID""",
+    # What an operator set by hand, such as a topic's name. `value` is JSON.
+    """CREATE TABLE corrections (
+        kind TEXT NOT NULL, subject TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, subject)
+    ) WITHOUT ROWID""",
+    # A kind's revision changes with its rows, which tells models and running bots that they are behind.
+    "CREATE TABLE revisions (kind TEXT PRIMARY KEY, revision TEXT NOT NULL) WITHOUT ROWID",
+)
+
+_WORKS = """SELECT id, kind, lang, external_id, source, title, creator, details, text
+    FROM works JOIN texts USING (id)"""
+
+
+class Holding(NamedTuple):
+    """How many rows of a kind and language came from one source."""
+
+    kind: Kind
+    lang: str
+    source: str
+    rows: int
+
+
+def _work(row: tuple[Any, ...]) -> Work:
+    number, kind, lang, external_id, source, title, creator, details, text = row
+    rest = {name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(details).items()}
+    return Work(kind, lang, title, text, creator, number, external_id, source, **rest)
+
+
+class Catalogue(Store):
+    MIGRATIONS = (_VERSION_1,)
+
+    def work(self, work_id: int) -> Work | None:
+        row = self.query(f"{_WORKS} WHERE id = ?", [int(work_id)]).fetchone()
+        return _work(row) if row else None
+
+    def works_by_id(self, ids: Iterable[int]) -> dict[int, Work]:
+        """Those of the works that are still there."""
+        listed = json.dumps([int(number) for number in ids])
+        rows = self.query(f"{_WORKS} WHERE id IN (SELECT value FROM json_each(?))", [listed])
+        return {row[0]: _work(row) for row in rows}
+
+    def works(self, kind: WorkKind, lang: str) -> Iterator[Work]:
+        return map(_work, self.query(f"{_WORKS} WHERE kind = ? AND lang = ? ORDER BY id", [kind, lang]))
+
+    def headings(self, kind: WorkKind) -> list[Heading]:
+        sql = "SELECT id, lang, title, creator, external_id FROM works WHERE kind = ? ORDER BY id"
+        return list(map(Heading._make, self.query(sql, [kind])))
+
+    def ids(self, kind: WorkKind) -> list[int]:
+        return [number for (number,) in self.query("SELECT id FROM works WHERE kind = ?", [kind])]
+
+    def ids_by_external_id(self, kind: WorkKind, external_id: str) -> list[int]:
+        sql = "SELECT id FROM works WHERE external_id = ? AND kind = ? ORDER BY id"
+        return [number for (number,) in self.query(sql, [external_id, kind])]
+
+    def detail(self, kind: WorkKind, field: str) -> list[tuple[int, str]]:
+        """Every value that the works have in one field, a list's entries one by one."""
+        sql = """SELECT works.id, entry.value FROM works, json_each(works.details, ?) AS entry
+            WHERE kind = ? ORDER BY works.id"""
+        return self.query(sql, [f"$.{field}", kind]).fetchall()
+
+    def tags(self) -> list[str]:
+        """The novels' tags, commonest first."""
+        sql = """SELECT tag.value FROM works, json_each(works.details, '$.tags') AS tag
+            WHERE kind = 'novels' GROUP BY 1 ORDER BY count(*) DESC, 1"""
+        return [tag for (tag,) in self.query(sql)]
+
+    def languages(self, kind: WorkKind) -> list[str]:
+        """Commonest first."""
+        sql = "SELECT lang FROM works WHERE kind = ? GROUP BY lang ORDER BY count(*) DESC, lang"
+        return [lang for (lang,) in self.query(sql, [kind])]
+
+    def pairs(self, kind: Kind) -> Iterator[Pair]:
+        """The sentence pairs (`parallel`) or the entries of the `dictionary`."""
+        sql = "SELECT left_lang, right_lang, left_text, right_text FROM pairs WHERE kind = ? ORDER BY id"
+        return map(Pair._make, self.query(sql, [kind]))
+
+    def senses(self) -> Iterator[Sense]:
+        return map(Sense._make, self.query("SELECT word, class FROM senses ORDER BY 1, 2"))
+
+    def classes(self) -> Iterator[SemanticClass]:
+        return map(SemanticClass._make, self.query("SELECT id, parent, label FROM classes ORDER BY 1"))
+
+    def aliases(self) -> Iterator[Alias]:
+        return map(Alias._make, self.query("SELECT name, alias FROM aliases ORDER BY 1, 2"))
+
+    def holdings(self) -> list[Holding]:
+        sql = """SELECT kind, lang, source, count(*) FROM works GROUP BY 1, 2, 3
+            UNION ALL SELECT kind, left_lang || '-' || right_lang, source, count(*) FROM pairs GROUP BY 1, 2, 3
+            UNION ALL SELECT 'thesaurus', '', source, count(*) FROM senses GROUP BY 3
+            UNION ALL SELECT 'thesaurus', '', source, count(*) FROM classes GROUP BY 3
+            UNION ALL SELECT 'aliases', '', source, count(*) FROM aliases GROUP BY 3"""
+        return list(map(Holding._make, self.query(sql)))
+
+    def holds_sample(self) -> bool:
+        return self.query("SELECT 1 FROM works WHERE source = ?", [SAMPLE_SOURCE]).fetchone() is not None
+
+    def revisions(self) -> dict[str, str]:
+        """By kind; a kind that was never written is absent."""
+        return dict(self.query("SELECT kind, revision FROM revisions"))
+
+    def mark_changed(self, kind: str) -> None:
+        """Call it inside the transaction that changes the kind's rows."""
+        with self.transaction() as connection:
+            connection.execute("REPLACE INTO revisions VALUES (?, lower(hex(randomblob(8))))", [kind])

@@ -1,0 +1,106 @@
+"""Opening, migrating and scrubbing the SQLite files."""
+
+import contextlib
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sqlite_utils import Database
+
+from storage.errors import StorageError
+
+_CHECKPOINT_PATIENCE = 60.0
+
+
+class Store:
+    """One SQLite file, readable by its owner alone, with a connection for each thread.
+
+    Step n of `MIGRATIONS` takes the file from format version n to n + 1. A released step never changes.
+    """
+
+    MIGRATIONS: ClassVar[Sequence[Sequence[str]]]
+    BUSY_SECONDS: ClassVar[float] = 30.0
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._opened: list[Database] = []
+        # SQLite's own lock makes a waiting thread sleep for milliseconds; this one wakes it at once.
+        self._writing = threading.RLock()
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+        try:
+            self._migrate()
+        except sqlite3.DatabaseError as error:
+            raise StorageError(f"Cannot open {path}: {error}.") from error
+
+    @property
+    def db(self) -> Database:
+        database: Database | None = getattr(self._local, "database", None)
+        if database is None:
+            connection = sqlite3.connect(self.path, self.BUSY_SECONDS, check_same_thread=False)
+            database = self._local.database = Database(connection, execute_plugins=False)
+            for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
+                connection.execute(f"PRAGMA {pragma}")
+            self._opened.append(database)
+        return database
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
+        return self.db.conn.execute(sql, parameters)
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. The write lock is taken first, so that what is read inside stays true."""
+        connection = self.db.conn
+        with self._writing:
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield connection
+
+    @property
+    def format_version(self) -> int:
+        return int(self.query("PRAGMA user_version").fetchone()[0])
+
+    def _migrate(self) -> None:
+        if self.format_version > len(self.MIGRATIONS):
+            raise StorageError(f"{self.path} was written by a newer meguri. Upgrade meguri to open it.")
+        if self.format_version == len(self.MIGRATIONS):
+            return
+        with self.transaction() as connection:
+            for step in self.MIGRATIONS[self.format_version :]:
+                for statement in step:
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(self.MIGRATIONS)}")
+
+    def scrub(self) -> None:
+        """Rewrite the file and empty its write-ahead log, so that deleted rows leave no bytes behind."""
+        with self._writing:
+            self.db.vacuum()
+        deadline = time.monotonic() + _CHECKPOINT_PATIENCE
+        while self.query("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise StorageError(f"Another program is still reading {self.path}.")
+            time.sleep(0.05)
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, safe to take while others write."""
+        path.touch(mode=0o600)
+        with contextlib.closing(sqlite3.connect(path)) as copy:
+            self.db.conn.backup(copy)
+
+    def problem(self) -> str | None:
+        verdict = str(self.query("PRAGMA quick_check(1)").fetchone()[0])
+        return None if verdict == "ok" else verdict
+
+    def close(self) -> None:
+        for database in self._opened:
+            database.close()
+        self._opened.clear()
+        self._local = threading.local()

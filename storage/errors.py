@@ -1,0 +1,13 @@
+"""Failures whose message an operator can act on."""
+
+
+class StorageError(Exception):
+    """Its text names the cause, and is printed without a traceback."""
+
+
+class UnreadableFile(StorageError):
+    pass
+
+
+class DamagedModel(StorageError):
+    pass
