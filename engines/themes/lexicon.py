@@ -1,0 +1,76 @@
+"""The bilingual theme lexicon, and finding a theme by what a member calls it."""
+
+import functools
+import re
+import tomllib
+from dataclasses import dataclass
+from importlib import resources
+from typing import Any
+
+from engines.text.script import fold_kana, normalise
+
+_ARTICLE = re.compile(r"^(?:the|an?)\s+")
+_PUNCTUATION = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    """Every field but `id` is keyed by language. Words come most central first."""
+
+    id: str
+    names: dict[str, str]
+    other_names: dict[str, tuple[str, ...]]
+    words: dict[str, tuple[str, ...]]  # the analyser's lemmas
+    spellings: dict[str, tuple[str, ...]]  # the same words as people write them
+
+
+def _theme(theme_id: str, entry: dict[str, Any]) -> Theme:
+    pairs = {lang: [word.split("/") for word in words.split()] for lang, words in entry["words"].items()}
+    return Theme(
+        theme_id,
+        names={lang: names[0] for lang, names in entry["names"].items()},
+        other_names={lang: tuple(names[1:]) for lang, names in entry["names"].items()},
+        words={lang: tuple(pair[-1] for pair in words) for lang, words in pairs.items()},
+        spellings={lang: tuple(pair[0] for pair in words) for lang, words in pairs.items()},
+    )
+
+
+_ENTRIES = tomllib.loads((resources.files("engines.themes") / "themes.toml").read_text("utf-8"))
+THEMES = tuple(_theme(theme_id, entry) for theme_id, entry in _ENTRIES.items())
+
+
+def find_theme(text: str) -> Theme | None:
+    """The theme of that name in either language, else the one that the word is most central to."""
+    keys = _singulars(_key(text))
+    return next((index[key] for index in (_by_name(), _by_word()) for key in keys if key in index), None)
+
+
+def _key(text: str) -> str:
+    return _PUNCTUATION.sub("", _ARTICLE.sub("", fold_kana(normalise(text).casefold().strip())))
+
+
+def _singulars(key: str) -> list[str]:
+    """The key, then what it would be without an English plural ending."""
+    endings = (("s$", ""), ("(?<=[hosxz])es$", ""), ("ies$", "y"), ("ves$", "f"))
+    return [key, *(re.sub(plural, singular, key) for plural, singular in endings)]
+
+
+@functools.cache
+def _by_name() -> dict[str, Theme]:
+    shown = {_key(name): theme for theme in THEMES for name in theme.names.values()}
+    others = {_key(name): theme for theme in THEMES for names in theme.other_names.values() for name in names}
+    return others | shown
+
+
+@functools.cache
+def _by_word() -> dict[str, Theme]:
+    members = [
+        (rank, word, theme)
+        for theme in THEMES
+        for words in (*theme.spellings.values(), *theme.words.values())
+        for rank, word in enumerate(words)
+    ]
+    index: dict[str, Theme] = {}
+    for _, word, theme in sorted(members, key=lambda member: member[0]):
+        index.setdefault(_key(word), theme)
+    return index

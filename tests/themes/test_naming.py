@@ -1,0 +1,39 @@
+import numpy as np
+
+from engines.themes.naming import TopicName, name_topics, telling_words
+
+
+def names_of(*topics, lang="en"):
+    words = sorted({word for topic in topics for word in topic.split()})
+    weights = np.zeros((len(topics), len(words)))
+    for row, topic in zip(weights, topics, strict=True):
+        for rank, word in enumerate(topic.split()):
+            row[words.index(word)] = 1 / (1 + rank)
+    return name_topics(weights, words, words, lang)
+
+
+def test_topics_take_their_themes_name_in_both_languages():
+    assert names_of("傘 雨 濡れる 角", "波 海 砂 声", lang="ja") == [
+        TopicName("雨", "rain", "rain"),
+        TopicName("海", "the sea", "sea"),
+    ]
+
+
+def test_one_word_does_not_make_a_theme():
+    name, _ = names_of("rain ledger audit invoice", "sea wave shore")
+    assert name == TopicName("rain・ledger・audit", "rain, ledger, audit", None)
+
+
+def test_the_stronger_claim_gets_the_plain_name():
+    weaker, stronger = names_of("tram drizzle puddle shower rainy", "rain umbrella wet raindrop")
+    assert (weaker.en, stronger.en) == ("rain (tram)", "rain")
+    assert weaker.theme == stronger.theme == "rain"
+
+
+def test_identical_and_empty_topics_still_get_distinct_names():
+    names = names_of(*["alpha beta"] * 3, *["rain umbrella wet"] * 5, "", "")
+    assert len({name.ja for name in names}) == len({name.en for name in names}) == 10
+
+
+def test_a_word_common_to_every_topic_is_not_telling():
+    assert telling_words([[9, 3, 0], [9, 0, 3]], 1) == [[1], [2]]
