@@ -9,6 +9,7 @@ from storage.rows import SAMPLE_SOURCE, Alias, Heading, Kind, Pair, SemanticClas
 
 _VERSION_1 = (
     # `details` is a JSON object of the row's other fields. Texts stand apart so that scans stay quick.
+    # `origin` is the path that was imported, which tells apart files of one name.
     """CREATE TABLE works (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         kind TEXT NOT NULL,
@@ -18,11 +19,12 @@ _VERSION_1 = (
         title TEXT NOT NULL,
         creator TEXT NOT NULL,
         details TEXT NOT NULL,
-        text_hash BLOB NOT NULL
+        text_hash BLOB NOT NULL,
+        origin TEXT NOT NULL DEFAULT ''
     )""",
     "CREATE UNIQUE INDEX works_by_key ON works (external_id, kind, lang) WHERE external_id IS NOT NULL",
     "CREATE INDEX works_by_kind ON works (kind, lang)",
-    "CREATE INDEX works_by_source ON works (source, kind, text_hash)",
+    "CREATE INDEX works_by_source ON works (source, kind, text_hash, title, creator)",
     "CREATE TABLE texts (id INTEGER PRIMARY KEY REFERENCES works (id), text TEXT NOT NULL)",
     # `kind` is parallel or dictionary.
     """CREATE TABLE pairs (
@@ -136,6 +138,10 @@ class Catalogue(Store):
             UNION ALL SELECT 'thesaurus', '', source, count(*) FROM classes GROUP BY 3
             UNION ALL SELECT 'aliases', '', source, count(*) FROM aliases GROUP BY 3"""
         return list(map(Holding._make, self.query(sql)))
+
+    def holds(self, kind: Kind) -> bool:
+        sql = "SELECT 1 FROM works WHERE kind = ?1 UNION ALL SELECT 1 FROM pairs WHERE kind = ?1 LIMIT 1"
+        return self.query(sql, [kind]).fetchone() is not None
 
     def holds_sample(self) -> bool:
         return self.query("SELECT 1 FROM works WHERE source = ?", [SAMPLE_SOURCE]).fetchone() is not None

@@ -1,0 +1,50 @@
+"""Importing an operator's files."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from engines.text.script import detect_language
+from storage.catalogue import Catalogue
+from storage.errors import UnreadableFile
+from storage.import_report import ImportReport
+from storage.importer import import_entries
+from storage.readers.files import plain_name
+from storage.readers.headers import PAIR_KINDS, chosen_columns
+from storage.readers.paths import read_path
+from storage.readers.records import Entry, ReadOptions, Remark
+from storage.readers.values import LANGUAGES, language_code
+from storage.rows import Kind
+
+
+def import_paths(
+    catalogue: Catalogue,
+    kind: Kind,
+    paths: Iterable[Path],
+    *,
+    source: str | None = None,
+    lang: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    dry_run: bool = False,
+    on_row: Callable[[], None] = lambda: None,
+) -> ImportReport:
+    """All of the files or none. `columns` maps fields to headers; `source` defaults to each path's name."""
+    options = ReadOptions(kind, detect_language, _languages(lang, kind), chosen_columns(columns or {}, kind))
+
+    def entries(path: Path) -> Iterator[Entry | Remark]:
+        for entry in read_path(path, options):
+            on_row()
+            yield entry
+
+    batches = ((source or plain_name(path.resolve().name), entries(path)) for path in map(Path, paths))
+    return import_entries(catalogue, kind, batches, dry_run=dry_run)
+
+
+def _languages(lang: str | None, kind: Kind) -> str | None:
+    if lang is None:
+        return None
+    is_pair = kind in PAIR_KINDS
+    codes = [language_code(name) or "" for name in (lang.split("-") if is_pair else [lang])]
+    if not all(codes) or (is_pair and not len(codes) == len(set(codes)) == 2):
+        wanted = "two, such as ja-en," if is_pair else "one"
+        raise UnreadableFile(f"--lang {lang}: {kind} takes {wanted} of {', '.join(LANGUAGES)}.")
+    return "-".join(codes)

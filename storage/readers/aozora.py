@@ -1,0 +1,146 @@
+"""Aozora Bunko's notation, which Narou.rb also writes."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from storage.readers.lyrics import tidy
+
+_LEGEND = re.compile(r"^-{20,}\n(?=【|［表記|\s*《》).*?^-{20,}$", re.MULTILINE | re.DOTALL)
+_COLOPHON = re.compile(r"^(?:底本[：:]|［＃本文終わり］)", re.MULTILINE)
+_SIGNS = re.compile(r"［＃|^底本：|【テキスト中に現れる記号について】", re.MULTILINE)
+_OUTSIDE_CHARACTER = re.compile(r"※［＃([^［］\n]*)］")
+_NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]*］)*］")
+_RUBY = re.compile(r"｜([^｜《》\n]*)《[^《》\n]*》|(?<=[^\s、。「『（])《[^《》\n]*》")
+_PLAIN_RUBY = re.compile(r"[｜|]([^｜|《》\n]+)《[^《》\n]+》|(?<=[㐀-鿿々])《[ぁ-ヿ]+》")
+_HEADING = re.compile(r"［＃(?:「.*」は|ここから)?(?:同行|窓)?([大中小])見出し］")
+_HEADING_END = re.compile(r"［＃(?:ここで)?(?:同行|窓)?[大中小]見出し終わり］")
+_NUMBER = re.compile(r"[\W\d]*(?:その|其の?|第)?[\W\dⅠ-ⅻIVX一二三四五六七八九十〇]*[章節]?")
+_NAMED_CHARACTERS = {
+    "始め二重山括弧": "《", "終わり二重山括弧": "》", "始め角括弧": "［", "終わり角括弧": "］", "縦線": "｜",
+    "井げた": "＃", "米印": "※", "始めきっこう（亀甲）括弧": "〔", "終わりきっこう（亀甲）括弧": "〕",
+}  # fmt: skip
+# Characters that are themselves notation wait in the private use area until the notation is gone.
+_HIDDEN = {mark: chr(0xF8F0 + index) for index, mark in enumerate(_NAMED_CHARACTERS.values())}
+_SHOWN = str.maketrans({hidden: mark for mark, hidden in _HIDDEN.items()})
+_ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", "_": "\u0304", ":": "\u0308"}
+_ACCENTED = re.compile(r"[aeiouAEIOU][`'^_:]|[anoANO]~|[cC],|s&")
+_UNKNOWN_CHARACTER = "〓"
+
+
+class AozoraText(NamedTuple):
+    title: str
+    author: str
+    translator: str
+    body: str  # still in the notation
+    credit: str
+
+
+def is_aozora(text: str) -> bool:
+    return _SIGNS.search(text) is not None
+
+
+def parse_aozora(text: str) -> AozoraText:
+    """The title and author are empty where the text does not open with them."""
+    colophon = _COLOPHON.search(text)
+    text, closing = (text[: colophon.start()], text[colophon.start() :]) if colophon else (text, "")
+    parts = re.split(r"\n\s*\n|\n(?=［＃)", _LEGEND.sub("\n", text, count=1).lstrip(), maxsplit=1)
+    head = [line.strip() for line in plain(parts[0]).split("\n")]
+    if len(parts) == 1 or len(head) > 6 or _HEADING.search(parts[0]) or any(len(line) > 150 for line in head):
+        return AozoraText("", "", "", _LEGEND.sub("", text, count=1), _credit(closing))
+    translator = head.pop().removesuffix("訳").strip() if len(head) > 2 and head[-1].endswith("訳") else ""
+    author = head.pop() if len(head) > 1 else ""
+    return AozoraText(head[0], author, translator, parts[1], _credit(closing))
+
+
+def _credit(colophon: str) -> str:
+    lines = re.findall(r"^(?:底本|入力|校正)：.*", plain(colophon), re.MULTILINE)
+    return " ".join(["青空文庫"] * ("青空文庫" in colophon) + lines)
+
+
+def plain(marked: str) -> str:
+    """The text as it is read: no ruby and no notes, and rare characters in place of their descriptions."""
+    text = _OUTSIDE_CHARACTER.sub(_outside_character, marked)
+    lines = []
+    for line in text.split("\n"):
+        bare = _NOTE.sub("", line) if "［＃" in line else line
+        # A line of notes alone is layout, not a gap between stanzas; a new page is one.
+        if bare or not line or "改" in line:
+            lines.append(bare)
+    text = _RUBY.sub(lambda ruby: ruby[1] or "", tidy(lines))
+    return re.sub(r"〔([ -~]+)〕", _accented, text).translate(_SHOWN)
+
+
+def without_ruby(text: str) -> str:
+    """For text that shows no other sign of the notation, where 《》 may be ordinary brackets."""
+    return _PLAIN_RUBY.sub(lambda ruby: ruby[1] or "", text) if "《" in text else text
+
+
+def _outside_character(note: re.Match[str]) -> str:
+    if named := _NAMED_CHARACTERS.get(note[1].split("、")[0]):
+        return _HIDDEN[named]
+    if code := re.search(r"U\+((?!D[89A-F])[0-9A-F]{4}|[12][0-9A-F]{4})\b", note[1]):
+        return chr(int(code[1], 16))
+    if cell := re.search(r"(?<![\d-])([12])-(\d\d?)-(\d\d?)(?![\d-])", note[1]):
+        # JIS X 0213's plane, row and cell are EUC's bytes less 0xA0.
+        packed = b"\x8f" * (cell[1] == "2") + bytes(min(0xA0 + int(cell[i]), 0xFF) for i in (2, 3))
+        return packed.decode("euc_jis_2004", errors="ignore") or _UNKNOWN_CHARACTER
+    return _UNKNOWN_CHARACTER
+
+
+def _accented(bracketed: re.Match[str]) -> str:
+    """`〔cafe'〕` is café."""
+
+    def letter(found: re.Match[str]) -> str:
+        base, mark = found[0]
+        return "ß" if mark == "&" else unicodedata.normalize("NFC", base + _ACCENTS.get(mark, "\u0327"))
+
+    text, count = _ACCENTED.subn(letter, bracketed[1])
+    return text if count else bracketed[0]
+
+
+@dataclass
+class _Section:
+    level: int
+    title: str
+    lines: list[str] = field(default_factory=list)
+
+
+def poems(text: AozoraText) -> list[tuple[str, str]]:
+    """The title and text of each poem. A heading that is only a number starts a stanza, not a poem."""
+    found: list[tuple[str, list[str]]] = []
+    above: list[_Section] = []
+    for section in _sections(text):
+        while above and above[-1].level >= section.level:
+            above.pop()
+        # Parts such as “Ⅱ 酔生” belong to the poem above them, unless that is a whole chapter.
+        is_part = len(above) > 1 and above[-1].level == 2 and _NUMBER.fullmatch(section.title.split("　")[0])
+        if found and (is_part or _NUMBER.fullmatch(section.title)):
+            found[-1][1].extend(["", *section.lines])
+        else:
+            found.append((section.title, section.lines))
+        above.append(section)
+    titled = ((title, plain("\n".join(lines))) for title, lines in found)
+    return [(title, poem) for title, poem in titled if poem]
+
+
+def _sections(text: AozoraText) -> list[_Section]:
+    sections = [_Section(0, text.title)]
+    lines = iter(text.body.split("\n"))
+    for line in lines:
+        heading = _HEADING.search(line) if "見出し］" in line else None
+        if heading is None:
+            sections[-1].lines.append(line)
+            continue
+        if "ここから" in heading[0]:
+            while not _HEADING_END.search(line):
+                line += "\n" + next(lines, "［＃ここで中見出し終わり］")
+        rest = ""
+        if "同行" in heading[0] or "窓" in heading[0]:
+            cut = (_HEADING_END.search(line) or heading).end()
+            line, rest = line[:cut], line[cut:]
+        # A second line is a dedication or a subtitle.
+        title = plain(line).strip().split("\n")[0].strip()
+        sections.append(_Section(1 + "大中小".index(heading[1]), title, [rest]))
+    return sections
