@@ -1,0 +1,91 @@
+"""`meguri train` and `meguri evaluate`."""
+
+import contextlib
+import dataclasses
+import importlib
+import json
+import time
+from pathlib import Path
+
+import click
+
+from adapters.cli.wiring import open_library, progress
+from bot.core.errors import OperatorError
+from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.operations import training
+from bot.operations.evaluate.findings import Findings, Table
+
+
+@click.command()
+@click.argument("engines", nargs=-1, type=click.Choice(ENGINE_NAMES))
+@click.option("--paper", is_flag=True, help="Also build the slow models that only a paper's method needs.")
+@click.option("--force", is_flag=True, help="Train even what is up to date.")
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="The same data and seed give the same model.")
+@click.option("--cluster", metavar="ADDRESS", help="Analyse text on this Dask scheduler.")
+def train(engines: tuple[str, ...], paper: bool, force: bool, seed: int | None, cluster: str | None) -> None:
+    """Train whatever has new data. A running bot picks up each model as it is finished."""
+    library = open_library()
+    failures = []
+    with training.on_cluster(cluster) if cluster else contextlib.nullcontext():
+        for name in engines or ENGINE_NAMES:
+            engine, started = engine_named(name), time.perf_counter()
+            try:
+                with progress(name) as step:
+                    outcome = training.train(library, engine, paper=paper, seed=seed, force=force, step=step)
+            except OperatorError as error:
+                failures.append(f"{name}: {error}")
+                continue
+            if outcome == "no data" and engines:
+                failures.append(f"{name}: no data. Run `meguri import {engine.needs[0]} FILE` first.")
+            else:
+                took = f" in {time.perf_counter() - started:.1f} s" if outcome == "trained" else ""
+                click.echo(f"{name}: {outcome}{took}")
+    if failures:
+        raise OperatorError("\n".join(failures))
+
+
+@click.command()
+@click.argument("engine", type=click.Choice(ENGINE_NAMES))
+@click.option(
+    "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="The folder for the charts."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the tables as JSON.")
+def evaluate(engine: str, output: Path | None, as_json: bool) -> None:
+    """Run a paper's experiment on your catalogue, beside its baselines."""
+    library = open_library()
+    if not library.has_data(wanted := engine_named(engine)):
+        raise OperatorError(
+            f"There is nothing to evaluate. Run `meguri import {wanted.needs[0]} FILE` first."
+        )
+    with progress(engine) as step:
+        findings: Findings = importlib.import_module(f"bot.operations.evaluate.{engine}").evaluate(
+            library, step
+        )
+    if as_json:
+        tables = [dataclasses.asdict(table) for table in findings.tables]
+        click.echo(json.dumps(tables, ensure_ascii=False, default=float))
+    else:
+        for table in findings.tables:
+            print_table(table)
+    folder = output or library.home.folder / "evaluations"
+    for name, chart in findings.charts.items():
+        folder.mkdir(parents=True, exist_ok=True)
+        (path := folder / f"{name}.png").write_bytes(chart.draw())
+        click.echo(f"{chart.alt}: {path}", err=True)
+
+
+def print_table(table: Table) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as Grid
+
+    grid = Grid(*table.columns, box=box.SIMPLE_HEAD)
+    for row in table.rows:
+        grid.add_row(*(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row))
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200
+    console.print(table.title, style="bold")
+    console.print(grid)
+    if table.note:
+        console.print(table.note + "\n")

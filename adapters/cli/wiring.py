@@ -1,0 +1,81 @@
+"""What the subcommands share: settings, the home, and progress on standard error."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.core.errors import OperatorError
+
+if TYPE_CHECKING:
+    from bot.bot import Bot
+    from bot.core.settings import Settings
+    from bot.library.library import Library
+    from storage.home import Home
+
+
+def load_settings() -> Settings:
+    from pydantic import ValidationError
+
+    from bot.core.settings import Settings
+
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = (
+            f"MEGURI_{str(problem['loc'][0]).upper()}: {problem['msg']}." for problem in error.errors()
+        )
+        raise OperatorError(" ".join(problems)) from None
+
+
+def open_home() -> Home:
+    """Closed when the command ends."""
+    from storage.home import Home
+
+    return click.get_current_context().with_resource(contextlib.closing(Home(load_settings().home)))
+
+
+def open_library() -> Library:
+    """A new home gets the sample."""
+    from bot.library.library import Library
+    from bot.operations.sample import add_sample_if_new
+
+    home = open_home()
+    add_sample_if_new(home.catalogue)
+    return Library(home)
+
+
+def open_bot() -> Bot:
+    """A new home gets the sample, trained."""
+    from bot.bot import Bot
+    from bot.operations.sample import add_sample_if_new
+    from bot.operations.training import train_sample
+
+    bot = click.get_current_context().with_resource(contextlib.closing(Bot(load_settings())))
+    add_sample_if_new(bot.home.catalogue)
+    train_sample(
+        bot.library, os.cpu_count() or 1, lambda: click.echo("Training the built-in sample, once…", err=True)
+    )
+    return bot
+
+
+@contextlib.contextmanager
+def progress(title: str) -> Iterator[Callable[[str], None]]:
+    """A bar that moves until the block ends, beside the step last reported."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = (
+        TextColumn(title),
+        BarColumn(20),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda step: bar.update(task, description=step)

@@ -1,0 +1,47 @@
+"""What the log keeps of a turn."""
+
+from datetime import datetime
+from typing import Any
+
+from bot.core.reply import Reply
+from bot.turn import Turn
+from storage.log import Interaction
+from storage.state import Place
+
+
+def interaction_of(turn: Turn, reply: Reply, place: Place, time: datetime, latency_ms: float) -> Interaction:
+    shown = [
+        {"position": position, "kind": item.kind, "id": item.id}
+        | ({"label": item.label} if item.kind == "topic" else {})
+        for position, item in enumerate(reply.items, reply.start)
+    ]
+    return Interaction(
+        time=time,
+        user=turn.user,
+        platform=turn.request.platform,
+        workspace=place.workspace,
+        lang=turn.lang,
+        command=turn.command,
+        args={**_without_members_text(turn), **reply.resolved},
+        via=turn.request.via,
+        status=reply.status,
+        latency_ms=round(latency_ms, 3),
+        model=" ".join(loaded.version for loaded in turn.models.values()),
+        sample=turn.library.holds_sample(),
+        shown=shown,
+        parent=turn.parent,
+        position=turn.position,
+    )
+
+
+def _without_members_text(turn: Turn) -> dict[str, Any]:
+    logged: dict[str, Any] = {}
+    if turn.command == "unknown":
+        logged["text_length"] = len(turn.request.text)
+    for name, value in turn.logged_args.items():
+        arg = turn.commands[turn.command].arg(name)
+        if arg is None or arg.is_members_text(value):
+            logged[f"{name}_length"] = len(value)
+        else:
+            logged[name] = value
+    return logged

@@ -1,0 +1,59 @@
+"""The one folder that holds all state."""
+
+import functools
+import hmac
+import secrets
+import tempfile
+from pathlib import Path
+
+from storage.catalogue import Catalogue
+from storage.database import Store
+from storage.errors import StorageError
+from storage.log import Log
+from storage.models import ModelFiles
+from storage.state import State
+
+_KEY_BYTES = 32
+
+
+class Home:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.key_path = folder / "pseudonym.key"
+        self.cache = folder / "cache"
+        self.models = ModelFiles(folder / "models")
+        self.catalogue = Catalogue(folder / "catalogue.db")
+        self.log = Log(folder / "log.db")
+        self.state = State(folder / "state.db")
+
+    @property
+    def stores(self) -> tuple[Store, ...]:
+        return self.catalogue, self.log, self.state
+
+    def pseudonym(self, *identity: str) -> str:
+        """Stable for this home, and of no use to anyone who lacks its key."""
+        return hmac.digest(self._key, "\0".join(identity).encode(errors="replace"), "sha256")[:10].hex()
+
+    def member(self, platform: str, member: str) -> str:
+        return self.pseudonym("member", platform, member)
+
+    def workspace(self, platform: str, workspace: str) -> str:
+        return self.pseudonym("workspace", platform, workspace) if workspace else ""
+
+    @functools.cached_property
+    def _key(self) -> bytes:
+        if not self.key_path.exists():
+            with tempfile.NamedTemporaryFile(dir=self.folder, buffering=0) as draft:
+                draft.write(secrets.token_bytes(_KEY_BYTES))
+                try:
+                    self.key_path.hardlink_to(draft.name)
+                except FileExistsError:  # another process got there first
+                    return self.key_path.read_bytes()
+        key = self.key_path.read_bytes()
+        if len(key) != _KEY_BYTES:
+            raise StorageError(f"{self.key_path} is damaged. Restore it from a backup.")
+        return key
+
+    def close(self) -> None:
+        for store in self.stores:
+            store.close()

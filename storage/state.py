@@ -1,0 +1,70 @@
+"""What buttons and conversations need to outlive a restart. It is never exported, and it expires."""
+
+import json
+import time
+from typing import Any, NamedTuple
+
+from storage.database import Store
+
+LIFETIME_SECONDS = 30 * 24 * 3600
+_DELIVERY_SECONDS = 3600
+
+_VERSION_1 = (
+    """CREATE TABLE replies (
+        id INTEGER PRIMARY KEY,
+        key TEXT NOT NULL UNIQUE,
+        time REAL NOT NULL,
+        user TEXT NOT NULL,
+        workspace TEXT NOT NULL,
+        channel TEXT NOT NULL,
+        thread TEXT NOT NULL,
+        content TEXT NOT NULL
+    )""",
+    "CREATE INDEX replies_by_conversation ON replies (user, channel)",
+    "CREATE TABLE deliveries (key TEXT PRIMARY KEY, time REAL NOT NULL) WITHOUT ROWID",
+)
+
+
+class Place(NamedTuple):
+    """A member in a conversation, all as pseudonyms."""
+
+    user: str
+    workspace: str
+    channel: str
+    thread: str
+
+
+class State(Store):
+    MIGRATIONS = (_VERSION_1,)
+    BUSY_SECONDS = 2.0
+
+    def keep_reply(self, key: str, place: Place, content: Any) -> None:
+        with self.transaction() as connection:
+            connection.execute(
+                "INSERT INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                [key, time.time(), *place, json.dumps(content)],
+            )
+
+    def reply(self, key: str) -> Any:
+        return self._content("key = ?", [key])
+
+    def last_reply(self, place: Place) -> Any:
+        """In the thread or, where none is named, anywhere in the channel."""
+        condition = "user = ? AND channel = ? AND ? IN ('', thread)"
+        return self._content(condition, [place.user, place.channel, place.thread])
+
+    def _content(self, condition: str, values: list[str]) -> Any:
+        sql = f"SELECT content FROM replies WHERE {condition} AND time > ? ORDER BY id DESC LIMIT 1"
+        row = self.query(sql, [*values, time.time() - LIFETIME_SECONDS]).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def claim_delivery(self, key: str) -> bool:
+        """True the first time alone."""
+        with self.transaction() as connection:
+            sql = "INSERT OR IGNORE INTO deliveries VALUES (?, ?)"
+            return connection.execute(sql, [key, time.time()]).rowcount == 1
+
+    def expire(self) -> None:
+        with self.transaction() as connection:
+            connection.execute("DELETE FROM replies WHERE time < ?", [time.time() - LIFETIME_SECONDS])
+            connection.execute("DELETE FROM deliveries WHERE time < ?", [time.time() - _DELIVERY_SECONDS])
