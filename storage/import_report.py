@@ -1,11 +1,13 @@
 """What an import did, or would do."""
 
+import re
 from dataclasses import dataclass, field
 
 from storage.readers.records import Remark, Skipped
 from storage.rows import Kind
 
 _MAX_EXAMPLES = 20
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass
@@ -25,7 +27,6 @@ class ImportReport:
     skips: dict[str, Finding] = field(default_factory=dict)  # by reason
     notes: dict[str, Finding] = field(default_factory=dict)
     ended_sample: bool = False
-    dry_run: bool = False
 
     @property
     def skipped(self) -> int:
@@ -40,7 +41,8 @@ class ImportReport:
         finding = findings.setdefault(remark.reason, Finding())
         finding.count += 1
         if len(finding.examples) < _MAX_EXAMPLES:
-            finding.examples.append(f"{remark.place}: {remark.detail}" if remark.detail else remark.place)
+            example = f"{remark.place}: {remark.detail}" if remark.detail else remark.place
+            finding.examples.append(_UNPRINTABLE.sub(" ", example))
 
     def summary(self) -> str:
         counts = f"{self.added:,} added, {self.changed:,} changed, {self.unchanged:,} unchanged"

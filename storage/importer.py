@@ -41,12 +41,10 @@ def writing(catalogue: Catalogue, *, dry_run: bool = False) -> Iterator[sqlite3.
         raise StorageError(f"Cannot write to {catalogue.path}: {error}. Nothing was changed.") from error
 
 
-def import_entries(
-    catalogue: Catalogue, kind: Kind, batches: Iterable[Batch], *, dry_run: bool = False
-) -> ImportReport:
+def import_entries(catalogue: Catalogue, kind: Kind, batches: Iterable[Batch]) -> ImportReport:
     """Real songs, novels, books or reviews end the built-in sample, so that fiction never mixes with them."""
-    report = ImportReport(kind, dry_run=dry_run)
-    with writing(catalogue, dry_run=dry_run) as connection:
+    report = ImportReport(kind)
+    with writing(catalogue) as connection:
         works, resources = WorkWriter(connection, report), _ResourceWriter(connection, report)
         for source, entries in batches:
             if kind in WORK_KINDS and source != SAMPLE_SOURCE and catalogue.holds_sample():
@@ -59,12 +57,16 @@ def import_entries(
                 else:
                     resources.write(entry.row, source, entry.place)
         works.finish()
-        if not report.accepted:
-            why = report.remarks() if report.skipped else ["There are no rows below the header."]
-            raise UnreadableFile("\n".join([f"No {kind} could be imported.", *why]))
         if report.added or report.changed:
             catalogue.mark_changed(kind)
     return report
+
+
+def require_rows(reports: list[ImportReport]) -> None:
+    """Call it inside the transaction: an import that brings nothing must not end the sample."""
+    if not any(report.accepted for report in reports):
+        why = [line for report in reports if report.skipped for line in report.remarks()]
+        raise UnreadableFile("\n".join(["Nothing could be imported.", *(why or ["There are no rows."])]))
 
 
 class _ResourceWriter:

@@ -1,7 +1,7 @@
 """Writing works: which stored work, if any, each incoming row is a new version of.
 
-A row with an id is found by it, and so is a row that has not changed. The rest wait in a temporary table until
-every file has been read, and are then paired with the stored works that no row has claimed.
+A row that has an id, or has not changed, is found at once. The rest wait in a temporary table until every
+file has been read, and are then paired with the stored works that no row has claimed.
 """
 
 import dataclasses
@@ -113,9 +113,7 @@ class WorkWriter:
                     self._run("DELETE FROM waiting WHERE rowid = ?", [number])
         for _, row in self._waiting():
             if not row.external_id and self._rivals(row, _BY_NAME):
-                reason = (
-                    "ambiguous, so added beside an earlier row of that name; an id column would settle it"
-                )
+                reason = "ambiguous, so added beside an earlier row of that name (ids would settle it)"
                 self._report.record(Note(row.place, reason, f"{row.creator} / {row.title}"))
             self._insert(row)
         self._note_the_rest()
@@ -131,7 +129,7 @@ class WorkWriter:
         if digest == first_digest:
             self._report.record(Skipped(row.place, "a duplicate of an earlier row", f"same as {first_place}"))
         else:
-            reason = "its id is on an earlier row too; make the ids unique, or ignore them with --column id="
+            reason = "its id is on an earlier row too (--column id= ignores ids)"
             self._report.record(Skipped(row.place, reason, f"{row.external_id}, as on {first_place}"))
         return True
 
@@ -163,7 +161,7 @@ class WorkWriter:
                 if self._is_same_file(stored, row) or self._resembles(stored, row):
                     self._update(stored, row)
                 else:
-                    reason = "its id belongs to another file's work; change the ids, or ignore them with --column id="
+                    reason = "its id belongs to a work from another file (--column id= ignores ids)"
                     self._report.record(Skipped(row.place, reason, f"{row.external_id} is “{stored.title}”"))
                 self._run("DELETE FROM waiting WHERE rowid = ?", [number])
 
@@ -239,7 +237,7 @@ class WorkWriter:
 
     def _note_the_rest(self) -> None:
         for source, count in self._run("SELECT source, count(*) FROM unclaimed GROUP BY 1").fetchall():
-            reason = "rows imported earlier under this name stay; `meguri remove` takes rows down"
+            reason = "earlier rows of this source stay (`meguri remove` takes rows down)"
             self._report.record(Note(source, reason, f"{count:,} not in this import"))
         if not (self._report.added and self._last_stored):
             return
@@ -247,5 +245,5 @@ class WorkWriter:
             IN (SELECT text_hash, title, creator FROM works WHERE id > ?2) GROUP BY 1"""
         for source, count in self._run(sql, (self._kind, self._last_stored)).fetchall():
             if source not in self._is_known:
-                reason = "another source has the same works; --source NAME updates a renamed file instead"
+                reason = "another source has the same works (--source NAME updates a renamed file)"
                 self._report.record(Note(source, reason, f"{count:,} of them"))

@@ -7,7 +7,7 @@ from engines.text.script import detect_language
 from storage.catalogue import Catalogue
 from storage.errors import UnreadableFile
 from storage.import_report import ImportReport
-from storage.importer import import_entries
+from storage.importer import import_entries, require_rows, writing
 from storage.readers.files import plain_name
 from storage.readers.headers import PAIR_KINDS, chosen_columns
 from storage.readers.paths import read_path
@@ -36,7 +36,10 @@ def import_paths(
             yield entry
 
     batches = ((source or plain_name(path.resolve().name), entries(path)) for path in map(Path, paths))
-    return import_entries(catalogue, kind, batches, dry_run=dry_run)
+    with writing(catalogue, dry_run=dry_run):
+        report = import_entries(catalogue, kind, batches)
+        require_rows([report])
+    return report
 
 
 def _languages(lang: str | None, kind: Kind) -> str | None:

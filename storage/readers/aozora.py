@@ -93,7 +93,7 @@ def _accented(bracketed: re.Match[str]) -> str:
     """`〔cafe'〕` is café."""
 
     def letter(found: re.Match[str]) -> str:
-        base, mark = found[0]
+        base, mark = found[0][0], found[0][1]
         return "ß" if mark == "&" else unicodedata.normalize("NFC", base + _ACCENTS.get(mark, "\u0327"))
 
     text, count = _ACCENTED.subn(letter, bracketed[1])

@@ -9,7 +9,7 @@ _READABLE = (*TEXT_SUFFIXES, "")
 
 
 def read_attachment(name: str, data: bytes) -> str:
-    """Plain text, Markdown, Aozora Bunko, LRC or ChordPro without its notation; an archive's texts in order."""
+    """Text, Markdown, Aozora Bunko, LRC or ChordPro without its notation; an archive's texts in order."""
     texts = [
         fields["text"]
         for document in unpack(Document.of_bytes(name, data), _MAX_UNPACKED_BYTES)

@@ -53,10 +53,9 @@ def _parsed(record: Record, notes: list[Note]) -> dict[str, Any]:
         try:
             fields[name] = _PARSERS.get(name, line_of)(value)
         except BadValue as error:
-            shown = ascii(value) if "character" in str(error) else str(value)
             if name not in _DISPENSABLE:
-                raise BadValue(f"{name}: {error}", shown[:40]) from error
-            notes.append(Note(record.place, f"{name} left empty: {error}", shown[:40]))
+                raise BadValue(f"{name}: {error}", str(value)[:40]) from error
+            notes.append(Note(record.place, f"{name} left empty: {error}", str(value)[:40]))
     return fields
 
 

@@ -30,6 +30,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
 _SAMPLE_BYTES = 1 << 16
 # No byte below "@" is ever the second half of a character in CP932, EUC-JP or UTF-8.
 _MAYBE_CUT_SHORT = bytes(range(0x40, 0x100))
+_HALF_A_PAIR = re.compile(rb"(?:.[\xd8-\xdb]|[\xd8-\xdb].)\Z", re.DOTALL)  # of UTF-16 surrogates
 _BINARY = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _ZIP_NAME_IS_UTF8, _ZIP_ENCRYPTED = 0x800, 0x1
 
@@ -83,7 +84,9 @@ class Document:
         with self.binary() as stream:
             chunks = iter(partial(stream.read, _SAMPLE_BYTES), b"")
             sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), b"ascii")
-            if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                sample = _HALF_A_PAIR.sub(b"", sample)
+            else:
                 sample += next(chunks, b"")
                 if stream.read(1):
                     sample = sample.rstrip(_MAYBE_CUT_SHORT) or sample
@@ -144,7 +147,7 @@ def _on_disk(file: Path, root: Path) -> Document:
         raise UnreadableFile(f"{file}: over the limit of {MAX_FILE_BYTES // MEGABYTE:,} MB. Split it.")
     path = PurePosixPath(plain_name(file.relative_to(root).as_posix()))
     return Document(
-        plain_name(str(file)), path, size, partial(file.open, "rb"), plain_name(root.resolve().name)
+        plain_name(str(file)), path, size, lambda: file.open("rb"), plain_name(root.resolve().name)
     )
 
 

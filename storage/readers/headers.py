@@ -16,11 +16,12 @@ _WORK = {
     "lang": "lang language 言語",
     "title": "title タイトル 題名 作品名 表題 題",
     "tags": "tags tag タグ keywords keyword キーワード subjects 件名 genres ジャンル",
-    "year": "year 年 発売年 発行年 出版年 発表年 発売日 発行日 出版日 出版年月 releaseyear releasedate released "
-    "published date",
-    "reading": "reading titlereading よみ 読み ヨミ よみがな 読み仮名 ふりがな フリガナ 曲名よみ 書名よみ 書名ヨミ "
-    "タイトルよみ タイトルヨミ 作品名読み",
-    "creator_reading": "creatorreading artistreading authorreading アーティストよみ 歌手よみ 著者よみ 著者ヨミ 作者よみ",
+    "year": "year 年 発売年 発行年 出版年 発表年 発売日 発行日 出版日 出版年月 "
+    "releaseyear releasedate released published date",
+    "reading": "reading titlereading よみ 読み ヨミ よみがな 読み仮名 ふりがな フリガナ 曲名よみ "
+    "書名よみ 書名ヨミ タイトルよみ タイトルヨミ 作品名読み",
+    "creator_reading": "creatorreading artistreading authorreading アーティストよみ "
+    "歌手よみ 著者よみ 著者ヨミ 作者よみ",
     "url": "url link リンク source 出典",
     "license": "license licence ライセンス",
     "credit": "credit credits copyright クレジット",
@@ -37,8 +38,8 @@ FIELDS: Mapping[Kind, Mapping[str, str]] = {
     "songs": {
         **_WORK,
         "title": f"title 曲名 songtitle songname song tracktitle trackname 楽曲名 {_WORK['title']}",
-        "artist": "artist アーティスト 歌手 artistname artists アーティスト名 歌手名 singer performer author 作者 "
-        "著者 poet 詩人 creator",
+        "artist": "artist アーティスト 歌手 artistname artists アーティスト名 歌手名 "
+        "singer performer author 作者 著者 poet 詩人 creator",
         "text": "lyrics 歌詞 lyric text 本文 poem 詩 body",
     },
     "novels": {**_PROSE, "title": f"{_WORK['title']} 書名 小説名 noveltitle"},

@@ -22,12 +22,12 @@ def read_path(path: Path, options: ReadOptions) -> Iterator[Entry | Remark]:
     origin, is_empty = plain_name(str(path.resolve())), True
     for document in documents_at(path):
         is_empty = False
-        yield from entries_of(_read(document, options), options, origin)
+        yield from entries_of(read_document(document, options), options, origin)
     if is_empty:
         raise UnreadableFile(f"{path}: there is no file in it.")
 
 
-def _read(document: Document, options: ReadOptions) -> Iterator[Record | Remark]:
+def read_document(document: Document, options: ReadOptions) -> Iterator[Record | Remark]:
     suffix = document.suffix
     is_text = suffix in TEXT_SUFFIXES and options.kind in ("songs", "novels", "books")
     if suffix in _JSON:

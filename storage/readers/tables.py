@@ -188,7 +188,8 @@ def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         merged.setdefault(top, []).append((column - left, bottom))
     carried: dict[int, tuple[int, object]] = {}
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterable[Row] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows):
         row: list[object] = list(cells)
         for column, (bottom, value) in carried.items():
             if number <= bottom and any(cells):

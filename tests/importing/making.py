@@ -1,0 +1,120 @@
+"""Small files for the tests to import."""
+
+import csv
+import io
+import zipfile
+
+import openpyxl
+from hypothesis import settings
+from hypothesis import strategies as st
+
+from storage.readers.entries import entries_of
+from storage.readers.files import Document, unpack
+from storage.readers.paths import read_document
+from storage.readers.records import Entry, ReadOptions
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=25)
+words = st.text("あいうえおかきくけこさしすせそのはをがカナソ表能空海春", min_size=1, max_size=8)
+stanzas = st.lists(st.lists(words, min_size=1, max_size=3), min_size=1, max_size=3)
+
+AOZORA = """川べの歌
+水野しずく
+
+-------------------------------------------------------
+【テキスト中に現れる記号について】
+
+《》：ルビ
+（例）蛍《ほたる》
+-------------------------------------------------------
+
+［＃３字下げ］夏の部［＃「夏の部」は大見出し］
+
+［＃３字下げ］蛍［＃「蛍」は中見出し］
+
+［＃ここから２字下げ］
+蛍《ほたる》がひとつ
+青い｜水面《みなも》に※［＃「目＋爭」、第3水準1-88-85］る
+［＃ここで字下げ終わり］
+
+［＃ここから中見出し］
+渡し舟
+　　友に
+［＃ここで中見出し終わり］
+
+［＃小見出し］一［＃小見出し終わり］
+舟はゆく
+
+［＃小見出し］二［＃小見出し終わり］
+舟はかえる［＃「かえる」に傍点］
+
+底本：「川べの歌」みずべ書房
+入力：架空の人
+青空文庫作成ファイル：
+"""
+STORYBOOK = """# The Blue Kite
+
+##
+Mina had a kite.
+
+##
+It flew over the hill.
+
+##
+* License: [CC-BY]
+* Text: Ann Lee, Bo Kim
+* Illustration: Cy Roe
+* Language: en
+"""
+
+
+def joined(verses):
+    return "\n\n".join("\n".join(lines) for lines in verses)
+
+
+def table(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(*sheets, merge=None):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        if merge:
+            sheet.merge_cells(merge)
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def read(kind, name, content, **options):
+    """The file's rows, and the remarks on it."""
+    options = ReadOptions(kind, lambda text: "ja", **options)
+    documents = unpack(Document.of_bytes(name, content if isinstance(content, bytes) else content.encode()))
+    found = [
+        entry for document in documents for entry in entries_of(read_document(document, options), options)
+    ]
+    return [e.row for e in found if isinstance(e, Entry)], [e for e in found if not isinstance(e, Entry)]
+
+
+def songs_of(works):
+    return [(work.creator, work.title, work.text) for work in works]
+
+
+def stored(catalogue, kind="songs"):
+    return list(catalogue.works_by_id(catalogue.ids(kind)).values())
+
+
+def counts(report):
+    return report.added, report.changed, report.unchanged, report.skipped
