@@ -1,0 +1,75 @@
+"""Finds a sentence's best translation among its options."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engines.text.tokens import offsets_of
+from engines.translation.features import CLASS_LM, SEARCH_FEATURES, WORD_LM
+from engines.translation.model import Side
+from engines.translation.options import Options
+from engines.translation.phrase_table import LONGEST_PHRASE
+from engines.translation.search import OPTION, PARENT, POPS_PER_SLOT, WINNER, Problem, score_alone, search
+from engines.translation.sentences import END, Doubles, Longs
+
+BEAM = 60
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """Every hypothesis that the search made; hypothesis 0 is the empty one."""
+
+    rows: Longs
+    scores: Doubles
+    features: Doubles  # the search's features of each hypothesis's last step
+    phrases: Longs  # the phrase that each one added
+    best: int
+
+    def best_phrases(self) -> list[int]:
+        phrases, hypothesis = [], self.best
+        while hypothesis:
+            phrases.append(int(self.phrases[hypothesis]))
+            hypothesis = self.rows[hypothesis, PARENT]
+        return phrases[::-1]
+
+
+def decode(options: Options, target: Side, weights: Doubles, beam: int = BEAM) -> Lattice:
+    problem, ranked = _pose(options, target, weights)
+    length = len(options.regrets)
+    room = length * beam * POPS_PER_SLOT + 1
+    stacks, rows = np.zeros((length + 1, beam), np.int64), np.zeros((room, WINNER + 1), np.int64)
+    scores, features = np.zeros(room), np.zeros((room, len(SEARCH_FEATURES)))
+    lms = target.word_lm.trie, target.class_lm.trie
+    made = search(problem, *lms, np.array(weights), stacks, rows, scores, features)
+    phrases = ranked.take(rows[:made, OPTION], mode="clip")
+    return Lattice(rows[:made], scores[:made], features[:made], phrases, int(stacks[length, 0]))
+
+
+def _pose(options: Options, target: Side, weights: Doubles) -> tuple[Problem, Longs]:
+    """The search's view of the options, and the phrase that each of its options stands for."""
+    phrases, length = options.phrases, len(options.regrets)
+    text = np.append(phrases.words, np.int32(END))
+    words = np.stack((text, target.classes[text]))
+    scores = options.features @ weights[len(SEARCH_FEATURES) :]
+    alone = np.empty((2, len(scores)))
+    for layer, lm in enumerate((target.word_lm, target.class_lm)):
+        score_alone(lm.trie, words[layer], options.offsets, alone[layer])
+    estimates = scores + weights[[WORD_LM, CLASS_LM]] @ alone
+    spans = phrases.begins * LONGEST_PHRASE + phrases.sizes - 1
+    ranked = np.lexsort((-estimates, spans))
+    bounds = offsets_of(np.bincount(spans, minlength=length * LONGEST_PHRASE))
+    entries, exits = phrases.visits[:, 0], phrases.visits[np.arange(len(scores)), phrases.sizes - 1]
+    places = phrases.begins + np.stack((np.zeros_like(entries), phrases.sizes, entries, exits))
+    table = np.vstack((places, options.offsets[:-1], options.offsets[1:])).T[ranked]
+    markers = [[-1, 0, -1, -1, 0, 0], [length, length + 1, length, length, len(text) - 1, len(text)]]
+    problem = Problem(
+        np.ascontiguousarray(np.vstack((table, markers))),
+        words,
+        scores[ranked],
+        estimates[ranked],
+        np.vstack((phrases.orientations[ranked], np.zeros((2, 6), np.float32))),
+        np.column_stack((bounds[:-1], bounds[1:])).reshape(length, LONGEST_PHRASE, 2),
+        options.regrets,
+        options.jumps,
+    )
+    return problem, ranked

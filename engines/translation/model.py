@@ -1,0 +1,79 @@
+"""What training learns about one pair of languages."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engines.text.tokens import Token
+from engines.translation.dictionary import Dictionary
+from engines.translation.ngrams import NgramModel
+from engines.translation.phrase_table import PhraseTable
+from engines.translation.sentences import UNKNOWN, Doubles, Ints
+from engines.translation.vocabulary import Vocabulary
+from engines.translation.word_order import OrderModel
+
+EMBEDDED_WORDS = 1500  # rarer words are known to the order model by class and part of speech alone
+EMBEDDED_LEAST_COUNT = 3
+
+
+@dataclass(frozen=True)
+class Side:
+    """One language of a pair. Phrases are nodes of `word_lm`."""
+
+    lang: str
+    vocabulary: Vocabulary
+    classes: Ints
+    word_lm: NgramModel
+    class_lm: NgramModel
+
+    @cached_property
+    def symbols(self) -> Ints:
+        """Each word's rows in the order model's embeddings: itself, its class and its part of speech."""
+        ids = np.arange(len(self.vocabulary))
+        embedded = (ids < EMBEDDED_WORDS) & (self.vocabulary.counts >= EMBEDDED_LEAST_COUNT)
+        words = np.where(embedded, ids, UNKNOWN)
+        classes = words.max() + 1 + self.classes
+        return np.column_stack((words, classes, classes.max() + 1 + self.vocabulary.tags)).astype(np.int32)
+
+    def stand_in(self, word: Token) -> Ints:
+        """The symbols of the rarest word with an unknown word's part of speech."""
+        alike = np.flatnonzero(self.vocabulary.tags == self.vocabulary.tag(word))
+        symbols: Ints = self.symbols[alike[-1]]
+        return symbols
+
+    @cached_property
+    def log_share_of_class(self) -> Doubles:
+        counts = np.maximum(self.vocabulary.counts, 1)
+        shares: Doubles = np.log(counts / np.bincount(self.classes, counts)[self.classes])
+        return shares
+
+
+@dataclass(frozen=True)
+class Way:
+    """What turns one side into the other."""
+
+    table: PhraseTable
+    partners: Ints  # each source word's most closely linked target word, or UNKNOWN
+    order: OrderModel
+    dictionary: Dictionary
+    weights: Doubles
+
+
+@dataclass(frozen=True)
+class Direction:
+    source: Side
+    target: Side
+    way: Way
+
+
+@dataclass(frozen=True)
+class LanguagePair:
+    left: Side
+    right: Side
+    forward: Way
+    backward: Way
+
+    @property
+    def directions(self) -> tuple[Direction, Direction]:
+        return Direction(self.left, self.right, self.forward), Direction(self.right, self.left, self.backward)

@@ -1,0 +1,69 @@
+"""Looks up a word or short phrase without the decoder."""
+
+import numpy as np
+
+from engines.text.tokens import Pos, Token
+from engines.translation.model import Direction
+from engines.translation.ngrams import ROOT
+from engines.translation.phrase_table import unpack
+from engines.translation.source import glosses, passed_through
+from engines.translation.writing import read_words, write_words
+
+ROWS_READ = 8
+DICTIONARY_WEIGHT = 0.5
+PARTNER_WEIGHT = 0.01
+NEGATIONS = frozenset({"not", "no", "nicht", "kein", "keine", "ない", "無い"})
+
+
+def term_scores(direction: Direction, words: list[Token]) -> dict[str, float]:
+    """Translations with their strength; those that the pairs and the dictionary agree on gain from both."""
+    scores = _from_table(direction, words)
+    for rank, gloss in enumerate(glosses(direction, words)):
+        scores[gloss] = scores.get(gloss, 0) + DICTIONARY_WEIGHT / (rank + 1)
+    if scores or len(words) > 1:
+        return scores
+    if partner := direction.way.partners[direction.source.vocabulary.find(words[0].surface)]:
+        return {direction.target.vocabulary.words[partner]: PARTNER_WEIGHT}
+    copy = passed_through(direction, words[0], 0)
+    return {copy.words[0]: 1.0} if copy.understood else {}
+
+
+def _from_table(direction: Direction, words: list[Token]) -> dict[str, float]:
+    vocabulary, table = direction.source.vocabulary, direction.way.table
+    node = ROOT
+    for word in words:
+        node = direction.source.word_lm.child(
+            node, vocabulary.find(word.surface) or vocabulary.relative(word)
+        )
+        if node == ROOT:
+            return {}
+    rows = table.rows(np.array([node], np.int32))[0][:ROWS_READ]
+    direct, inverse, lexical, _ = unpack(table.costs[rows]).T
+    strengths = np.exp(0.7 * direct + 0.3 * inverse + 0.1 * lexical).tolist()
+    has_content = any(word.is_content for word in words)
+    scores: dict[str, float] = {}
+    for ids, strength in zip(
+        direction.target.word_lm.spell(table.targets[rows]).tolist(), strengths, strict=True
+    ):
+        text = write_words(
+            [direction.target.vocabulary.words[i] for i in ids if i != ROOT], direction.target.lang
+        )
+        if term := _headword(text, direction.target.lang) if has_content else text:
+            scores[term] = scores.get(term, 0) + strength
+    return scores
+
+
+def _headword(text: str, lang: str) -> str:
+    """A phrase without the articles and particles around it, and without a Japanese or German ending."""
+    words = read_words(text, lang)
+    meaningful = [
+        place
+        for place, word in enumerate(words)
+        if word.pos not in (Pos.FUNCTION, Pos.SYMBOL, Pos.PRONOUN) or word.detail.startswith(("接頭", "接尾"))
+    ]
+    if not meaningful:
+        return ""
+    negations = [place for place, word in enumerate(words) if word.lemma in NEGATIONS]
+    *head, last = words[min(meaningful + negations) : max(meaningful + negations) + 1]
+    inflected = lang == "ja" or (lang == "de" and not head and last.surface.startswith(last.base))
+    return write_words([*(word.surface for word in head), last.base if inflected else last.surface], lang)

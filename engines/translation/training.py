@@ -1,0 +1,159 @@
+"""Trains a pair of languages both ways."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from engines.text.analyser import analyse_corpus
+from engines.translation.alignment import Alignment, align
+from engines.translation.classes import CLASSES, word_classes
+from engines.translation.dictionary import build_dictionary
+from engines.translation.extraction import LinkedText, build_table, closest_partners, link_text
+from engines.translation.features import default_weights
+from engines.translation.model import Direction, LanguagePair, Side, Way
+from engines.translation.ngrams import fit_ngrams
+from engines.translation.options import gather
+from engines.translation.order_fitting import fit_order
+from engines.translation.phrase_table import LONGEST_PHRASE, PhraseTable
+from engines.translation.sentences import Doubles, Ints, Longs, Sentences, with_markers
+from engines.translation.source import look_up
+from engines.translation.vocabulary import Vocabulary, read_corpus
+from engines.translation.writing import LONGEST_CLAUSE, full_stop, read_words
+
+LONGEST_SENTENCE = 80
+CLASS_ORDER = 6
+TUNING_PAIRS = 1500
+LEAST_TUNING_PAIRS = 200  # fewer would fit noise, so a small corpus keeps the default weights
+
+Texts = Sequence[tuple[str, str]]
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class _Language:
+    lang: str
+    vocabulary: Vocabulary
+    text: Sentences
+    classes: Ints
+
+
+@dataclass(frozen=True)
+class _Counted:
+    """What is counted from some of the pairs, for one language as the source."""
+
+    side: Side
+    linked: LinkedText
+    table: PhraseTable
+    partners: Ints
+
+
+def train_pair(
+    langs: tuple[str, str],
+    pairs: Texts,
+    entries: Texts,
+    seed: int = 0,
+    progress: Callable[[str], None] = lambda stage: None,
+) -> LanguagePair:
+    """Learn from sentence pairs and dictionary entries, either of which may be empty."""
+    pairs = [*pairs, (full_stop(langs[0]), full_stop(langs[1]))]
+    progress("words")
+    read = [read_corpus(analyse_corpus([pair[i] for pair in pairs], langs[i]), langs[i]) for i in (0, 1)]
+    lengths = np.stack([text.lengths for _, text in read])
+    usable = np.flatnonzero((lengths.min(axis=0) > 0) & (lengths.max(axis=0) <= LONGEST_SENTENCE))
+    pairs = [pairs[row] for row in usable]
+    languages = _both(lambda i: _language(langs[i], read[i][0], read[i][1].select(usable)))
+    progress("alignment")
+    alignment = _align(languages, entries)
+    progress("phrases")
+    held_out = _held_out(pairs, lengths.max(axis=0)[usable], np.random.default_rng(seed))
+    counted = _count(languages, alignment, np.setdiff1d(np.arange(len(pairs)), held_out))
+    progress("word order")
+    with threadpool_limits(1):
+        ways = _both(lambda i: _untuned(counted[i], [(entry[i], entry[1 - i]) for entry in entries], seed))
+        if len(held_out):
+            progress("tuning")
+            directions = LanguagePair(counted[0].side, counted[1].side, *ways).directions
+            weights = [_tune(directions[i], [pairs[row][:: 1 - 2 * i] for row in held_out]) for i in (0, 1)]
+            # Counted again, so that the held-out pairs are learned too.
+            counted = _count(languages, alignment, np.arange(len(pairs)))
+            ways = [
+                replace(way, table=final.table, partners=final.partners, weights=tuned)
+                for way, final, tuned in zip(ways, counted, weights, strict=True)
+            ]
+    return LanguagePair(counted[0].side, counted[1].side, *ways)
+
+
+def _both(work: Callable[[int], Result]) -> list[Result]:
+    return list(joblib.Parallel(n_jobs=2, require="sharedmem")(joblib.delayed(work)(i) for i in (0, 1)))
+
+
+def _language(lang: str, vocabulary: Vocabulary, text: Sentences) -> _Language:
+    return _Language(lang, vocabulary, text, word_classes(text, len(vocabulary)))
+
+
+def _align(languages: list[_Language], entries: Texts) -> Alignment:
+    """Align lemmas, with the dictionary's pairs of known words as extra one-word sentences."""
+    left, right = (language.vocabulary for language in languages)
+    known = [(left.find(first), right.find(second)) for first, second in entries]
+    hints = np.array([words for words in known if all(words)], np.int32).reshape(-1, 2)
+    texts = [
+        language.text.joined(with_markers(words, np.ones(len(words), np.int64))).mapped(
+            language.vocabulary.lemmas
+        )
+        for language, words in zip(languages, hints.T, strict=True)
+    ]
+    return align(*texts)
+
+
+def _held_out(pairs: Texts, lengths: Longs, random: np.random.Generator) -> Longs:
+    """Pairs to tune on. One that shares a sentence with another would teach the weights to trust recall."""
+    uses = [Counter(side) for side in zip(*pairs, strict=True)]
+    single = np.array([uses[0][left] == uses[1][right] == 1 for left, right in pairs])
+    rows = np.flatnonzero(single & (lengths <= LONGEST_CLAUSE))
+    wanted = min(TUNING_PAIRS, len(rows) // 10)
+    return random.permutation(rows)[: wanted if wanted >= LEAST_TUNING_PAIRS else 0]
+
+
+def _count(languages: list[_Language], alignment: Alignment, rows: Longs) -> list[_Counted]:
+    texts = [language.text.select(rows) for language in languages]
+    ends = alignment.select(rows).positions(*texts)
+
+    def model(i: int) -> tuple[Side, LinkedText]:
+        lang, vocabulary, classes = languages[i].lang, languages[i].vocabulary, languages[i].classes
+        word_lm, nodes = fit_ngrams(texts[i], len(vocabulary), LONGEST_PHRASE)
+        class_lm, _ = fit_ngrams(texts[i].mapped(classes), CLASSES, CLASS_ORDER)
+        links = ends[i], ends[1 - i]
+        linked = link_text(texts[i], nodes, vocabulary.is_content, texts[1 - i], links, lang == "ja")
+        return Side(lang, vocabulary, classes, word_lm, class_lm), linked
+
+    def phrases(i: int) -> _Counted:
+        side, linked = sides[i]
+        partners = closest_partners(
+            texts[i].words[ends[i]], texts[1 - i].words[ends[1 - i]], len(side.vocabulary)
+        )
+        return _Counted(side, linked, build_table(linked, sides[1 - i][1]), partners)
+
+    sides = _both(model)
+    return _both(phrases)
+
+
+def _untuned(counted: _Counted, entries: Texts, seed: int) -> Way:
+    linked = counted.linked
+    order = fit_order(linked.text, counted.side.symbols, linked.turns, np.random.default_rng(seed))
+    return Way(counted.table, counted.partners, order, build_dictionary(entries), default_weights())
+
+
+def _tune(direction: Direction, pairs: Texts) -> Doubles:
+    from engines.translation.tuning import tune
+
+    source, target = direction.source, direction.target
+    sentences = [gather(direction, look_up(direction, read_words(pair[0], source.lang))) for pair in pairs]
+    references = [
+        np.array(target.vocabulary.encode(read_words(pair[1], target.lang)), np.int32) for pair in pairs
+    ]
+    return tune(sentences, references, target, direction.way.weights)

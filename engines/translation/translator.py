@@ -1,0 +1,90 @@
+"""The trained translator: every pair of languages, and routes through English between the others."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from engines.text.tokens import Pos
+from engines.translation.model import Direction, LanguagePair
+from engines.translation.phrase_table import LONGEST_PHRASE
+from engines.translation.terms import term_scores
+from engines.translation.writing import read_words
+
+PIVOT = "en"
+RELIABLE_COVERAGE = 0.75
+WEAKEST_SHARE = 0.15  # of the best translation's strength
+PIVOT_TERMS = 3
+
+
+class Translation(NamedTuple):
+    text: str
+    coverage: float  # the share of meaningful words that were translated, or are names or numbers
+    reliable: bool
+    glossary: list[tuple[str, str]]  # word and gloss, for a translation that is not reliable
+
+
+@dataclass(frozen=True)
+class Translator:
+    pairs: list[LanguagePair]
+
+    @cached_property
+    def directions(self) -> dict[tuple[str, str], Direction]:
+        return {(way.source.lang, way.target.lang): way for pair in self.pairs for way in pair.directions}
+
+    def can_translate(self, source: str, target: str) -> bool:
+        return source == target or bool(self.route(source, target))
+
+    def route(self, source: str, target: str) -> list[Direction]:
+        """Of the direct way and the way through English, the one whose weakest step knows the most."""
+        routes = [[(source, target)], [(source, PIVOT), (PIVOT, target)]] if source != target else []
+        found = [
+            [self.directions[step] for step in steps]
+            for steps in routes
+            if set(steps) <= set(self.directions)
+        ]
+        return max(found, key=lambda steps: min(len(step.way.table.sources) for step in steps), default=[])
+
+    def translate(self, text: str, source: str, target: str) -> Translation:
+        from engines.translation.rendering import render  # brings in numba
+
+        translated, coverage = text, float(self.can_translate(source, target))
+        for direction in self.route(source, target):
+            translated, covered = render(direction, translated)
+            coverage *= covered
+        reliable = coverage >= RELIABLE_COVERAGE
+        return Translation(
+            translated, coverage, reliable, [] if reliable else self.glossary(text, source, target)
+        )
+
+    def term_translations(self, term: str, source: str, target: str, limit: int = 3) -> list[str]:
+        """A word's or short query's best translations; none if it is unknown, and a name as it is."""
+        scores = {term: 1.0} if self.can_translate(source, target) else {}
+        for direction in self.route(source, target):
+            scores = _step(direction, {term: scores[term] for term in _strongest(scores, PIVOT_TERMS)})
+        if scores or len(read_words(term, source)) < 2:
+            return _strongest(scores, limit)
+        whole = self.translate(term, source, target)
+        return [whole.text][:limit] if whole.reliable else []
+
+    def glossary(self, text: str, source: str, target: str) -> list[tuple[str, str]]:
+        """The text's meaningful words that are known, each once, with a gloss or two."""
+        words = [word for word in read_words(text, source) if word.is_content or word.pos is Pos.ADVERB]
+        terms = dict.fromkeys(word.base if source == "ja" else word.surface for word in words)
+        single = [term for term in terms if len(read_words(term, source)) == 1]
+        glossed = [(term, self.term_translations(term, source, target, 2)) for term in single]
+        return [(term, ", ".join(found)) for term, found in glossed if found and found != [term]]
+
+
+def _step(direction: Direction, terms: dict[str, float]) -> dict[str, float]:
+    scores: dict[str, float] = {}
+    for term, weight in terms.items():
+        words = read_words(term, direction.source.lang)
+        if 0 < len(words) <= LONGEST_PHRASE:
+            for translation, strength in term_scores(direction, words).items():
+                scores[translation] = scores.get(translation, 0) + weight * strength
+    return scores
+
+
+def _strongest(scores: dict[str, float], limit: int) -> list[str]:
+    ranked = sorted(scores, key=lambda term: -scores[term])[:limit]
+    return [term for term in ranked if scores[term] >= WEAKEST_SHARE * scores[ranked[0]]]

@@ -1,0 +1,135 @@
+"""Sets the weights to raise expected BLEU over the best translations of held-out pairs (Smith and Eisner)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy.optimize import minimize
+
+from engines.text.tokens import offsets_of
+from engines.translation.decoder import Lattice, decode
+from engines.translation.model import Side
+from engines.translation.options import Options
+from engines.translation.search import PARENT, WINNER
+from engines.translation.sentences import Doubles, Ints, Longs, ranges
+
+ROUNDS = 4
+TUNING_BEAM = 16
+PATHS = 200
+ORDERS = 4
+PULL = 0.004  # towards the starting weights
+
+
+class Candidates(NamedTuple):
+    features: Doubles
+    statistics: Doubles  # n-grams matched for each order, then n-grams in all
+
+
+def tune(sentences: Sequence[Options], references: Sequence[Ints], target: Side, start: Doubles) -> Doubles:
+    weights = start
+    pools: list[dict[bytes, tuple[Doubles, Doubles]]] = [{} for _ in sentences]
+    for _ in range(ROUNDS):
+        for options, reference, pool in zip(sentences, references, pools, strict=True):
+            pool.update(_candidates(options, decode(options, target, weights, TUNING_BEAM), reference))
+        found = Candidates(
+            *map(np.array, zip(*(row for pool in pools for row in pool.values()), strict=True))
+        )
+        offsets = offsets_of([len(pool) for pool in pools])
+        arguments = found, offsets, sum(map(len, references)), start
+        weights = minimize(risk, weights, arguments, "L-BFGS-B", jac=True, options={"maxiter": 30}).x
+    return weights
+
+
+def risk(
+    weights: Doubles, found: Candidates, offsets: Longs, reference_length: int, start: Doubles
+) -> tuple[float, Doubles]:
+    """Minus the log BLEU of the expected counts, and its slope."""
+    starts, sizes = offsets[:-1], np.diff(offsets)
+    scores = found.features @ weights
+    shares = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
+    shares /= np.repeat(np.add.reduceat(shares, starts), sizes)
+    totals = shares @ found.statistics + 1e-3
+    signs = np.repeat([1 / ORDERS, -1 / ORDERS], ORDERS)
+    # The brevity penalty, with its corner rounded off.
+    shortfall = 100 * (reference_length / totals[ORDERS] - 1)
+    log_bleu = signs @ np.log(totals) - np.logaddexp(0, shortfall) / 100
+    slopes = signs / totals
+    slopes[ORDERS] += reference_length / totals[ORDERS] ** 2 * np.exp(-np.logaddexp(0, -shortfall))
+    gains = found.statistics @ slopes
+    gains -= np.repeat(np.add.reduceat(shares * gains, starts), sizes)
+    drift = weights - start
+    return PULL * drift @ drift - log_bleu, 2 * PULL * drift - (shares * gains) @ found.features
+
+
+def _candidates(options: Options, lattice: Lattice, reference: Ints) -> dict[bytes, tuple[Doubles, Doubles]]:
+    """The best derivation of each different translation among the lattice's best paths."""
+    totals, following = np.full(len(lattice.rows), -np.inf), np.zeros(len(lattice.rows), np.int64)
+    _complete(lattice.rows, lattice.scores, lattice.best, totals, following)
+    losers = np.flatnonzero((lattice.rows[:, WINNER] != np.arange(len(totals))) & np.isfinite(totals))
+    through = np.append(lattice.best, losers[np.argsort(-totals[losers], kind="stable")[:PATHS]])
+    steps, counts = np.empty(len(through) * len(options.regrets), np.int64), np.empty_like(through)
+    _trace(lattice.rows, following, through, steps, counts)
+    steps, starts = steps[: counts.sum()], offsets_of(counts)
+    phrases = lattice.phrases[steps]
+    features = np.add.reduceat(np.hstack((lattice.features[steps], options.features[phrases])), starts[:-1])
+    lengths = options.phrases.lengths[phrases]
+    words, bounds = (
+        options.phrases.words[ranges(options.offsets[phrases], lengths)],
+        offsets_of(lengths)[starts],
+    )
+    statistics = np.zeros((len(through), 2 * ORDERS))
+    count_matches(words, bounds, reference, statistics)
+    text, edges = words.tobytes(), (bounds * words.itemsize).tolist()
+    best = {text[edges[path] : edges[path + 1]]: path for path in reversed(range(len(through)))}
+    paths = list(best.values())
+    return dict(zip(best, zip(features[paths], statistics[paths], strict=True), strict=True))
+
+
+@njit(cache=True, nogil=True)
+def _complete(rows: Longs, scores: Doubles, best: int, totals: Doubles, following: Longs) -> None:
+    """The score of the best whole path through each hypothesis, and the next step from each winner."""
+    totals[best] = scores[best]
+    for new in range(len(rows) - 1, 0, -1):
+        winner, parent = rows[new, WINNER], rows[new, PARENT]
+        totals[new] = totals[winner] + (scores[new] - scores[winner])
+        if totals[new] > totals[parent]:
+            totals[parent], following[parent] = totals[new], new
+
+
+@njit(cache=True, nogil=True)
+def _trace(rows: Longs, following: Longs, through: Longs, steps: Longs, counts: Longs) -> None:
+    """Write out the best path through each of some hypotheses."""
+    filled = 0
+    for path, middle in enumerate(through):
+        earlier, step = 0, middle
+        while step:
+            earlier, step = earlier + 1, rows[step, PARENT]
+        step = middle
+        for place in range(earlier - 1, -1, -1):
+            steps[filled + place], step = step, rows[step, PARENT]
+        counts[path], step = earlier, following[rows[middle, WINNER]]
+        while step:
+            steps[filled + counts[path]], step = step, following[rows[step, WINNER]]
+            counts[path] += 1
+        filled += counts[path]
+
+
+@njit(cache=True, nogil=True)
+def count_matches(words: Ints, bounds: Longs, reference: Ints, statistics: Doubles) -> None:
+    """BLEU's clipped n-gram counts for each of several translations of one sentence."""
+    used_by = np.zeros((ORDERS, len(reference)))
+    for path in range(len(statistics)):
+        for start in range(bounds[path], bounds[path + 1]):
+            longest = min(ORDERS, bounds[path + 1] - start)
+            matched = 0  # a bit for each order
+            for place in range(len(reference)):
+                for n in range(min(longest, len(reference) - place)):
+                    if words[start + n] != reference[place + n]:
+                        break
+                    if used_by[n, place] != path + 1 and not matched >> n & 1:
+                        used_by[n, place] = path + 1
+                        matched |= 1 << n
+            for n in range(longest):
+                statistics[path, n] += matched >> n & 1
+                statistics[path, ORDERS + n] += 1

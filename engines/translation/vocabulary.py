@@ -1,0 +1,120 @@
+"""The words of one side of a parallel corpus, each in the case that it has inside a sentence."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engines.text.tokens import LINE_BREAK, Corpus, Pos, Token, offsets_of
+from engines.translation.sentences import MARKERS, UNKNOWN, Ints, Longs, Sentences, ranges, with_markers
+from engines.translation.writing import STOPS, pieces
+
+_OPENERS = STOPS | set('"„“:')
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Words are numbered from the commonest down, after the markers."""
+
+    words: list[str]
+    counts: Longs
+    lemma_names: list[str]
+    lemmas: Ints  # each word's commonest lemma
+    tag_names: list[str]
+    tags: Ints  # and its commonest part of speech
+    is_content: Ints
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
+
+    @cached_property
+    def _lemma_words(self) -> dict[str, int]:
+        lemmas, commonest = np.unique(self.lemmas, return_index=True)
+        return {self.lemma_names[a]: b for a, b in zip(lemmas.tolist(), commonest.tolist(), strict=True)}
+
+    @cached_property
+    def _tag_ids(self) -> dict[str, int]:
+        return {tag: number for number, tag in enumerate(self.tag_names)}
+
+    def find(self, word: str, any_case: bool = False) -> int:
+        """The word as it is written, or else its commonest casing."""
+        if not any_case and word in self.ids:
+            return self.ids[word]
+        known = [self.ids[form] for form in (word, word.lower(), word.capitalize()) if form in self.ids]
+        return min(known, default=UNKNOWN)
+
+    def encode(self, words: list[Token]) -> list[int]:
+        before = [".", *(word.surface for word in words)]
+        return [self.find(word.surface, last in _OPENERS) for word, last in zip(words, before, strict=False)]
+
+    def relative(self, word: Token) -> int:
+        """The commonest known form of the same lemma."""
+        return self._lemma_words.get(word.lemma, UNKNOWN)
+
+    def tag(self, word: Token) -> int:
+        return self._tag_ids.get(word.detail, UNKNOWN)
+
+
+def read_corpus(corpus: Corpus, lang: str) -> tuple[Vocabulary, Sentences]:
+    split = [pieces(token, lang) for token in corpus.types]
+    types = [piece for parts in split for piece in parts]
+    sizes = np.array([len(parts) for parts in split], np.int64)
+    ids = ranges(offsets_of(sizes)[corpus.ids], sizes[corpus.ids])
+    offsets = offsets_of(sizes[corpus.ids])[corpus.offsets]
+    # A type that opens a sentence is a second type, whose capital says nothing.
+    opens = np.concatenate(([True], np.array([token.surface in _OPENERS for token in types], bool)[ids]))
+    opens[offsets] = True
+    ids = ids + len(types) * opens[:-1]
+    uses = np.bincount(ids, minlength=2 * len(types)).tolist()
+    spellings = [token.surface for token in types] + _usual_case(types, uses[: len(types)], lang)
+    seen: Counter[tuple[str, Token]] = Counter()
+    for spelling, token, count in zip(spellings, types * 2, uses, strict=True):
+        seen[spelling, token] += count
+    vocabulary = _vocabulary(+seen)
+    mapping = np.array([vocabulary.ids.get(spelling, UNKNOWN) for spelling in spellings], np.int32)
+    return vocabulary, with_markers(mapping[ids], np.diff(offsets))
+
+
+def _usual_case(types: list[Token], uses: list[int], lang: str) -> list[str]:
+    inside: Counter[str] = Counter()
+    for token, count in zip(types, uses, strict=True):
+        inside[token.surface] += count
+
+    def usual(token: Token) -> str:
+        written, lowered = token.surface, token.surface.lower()
+        if inside[written] or inside[lowered]:
+            return written if inside[written] > inside[lowered] else lowered
+        is_name = token.base[0].isupper() or written == "I" or not written.istitle()
+        return written if is_name or lang == "ja" else lowered
+
+    return [usual(token) for token in types]
+
+
+def _vocabulary(seen: Counter[tuple[str, Token]]) -> Vocabulary:
+    counts: Counter[str] = Counter()
+    commonest: dict[str, Token] = {}
+    for word, token in sorted(seen, key=lambda use: (seen[use], use)):
+        counts[word] += seen[word, token]
+        commonest[word] = token
+    words = sorted(counts.keys() - set(MARKERS), key=lambda word: (-counts[word], word))
+    tokens = [LINE_BREAK._replace(lemma=marker, detail=marker) for marker in MARKERS]
+    tokens += [commonest[word] for word in words]
+    words = [*MARKERS, *words]
+    return Vocabulary(
+        words,
+        np.array([counts[word] for word in words], np.int64),
+        *_numbered([token.lemma for token in tokens]),
+        *_numbered([token.detail for token in tokens]),
+        np.array([token.is_content or token.pos in (Pos.NUMBER, Pos.ADVERB) for token in tokens], np.int32),
+    )
+
+
+def _numbered(names: list[str]) -> tuple[list[str], Ints]:
+    numbers: dict[str, int] = {}
+    ids = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
+    return list(numbers), ids

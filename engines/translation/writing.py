@@ -1,0 +1,110 @@
+"""From text to the words that are translated, and back to text as people write it."""
+
+import re
+from collections.abc import Sequence
+
+from engines.text.analyser import analyse
+from engines.text.script import normalise
+from engines.text.tokens import Pos, Token
+
+LONGEST_CLAUSE = 36  # words decoded at once; the decoder keeps coverage in one 64-bit integer
+STOPS = frozenset(".!?。")
+CLITICS = ("n't", "'s", "'m", "'re", "'ll", "'ve", "'d")
+
+_CLITIC = re.compile(f"(.+?)({'|'.join(CLITICS)})", re.IGNORECASE)
+_CODE = r"https?://[!-~]*[\w/]|\w[\w.+-]{0,63}@[\w.-]+\w|[@#]\w+|\b[A-Za-z]+(?:\+\+|#)"
+_WESTERN_LITERAL = re.compile(rf"{_CODE}|\b[A-Z]\w*(?:-\w*\d\w*)+|\b\d+(?:[:/-]\d+)+|\b\w+&\w+", re.ASCII)
+_JAPANESE_LITERAL = re.compile(rf"{_CODE}|[A-Za-z]\w*(?:[ .&'-]\w+)*|\d+(?:[.,:/-]\d+)*", re.ASCII)
+_SENTENCE_END = re.compile(r'(?<=[。!?])(?![。!?」』)"“”!-~])\s*|(?<=[.!?])\s+(?=[^a-zäöüß\s])|(?<=。)(?=\w)')
+_ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|St|Prof|Nr|vs|bzw|ca|[A-Za-z])|\b\d\d?(?=\.$))\.$")
+_GLUED_LEFT = frozenset(".,!?;:)]%…-/」』") | set(CLITICS)
+_GLUED_RIGHT = frozenset("([$£„-/「『")
+_FULL_WIDTH = {"?": "？", "!": "！", ",": "、", ".": "。"}
+_WESTERN_MARKS = {"。": ".", "、": ",", "「": '"', "」": '"', "『": '"', "』": '"', "・": "-"}
+
+
+def full_stop(lang: str) -> str:
+    return "。" if lang == "ja" else "."
+
+
+def split_sentences(line: str) -> list[str]:
+    sentences: list[str] = []
+    for part in filter(None, _SENTENCE_END.split(normalise(line).strip())):
+        if sentences and _ABBREVIATION.search(sentences[-1][-8:]):
+            sentences[-1] += f" {part}"
+        else:
+            sentences.append(part)
+    return sentences
+
+
+def pieces(token: Token, lang: str) -> tuple[Token, ...]:
+    """The words of a token: none for a break, and two for an English contraction."""
+    if token.pos is Pos.BREAK or token.surface.isspace():
+        return ()
+    if lang != "en" or not (parts := _CLITIC.fullmatch(token.surface)):
+        return (token,)
+    stem, clitic = parts[1], parts[2].lower()
+    return analyse(stem, lang)[0], _plain(clitic, Pos.FUNCTION)
+
+
+def _plain(surface: str, pos: Pos) -> Token:
+    lowered = surface.lower()
+    return Token(surface, lowered, surface, lowered, lowered, pos, pos.value)
+
+
+def read_words(sentence: str, lang: str) -> list[Token]:
+    """A sentence's words; an address, a model number or a Latin name in Japanese stays in one piece."""
+    text = normalise(sentence).replace("’", "'")
+    literals = (_JAPANESE_LITERAL if lang == "ja" else _WESTERN_LITERAL).finditer(text)
+    literal_ends = {match.start(): match.end() for match in literals}
+    words: list[Token] = []
+    cursor = taken = 0
+    for token in analyse(text, lang):
+        start = text.find(token.surface, cursor)
+        cursor = start + len(token.surface) if start >= 0 else cursor
+        if start < 0 or cursor <= taken:
+            continue
+        if literal_ends.get(start, 0) > cursor:
+            taken = literal_ends[start]
+            words.append(_plain(text[start:taken], Pos.NUMBER if text[start].isdigit() else Pos.PROPER))
+        else:
+            words += pieces(token if start >= taken else _plain(text[taken:cursor], token.pos), lang)
+    return words
+
+
+def clauses(words: list[Token]) -> list[list[Token]]:
+    """Cut a long sentence at the commas nearest its middle, or else in half."""
+    if len(words) <= LONGEST_CLAUSE:
+        return [words]
+    middle = len(words) // 2
+    commas = [place + 1 for place in range(3, len(words) - 4) if words[place].surface in ",、;:"]
+    cut = min(commas, key=lambda place: abs(place - middle), default=middle)
+    return clauses(words[:cut]) + clauses(words[cut:])
+
+
+def write_words(words: Sequence[str], lang: str) -> str:
+    if lang == "ja":
+        return join_sentences([_FULL_WIDTH.get(word, word) for word in words], lang)
+    text, glued, quoting = "", True, False
+    for word in (_WESTERN_MARKS.get(word, word) for word in words):
+        is_quote = word in ('"', "„", "“", "”")
+        quoting ^= is_quote
+        text += word if glued or word in _GLUED_LEFT or (is_quote and not quoting) else f" {word}"
+        glued = word in _GLUED_RIGHT or (is_quote and quoting)
+    return text
+
+
+def capitalised(sentence: str) -> str:
+    """Raise the first letter, unless the first word is a name such as iPhone or an address."""
+    first = re.match(r"""(["„“(']*)([a-zäöü])(?=[a-zäöüß'-]*(?:[\s,]|[.!?:;"“”)]+(?:\s|$)|$))""", sentence)
+    return first[1] + first[2].upper() + sentence[first.end() :] if first else sentence
+
+
+def join_sentences(parts: Sequence[str], lang: str) -> str:
+    if lang != "ja":
+        return " ".join(parts)
+    text = ""
+    for part in parts:
+        edge = text[-1:] + part[:1]
+        text += f" {part}" if text and edge.isascii() and edge.isalnum() else part
+    return text
