@@ -1,0 +1,109 @@
+"""The content words of one language's reviews, and which of them carry an opinion."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engines.opinions.classifier import Classifier
+from engines.opinions.features import Reading
+from engines.opinions.mce import log_count_ratios, uses_by_sign
+from engines.opinions.plsa import Floats
+from engines.opinions.polarity import Polarity
+from engines.opinions.topic_classifier import TopicClassifier
+from engines.text.tokens import Corpus, Pos, Token
+from engines.text.wordlists import FUNCTION_WORDS, PRONOUNS
+
+_DESCRIBING = (Pos.ADJECTIVE, Pos.ADJECTIVAL_NOUN)
+# English titles are quoted in every language, and other analysers take their small words for nouns.
+_EMPTY_WORDS = FUNCTION_WORDS["en"] | PRONOUNS["en"] | {"無い", "one"}
+_CERTAINTY = 2.5  # standard errors by which an opinion word must lean
+_ENOUGH_FOR_CERTAINTY = 2000  # rated reviews; fewer could prove nothing, and are held to less
+_LEAST_LEANING = (0.5, 1.0)  # in log odds, for an adjective and for any other word
+_WEIGHTIEST = (0.6, 0.25)  # the share of the words that lean which are kept, likewise
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    words: list[str]
+    spellings: list[str]
+    uses: Floats  # in how many reviews
+    nouns: NDArray[np.bool_]
+    sides: NDArray[np.int8]  # a Polarity; neutral unless it is an opinion word
+    strengths: Floats  # equation 14 for its side, without the query term
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
+
+
+def build_lexicon(
+    texts: Corpus, signs: Floats, topics: TopicClassifier, classifier: Classifier | None, lang: str
+) -> tuple[Lexicon, csr_array]:
+    """The lexicon, and which reviews use each of its words."""
+    words, mapping = texts.vocabulary(lambda token: token.lemma if _is_word(token) else None, 2)
+    presence = texts.counts(mapping, len(words)).sign()
+    frequencies = np.bincount(texts.ids, minlength=len(texts.types))
+
+    def mostly(test: Callable[[Token], bool]) -> NDArray[np.bool_]:
+        votes = np.where([test(token) for token in texts.types], frequencies, -frequencies)
+        return np.bincount(mapping + 1, votes, minlength=len(words) + 1)[1:] > 0
+
+    in_topics = np.array([topics.numbers.get(word, -1) for word in words], np.intp)
+    sides = np.full(len(words), Polarity.NEUTRAL, np.int8)
+    if classifier and words:
+        describing = mostly(lambda token: token.pos in _DESCRIBING)
+        leanings = _leanings(_unnegated(texts, lang).counts(mapping, len(words)).sign(), signs, describing)
+        leanings[(in_topics < 0) | mostly(lambda token: token.pos is Pos.PROPER)] = 0
+        chosen = _weightiest(leanings * classifier.word_weights(words), describing, np.count_nonzero(signs))
+        sides[chosen] = np.where(leanings[chosen] > 0, Polarity.POSITIVE, Polarity.NEGATIVE)
+    is_opinion = sides != Polarity.NEUTRAL
+    spellings = texts.spellings(mapping, len(words))
+    if lang == "en":  # people write "overrated" and "disgusting", hardly ever their lemmas
+        as_written = replace(
+            texts, types=[token._replace(base=token.surface.lower()) for token in texts.types]
+        )
+        spellings = np.where(is_opinion, as_written.spellings(mapping, len(words)), spellings).tolist()
+    nouns = mostly(lambda token: token.pos in (Pos.NOUN, Pos.PROPER)) & ~is_opinion
+    strengths = topics.strengths[(sides == Polarity.NEGATIVE).astype(np.intp), in_topics]
+    return Lexicon(words, spellings, presence.sum(axis=0), nouns, sides, strengths), presence
+
+
+def _is_word(token: Token) -> bool:
+    is_stray_letter = len(token.lemma) == 1 and token.lemma < "㐀"
+    is_meaningful = token.is_content or token.pos in _DESCRIBING
+    return is_meaningful and not is_stray_letter and token.lemma not in _EMPTY_WORDS
+
+
+def _unnegated(texts: Corpus, lang: str) -> Corpus:
+    kept = np.flatnonzero(~Reading(texts, lang).negated)
+    return Corpus(texts.types, texts.ids[kept], np.searchsorted(kept, texts.offsets))
+
+
+def _leanings(presence: csr_array, signs: Floats, describing: NDArray[np.bool_]) -> Floats:
+    """+1 or -1 for a word that leans far, and further than chance would take it; else 0."""
+    ratios = log_count_ratios(presence, signs)
+    positive, negative = uses_by_sign(presence, signs)
+    certainty = _CERTAINTY * _evidence(np.count_nonzero(signs)) ** 0.4
+    least = np.maximum(
+        np.where(describing, *_LEAST_LEANING), certainty * np.sqrt(1 / positive + 1 / negative)
+    )
+    leanings: Floats = np.sign(ratios) * (np.abs(ratios) > least)
+    return leanings
+
+
+def _weightiest(weights: Floats, describing: NDArray[np.bool_], n_rated: int) -> NDArray[np.bool_]:
+    """A word may lean only by its company, as a genre's name does; the classifier gives it little weight."""
+    leaning = weights > 0
+    if not leaning.any():
+        return leaning
+    dropped = (1 - np.array(_WEIGHTIEST)) * [_evidence(n_rated), 1]
+    kept: NDArray[np.bool_] = weights >= np.where(describing, *np.quantile(weights[leaning], dropped))
+    return kept
+
+
+def _evidence(n_rated: int) -> float:
+    return min(1, n_rated / _ENOUGH_FOR_CERTAINTY)

@@ -1,0 +1,98 @@
+"""What the reviews that a query found have to say (Sadamitsu et al., section 4.1)."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.opinions.index import Rows
+from engines.opinions.model import Reviews
+from engines.opinions.plsa import Floats
+from engines.opinions.polarity import Polarity
+from engines.opinions.search import Hits
+
+SIDES = (Polarity.POSITIVE, Polarity.NEGATIVE)
+_RELATED = 5
+
+
+class OpinionWord(NamedTuple):
+    word: str
+    spelling: str
+    score: float
+    reviews: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    counts: list[int]  # by Polarity
+    words: dict[Polarity, list[OpinionWord]]  # best first
+    narrow: list[str]
+    broad: list[str]
+
+
+def summarise(reviews: Reviews, hits: Hits, most_words: int) -> Summary:
+    rows, lexicon = hits.rows, reviews.lexicon
+    presence, polarities = reviews.presence[rows], reviews.polarities[rows]
+    together = presence.sum(axis=0)
+    information = mutual_information(together, lexicon.uses, len(rows), len(reviews.ids))
+    other = ~_in_query(reviews, hits)
+    eligible = other & (together >= _least_count(len(rows))) & (information >= 0)
+    scores = information * lexicon.strengths
+    words = {}
+    for side in SIDES:
+        # "Boring" is no complaint about a film whose reviewers found it anything but.
+        borne_out = 2 * ((polarities == side).astype(np.float32) @ presence) > together
+        best = _best(eligible & borne_out & (lexicon.sides == side), scores, together, most_words)
+        words[side] = [
+            OpinionWord(lexicon.words[w], lexicon.spellings[w], float(scores[w]), int(together[w]))
+            for w in best
+        ]
+    # Mutual information alone would put first whatever is rarest.
+    narrow = _best(eligible & lexicon.nouns, information * np.log1p(together), together, _RELATED)
+    broad = [
+        word for word in _topic_nouns(reviews, rows) if other[word] and together[word] and word not in narrow
+    ][:_RELATED]
+    counts = np.bincount(polarities, minlength=len(Polarity)).tolist()
+    return Summary(counts, words, *([lexicon.spellings[word] for word in terms] for terms in (narrow, broad)))
+
+
+def mutual_information(together: Floats, uses: Floats, n_hits: int, n_reviews: int) -> Floats:
+    """I(v, q) = log N·df(v, q) / (df(v)·df(q)), and very low for a word that no hit uses."""
+    information: Floats = np.log(
+        np.maximum(n_reviews * together.astype(float), 1e-9) / (uses.astype(float) * n_hits)
+    )
+    return information
+
+
+def rows_using(reviews: Reviews, rows: Rows, word: str) -> Rows:
+    """Those of the rows that use an opinion word, the ones that share its side first."""
+    number = reviews.lexicon.numbers.get(word)
+    if number is None:
+        return rows[:0]
+    using = rows[reviews.presence[rows][:, [number]].nonzero()[0]]
+    return using[np.argsort(reviews.polarities[using] != reviews.lexicon.sides[number], kind="stable")]
+
+
+def _least_count(n_hits: int) -> int:
+    return 1 if n_hits < 5 else max(2, round(math.sqrt(n_hits) / 3))
+
+
+def _in_query(reviews: Reviews, hits: Hits) -> NDArray[np.bool_]:
+    numbers = reviews.lexicon.numbers
+    terms = {term for pattern in hits.patterns.values() for slot in pattern.slots for term in slot}
+    asked = np.zeros(len(numbers), bool)
+    asked[[numbers[term] for term in terms if term in numbers]] = True
+    return asked
+
+
+def _best(eligible: NDArray[np.bool_], scores: Floats, counts: Floats, most: int) -> list[int]:
+    words = np.flatnonzero(eligible)
+    return [int(word) for word in words[np.lexsort((-counts[words], -scores[words]))[:most]]]
+
+
+def _topic_nouns(reviews: Reviews, rows: Rows) -> list[int]:
+    """The nouns of the topic that the hits have most in excess."""
+    excess = reviews.topic_shares[rows].mean(axis=0) - reviews.topic_shares.mean(axis=0)
+    return reviews.topic_nouns[int(np.argmax(excess))]
