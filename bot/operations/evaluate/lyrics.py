@@ -1,0 +1,65 @@
+"""Lyric Jumper's perplexity experiment, and the twin test, on each language of the catalogue."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bot.charts.lyrics import perplexity_plot
+from bot.core.errors import OperatorError
+from bot.library.library import Library
+from bot.library.lyrics import read_songs
+from bot.operations.evaluate.findings import Findings, Table
+from engines.lyrics import experiments
+from engines.lyrics.indexing import Counted
+from engines.lyrics.model import Songs
+
+LEAST_SONGS, LEAST_NOUNS = 20, 20
+MOST_SONGS = 10_000  # gensim would take hours on the paper's 93,716
+TWIN_SPLITS = 3
+
+
+def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
+    tables, charts, twins = [], {}, []
+    for lang in library.catalogue.languages("songs"):
+        step(f"analysing songs ({lang})")
+        songs, counted = read_songs(library.catalogue, library.corpus, lang)
+        if len(songs.ids) < LEAST_SONGS or len(counted.nouns) < LEAST_NOUNS:
+            continue
+        split = experiments.hold_out(songs, counted, MOST_SONGS, seed=0)
+        topic_counts = [count for count in experiments.TOPIC_COUNTS if count < split.training.n_songs]
+        ours, lda = [], []
+        for count in topic_counts:
+            step(f"perplexity with {count} topics ({lang})")
+            ours.append(round(experiments.artist_model_perplexity(split, count, seed=0)))
+            lda.append(round(experiments.lda_perplexity(split, count, seed=0)))
+        title = f"Perplexity of held-out nouns ({lang})"
+        note = (
+            f"{split.training.n_songs:,} songs; a fifth of each song's nouns held out; lower is better. "
+            "Both models have the paper's priors and predict by their posterior means."
+        )
+        rows = list(zip(topic_counts, ours, lda, strict=True))
+        tables.append(Table(title, ["topics", "artist model", "gensim LDA"], rows, note))
+        curves = {"Artist model": ours, "gensim LDA": lda}
+        charts[f"lyrics-perplexity-{lang}"] = perplexity_plot(title, topic_counts, curves)
+        step(f"twin test ({lang})")
+        twins += _twins(songs, counted, lang)
+    if not tables:
+        raise OperatorError(f"The experiment needs {LEAST_SONGS} songs or more in one language.")
+    if twins:
+        columns = ["language", "artists", "least songs", "default", "paper (Jensen-Shannon)"]
+        note = (
+            f"How often half of an artist's songs finds the other half nearest; mean of {TWIN_SPLITS} splits."
+        )
+        tables.append(Table("Twin test", columns, twins, note))
+    return Findings(tables, charts)
+
+
+def _twins(songs: Songs, counted: Counted, lang: str) -> list[list[str | int | float]]:
+    sizes = np.sort(songs.counts[songs.credited])
+    # A small catalogue is tested on its larger artists, if they have a few songs to split.
+    least = min(experiments.TWIN_SONGS, int(sizes[-min(5, len(sizes))])) if len(sizes) > 1 else 0
+    if least < 4:
+        return []
+    runs = [experiments.twin_test(songs, counted, lang, least, seed) for seed in range(TWIN_SPLITS)]
+    _, default, paper = np.mean(runs, axis=0).tolist()
+    return [[lang, runs[0].artists, least, default, paper]]

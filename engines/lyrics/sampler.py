@@ -1,0 +1,117 @@
+"""Collapsed Gibbs sampling for the artist-topic model with background words (section 4.1 of the paper)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import gammaln
+
+from engines.lyrics import kernels
+from engines.lyrics.bags import Bags, Floats, Ints, Mask, Priors, cross_count, membership, shares
+from engines.text.tokens import offsets_of
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The parameters that one state of the chain implies."""
+
+    artist_topics: Floats  # θ, artists × topics
+    topic_words: Floats  # φ, topics × words
+    background: Floats  # ψ
+    topical_share: Floats  # λ_a0
+
+    def word_scores(self, counts: csr_array) -> Floats:
+        """log P(words | topic) for each song and topic, with the switches summed out at the mean λ."""
+        share = self.topical_share.mean()
+        rates = np.log(share * self.topic_words + (1 - share) * self.background).astype(np.float32)
+        return np.asarray(counts @ rates.T)
+
+    def song_scores(self, bags: Bags) -> Floats:
+        return self.word_scores(bags.counts) + np.log(self.artist_topics)[bags.artists]
+
+
+def average(estimates: Sequence[Estimate]) -> Estimate:
+    return Estimate(
+        *(np.mean([getattr(one, part.name) for one in estimates], 0) for part in fields(Estimate))
+    )
+
+
+class Chain:
+    def __init__(
+        self, bags: Bags, topics: Ints, n_topics: int, pinned: Mask, priors: Priors, rng: np.random.Generator
+    ) -> None:
+        self.priors, self._rng = priors, rng
+        words = np.repeat(bags.counts.indices.astype(np.uint32), bags.counts.data.astype(np.int32))
+        chances = _topical_chances(bags, topics, n_topics)[
+            np.repeat(topics.astype(np.int16), bags.lengths), words
+        ]
+        topical = rng.random(len(words), np.float32) < chances
+        self.state = _count(bags, words, topics.astype(np.int64), topical, n_topics, pinned)
+
+    def run(self, sweeps: int) -> None:
+        for _ in range(sweeps):
+            song_draws = self._rng.random(len(self.state.topics))
+            token_draws = self._rng.random(len(self.state.words), np.float32)
+            kernels.sweep(self.state, self.priors, song_draws, token_draws)
+
+    def sample(self) -> Estimate:
+        self.run(1)
+        return self.estimate()
+
+    def log_joint(self) -> float:
+        """log P(D, Z, X): equation 1, with its normalising constants."""
+        state, priors = self.state, self.priors
+        return (
+            log_evidence(state.word_topic.T, priors.beta)
+            + log_evidence(state.background[None], priors.gamma)
+            + log_evidence(state.artist_topic, priors.alpha)
+            + log_evidence(state.artist_switch, priors.rho)
+        )
+
+    def estimate(self) -> Estimate:
+        state, priors = self.state, self.priors
+        return Estimate(
+            shares(state.artist_topic, priors.alpha),
+            shares(state.word_topic.T, priors.beta),
+            shares(state.background, priors.gamma),
+            shares(state.artist_switch, priors.rho)[:, 0],
+        )
+
+
+def log_evidence(counts: Floats, prior: float | Floats) -> float:
+    """The log probability of rows of counts, each drawn from its own Dirichlet-distributed multinomial."""
+    priors = np.broadcast_to(prior, counts.shape)
+    seen, mass = counts > 0, priors[0].sum()
+    cells = gammaln(counts[seen] + priors[seen]) - gammaln(priors[seen])
+    return float(cells.sum() + (gammaln(mass) - gammaln(counts.sum(axis=1) + mass)).sum())
+
+
+def _topical_chances(bags: Bags, topics: Ints, n_topics: int) -> Floats:
+    """A word starts as background up to the rate that it has in most topics."""
+    rates = shares((membership(topics, n_topics) @ bags.counts).toarray(), bags.word_prior)
+    everywhere = np.quantile(rates, 0.25, axis=0)
+    return np.asarray(np.clip(1 - everywhere / rates, 0, 1), np.float32)
+
+
+def _count(
+    bags: Bags, words: Ints, topics: Ints, topical: Mask, n_topics: int, pinned: Mask
+) -> kernels.State:
+    token_topics = np.repeat(topics.astype(np.int16), bags.lengths)
+    token_artists = np.repeat(bags.artists.astype(np.int32), bags.lengths)
+    word_topic = cross_count(words[topical], token_topics[topical], (bags.n_words, n_topics))
+    return kernels.State(
+        words=np.asarray(words, np.uint32),
+        offsets=offsets_of(bags.lengths),
+        artists=bags.artists.astype(np.int64),
+        pinned=pinned.copy(),
+        topics=np.asarray(topics, np.int64),
+        topical=topical.astype(np.uint8),
+        word_topic=np.asarray(word_topic, np.float64),
+        topic_total=word_topic.sum(axis=0),
+        background=np.bincount(words[~topical], minlength=bags.n_words).astype(np.float64),
+        artist_topic=np.asarray(cross_count(bags.artists, topics, (bags.n_artists, n_topics)), np.float64),
+        artist_switch=np.asarray(
+            cross_count(token_artists, (~topical).view(np.uint8), (bags.n_artists, 2)), np.float64
+        ),
+    )

@@ -1,0 +1,115 @@
+"""A good first topic for every song, since a chain started at random sticks in a poor optimum."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from sklearn.cluster import KMeans
+from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
+
+from engines.lyrics.bags import (
+    NO_TOPIC,
+    Bags,
+    Floats,
+    Ints,
+    Mask,
+    cross_count,
+    membership,
+    shares,
+    unit_rows,
+)
+from engines.lyrics.sampler import log_evidence
+
+CLUSTERED_SONGS = 12_000  # enough to place the centres
+EVIDENCE_BUDGET = 400_000  # tokens that restarts may go over, so small catalogues get many
+MAX_RESTARTS = 10
+SHARE_THAT_CARRIES_TOPICS = 0.2  # fewer known songs than this only lend their numbers to new clusters
+ARTIST_PRIOR = 0.2  # looser than the paper's, so that an artist's first guess does not bind its songs
+MAX_PASSES = 8
+SETTLED_SHARE = 0.02  # of songs that a last pass may still move
+
+
+def first_topics(bags: Bags, n_topics: int, known: Ints, pinned: Mask, seed: int) -> Ints:
+    """Songs start in their `known` topic. Clusters, numbered to agree with those, supply the rest."""
+    is_known = known != NO_TOPIC
+    carried = np.unique(known[is_known]) if is_known.mean() >= SHARE_THAT_CARRIES_TOPICS else known[:0]
+    if len(carried) == n_topics:
+        return _settle(bags, known, n_topics, pinned | is_known)
+    clusters = _best_clusters(bags, n_topics, seed)
+    if not is_known.any():
+        largest_first = np.argsort(-np.bincount(clusters), kind="stable")
+        return np.argsort(largest_first)[clusters]
+    overlap = cross_count(clusters[is_known], known[is_known], (n_topics, n_topics))
+    clusters = linear_sum_assignment(overlap, maximize=True)[1][clusters]
+    topics = np.where(is_known | np.isin(clusters, carried), known, clusters)
+    return _settle(bags, topics, n_topics, pinned | is_known & np.isin(clusters, carried))
+
+
+def _best_clusters(bags: Bags, n_topics: int, seed: int) -> Ints:
+    """The clustering with the most evidence. Pooling by artist removes noise where artists are many."""
+    restarts = int(np.clip(EVIDENCE_BUDGET // bags.lengths.sum(), 1, MAX_RESTARTS))
+    free = np.zeros(bags.n_songs, bool)
+    views = [True] if bags.n_artists >= 20 * n_topics else [False, True]
+    with threadpool_limits(1):  # sums taken in parallel would tie the model to the number of cores
+        candidates = [
+            _settle(bags, _cluster(points, n_topics, seed + restart), n_topics, free)
+            for points in (_embed(bags, n_topics, pooled, seed) for pooled in views)
+            for restart in range(restarts)
+        ]
+    return max(candidates, key=lambda topics: _evidence(bags, topics, n_topics))
+
+
+def _embed(bags: Bags, n_topics: int, pooled: bool, seed: int) -> Floats:
+    """Songs as unit vectors along the leading directions of the songs, or of each artist's songs pooled."""
+    scaled = bags.counts.astype(np.float32)
+    scaled.data = np.sqrt(scaled.data) * (bags.base_rates**-0.25).astype(np.float32)[scaled.indices]
+    norms = np.sqrt(np.add.reduceat(scaled.data**2, scaled.indptr[:-1]))
+    scaled.data /= np.repeat(norms, np.diff(scaled.indptr))
+    rows = membership(bags.artists, bags.n_artists) @ scaled if pooled else scaled
+    directions = randomized_svd(rows, min(n_topics + 1, *rows.shape), n_iter=3, random_state=seed)[2]
+    points = scaled @ np.ascontiguousarray(directions.T)
+    return unit_rows(points - points.mean(axis=0))
+
+
+def _cluster(points: Floats, n_topics: int, seed: int) -> Ints:
+    rng = np.random.default_rng(seed)
+    sample = points[rng.permutation(len(points))[:CLUSTERED_SONGS]]
+    n_clusters = min(n_topics, len(np.unique(sample.round(4), axis=0)))
+    return np.asarray(KMeans(n_clusters, n_init=3, random_state=seed).fit(sample).predict(points), np.int64)
+
+
+def _tally(bags: Bags, topics: Ints, n_topics: int) -> tuple[Floats, Floats]:
+    """Counts of words by topic and of topics by artist, leaving out songs with no topic."""
+    slots = topics % (n_topics + 1)
+    words = (membership(slots, n_topics + 1) @ bags.counts).toarray()[:n_topics]
+    return words, cross_count(bags.artists, slots, (bags.n_artists, n_topics + 1))[:, :n_topics]
+
+
+def _evidence(bags: Bags, topics: Ints, n_topics: int) -> float:
+    words, artists = _tally(bags, topics, n_topics)
+    return log_evidence(words, bags.word_prior) + log_evidence(artists, 1 / n_topics)
+
+
+def _settle(bags: Bags, topics: Ints, n_topics: int, pinned: Mask) -> Ints:
+    """Hard EM in which a song is judged by the other songs alone, or it would never leave its topic."""
+    for _ in range(MAX_PASSES):
+        moved = np.where(pinned, topics, _scores_by_others(bags, topics, n_topics).argmax(axis=1))
+        settled = np.mean(moved != topics) <= SETTLED_SHARE
+        topics = moved
+        if settled:
+            break
+    return topics
+
+
+def _scores_by_others(bags: Bags, topics: Ints, n_topics: int) -> Floats:
+    counts, prior = bags.counts, bags.word_prior
+    words, artists = _tally(bags, topics, n_topics)
+    by_artist = artists[bags.artists] - (topics[:, None] == np.arange(n_topics))
+    scores = counts @ np.log(shares(words, prior)).T
+    smoothed = words + prior
+    own = smoothed[np.repeat(topics, np.diff(counts.indptr)), counts.indices] - counts.data
+    own_scores = np.add.reduceat(counts.data * np.log(np.maximum(own, prior.min())), counts.indptr[:-1])
+    placed = np.flatnonzero(topics != NO_TOPIC)
+    lengths, own_topics = bags.lengths[placed], topics[placed]
+    own_totals = smoothed.sum(axis=1)[own_topics] - lengths
+    scores[placed, own_topics] = own_scores[placed] - lengths * np.log(own_totals)
+    return np.asarray(scores + np.log(by_artist + ARTIST_PRIOR))
