@@ -76,7 +76,7 @@ def _turns(text: Sentences, lowest: Ints, highest: Ints, head_final: bool) -> Lo
 
 
 def closest_partners(source_words: Ints, target_words: Ints, vocabulary_size: int) -> Ints:
-    """From the two ends of every link, the target word with the highest w(e|f) w(f|e) for each source word."""
+    """From the ends of every link, the target word with the highest w(e|f) w(f|e) for each source word."""
     pairs, counts = np.unique(source_words.astype(np.int64) << 32 | target_words, return_counts=True)
     sources, targets = pairs >> 32, pairs & 0xFFFFFFFF
     order = np.argsort(-(counts**2) / np.bincount(target_words)[targets], kind="stable")

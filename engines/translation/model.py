@@ -66,6 +66,9 @@ class Direction:
     target: Side
     way: Way
 
+    def knows(self, word: str) -> bool:
+        return bool(self.source.vocabulary.find(word) or self.way.dictionary.glosses(word))
+
 
 @dataclass(frozen=True)
 class LanguagePair:

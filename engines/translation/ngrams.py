@@ -15,7 +15,6 @@ from engines.translation.sentences import (
     Ints,
     Longs,
     Sentences,
-    read_only,
 )
 
 ROOT = -1
@@ -47,7 +46,7 @@ class NgramModel:
 
     @cached_property
     def trie(self) -> Trie:
-        return Trie(*(read_only(getattr(self, name)) for name in Trie._fields))
+        return Trie(*(getattr(self, name) for name in Trie._fields))
 
     def child(self, node: int, word: int) -> int:
         """The n-gram that is one word longer, or ROOT if it was never seen."""

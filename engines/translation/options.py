@@ -10,7 +10,7 @@ from engines.translation.features import OPTION_FEATURES
 from engines.translation.model import Direction
 from engines.translation.ngrams import ROOT
 from engines.translation.phrase_table import LONGEST_PHRASE, PROBABILITIES, unpack
-from engines.translation.sentences import END, START, UNKNOWN, Bytes, Doubles, Floats, Ints, Longs, read_only
+from engines.translation.sentences import END, START, UNKNOWN, Bytes, Doubles, Floats, Ints, Longs
 from engines.translation.source import Extra, Source
 from engines.translation.vocabulary import Vocabulary
 from engines.translation.word_order import order_scores
@@ -69,7 +69,7 @@ def gather(direction: Direction, source: Source) -> Options:
         **_inner_order(phrases, regrets, jumps),
     }
     features = np.column_stack([columns[name] for name in OPTION_FEATURES])
-    return Options(phrases, source.extras, offsets, features, read_only(regrets), read_only(jumps))
+    return Options(phrases, source.extras, offsets, features, regrets, jumps)
 
 
 def _symbols(direction: Direction, words: Sequence[Token], ids: Sequence[int]) -> Ints:

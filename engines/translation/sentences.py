@@ -1,7 +1,6 @@
 """Sentences as one flat array of word ids."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,6 @@ Longs = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
-Scalar = TypeVar("Scalar", bound=np.generic)
 
 UNKNOWN, START, END = range(3)
 MARKERS = ("<unk>", "<s>", "</s>")
@@ -61,10 +59,3 @@ def ranges(starts: Longs, sizes: Longs) -> Longs:
     """The ranges [start, start + size), end to end."""
     ends = np.cumsum(sizes)
     return np.arange(sizes.sum(), dtype=np.int64) + np.repeat(starts - ends + sizes, sizes)
-
-
-def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
-    """numba compiles a kernel anew for read-only arrays, so a fresh model must look like a loaded one."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view

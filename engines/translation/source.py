@@ -143,6 +143,7 @@ def passed_through(direction: Direction, word: Token, place: int) -> Extra:
                 return Extra(place, 1, [romanised], COPY_SCORE, True)
         return Extra(place, 1, [text], LAST_RESORT_SCORE, False)
     is_name = word.pos is Pos.PROPER or direction.source.lang == "ja" or not text[1:].islower()
+    is_name |= direction.source.lang == "en" and place > 0 and text.istitle()
     understood = is_name or word.pos in (Pos.NUMBER, Pos.SYMBOL)
     return Extra(place, 1, [text], COPY_SCORE if understood else LAST_RESORT_SCORE, understood)
 

@@ -61,22 +61,26 @@ def train_pair(
 ) -> LanguagePair:
     """Learn from sentence pairs and dictionary entries, either of which may be empty."""
     pairs = [*pairs, (full_stop(langs[0]), full_stop(langs[1]))]
-    progress("words")
+
+    def step(stage: str) -> None:
+        progress(f"{'-'.join(langs)}: {stage}")
+
+    step("words")
     read = [read_corpus(analyse_corpus([pair[i] for pair in pairs], langs[i]), langs[i]) for i in (0, 1)]
     lengths = np.stack([text.lengths for _, text in read])
     usable = np.flatnonzero((lengths.min(axis=0) > 0) & (lengths.max(axis=0) <= LONGEST_SENTENCE))
     pairs = [pairs[row] for row in usable]
     languages = _both(lambda i: _language(langs[i], read[i][0], read[i][1].select(usable)))
-    progress("alignment")
+    step("alignment")
     alignment = _align(languages, entries)
-    progress("phrases")
+    step("phrases")
     held_out = _held_out(pairs, lengths.max(axis=0)[usable], np.random.default_rng(seed))
     counted = _count(languages, alignment, np.setdiff1d(np.arange(len(pairs)), held_out))
-    progress("word order")
+    step("word order")
     with threadpool_limits(1):
         ways = _both(lambda i: _untuned(counted[i], [(entry[i], entry[1 - i]) for entry in entries], seed))
         if len(held_out):
-            progress("tuning")
+            step("tuning")
             directions = LanguagePair(counted[0].side, counted[1].side, *ways).directions
             weights = [_tune(directions[i], [pairs[row][:: 1 - 2 * i] for row in held_out]) for i in (0, 1)]
             # Counted again, so that the held-out pairs are learned too.
@@ -110,11 +114,15 @@ def _align(languages: list[_Language], entries: Texts) -> Alignment:
     return align(*texts)
 
 
+def unrepeated(pairs: Texts) -> list[bool]:
+    """Which pairs share neither of their sentences with another."""
+    uses = [Counter(pair[side] for pair in pairs) for side in (0, 1)]
+    return [uses[0][left] == uses[1][right] == 1 for left, right in pairs]
+
+
 def _held_out(pairs: Texts, lengths: Longs, random: np.random.Generator) -> Longs:
     """Pairs to tune on. One that shares a sentence with another would teach the weights to trust recall."""
-    uses = [Counter(side) for side in zip(*pairs, strict=True)]
-    single = np.array([uses[0][left] == uses[1][right] == 1 for left, right in pairs])
-    rows = np.flatnonzero(single & (lengths <= LONGEST_CLAUSE))
+    rows = np.flatnonzero(np.array(unrepeated(pairs)) & (lengths <= LONGEST_CLAUSE))
     wanted = min(TUNING_PAIRS, len(rows) // 10)
     return random.permutation(rows)[: wanted if wanted >= LEAST_TUNING_PAIRS else 0]
 

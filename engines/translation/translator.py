@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from engines.text.script import detect_language
 from engines.text.tokens import Pos
 from engines.translation.model import Direction, LanguagePair
 from engines.translation.phrase_table import LONGEST_PHRASE
@@ -14,6 +15,8 @@ PIVOT = "en"
 RELIABLE_COVERAGE = 0.75
 WEAKEST_SHARE = 0.15  # of the best translation's strength
 PIVOT_TERMS = 3
+LANGUAGE_SAMPLE = 200
+_NO_PUNCTUATION = str.maketrans(dict.fromkeys('.,!?;:"()', " "))
 
 
 class Translation(NamedTuple):
@@ -33,6 +36,19 @@ class Translator:
 
     def can_translate(self, source: str, target: str) -> bool:
         return source == target or bool(self.route(source, target))
+
+    def likely_language(self, text: str) -> str:
+        """A few German words may have no mark of German but that the English side does not know them."""
+        detected = detect_language(text)
+        if detected != "en":
+            return detected
+        words = text[:LANGUAGE_SAMPLE].translate(_NO_PUNCTUATION).split()
+
+        def known(lang: str) -> int:
+            ways = [way for (source, _), way in self.directions.items() if source == lang]
+            return sum(any(way.knows(word) for way in ways) for word in words)
+
+        return "de" if known("de") > known("en") else "en"
 
     def route(self, source: str, target: str) -> list[Direction]:
         """Of the direct way and the way through English, the one whose weakest step knows the most."""
@@ -56,13 +72,18 @@ class Translator:
             translated, coverage, reliable, [] if reliable else self.glossary(text, source, target)
         )
 
-    def term_translations(self, term: str, source: str, target: str, limit: int = 3) -> list[str]:
-        """A word's or short query's best translations; none if it is unknown, and a name as it is."""
+    def word_translations(self, term: str, source: str, target: str, limit: int) -> list[str]:
+        """By lookup alone: nothing if the term is unknown, and a name as it is."""
         scores = {term: 1.0} if self.can_translate(source, target) else {}
         for direction in self.route(source, target):
             scores = _step(direction, {term: scores[term] for term in _strongest(scores, PIVOT_TERMS)})
-        if scores or len(read_words(term, source)) < 2:
-            return _strongest(scores, limit)
+        return _strongest(scores, limit)
+
+    def term_translations(self, term: str, source: str, target: str, limit: int = 3) -> list[str]:
+        """A word's or short query's best translations; only a phrase that no lookup knows is decoded."""
+        found = self.word_translations(term, source, target, limit)
+        if found or len(read_words(term, source)) < 2:
+            return found
         whole = self.translate(term, source, target)
         return [whole.text][:limit] if whole.reliable else []
 
@@ -70,8 +91,7 @@ class Translator:
         """The text's meaningful words that are known, each once, with a gloss or two."""
         words = [word for word in read_words(text, source) if word.is_content or word.pos is Pos.ADVERB]
         terms = dict.fromkeys(word.base if source == "ja" else word.surface for word in words)
-        single = [term for term in terms if len(read_words(term, source)) == 1]
-        glossed = [(term, self.term_translations(term, source, target, 2)) for term in single]
+        glossed = [(term, self.word_translations(term, source, target, 2)) for term in terms]
         return [(term, ", ".join(found)) for term, found in glossed if found and found != [term]]
 
 

@@ -9,7 +9,7 @@ from engines.text.tokens import Pos, Token
 
 LONGEST_CLAUSE = 36  # words decoded at once; the decoder keeps coverage in one 64-bit integer
 STOPS = frozenset(".!?。")
-CLITICS = ("n't", "'s", "'m", "'re", "'ll", "'ve", "'d")
+CLITICS = {"n't": "not", "'s": "is", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would"}
 
 _CLITIC = re.compile(f"(.+?)({'|'.join(CLITICS)})", re.IGNORECASE)
 _CODE = r"https?://[!-~]*[\w/]|\w[\w.+-]{0,63}@[\w.-]+\w|[@#]\w+|\b[A-Za-z]+(?:\+\+|#)"
@@ -44,7 +44,7 @@ def pieces(token: Token, lang: str) -> tuple[Token, ...]:
     if lang != "en" or not (parts := _CLITIC.fullmatch(token.surface)):
         return (token,)
     stem, clitic = parts[1], parts[2].lower()
-    return analyse(stem, lang)[0], _plain(clitic, Pos.FUNCTION)
+    return analyse(stem, lang)[0], _plain(clitic, Pos.FUNCTION)._replace(lemma=CLITICS[clitic])
 
 
 def _plain(surface: str, pos: Pos) -> Token:
@@ -108,3 +108,16 @@ def join_sentences(parts: Sequence[str], lang: str) -> str:
         edge = text[-1:] + part[:1]
         text += f" {part}" if text and edge.isascii() and edge.isalnum() else part
     return text
+
+
+def document_sentences(text: str, lang: str) -> list[str]:
+    """A document's sentences, whether it has one on each line or wraps its paragraphs."""
+    full_line = 25 if lang == "ja" else 50
+    paragraphs: list[list[str]] = [[]]
+    last = ""
+    for line in map(str.strip, normalise(text).split("\n")):
+        unfinished = last and last.rstrip("\"”“'’」』)")[-1:] not in STOPS
+        if not (line and unfinished and (len(last) >= full_line or line[0].islower())):
+            paragraphs.append([])
+        paragraphs[-1].append(last := line)
+    return [sentence for lines in paragraphs for sentence in split_sentences(join_sentences(lines, lang))]

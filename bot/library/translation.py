@@ -1,0 +1,36 @@
+"""Sentence pairs and dictionary entries become a translator."""
+
+from collections import defaultdict
+
+from bot.library.engine import Engine, Training
+from engines.translation.translator import Translator
+from storage.catalogue import Catalogue
+from storage.rows import Kind
+
+LanguageTexts = defaultdict[tuple[str, str], list[tuple[str, str]]]
+
+
+def by_languages(catalogue: Catalogue, kind: Kind) -> LanguageTexts:
+    texts: LanguageTexts = defaultdict(list)
+    for pair in catalogue.pairs(kind):
+        texts[pair.left_lang, pair.right_lang].append((pair.left, pair.right))
+    return texts
+
+
+def _train(training: Training[Translator]) -> Translator:
+    from engines.translation.training import train_pair
+
+    pairs, entries = (by_languages(training.catalogue, kind) for kind in ENGINE.needs)
+    every = sorted(pairs.keys() | entries.keys())
+    return Translator(
+        [train_pair(langs, pairs[langs], entries[langs], training.seed, training.step) for langs in every]
+    )
+
+
+def _warm(translator: Translator) -> None:
+    for source, target in translator.directions:
+        # An unknown word takes every lookup that there is.
+        translator.translate("meguri zz", source, target)
+
+
+ENGINE: Engine[Translator] = Engine("translation", _train, needs=("parallel", "dictionary"), warm=_warm)
