@@ -57,9 +57,7 @@ def edit_every_tenth(path: Path) -> None:
 
 
 def main(data: Path) -> None:
-    print(
-        f"Target: {generated.SONGS:,} songs in {TARGET_SECONDS} s, in the memory that a tenth of them takes."
-    )
+    print(f"Target: {generated.SONGS:,} songs in {TARGET_SECONDS} s, in the memory that a tenth takes.")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         # A child starts with its parent's peak memory, so the large work is done in another process.

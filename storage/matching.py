@@ -169,7 +169,8 @@ class WorkWriter:
         known = _encode([source for source, is_known in self._is_known.items() if is_known])
         self._run(
             f"""INSERT INTO unclaimed SELECT {_STORED}, source, external_id FROM works
-            WHERE source IN (SELECT value FROM json_each(?)) AND kind = ? AND id <= ? AND id NOT IN claimed""",
+            WHERE source IN (SELECT value FROM json_each(?)) AND kind = ? AND id <= ?
+            AND id NOT IN claimed""",
             (known, self._kind, self._last_stored),
         )
         for table in ("unclaimed", "waiting"):
@@ -241,8 +242,9 @@ class WorkWriter:
             self._report.record(Note(source, reason, f"{count:,} not in this import"))
         if not (self._report.added and self._last_stored):
             return
-        sql = """SELECT source, count(*) FROM works WHERE kind = ?1 AND id <= ?2 AND (text_hash, title, creator)
-            IN (SELECT text_hash, title, creator FROM works WHERE id > ?2) GROUP BY 1"""
+        sql = """SELECT source, count(*) FROM works WHERE kind = ?1 AND id <= ?2
+            AND (text_hash, title, creator) IN (SELECT text_hash, title, creator FROM works WHERE id > ?2)
+            GROUP BY 1"""
         for source, count in self._run(sql, (self._kind, self._last_stored)).fetchall():
             if source not in self._is_known:
                 reason = "another source has the same works (--source NAME updates a renamed file)"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from bot.core.errors import OperatorError
-from engines.text.script import detect_language
+from bot.operations.importing import language_of
 from storage.catalogue import Catalogue
 from storage.downloads import aozora, narou, storybooks, wordnet
 from storage.downloads.client import Downloader
@@ -76,7 +76,7 @@ def fetch_corpus(
         supplied = corpus.fetch(downloader, Selection(kinds or corpus.kinds, limit, authors))
         with writing(catalogue):
             for kind, records in supplied.items():
-                entries = entries_of(counted(kind, records), ReadOptions(kind, detect_language), origin=name)
+                entries = entries_of(counted(kind, records), ReadOptions(kind, language_of), origin=name)
                 reports.append(import_entries(catalogue, kind, [(name, entries)]))
             require_rows(reports)
     except UnreadableFile as error:

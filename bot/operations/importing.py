@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from engines.text.script import detect_language
+from engines.text.script import detect_language, has_japanese
 from storage.catalogue import Catalogue
 from storage.errors import UnreadableFile
 from storage.import_report import ImportReport
@@ -28,7 +28,7 @@ def import_paths(
     on_row: Callable[[], None] = lambda: None,
 ) -> ImportReport:
     """All of the files or none. `columns` maps fields to headers; `source` defaults to each path's name."""
-    options = ReadOptions(kind, detect_language, _languages(lang, kind), chosen_columns(columns or {}, kind))
+    options = ReadOptions(kind, language_of, _languages(lang, kind), chosen_columns(columns or {}, kind))
 
     def entries(path: Path) -> Iterator[Entry | Remark]:
         for entry in read_path(path, options):
@@ -40,6 +40,12 @@ def import_paths(
         report = import_entries(catalogue, kind, batches)
         require_rows([report])
     return report
+
+
+def language_of(text: str) -> str:
+    """Weighing words takes half of an import's time, and is needless where most characters are wide."""
+    start = text[:2000]
+    return "ja" if len(start.encode()) > 2 * len(start) and has_japanese(start) else detect_language(text)
 
 
 def _languages(lang: str | None, kind: Kind) -> str | None:

@@ -14,7 +14,7 @@ _OUTSIDE_CHARACTER = re.compile(r"※［＃([^［］\n]*)］")
 _NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]*］)*］")
 _RUBY = re.compile(r"｜([^｜《》\n]*)《[^《》\n]*》|(?<=[^\s、。「『（])《[^《》\n]*》")
 _PLAIN_RUBY = re.compile(r"[｜|]([^｜|《》\n]+)《[^《》\n]+》|(?<=[㐀-鿿々])《[ぁ-ヿ]+》")
-_HEADING = re.compile(r"［＃(?:「.*」は|ここから)?(?:同行|窓)?([大中小])見出し］")
+_HEADING = re.compile(r"［＃(?:「.{1,300}」は|ここから)?(?:同行|窓)?([大中小])見出し］")
 _HEADING_END = re.compile(r"［＃(?:ここで)?(?:同行|窓)?[大中小]見出し終わり］")
 _NUMBER = re.compile(r"[\W\d]*(?:その|其の?|第)?[\W\dⅠ-ⅻIVX一二三四五六七八九十〇]*[章節]?")
 _NAMED_CHARACTERS = {
@@ -27,6 +27,7 @@ _SHOWN = str.maketrans({hidden: mark for mark, hidden in _HIDDEN.items()})
 _ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", "_": "\u0304", ":": "\u0308"}
 _ACCENTED = re.compile(r"[aeiouAEIOU][`'^_:]|[anoANO]~|[cC],|s&")
 _UNKNOWN_CHARACTER = "〓"
+_MAX_HEADING_LINES = 10
 
 
 class AozoraText(NamedTuple):
@@ -43,11 +44,13 @@ def is_aozora(text: str) -> bool:
 
 def parse_aozora(text: str) -> AozoraText:
     """The title and author are empty where the text does not open with them."""
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     colophon = _COLOPHON.search(text)
     text, closing = (text[: colophon.start()], text[colophon.start() :]) if colophon else (text, "")
     parts = re.split(r"\n\s*\n|\n(?=［＃)", _LEGEND.sub("\n", text, count=1).lstrip(), maxsplit=1)
     head = [line.strip() for line in plain(parts[0]).split("\n")]
-    if len(parts) == 1 or len(head) > 6 or _HEADING.search(parts[0]) or any(len(line) > 150 for line in head):
+    is_prose = any(len(line) > 150 or line.endswith("。") for line in head) and not _LEGEND.search(text)
+    if len(parts) == 1 or len(head) > 6 or is_prose or _HEADING.search(parts[0]):
         return AozoraText("", "", "", _LEGEND.sub("", text, count=1), _credit(closing))
     translator = head.pop().removesuffix("訳").strip() if len(head) > 2 and head[-1].endswith("訳") else ""
     author = head.pop() if len(head) > 1 else ""
@@ -134,8 +137,8 @@ def _sections(text: AozoraText) -> list[_Section]:
             sections[-1].lines.append(line)
             continue
         if "ここから" in heading[0]:
-            while not _HEADING_END.search(line):
-                line += "\n" + next(lines, "［＃ここで中見出し終わり］")
+            while not _HEADING_END.search(line) and line.count("\n") < _MAX_HEADING_LINES:
+                line += "\n" + next(lines, "")
         rest = ""
         if "同行" in heading[0] or "窓" in heading[0]:
             cut = (_HEADING_END.search(line) or heading).end()

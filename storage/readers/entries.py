@@ -10,6 +10,7 @@ from storage.readers.values import BadValue, line_of
 from storage.rows import WORK_KINDS, Alias, Pair, Resource, SemanticClass, Sense, Work, WorkKind
 
 _PARSERS: Mapping[str, Callable[[object], object]] = {
+    "id": values.id_of,
     "text": values.text_of,
     "summary": values.text_of,
     "tags": values.tags_of,
@@ -50,6 +51,10 @@ def _parsed(record: Record, notes: list[Note]) -> dict[str, Any]:
     for name, value in record.values.items():
         if value is None or value != value or (isinstance(value, str) and not value.strip()):
             continue
+        if isinstance(value, str) and "\ufffd" in value:
+            notes.append(
+                Note(record.place, f"{name}: characters were lost before the import, and show as \ufffd")
+            )
         try:
             fields[name] = _PARSERS.get(name, line_of)(value)
         except BadValue as error:

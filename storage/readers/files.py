@@ -39,7 +39,7 @@ def _encoding_of(sample: bytes, label: str) -> str:
     # Lyrics full of symbols look like noise to the default threshold, and valid UTF-8 is never an accident.
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     best = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
-    if best is None or len(_BINARY.findall(str(best))) > len(sample) / 100:
+    if best is None or len(_BINARY.findall(str(best))) > len(sample) * 0.03:
         raise UnreadableFile(f"{label}: not text in UTF-8, UTF-16, CP932, EUC-JP or CP1252.")
     return "utf_8_sig" if "utf_8" in best.could_be_from_charset else best.encoding
 

@@ -2,6 +2,8 @@
 
 import re
 
+from storage.readers.files import MAX_ROW_CHARACTERS
+
 _LRC_TAG = re.compile(r"\[([a-z#]+):(.*)\]", re.IGNORECASE)
 _LRC_FIELDS = {"ar": "artist", "ti": "title", "au": "credit"}
 _TIME = r"(\d{1,4}):(\d\d?)(?:[.:](\d{1,3}))?"
@@ -9,7 +11,7 @@ _STAMP = re.compile(rf"\[{_TIME}\]\s*")
 _STAMPS = re.compile(rf"(?:\[{_TIME}\]\s*)+")
 _WORD_STAMP = re.compile(rf"[<\[]{_TIME}[>\]]")
 
-_DIRECTIVE = re.compile(r"\{\s*([\w-]+)[:\s]*(.*)\}")
+_DIRECTIVE = re.compile(r"\{\s*([\w-]++)[:\s]*+(.*)\}")
 _CHORD = re.compile(r"\[[^\[\]]*\]")
 _WITHOUT_WORDS = ("tab", "grid", "abc", "ly", "svg")
 _SHORT_DIRECTIVES = {
@@ -19,6 +21,10 @@ _SHORT_DIRECTIVES = {
 }  # fmt: skip
 # Hymns and carols name no performer, so whoever wrote the words stands in.
 _ARTIST_DIRECTIVES = ("artist", "lyricist", "text", "author", "subtitle", "composer")
+
+
+class RepeatsTooLong(ValueError):
+    """A small file can repeat a long chorus so often that it would fill the memory."""
 
 
 def tidy(lines: list[str]) -> str:
@@ -35,7 +41,7 @@ def parse_lrc(text: str) -> dict[str, str]:
     fields: dict[str, str] = {}
     timed: list[tuple[float, str]] = []
     latest = 0.0
-    for line in map(str.strip, text.split("\n")):
+    for line in map(str.strip, text.strip().split("\n")):
         if stamps := _STAMPS.match(line):
             times = [60 * int(m) + float(f"{s}.{part or 0}") for m, s, part in _STAMP.findall(stamps[0])]
             words = re.sub(" +", " ", _WORD_STAMP.sub("", line[stamps.end() :])).strip()
@@ -46,6 +52,8 @@ def parse_lrc(text: str) -> dict[str, str]:
                 fields[_LRC_FIELDS[tag[1].lower()]] = tag[2].strip()
         else:
             timed.append((latest, line))
+    if sum(len(words) for _, words in timed) > MAX_ROW_CHARACTERS:
+        raise RepeatsTooLong
     return {**fields, "text": tidy([words for _, words in sorted(timed, key=lambda pair: pair[0])])}
 
 
@@ -56,6 +64,8 @@ def is_chordpro(text: str) -> bool:
 def parse_chordpro(text: str) -> list[dict[str, str]]:
     """A songbook holds several songs, set apart by `{new_song}`."""
     songs = re.split(r"^[ \t]*\{(?:new_song|ns)\}[ \t]*$", text, flags=re.MULTILINE | re.IGNORECASE)
+    if sum(len(song) * song.lower().count("chorus") for song in songs) > MAX_ROW_CHARACTERS:
+        raise RepeatsTooLong
     return [_chordpro_song(song) for song in songs if song.strip()]
 
 

@@ -44,6 +44,7 @@ def _values(stream: IO[str], label: str) -> Iterator[tuple[int, object]]:
                 continue
             if at == len(buffer) and not in_list:
                 return
+            is_cut = not buffer[error.pos :].strip() or error.msg.startswith("Unterminated")
             cause = "the file is cut short" if is_cut else error.msg.removesuffix(" at").lower()
             raise UnreadableFile(f"{label}, line {line}: not valid JSON ({cause}).") from error
         except (RecursionError, ValueError) as error:

@@ -6,7 +6,7 @@ from storage.readers.lyrics import tidy
 
 _PAGE_BREAK = re.compile(r"^##[ \t]*$", re.MULTILINE)
 _TITLE = re.compile(r"\s*#[ \t]+(.+)")
-_CREDIT = re.compile(r"^[*-][ \t]+([A-Za-z ]+):[ \t]*(.*)$", re.MULTILINE)
+_CREDIT = re.compile(r"^[*-][ \t]++([A-Za-z ]+):[ \t]*(.*)$", re.MULTILINE)
 _IMAGE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)")
 _FIELDS = {
     "license": "license",
@@ -20,7 +20,7 @@ _FIELDS = {
 
 def parse_storybook(markdown: str) -> dict[str, str]:
     """Blank lines set the pages apart. Any other Markdown gives its first heading and its text."""
-    fields = {}
+    fields, markdown = {}, markdown.replace("\xa0", " ")
     if title := _TITLE.match(markdown):
         fields["title"], markdown = title[1].strip(), markdown[title.end() :]
     pages = _PAGE_BREAK.split(_IMAGE.sub("", markdown))

@@ -174,7 +174,9 @@ def _sheets(document: Document) -> Iterator[CalamineSheet]:
         with document.binary() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             for about in workbook.sheets_metadata:
                 if about.visible == SheetVisibleEnum.Visible:
-                    sheet = workbook.get_sheet_by_name(about.name)
+                    sheet = workbook.get_sheet_by_name(
+                        about.name, load_merged_cells=document.suffix != ".ods"
+                    )
                     if sheet.start is not None:
                         yield sheet
     except CalamineError as error:

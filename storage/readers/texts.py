@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from storage.readers import aozora, lyrics
-from storage.readers.files import Document
+from storage.readers.files import Document, too_long
 from storage.readers.records import Note, Record, Remark
 from storage.readers.storybooks import parse_storybook
 from storage.rows import Kind
@@ -21,10 +21,13 @@ def parse_text(document: Document, kind: Kind | None = None) -> list[dict[str, s
     text = document.text()
     if document.suffix in _MARKDOWN:
         return [parse_storybook(text)]
-    if document.suffix == ".lrc" or lyrics.is_lrc(text):
-        return [lyrics.parse_lrc(text)]
-    if document.suffix in _CHORDPRO or lyrics.is_chordpro(text):
-        return lyrics.parse_chordpro(text) or [{"text": ""}]
+    try:
+        if document.suffix == ".lrc" or lyrics.is_lrc(text):
+            return [lyrics.parse_lrc(text)]
+        if document.suffix in _CHORDPRO or lyrics.is_chordpro(text):
+            return lyrics.parse_chordpro(text) or [{"text": ""}]
+    except lyrics.RepeatsTooLong as error:
+        raise too_long(document.label) from error
     if not aozora.is_aozora(text):
         return [{"text": aozora.without_ruby(text)}]
     parsed = aozora.parse_aozora(text)

@@ -28,7 +28,9 @@ _AGE_OF_STAGE = {
     "中学": 12,
 }  # fmt: skip
 _SCHOOL_YEAR = re.compile(r"小学?校?\s*([1-6])|([1-6])\s*年生|grades?\s*([1-6])")
-_AGE = re.compile(r"(\d+)(?:\.\d+)?(?:\s*[-~〜–]\s*\d+)?\s*([かヶカケヵ]月|months?)?")
+_AGE = re.compile(
+    r"(?<![\d.+/])(\d++)(?:\.\d++)?+(?!e[+\d])(?:\s*[-~〜–]\s*\d+)?\s*([かヶカケヵ]月|months?)?"
+)
 _RATING = re.compile(r"[★星]?\s*(\d(?:[.,]\d+)?)\s*(?:/\s*5|(?:out )?of 5)?\s*(?:stars?|点|つ)?")
 
 
@@ -62,7 +64,14 @@ def _repaired(text: str) -> str:
 
 def line_of(value: object) -> str:
     text = text_of(value).strip()
-    return re.sub(r"\s*\n\s*", ", " if isinstance(value, list) else " ", text) if "\n" in text else text
+    if "\n" not in text:
+        return text
+    return (", " if isinstance(value, list) else " ").join(filter(None, map(str.strip, text.split("\n"))))
+
+
+def id_of(value: object) -> str:
+    """A column of whole numbers with a gap in it comes out of pandas as 1.0, 2.0 and so on."""
+    return re.sub(r"^(\d+)\.0$", r"\1", line_of(value))
 
 
 def _narrow(value: object) -> str:

@@ -22,7 +22,7 @@ from tests.importing.making import (
 
 def test_an_aozora_collection_is_split_into_poems():
     works, _ = read(
-        "songs", "1_ruby.zip", zipped({"kawabe.txt": AOZORA.replace("\n", "\r\n").encode("cp932")})
+        "songs", "1_ruby.zip", zipped({"kawabe.txt": AOZORA.replace("\n", " \r\n").encode("cp932")})
     )
     assert songs_of(works) == [
         ("水野しずく", "蛍", "蛍がひとつ\n青い水面に睜る"),
@@ -67,7 +67,7 @@ def test_an_lrc_line_is_sung_at_each_of_its_stamps(sung):
     text = "[ar: A]\n[ti:T]\n[offset:+5]\n" + "\n".join(
         f"{at}<00:01.00>{line}" for line, at in stamps.items()
     )
-    assert songs_of(read("songs", "a.lrc", text)[0]) == [("A", "T", "\n".join(sung))]
+    assert songs_of(read("songs", "a.lrc", text + "\n")[0]) == [("A", "T", "\n".join(sung))]
 
 
 @seeded
@@ -171,3 +171,20 @@ def test_an_attachment_in_any_encoding(encoding):
 def test_an_attachment_with_no_text_is_refused(name, data):
     with pytest.raises(UnreadableFile, match=name):
         read_attachment(name, data)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.lrc", "[00:01]" * 6000 + "x" * 6000),
+        ("a.cho", f"{{soc}}\n{'x' * 6000}\n{{eoc}}" + "\n{chorus}" * 6000),
+    ],
+    ids=["lrc", "chordpro"],
+)
+def test_repeats_cannot_outgrow_the_limit(name, text):
+    with pytest.raises(UnreadableFile, match="longer than the limit"):
+        read_attachment(name, text.encode())
+
+
+def test_an_opening_paragraph_is_not_taken_for_a_title():
+    assert read_attachment("a.txt", "朝が来た。\n\n［＃改ページ］\n夜。".encode()) == "朝が来た。\n\n夜。"

@@ -35,6 +35,7 @@ def test_tags_however_they_are_set_apart(tags, mark):
         (values.rating_of, "★★★★☆", 4),
         (values.rating_of, "4,5", 4.5),
         (values.rating_of, "2.0 out of 5 stars", 2),
+        (values.id_of, "12.0", "12"),
         (values.language_code, "ja-JP", "ja"),
         (values.text_of, "\r\n　か\u3099く\r\nせい\0 \n", "　がく\nせい"),
     ],
@@ -48,6 +49,8 @@ def test_cells_as_people_write_them(parse, cell, expected):
     [
         (values.year_of, "3/4/99"),
         (values.age_of, "3月5日"),
+        (values.age_of, "#DIV/0!"),
+        (values.age_of, "1.0E+01"),
         (values.rating_of, 10),
         (values.rating_of, "4/10"),
         (values.text_of, "\ud83d"),
