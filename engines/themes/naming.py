@@ -13,8 +13,9 @@ from engines.themes.lexicon import THEMES, Theme
 _WORDS_HEARD = 25
 _LEAD = 8  # a theme must show among the words that a reader sees first
 _LEAST_MEMBERS = 3
-_LEAST_EVIDENCE = 0.9
+_LEAST_EVIDENCE = 1.15
 _EVIDENCE_OF_A_PAIR = 1.35  # two words suffice only when both are central and lead the topic
+_NAMESAKE = 1.5  # favours a theme whose most central word is also the topic's first
 _RUNNER_UP = 0.7  # the share of its best theme's evidence that a topic's second choice needs
 _WORDS_IN_A_NAME = 3
 
@@ -76,7 +77,8 @@ def _themes_borne_out(telling: Sequence[str], lang: str) -> list[tuple[float, Th
         evidence = sum(members.values())
         needed = _LEAST_EVIDENCE if len(members) >= _LEAST_MEMBERS else _EVIDENCE_OF_A_PAIR
         if evidence >= needed and min(members) < _LEAD:
-            claims.append((evidence, theme))
+            is_namesake = theme.words[lang][0] == telling[0]
+            claims.append((evidence * _NAMESAKE if is_namesake else evidence, theme))
     claims.sort(key=lambda claim: -claim[0])
     return [claim for claim in claims if claim[0] >= _RUNNER_UP * claims[0][0]]
 
@@ -101,5 +103,5 @@ def _names_from_words(topic: int, spellings: Sequence[str], theme: Theme | None)
                 yield TopicName(f"{theme.names['ja']}（{word}）", f"{theme.names['en']} ({word})", theme.id)
     if words:
         for count in (_WORDS_IN_A_NAME, _WORDS_IN_A_NAME + 1):
-            yield TopicName("・".join(words[:count]), ", ".join(words[:count]), None)
+            yield TopicName("・".join(words[:count]), " / ".join(words[:count]), None)
     yield TopicName(f"#{topic + 1}", f"#{topic + 1}", None)

@@ -21,7 +21,7 @@ def test_topics_take_their_themes_name_in_both_languages():
 
 def test_one_word_does_not_make_a_theme():
     name, _ = names_of("rain ledger audit invoice", "sea wave shore")
-    assert name == TopicName("rain・ledger・audit", "rain, ledger, audit", None)
+    assert name == TopicName("rain・ledger・audit", "rain / ledger / audit", None)
 
 
 def test_the_stronger_claim_gets_the_plain_name():
@@ -37,3 +37,8 @@ def test_identical_and_empty_topics_still_get_distinct_names():
 
 def test_a_word_common_to_every_topic_is_not_telling():
     assert telling_words([[9, 3, 0], [9, 0, 3]], 1) == [[1], [2]]
+
+
+def test_a_topic_that_leads_with_a_themes_own_word_takes_that_theme():
+    name, _ = names_of("youth classroom teacher lesson kid bike desk", "sea wave shore")
+    assert name.theme == "youth"

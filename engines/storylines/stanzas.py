@@ -1,0 +1,103 @@
+"""Songs cut into stanzas, held as arrays."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engines.text.tokens import Corpus, offsets_of
+
+VERSE = 4  # lines in each piece of lyrics that have no blank line
+
+Indices = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Stanzas:
+    """Stanza i is row i of `corpus`, and song j is stanzas `songs[j]` up to `songs[j + 1]`."""
+
+    corpus: Corpus
+    songs: Indices
+
+    @classmethod
+    def of_songs(cls, corpus: Corpus, *, cut_unbroken: bool = True) -> Stanzas:
+        """Cut each text at its blank lines, and a long text without any into verses."""
+        lines, first_lines = corpus.by_line()
+        is_written = np.diff(lines.offsets) > 1
+        written = np.flatnonzero(is_written)
+        song = owners(first_lines)[written]
+        opens = (np.diff(written, prepend=-2) > 1) | (np.diff(song, prepend=-1) > 0)
+        if cut_unbroken:
+            opens |= _verse_openings(song, opens, len(corpus))
+        ids = corpus.ids[np.repeat(is_written, np.diff(lines.offsets))]
+        offsets = offsets_of(np.diff(lines.offsets)[written])[np.append(opens, True)]
+        return cls(
+            Corpus(corpus.types, ids, offsets), offsets_of(np.bincount(song[opens], None, len(corpus)))
+        )
+
+    def __len__(self) -> int:
+        return len(self.songs) - 1
+
+    @functools.cached_property
+    def lengths(self) -> Indices:
+        """How many stanzas each song has."""
+        return np.diff(self.songs)
+
+    @functools.cached_property
+    def song_of(self) -> Indices:
+        return owners(self.songs)
+
+    @functools.cached_property
+    def places(self) -> Indices:
+        """Each stanza's place in its song, from 0."""
+        return np.arange(len(self.corpus)) - self.songs[self.song_of]
+
+    def select(self, songs: ArrayLike) -> Stanzas:
+        rows, offsets = gather(self.songs, np.asarray(songs, np.int64))
+        return self.of_rows(rows, offsets)
+
+    def of_rows(self, rows: Indices, songs: Indices) -> Stanzas:
+        """Other songs, made of the given stanzas."""
+        places, offsets = gather(self.corpus.offsets, rows)
+        return Stanzas(Corpus(self.corpus.types, self.corpus.ids[places], offsets), songs)
+
+    def sample(self, eligible: NDArray[np.bool_], tokens: int, rng: np.random.Generator) -> Stanzas:
+        """Eligible songs at random, up to so many tokens."""
+        sizes = np.diff(self.corpus.offsets[self.songs])
+        return self.select(draw(np.flatnonzero(eligible), sizes, tokens, rng))
+
+    def by_length(self) -> Iterator[tuple[Indices, Indices]]:
+        """The songs of each length, with their stanzas as a songs-by-places matrix."""
+        for length in np.unique(self.lengths[self.lengths > 0]):
+            songs = np.flatnonzero(self.lengths == length)
+            yield songs, self.songs[songs, None] + np.arange(length)
+
+
+def _verse_openings(song: Indices, opens: NDArray[np.bool_], n_songs: int) -> NDArray[np.bool_]:
+    """Every fourth line of an unbroken song, unless it would stand alone at the end."""
+    n_lines = np.bincount(song, minlength=n_songs)
+    line = np.arange(len(song)) - offsets_of(n_lines)[song]
+    unbroken = np.bincount(song[opens], minlength=n_songs) == 1
+    return np.asarray(unbroken[song] & (line % VERSE == 0) & (line + 1 < n_lines[song]))
+
+
+def draw(candidates: Indices, sizes: Indices, budget: int, rng: np.random.Generator) -> Indices:
+    """Random candidates, in order, until their sizes pass the budget."""
+    shuffled = rng.permutation(candidates)
+    return np.sort(shuffled[offsets_of(sizes[shuffled])[:-1] < budget])
+
+
+def owners(offsets: Indices) -> Indices:
+    """The run that each element belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def gather(offsets: Indices, runs: Indices) -> tuple[Indices, Indices]:
+    """The elements of the chosen runs, and where each run starts among them."""
+    lengths = offsets[runs + 1] - offsets[runs]
+    starts = offsets_of(lengths)
+    return np.arange(starts[-1]) + np.repeat(offsets[runs] - starts[:-1], lengths), starts

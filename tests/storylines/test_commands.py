@@ -1,0 +1,165 @@
+import itertools
+
+import pytest
+
+from bot.core.errors import OperatorError
+from bot.library.storylines import ENGINE
+from bot.operations import training
+from bot.operations.evaluate.storylines import evaluate
+from storage.importer import Entry, import_entries, remove_works
+from storage.rows import Work
+from tests.conftest import Member, button_for
+
+SEA = "The gull and the tide, xylophonist\nA wave on the shore of the sea"
+RAIN = "Rain on my umbrella\nA puddle, a cloud and a storm"
+ROAD = "A highway and a map\nMile after mile of road"
+DRAFT = f"{SEA}\n\n{RAIN}\n\n{ROAD}"
+PNG = b"\x89PNG"
+
+
+@pytest.fixture
+def member(make_bot):
+    return Member(make_bot("storylines"))
+
+
+def first_song(member, lang="ja"):
+    return next(iter(member.bot.library.catalogue.works("songs", lang)))
+
+
+def run_on(member, command, song, **args):
+    return member.run(command, song=song.title, artist=song.creator, **args)
+
+
+def add_songs(bot, texts):
+    works = [Work("songs", "en", f"Song {number}", text, "Ann") for number, text in enumerate(texts)]
+    import_entries(bot.library.catalogue, "songs", [("mine", [Entry("1", work) for work in works])])
+
+
+def test_a_storyline_names_each_stanzas_topic_and_says_why(member):
+    reply = member.run("storyline", text=DRAFT)
+    assert [(item.id, item.detail) for item in reply.items] == [
+        ("0", "the sea"),
+        ("1", "rain"),
+        ("2", "travel"),
+    ]
+    assert "umbrella" in reply.items[1].why
+    assert reply.lines[0].text == reply.chart.alt == "the sea → rain → travel"
+    assert reply.chart.draw().startswith(PNG)
+
+
+def test_topics_are_named_in_the_members_language(member):
+    reply = Member(member.bot, locale="ja").run("storyline", text=DRAFT)
+    assert [item.detail for item in reply.items] == ["海", "雨", "旅"]
+
+
+@pytest.mark.parametrize("stanzas", [[SEA, RAIN, ROAD], [f"Rain on the sea, mile {n}" for n in range(40)]])
+def test_a_channel_sees_little_of_a_catalogue_song(make_bot, stanzas):
+    bot = make_bot(sample=False)
+    add_songs(bot, ["\n\n".join(stanzas), DRAFT, DRAFT + "!"])
+    training.train(bot.library, ENGINE)
+    reply = Member(bot).run("storyline", song="Song 0", limit=100)
+    assert len(reply.items) == len(stanzas)
+    assert sum(len(item.label.rstrip("…")) for item in reply.items) <= min(200, len("".join(stanzas)) / 3)
+    assert reply.chart.draw().startswith(PNG)
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_similar_songs_leave_out_the_song_itself_and_lead_on(member, method):
+    song = first_song(member)
+    reply = run_on(member, "similar_storylines", song, method=method)
+    scores = [item.score for item in reply.items]
+    assert len(scores) == 5 and scores == sorted(scores, reverse=True)
+    assert all(item.why and item.work != song.id for item in reply.items)
+    onward = member.click(reply.items[0].button)
+    assert (onward.command, onward.args) == ("storyline", {"song": reply.items[0].label, "method": method})
+
+
+def test_a_removed_song_vanishes_before_retraining(member):
+    catalogue = member.bot.library.catalogue
+    similar = member.run("similar_storylines", text=SEA).items[0].work
+    quoted = catalogue.work(member.run("next_stanza", text=SEA).items[0].button.args["song"])
+    remove_works(catalogue, [similar, quoted.id])
+    assert similar not in [item.work for item in member.run("similar_storylines", text=SEA).items]
+    assert f"— {quoted.title}," not in member.run("next_stanza", text=SEA).plain_text()
+
+
+def test_next_stanza_gives_words_and_credited_lines(member):
+    best = member.run("next_stanza", text=RAIN).items[0]
+    song = member.bot.library.catalogue.work(best.button.args["song"])
+    words, example, _ = best.why.split("\n")
+    assert (best.label, "umbrella" in words) == ("rain", True)
+    assert song.title in example and example[1:].partition("”")[0] in song.text
+
+
+def test_a_gap_is_filled_from_the_stanzas_round_it(member):
+    reply = member.run("next_stanza", text=f"{SEA}\n???\n{SEA}\n\n{ROAD}\n\n???")
+    assert (reply.title, reply.items[0].label) == ("What could fill stanza 2", "the sea")
+    assert "several gaps" in reply.plain_text()
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_arrange_gives_one_answer_whatever_the_order_given(member, method):
+    answers = set()
+    for given in itertools.permutations([SEA, RAIN, ROAD]):
+        reply = member.run("arrange", text="\n\n".join(given), method=method)
+        assert all(given[int(item.id)].startswith(item.label) for item in reply.items)
+        answers.add(tuple(item.label for item in reply.items))
+    (answer,) = answers
+    assert tuple(item.label for item in member.click(button_for(reply, "storyline")).items) == answer
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_forty_stanzas_are_all_arranged(member, method):
+    reply = member.run("arrange", text="\n\n".join(f"{RAIN} {n}" for n in range(40)), method=method)
+    assert sorted(int(item.id) for item in reply.items) == list(range(40))
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "status", "said"),
+    [
+        ("storyline", SEA, "ok", "only one stanza"),
+        ("storyline", f"{SEA}\n{SEA}\n{RAIN}\n{RAIN}", "ok", "4 lines at a time"),
+        ("storyline", f"{SEA}\n\nzzz", "ok", "no telling words"),
+        ("storyline", "zzz qqq", "not_found", "none of the words"),
+        ("similar_storylines", "\u200b", "not_found", "none of the words"),
+        ("next_stanza", "???", "not_found", "none of the words"),
+        ("next_stanza", "rain " * 5000, "refused", "too long"),
+        ("arrange", f"{SEA}\n{SEA}\n{RAIN}\n{RAIN}", "ask", "blank line"),
+        ("arrange", "!\n\n…", "not_found", "none of the words"),
+        ("arrange", "\n\n".join([SEA] * 61), "refused", "60 at most"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_awkward_lyrics_get_an_answer_or_a_reason(member, command, text, status, said):
+    reply = member.run(command, text=text)
+    assert reply.status == status
+    assert said in reply.plain_text()
+
+
+def test_pasted_text_never_reaches_the_disk(member):
+    for command in ("storyline", "similar_storylines", "next_stanza", "arrange"):
+        reply = member.run(command, text=DRAFT)
+        assert all(member.click(b).status == "ok" for b in reply.buttons if b.command != "feedback")
+    files = [file for file in member.bot.home.folder.rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"xylophonist" in file.read_bytes()] == []
+
+
+def test_too_few_songs_are_explained_to_operator_and_member(make_bot):
+    bot = make_bot(sample=False)
+    add_songs(bot, [DRAFT])
+    with pytest.raises(OperatorError, match="three songs"):
+        training.train(bot.library, ENGINE)
+    add_songs(bot, [DRAFT, DRAFT + "!", DRAFT + "?"])
+    training.train(bot.library, ENGINE)
+    assert Member(bot).run("storyline", text="雨が降る").status == "unavailable"
+    with pytest.raises(OperatorError, match="5 songs"):
+        evaluate(bot.library, lambda label: None)
+
+
+def test_the_evaluation_reports_tau_transitions_and_words(member):
+    findings = evaluate(member.bot.library, lambda label: None)
+    taus, transitions, words = findings.tables[:3]
+    assert [row[0].partition(":")[0] for row in taus.rows] == ["Default", "Paper"]
+    assert all(sum(map(float, row[1:])) == pytest.approx(100, abs=0.6) for row in transitions.rows)
+    assert len(words.rows) == len(transitions.rows) - 1
+    assert all(findings.charts[name].draw().startswith(PNG) for name in ("tau-ja", "transitions-ja"))
