@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from bot.core.command import FREE_TEXT_ARGS, NAME_ARGS, WORK_ARGS, Arg, ArgKind, Command
+from bot.core.command import FREE_TEXT_ARGS, NAME_ARGS, PAGING, WORK_ARGS, Arg, ArgKind, Command
 from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Item, Known, Line, Reply, Unresolved
 from bot.library.names import Entity, names_of
@@ -26,6 +26,19 @@ class NeedsAnswer(Exception):
         self.reply = reply
 
 
+def as_typed(command: Command, args: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments from outside, where 1984 is a title and never a catalogue number."""
+    typed = dict(args)
+    for name, value in args.items():
+        if (arg := command.arg(name)) is None:
+            continue
+        if arg.kind is ArgKind.STATE:
+            raise Unanswerable("error", "argument.buttons_only", name=name)
+        if arg.kind in WORK_ARGS and isinstance(value, int):
+            typed[name] = str(value)
+    return typed
+
+
 def check(turn: Turn, command: Command, given: Mapping[str, Any]) -> None:
     """Puts the valid arguments on the turn. A work given as a number is taken as already resolved."""
     for name, value in given.items():
@@ -34,7 +47,9 @@ def check(turn: Turn, command: Command, given: Mapping[str, Any]) -> None:
         if (arg := command.arg(name)) is None:
             known = turn.listed(arg.name for arg in command.member_args) or "—"
             raise Unanswerable("error", "argument.unknown", name=name[:40], command=command.name, known=known)
-        turn.args[name] = turn.shown_args[name] = turn.logged_args[name] = _checked(turn, arg, value)
+        turn.args[name] = turn.logged_args[name] = _checked(turn, arg, value)
+        if arg not in PAGING and arg.kind is not ArgKind.STATE:
+            turn.shown_args[name] = turn.args[name]
 
 
 def missing(turn: Turn, command: Command) -> tuple[str, ...]:
@@ -63,7 +78,7 @@ def _checked(turn: Turn, arg: Arg, value: Any) -> Any:
         tags = re.split("[,、，;\n]", value) if isinstance(value, str) else value
         if not isinstance(tags, list) or len(tags) > _MOST_TAGS:
             raise Unanswerable("refused", "argument.too_many_tags", most=_MOST_TAGS)
-        return [Unresolved(_words(arg, tag).strip()) for tag in tags if str(tag).strip()]
+        return [Unresolved(normalise(_words(arg, tag)).strip()) for tag in tags if str(tag).strip()]
     words = _words(arg, value)
     if arg.kind in NAME_ARGS:
         return Unresolved(words.strip())

@@ -15,7 +15,7 @@ from bot.commands import all_commands
 from bot.core.command import WORK_ARGS, ArgKind, Command
 from bot.core.errors import Unanswerable
 from bot.core.locale import language_of
-from bot.core.reply import MOST_BUTTONS, Button, Line, Reply
+from bot.core.reply import MOST_BUTTONS, Button, Known, Line, Reply
 from bot.core.request import TERMINAL, Request
 from bot.core.settings import Settings
 from bot.library.engine import ENGINE_NAMES, engine_named
@@ -24,9 +24,11 @@ from bot.library.names import KINDS, names_of
 from bot.memory import Memory
 from bot.record import interaction_of
 from bot.turn import Turn
-from bot.understand import routing
+from bot.understand.context import Context, press
+from bot.understand.routing import route
 from engines.text.script import has_japanese
 from storage.home import Home
+from storage.schedules import Schedules
 from storage.state import Place
 
 logger = logging.getLogger(__name__)
@@ -75,9 +77,36 @@ class Bot:
     def warm(self) -> None:
         """Loads what has changed, so that no member waits for it."""
         for kind in KINDS:
-            names_of(self.library, kind)
+            names_of(self.library, kind).warm()
         for engine in map(engine_named, ENGINE_NAMES):
             self.library.warm(engine)
+
+    def upkeep(self) -> None:
+        """What a serving bot does every half minute."""
+        self.memory.texts.expire()
+        self.home.state.expire()
+        self.warm()
+
+    def due_requests(self, platform: str) -> list[Request]:
+        """The daily phrases whose time has come; each is given once."""
+        return [
+            Request(
+                platform,
+                member="",
+                command="phrase",
+                args={"about": Known(schedule.about)},
+                via="schedule",
+                workspace=schedule.workspace,
+                channel=schedule.channel,
+                locale=schedule.lang,
+            )
+            for schedule in Schedules(self.home.state).claim_due(
+                platform, datetime.now(self.settings.timezone)
+            )
+        ]
+
+    def forget_workspace(self, platform: str, workspace: str) -> None:
+        Schedules(self.home.state).remove_workspace(platform, workspace)
 
     def close(self) -> None:
         self._attachments.close()
@@ -131,13 +160,13 @@ class Bot:
         request = turn.request
         if request.button is not None:
             remembered, number = self.memory.pressed(request.button, turn.user)
-            given = routing.press(turn, self.memory, remembered, number)
+            given = press(turn, self.memory, remembered, number)
             return {**given, "text": request.text} if request.text else given
         if request.command is None:
-            return routing.route(turn, self.memory, self.memory.last(self._place(turn, reading=True)))
-        if request.command not in self.commands:
+            return route(turn, self._context(turn))
+        if request.command not in self.commands or self.commands[request.command].hidden:
             raise Unanswerable("error", "message.no_such_command", name=request.command[:40])
-        return routing.as_typed(self.commands[request.command], request.args)
+        return arguments.as_typed(self.commands[request.command], request.args)
 
     def _add_this(self, turn: Turn, command: Command) -> None:
         """What "this" is: the attachment, else quoted or pasted text, else the member's last result."""
@@ -149,8 +178,12 @@ class Bot:
             arguments.check(turn, command, {text_arg.name: text})
             turn.shown_args.pop(text_arg.name, None)
         wanted = arguments.missing(turn, command)
-        if wanted and request.via != "button" and (last := self.memory.last(self._place(turn, reading=True))):
-            arguments.check(turn, command, routing.fill_from_context(turn, self.memory, last, wanted))
+        if wanted and request.via != "button" and (context := self._context(turn)):
+            arguments.check(turn, command, context.this(wanted))
+
+    def _context(self, turn: Turn) -> Context | None:
+        last = self.memory.last(self._place(turn, reading=True))
+        return Context(turn, self.memory, last) if last else None
 
     def _behind_a_button(self, turn: Turn) -> Reply:
         button = turn.again(turn.say("private.show"), more=True)

@@ -106,6 +106,19 @@ class Catalogue(Store):
             WHERE kind = ? ORDER BY works.id"""
         return self.query(sql, [f"$.{field}", kind]).fetchall()
 
+    def creators(self, kind: WorkKind) -> list[str]:
+        """Those with the most works first."""
+        sql = (
+            "SELECT creator FROM works WHERE kind = ? AND creator != '' GROUP BY 1 ORDER BY count(*) DESC, 1"
+        )
+        return [creator for (creator,) in self.query(sql, [kind])]
+
+    def readings(self, kind: WorkKind, of_creators: bool) -> list[Alias]:
+        name, field = ("creator", "creator_reading") if of_creators else ("title", "reading")
+        sql = f"""SELECT DISTINCT {name}, json_extract(details, '$.{field}') AS reading FROM works
+            WHERE kind = ? AND instr(details, 'reading') AND reading != ''"""
+        return list(map(Alias._make, self.query(sql, [kind])))
+
     def tags(self) -> list[str]:
         """The novels' tags, commonest first."""
         sql = """SELECT tag.value FROM works, json_each(works.details, '$.tags') AS tag
@@ -133,7 +146,8 @@ class Catalogue(Store):
 
     def holdings(self) -> list[Holding]:
         sql = """SELECT kind, lang, source, count(*) FROM works GROUP BY 1, 2, 3
-            UNION ALL SELECT kind, left_lang || '-' || right_lang, source, count(*) FROM pairs GROUP BY 1, 2, 3
+            UNION ALL SELECT kind, left_lang || '-' || right_lang, source, count(*)
+                FROM pairs GROUP BY 1, 2, 3
             UNION ALL SELECT 'thesaurus', '', source, count(*) FROM senses GROUP BY 3
             UNION ALL SELECT 'thesaurus', '', source, count(*) FROM classes GROUP BY 3
             UNION ALL SELECT 'aliases', '', source, count(*) FROM aliases GROUP BY 3"""

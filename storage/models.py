@@ -31,17 +31,25 @@ class ModelFiles:
             return None
         return status.st_ino, status.st_mtime_ns, status.st_size
 
-    def write(self, name: str, manifest: Mapping[str, Any], structure: Any, arrays: Arrays) -> None:
+    def write(
+        self, name: str, manifest: Mapping[str, Any], structure: Any, arrays: Arrays, compressed: bool = False
+    ) -> None:
         """Readers see the old model or the new one, whenever this is interrupted."""
+
+        def entry(member: str) -> zipfile.ZipInfo:
+            undated = zipfile.ZipInfo(member)  # so that equal models are equal files
+            undated.compress_type = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
+            return undated
+
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = self.folder / f"{name}.{os.getpid()}.draft"
         try:
             with draft.open("wb") as file:
                 with zipfile.ZipFile(file, "w") as archive:
-                    archive.writestr(zipfile.ZipInfo("manifest.json"), json.dumps(manifest))
-                    archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(structure))
+                    archive.writestr(entry("manifest.json"), json.dumps(manifest))
+                    archive.writestr(entry("model.json"), json.dumps(structure))
                     for key, array in arrays.items():
-                        with archive.open(zipfile.ZipInfo(f"{key}.npy"), "w", force_zip64=True) as member:
+                        with archive.open(entry(f"{key}.npy"), "w", force_zip64=True) as member:
                             np.save(member, array, allow_pickle=False)
                 file.flush()
                 os.fsync(file.fileno())

@@ -22,6 +22,17 @@ _VERSION_1 = (
     )""",
     "CREATE INDEX replies_by_conversation ON replies (user, channel)",
     "CREATE TABLE deliveries (key TEXT PRIMARY KEY, time REAL NOT NULL) WITHOUT ROWID",
+    # `served` is the last day that needs no more posts.
+    """CREATE TABLE schedules (
+        platform TEXT NOT NULL,
+        workspace TEXT NOT NULL,
+        channel TEXT NOT NULL,
+        time TEXT NOT NULL,
+        about TEXT NOT NULL,
+        lang TEXT NOT NULL,
+        served TEXT NOT NULL,
+        PRIMARY KEY (platform, channel)
+    ) WITHOUT ROWID""",
 )
 
 

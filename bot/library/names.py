@@ -1,9 +1,18 @@
-"""Finding artists, works and tags by name."""
+"""Finding artists, works and tags by whatever a member calls them."""
 
+import bisect
+import functools
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from bot.core.command import ArgKind
+from bot.library import spellings
 from bot.library.library import Library
+from engines.text.folding import name_key, sound_key
+from engines.text.script import has_japanese, normalise
 from storage.rows import WorkKind
 
 KINDS: dict[ArgKind, WorkKind] = {
@@ -13,6 +22,14 @@ KINDS: dict[ArgKind, WorkKind] = {
     ArgKind.TAGS: "novels",
     ArgKind.BOOK: "books",
 }
+NCODE = re.compile(r"\bn\d{4}[a-z]{1,3}\b", re.IGNORECASE)
+
+_HONORIFIC = re.compile(
+    r"\s*(?:さん|さま|様|くん|君|ちゃん|先生|氏|[- ](?:san|sama|sensei|kun|chan))$|^(?:mr|mrs|ms)\.? "
+)
+_SHORTLIST = 2000
+_NEAR_ENOUGH = 66
+_SHORTEST_SOUND = 3
 
 
 class Entity(NamedTuple):
@@ -21,28 +38,176 @@ class Entity(NamedTuple):
     creator: str = ""
 
 
+class Tier(IntEnum):
+    """How a name was matched, surest first."""
+
+    SPELLING = 0
+    ALIAS = 1  # imported, so it outranks a reading that the analyser guessed
+    READING = 2
+    PART = 3  # a family name, a given name, a title without its subtitle
+
+
 class Names:
+    """The names of one kind in the catalogue."""
+
     def __init__(self, library: Library, kind: ArgKind) -> None:
-        self.work_kind = KINDS[kind]
-        headings = library.catalogue.headings(self.work_kind)
-        if kind is ArgKind.TAGS:
-            self.entities = [Entity(tag) for tag in library.catalogue.tags()]
-        elif kind is ArgKind.ARTIST:
-            self.entities = [Entity(name) for name in dict.fromkeys(h.creator for h in headings)]
-        else:
-            self.entities = [Entity(h.title, h.id, h.creator) for h in headings]
+        self.kind, self.work_kind = kind, KINDS[kind]
+        self._catalogue = library.catalogue
+        self.entities = self._entities()
+        self._by_name: dict[str, list[Entity]] = {}
+        for entity in self.entities:
+            self._by_name.setdefault(entity.name, []).append(entity)
+        # A key leads to the names of its surest tier alone.
+        self.keys: dict[str, tuple[Tier, tuple[str, ...]]] = {}
+        self.sounds: dict[str, tuple[Tier, tuple[str, ...]]] = {}
+        self._index(spellings.keys_of(self._by_name, library.home.cache, kind.value))
 
     def __len__(self) -> int:
         return len(self.entities)
 
     def find(self, typed: str) -> list[Entity]:
-        return [entity for entity in self.entities if entity.name == typed]
+        """Everything that goes by this name, and never anything that is merely close."""
+        plain = normalise(typed).strip().lower()
+        if typed not in self._by_name and (referred := self._by_reference(plain)):
+            return referred
+        names = self._named(plain) or self._named(_HONORIFIC.sub("", plain))
+        as_typed = [name for name in names if normalise(name).lower() == plain]
+        return self._entities_of(as_typed or names)
 
-    def near(self, typed: str) -> list[Entity]:
-        return []
+    def near(self, typed: str, limit: int = 5) -> list[Entity]:
+        """Names a slip away, then names that begin or end this way."""
+        from rapidfuzz import fuzz, process
+
+        key = name_key(typed)
+        if not key:
+            return []
+        forward, backward = self._sorted_keys
+        # One slip leaves one half of a name intact.
+        half = max(1, len(key) // 2)
+        shortlist = forward
+        if len(forward) > _SHORTLIST:
+            endings = (ending[::-1] for ending in _starting(backward, key[::-1][:half]))
+            shortlist = list(dict.fromkeys([*_starting(forward, key[:half]), *endings]))
+        close = process.extract(key, shortlist, scorer=fuzz.ratio, score_cutoff=_NEAR_ENOUGH, limit=limit)
+        return self._listed([*(found for found, _, _ in close), *self._completions(key)], limit)
 
     def complete(self, typed: str, limit: int) -> list[Entity]:
-        return [entity for entity in self.entities if entity.name.startswith(typed)][:limit]
+        if not (key := name_key(typed)):
+            return self.entities[:limit]
+        found = [*self.find(typed), *self._listed(self._completions(key), limit)] or self.near(typed)
+        return list(dict.fromkeys(found))[:limit]
+
+    def warm(self) -> None:
+        self.near("a")
+
+    @functools.cached_property
+    def makers(self) -> frozenset[str]:
+        """The keys of the works' authors."""
+        creators = {entity.creator for entity in self.entities} if self.kind is not ArgKind.SONG else ()
+        return frozenset(name_key(name) for creator in creators for name in (creator, *creator.split(", ")))
+
+    def _entities(self) -> list[Entity]:
+        if self.kind is ArgKind.TAGS:
+            return [Entity(tag) for tag in self._catalogue.tags()]
+        if self.kind is ArgKind.ARTIST:
+            return [Entity(artist) for artist in self._catalogue.creators("songs")]
+        return [Entity(h.title, h.id, h.creator) for h in self._catalogue.headings(self.work_kind)]
+
+    def _index(self, generated: dict[str, list[str]]) -> None:
+        for name in self._by_name:
+            _add(self.keys, generated[name][0], Tier.SPELLING, name)
+        aliases = [(name, alias) for name, alias in self._imported_aliases() if name in self._by_name]
+        for name, alias in aliases:
+            self._add_spelling(alias, Tier.ALIAS, name, sounded=has_japanese(name))
+        for name in self._by_name:
+            _, reading, sound = generated[name]
+            _add(self.keys, reading, Tier.READING, name)
+            _add(self.sounds, sound, Tier.READING, name)
+        if self.kind is ArgKind.ARTIST:
+            for name, alias in [*zip(self._by_name, self._by_name, strict=True), *aliases]:
+                for order in spellings.other_orders(alias):
+                    self._add_spelling(order, Tier.READING, name, sounded=has_japanese(name))
+                for part in spellings.name_parts(alias):
+                    if len(part) > 1 + part.isascii():
+                        self._add_spelling(part, Tier.PART, name, sounded=has_japanese(name))
+        else:
+            for name in filter(spellings.may_be_shortened, self._by_name):
+                for short in spellings.short_titles(name):
+                    _add(self.keys, name_key(short), Tier.PART, name)
+
+    def _imported_aliases(self) -> Iterator[tuple[str, str]]:
+        yield from self._catalogue.aliases()
+        if self.kind is not ArgKind.TAGS:
+            yield from self._catalogue.readings(self.work_kind, of_creators=self.kind is ArgKind.ARTIST)
+
+    def _add_spelling(self, spelling: str, tier: Tier, name: str, sounded: bool) -> None:
+        _add(self.keys, name_key(spelling), tier, name)
+        if sounded:
+            _add(self.sounds, sound_key(spelling), tier, name)
+
+    def _named(self, plain: str) -> tuple[str, ...]:
+        found = [self.keys.get(name_key(plain))]
+        if not (found[0] and found[0][0] < Tier.PART):
+            orders = (plain, " ".join(plain.split()[::-1])) if self.kind is ArgKind.ARTIST else (plain,)
+            found += [
+                self.sounds.get(sound) for sound in map(sound_key, orders) if len(sound) >= _SHORTEST_SOUND
+            ]
+        return min(filter(None, found), key=lambda entry: entry[0], default=(None, ()))[1]
+
+    def _by_reference(self, plain: str) -> list[Entity]:
+        """A work by the number that autocomplete gives, by its address, or by its ncode."""
+        if self.kind in (ArgKind.ARTIST, ArgKind.TAGS):
+            return []
+        ids = [int(plain[1:])] if re.fullmatch(r"#[0-9]{1,15}", plain) else []
+        if ncode := NCODE.search(plain):
+            for spelling in (ncode[0], ncode[0].upper()):
+                ids += self._catalogue.ids_by_external_id(self.work_kind, spelling)
+        if plain.startswith("http"):
+            ids += self._addresses.get(_address(plain), [])
+        works = self._catalogue.works_by_id(ids).values() if ids else ()
+        return [Entity(work.title, work.id, work.creator) for work in works if work.kind == self.work_kind]
+
+    @functools.cached_property
+    def _addresses(self) -> dict[str, list[int]]:
+        addresses: dict[str, list[int]] = {}
+        for work, url in self._catalogue.detail(self.work_kind, "url"):
+            addresses.setdefault(_address(url), []).append(work)
+        return addresses
+
+    @functools.cached_property
+    def _sorted_keys(self) -> tuple[list[str], list[str]]:
+        return sorted(self.keys), sorted(key[::-1] for key in self.keys)
+
+    def _completions(self, key: str) -> Iterator[str]:
+        forward, backward = self._sorted_keys
+        yield from sorted(_starting(forward, key), key=len)
+        if len(key) > 1:
+            yield from (ending[::-1] for ending in _starting(backward, key[::-1]))
+
+    def _listed(self, keys: Iterable[str], limit: int) -> list[Entity]:
+        names = (name for key in itertools.islice(keys, limit * 4) for name in self.keys[key][1])
+        return self._entities_of(dict.fromkeys(names))[:limit]
+
+    def _entities_of(self, names: Iterable[str]) -> list[Entity]:
+        return [entity for name in names for entity in self._by_name[name]]
+
+
+def _add(index: dict[str, tuple[Tier, tuple[str, ...]]], key: str, tier: Tier, name: str) -> None:
+    held = index.get(key)
+    if held is None or tier < held[0]:
+        if key:
+            index[key] = (tier, (name,))
+    elif tier == held[0] and name not in held[1]:
+        index[key] = (tier, (*held[1], name))
+
+
+def _starting(keys: list[str], prefix: str) -> list[str]:
+    first = bisect.bisect_left(keys, prefix)
+    return keys[first : min(bisect.bisect_left(keys, prefix + "\U0010ffff"), first + _SHORTLIST)]
+
+
+def _address(url: str) -> str:
+    return url.lower().partition("://")[2].rstrip("/")
 
 
 def names_of(library: Library, kind: ArgKind) -> Names:

@@ -1,48 +1,115 @@
-"""From a sentence and its conversation to a command."""
+"""From a sentence and its conversation to a command and its arguments."""
 
-from collections.abc import Mapping
+import re
 from typing import Any
 
-from bot.core.command import WORK_ARGS, ArgKind, Command
-from bot.core.errors import Unanswerable
-from bot.memory import Memory, Remembered
+from bot.core.command import FREE_TEXT_ARGS, NAME_ARGS, WORK_ARGS, ArgKind, Command
+from bot.library.names import KINDS, Names, names_of
 from bot.turn import Turn
+from bot.understand import options
+from bot.understand.context import Context
+from bot.understand.parser import UNKNOWN, Parse, parse
+from engines.text.folding import name_key
+from engines.text.script import has_japanese, normalise
+
+_ADDRESS = re.compile(r"^\s*[/@]meguri\b[\s,:]*", re.IGNORECASE)
+_JOINER = re.compile(r"(\s*(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“”「」『』#])\s*|\s+)")
+_MOST_TAG_PIECES = 60
+# The model makes the choice; these two have a veto, since nothing but a plain request may start a deletion.
+_ERASING = frozenset({"ERASE"})
+_NEGATION = re.compile(
+    r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?! (?:need|want) (?:it|them|you))|ないで|なくて|たくない|ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|[すれ]な[!！。よ]*$"
+)
 
 
-def route(turn: Turn, memory: Memory, last: Remembered | None) -> dict[str, Any]:
+def route(turn: Turn, context: Context | None) -> dict[str, Any]:
     """Sets the turn's command and language, and gives its arguments."""
-    words = turn.request.text.split()
-    if words and words[0] in turn.commands:
-        turn.command = words[0]
-        return dict(word.split("=", 1) for word in words[1:] if "=" in word)
-    return {}
+    message, assigned = options.split_assignments(_ADDRESS.sub("", turn.request.text), turn.commands)
+    if (named := _by_command_name(turn, message, bool(assigned))) is not None:
+        return named | assigned
+    indexes = [names_of(turn.library, kind) for kind in KINDS]
+    read = parse(message, indexes)
+    turn.lang = _language_of(read.rest) or turn.lang
+    if context is not None:
+        asked = context.answer(message, read) if context.last.awaiting else None
+        if asked is not None:
+            turn.lang = context.last.lang
+            return asked
+        if (followed := context.follow(read)) is not None:
+            return followed
+    if read.intent not in turn.commands or read.intent == UNKNOWN or _is_vetoed(read):
+        return {}
+    command = turn.commands[read.intent]
+    turn.command = command.name
+    args = _slot_arguments(turn, command, read)
+    chosen = options.options_in(command, read.rest) | assigned
+    if context is not None and not read.slots and not turn.request.attachment:
+        if (place := options.place_in(read.rest)) and not command.arg("time"):
+            args = context.about_item(place)
+        elif chosen and "THIS" not in read.cues and context.last.asked.command == command.name:
+            return context.refine(chosen)
+    return args | chosen
 
 
-def fill_from_context(
-    turn: Turn, memory: Memory, last: Remembered, wanted: tuple[str, ...]
-) -> dict[str, Any]:
-    return {}
+def _by_command_name(turn: Turn, message: str, has_assignments: bool) -> dict[str, Any] | None:
+    """`similar_artists X`, or `phrase about=rain`. A plain word such as "lyrics" may also open a sentence."""
+    name, *rest = message.split(maxsplit=1) or [""]
+    command = turn.commands.get(name.lower().removeprefix("/").replace("-", "_"))
+    if command is None or command.hidden or (rest and "_" not in command.name and name[0] != "/"):
+        return None
+    turn.command = command.name
+    if not has_assignments and not rest:
+        turn.lang = "en" if not turn.request.locale else turn.lang
+    kinds = (ArgKind.TEXT,) if rest and "\n" in message else (*NAME_ARGS, *FREE_TEXT_ARGS)
+    arg = command.arg_of_kind(*kinds)
+    return {arg.name: options.unquoted(rest[0])} if rest and arg else {}
 
 
-def press(turn: Turn, memory: Memory, remembered: Remembered, number: int) -> dict[str, Any]:
-    """Runs one of a reply's buttons, whether it was clicked or named in words."""
-    action = remembered.buttons[number]
-    clicked = turn.request.via == "button"
-    turn.command, turn.parent = action.command, remembered.interaction
-    turn.position = next((item.position for item in remembered.items if item.button == number), None)
-    if clicked:
-        turn.lang, turn.replaces, turn.from_private = remembered.lang, action.replace, remembered.private
-    return memory.recall(action)
+def _language_of(rest: str) -> str | None:
+    """That of the words around the names."""
+    plain = normalise(rest[:300])
+    if has_japanese(plain):
+        return "ja" if len(re.findall("[a-z]{2,}", plain)) <= len(re.findall("[^ -~]", plain)) else "en"
+    return "en" if re.search("[a-z]{2}", plain.lower().replace("push", "")) else None
 
 
-def as_typed(command: Command, args: Mapping[str, Any]) -> dict[str, Any]:
-    """Arguments from outside, where 1984 is a title and never a catalogue number."""
-    typed = dict(args)
-    for name, value in args.items():
-        if (arg := command.arg(name)) is None:
-            continue
-        if arg.kind is ArgKind.STATE:
-            raise Unanswerable("error", "argument.buttons_only", name=name)
-        if arg.kind in WORK_ARGS and isinstance(value, int):
-            typed[name] = str(value)
-    return typed
+def _is_vetoed(read: Parse) -> bool:
+    return read.intent == "forget_me" and (
+        not read.cues & _ERASING or bool(_NEGATION.search(read.rest.lower()))
+    )
+
+
+def _slot_arguments(turn: Turn, command: Command, read: Parse) -> dict[str, Any]:
+    args: dict[str, Any] = {}
+    for name, words in read.slots.items():
+        arg = command.arg(name)
+        assert arg is not None, "the phrasings name an argument that the command lacks"
+        args[name] = options.unquoted(words)
+        if arg.kind is ArgKind.TAGS:
+            args[name] = _tags_in(args[name], names_of(turn.library, arg.kind))
+        elif arg.kind in WORK_ARGS:
+            args[name] = _by_maker(names_of(turn.library, arg.kind), args[name], read.rest)
+    return args
+
+
+def _by_maker(names: Names, title: str, rest: str) -> str | int:
+    """Of several works with one title, the one whose maker the message names too."""
+    found, key = names.find(title), name_key(rest)
+    named = [
+        entity.work for entity in found if entity.work and entity.creator and name_key(entity.creator) in key
+    ]
+    return named[0] if len(named) == 1 < len(found) else title
+
+
+def _tags_in(words: str, names: Names) -> list[str]:
+    """Splits at joining words, except inside a tag that the catalogue has."""
+    pieces = _JOINER.split(words, _MOST_TAG_PIECES)
+    tags, start = [], 0
+    while start < len(pieces):
+        known = (end for end in range(len(pieces), start, -2) if names.find("".join(pieces[start:end])))
+        end = next(known, start + 1)
+        tags.append("".join(pieces[start:end]))
+        start = end + 1
+    tags = [tag for tag in tags if tag]
+    # An absent tag of several words is reported whole.
+    return tags if any(map(names.find, tags)) else [words]

@@ -69,5 +69,5 @@ ENGLISH_ADJECTIVES = _words("""
 STOP_WORDS = _words("""
     為る 有る 居る 成る 言う 無い 良い 来る 行く 見る 出来る 仕舞う 遣る 呉れる 貰う 下さる 置く 御座る 致す
     事 物 者 様 為 所 訳 筈 時 方 中 内 上 侭 儘 程 位 積り 奴 其れ 此れ そう 一つ
-    get go let make say thing
+    get go let make say thing one two now like well quite soon perhaps always anon away left
 """)

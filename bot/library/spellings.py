@@ -1,0 +1,74 @@
+"""The keys of every name in the catalogue. Working them out is slow, so they are cached on disk."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from engines.text import analyser
+from engines.text.folding import name_key, sound_key
+from engines.text.script import has_japanese
+from storage.errors import DamagedModel
+from storage.models import ModelFiles
+
+_VERSION = f"1.{analyser.VERSION}"
+_ASIDE = re.compile(r"[(（\[].*?[)）\]]")
+_ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
+_SUBTITLE = re.compile(r"[:;　―—]|, or[, ]| - ")
+_SHORTENABLE = re.compile("|".join(part.pattern for part in (_ASIDE, _ARTICLE, _SUBTITLE)), re.IGNORECASE)
+
+
+def keys_of(names: Iterable[str], cache: Path, label: str) -> dict[str, list[str]]:
+    """For each name: its own key, its generated reading's, and that reading's sound."""
+    files, file = ModelFiles(cache), f"names-{label}-{_VERSION}"
+    known: dict[str, list[str]] = {}
+    with contextlib.suppress(DamagedModel):
+        known = files.read(file)[1]
+    wanted = dict.fromkeys(names)
+    if missing := [name for name in wanted if name not in known]:
+        readings = _readings([name for name in missing if has_japanese(name)])
+        for name in missing:
+            reading = readings.get(name, "")
+            known[name] = [name_key(name), name_key(reading), sound_key(reading)]
+        with contextlib.suppress(OSError):  # a full disk costs only time
+            files.write(file, {}, {name: known[name] for name in wanted}, {})
+    return known
+
+
+def _readings(names: list[str]) -> dict[str, str]:
+    corpus = analyser.analyse_corpus(names, "ja")
+    readings = [token.reading for token in corpus.types]
+    return {name: "".join([readings[t] for t in corpus.row(row).tolist()]) for row, name in enumerate(names)}
+
+
+def may_be_shortened(title: str) -> bool:
+    return _SHORTENABLE.search(title) is not None
+
+
+def short_titles(title: str) -> Iterator[str]:
+    """Without its article, its subtitle or an aside in brackets."""
+    for short in (_ARTICLE.sub("", title), _SUBTITLE.split(title)[0], _ASIDE.sub("", title)):
+        if short != title and len(short) > 2:
+            yield short
+
+
+def other_orders(name: str) -> Iterator[str]:
+    """A person's name without asides or middle names, and with the family name at either end."""
+    words = _ARTICLE.sub("", _ASIDE.sub("", name)).replace(",", " ").split()
+    yield " ".join(words)
+    if len(words) > 1:
+        yield from (f"{words[0]} {words[-1]}", f"{words[-1]} {words[0]}")
+
+
+def name_parts(name: str) -> Iterator[str]:
+    """The family and given names by which a person may be called, with their readings."""
+    words = re.split(r"[\s・,]+", _ASIDE.sub("", name).strip())
+    if len(words) > 1:
+        yield from (words[-1], *(word for word in words[:1] if not _ARTICLE.match(f"{word} ")))
+    elif has_japanese(name):
+        tokens = analyser.analyse(name, "ja")[:-1]
+        if len(tokens) > 1 and "固有名詞" in tokens[0].detail:
+            family = tokens[0]
+            yield from (family.surface, family.reading, name.removeprefix(family.surface))
+        elif re.fullmatch("[㐀-鿿]{4}", name):
+            yield from (name[:2], name[2:])

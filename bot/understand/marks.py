@@ -1,0 +1,89 @@
+"""Where a message names something in the catalogue. This is done before any tokenising."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+from bot.core.command import ArgKind
+from bot.library.names import Names, Tier
+from engines.intents.features import Mark
+from engines.intents.units import WORDLIKE, Unit
+from engines.text.folding import letters, name_key, sound_key
+from engines.themes.lexicon import THEMES
+
+_LONGEST_NAME = 40
+_LONGEST_ROMAJI = 8
+_LONGEST_JOINER = 2
+_LATIN = ("latin", "capital")
+
+
+def label(kind: str, tier: Tier) -> str:
+    return f"{kind} {min(max(tier, Tier.READING), Tier.PART).name.lower() if tier else 'exact'}"
+
+
+@functools.cache
+def _theme_keys() -> frozenset[str]:
+    groups = (
+        group for t in THEMES for group in (t.names.values(), *t.other_names.values(), *t.spellings.values())
+    )
+    keys = {name_key(word) for group in groups for word in group}
+    return frozenset(keys | {f"{key}s" for key in keys if key.isascii()})
+
+
+def _spans(units: Sequence[Unit]) -> Iterator[tuple[int, int, str]]:
+    """Each run that starts and ends in a letter, and each run of symbols, with its key."""
+    keys = [letters(unit.key) for unit in units]
+    for start, first in enumerate(keys):
+        key = ""
+        for end in range(start, min(start + _LONGEST_NAME, len(units))):
+            if units[end].kind in ("break", "elided") or (
+                not first and (keys[end] or units[end].kind == "quote")
+            ):
+                break
+            key += keys[end] if first else units[end].key
+            if keys[end] or not first:
+                yield start, end + 1, key
+
+
+def theme_marks(units: Sequence[Unit]) -> list[Mark]:
+    themes = _theme_keys()
+    return [Mark(start, end, "theme") for start, end, key in _spans(units) if key in themes]
+
+
+def name_marks(units: Sequence[Unit], indexes: Sequence[Names]) -> list[Mark]:
+    spans = {(start, end): key for start, end, key in _spans(units)}
+    sounds = list(_sounds(units))
+    marks = [Mark(*span, "theme") for span, key in spans.items() if key in _theme_keys()]
+    for names in indexes:
+        tiers = {span: names.sounds[sound][0] for span, sound in sounds if sound in names.sounds}
+        tiers = {span: max(tier, Tier.READING) for span, tier in tiers.items()}
+        tiers |= {span: names.keys[key][0] for span, key in spans.items() if key in names.keys}
+        found = [Mark(*span, label(names.kind, tier)) for span, tier in tiers.items()]
+        marks += found + (_tag_lists(found) if names.kind is ArgKind.TAGS else [])
+        marks += [Mark(*span, "maker") for span, key in spans.items() if key in names.makers]
+    addresses = (place for place, unit in enumerate(units) if unit.kind == "address")
+    marks += [Mark(place, place + 1, label(ArgKind.NOVEL, Tier.SPELLING)) for place in addresses]
+    return list(dict.fromkeys(marks))
+
+
+def _sounds(units: Sequence[Unit]) -> Iterator[tuple[tuple[int, int], str]]:
+    """Runs of Latin words as romaji; a pair of them in either order."""
+    for start, first in enumerate(units):
+        words: list[str] = []
+        for end, unit in enumerate(units[start : start + _LONGEST_ROMAJI], start + 1):
+            if first.kind not in _LATIN or (unit.kind not in _LATIN and unit.key != "-"):
+                break
+            if unit.kind in WORDLIKE:
+                words.append(unit.key)
+                orders = (words, words[::-1]) if len(words) == 2 else (words,)
+                sounds = (sound_key("".join(order)) for order in orders)
+                yield from (((start, end), sound) for sound in sounds if len(sound) > 3)
+
+
+def _tag_lists(tags: list[Mark]) -> list[Mark]:
+    """Tags with only a joining word or mark between them."""
+    lists: dict[Mark, None] = {}
+    for tag in sorted(tags):
+        for earlier in [*tags, *lists]:
+            if 0 <= tag.start - earlier.end <= _LONGEST_JOINER:
+                lists[Mark(earlier.start, tag.end, label(ArgKind.TAGS, Tier.SPELLING))] = None
+    return list(lists)

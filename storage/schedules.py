@@ -1,0 +1,51 @@
+"""Daily phrases. A schedule names a channel, and no member."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from storage.state import State
+
+
+class Schedule(NamedTuple):
+    platform: str
+    workspace: str
+    channel: str
+    time: str  # HH:MM
+    about: str
+    lang: str
+
+
+class Schedules:
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def set(self, schedule: Schedule, now: datetime) -> None:
+        """The first post is at the next such time."""
+        served = now.date() - timedelta(days=now.strftime("%H:%M") < schedule.time)
+        with self._state.transaction() as connection:
+            connection.execute(
+                "REPLACE INTO schedules VALUES (?, ?, ?, ?, ?, ?, ?)", [*schedule, str(served)]
+            )
+
+    def remove(self, platform: str, channel: str) -> bool:
+        with self._state.transaction() as connection:
+            sql = "DELETE FROM schedules WHERE platform = ? AND channel = ?"
+            return connection.execute(sql, [platform, channel]).rowcount > 0
+
+    def remove_workspace(self, platform: str, workspace: str) -> None:
+        with self._state.transaction() as connection:
+            connection.execute(
+                "DELETE FROM schedules WHERE platform = ? AND workspace = ?", [platform, workspace]
+            )
+
+    def claim_due(self, platform: str, now: datetime) -> list[Schedule]:
+        """Each schedule once a day, also when the bot was down at its time."""
+        due = "platform = ? AND served < ? AND time <= ?"
+        values = [platform, str(now.date()), now.strftime("%H:%M")]
+        with self._state.transaction() as connection:
+            found = connection.execute(
+                f"SELECT {', '.join(Schedule._fields)} FROM schedules WHERE {due}", values
+            )
+            schedules = list(map(Schedule._make, found))
+            connection.execute(f"UPDATE schedules SET served = ? WHERE {due}", [str(now.date()), *values])
+        return schedules
