@@ -1,0 +1,79 @@
+"""`meguri status`, `doctor`, `backup` and `restore`."""
+
+import asyncio
+import importlib
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from adapters.cli.models import print_table
+from adapters.cli.wiring import load_settings, open_home, open_library
+from bot.core.errors import OperatorError
+from bot.core.settings import Settings
+from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.operations.doctor import Finding, examine
+from bot.operations.evaluate.findings import Table
+from bot.operations.training import condition
+from storage import backup as backups
+
+
+@click.command()
+def status() -> None:
+    """Show what is imported and trained."""
+    library = open_library()
+    click.echo(f"Home: {library.home.folder}\n")
+    holdings = [
+        (kind, lang, source, f"{rows:,}") for kind, lang, source, rows in library.catalogue.holdings()
+    ]
+    print_table(Table("Catalogue", ("kind", "language", "source", "rows"), holdings))
+    models = [(name, condition(library, engine_named(name))) for name in ENGINE_NAMES]
+    is_behind = any(found not in ("current", "no data") for _, found in models)
+    print_table(Table("Models", ("engine", "model"), models, "Run `meguri train`." if is_behind else ""))
+
+
+@click.command()
+def doctor() -> None:
+    """Check tokens, scopes, data and models, and say how to mend each."""
+    findings = [*examine(open_library()), *asyncio.run(_check_platforms(load_settings()))]
+    for finding in findings:
+        mark = click.style("ok     ", fg="green") if finding.ok else click.style("PROBLEM", fg="red")
+        click.echo(f"{mark} {finding.subject}: {finding.detail}")
+    if problems := sum(not finding.ok for finding in findings):
+        raise OperatorError(f"{problems} of {len(findings)} checks failed.")
+
+
+async def _check_platforms(settings: Settings) -> list[Finding]:
+    tokens = {
+        "slack": settings.slack_bot_token or settings.slack_app_token,
+        "discord": settings.discord_token,
+    }
+    findings = []
+    for platform, token in tokens.items():
+        if token:
+            findings += await importlib.import_module(f"adapters.{platform}.check").check(settings)
+        else:
+            findings.append(
+                Finding(True, platform, f"No token is set, so it is off. See docs/{platform}.md.")
+            )
+    return findings
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path | None) -> None:
+    """Save the catalogue, log, key and models to a new FILE. It is safe while the bot runs."""
+    file = file or Path(f"meguri-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip")
+    if file.exists():
+        raise OperatorError(f"{file} exists already. Choose another name.")
+    backups.back_up(open_home(), file)
+    click.echo(f"Saved {file}. It holds the pseudonym key: keep it private.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
+    """Fill a new or empty MEGURI_HOME from a backup."""
+    folder = load_settings().home
+    backups.restore(file, folder)
+    click.echo(f"Restored {file} into {folder}.")

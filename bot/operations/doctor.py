@@ -1,0 +1,50 @@
+"""Checking a home, and saying how to mend what is wrong."""
+
+import shutil
+import sqlite3
+import stat
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.library.library import Library
+from bot.operations.training import condition
+from storage.home import Home
+
+_ENOUGH_SPACE = 200 * 1024 * 1024
+
+
+class Finding(NamedTuple):
+    ok: bool
+    subject: str
+    detail: str
+
+
+def examine(library: Library) -> Iterator[Finding]:
+    yield from _files(library.home)
+    for engine in map(engine_named, ENGINE_NAMES):
+        found = condition(library, engine)
+        if found == "no data":
+            yield Finding(
+                True, engine.name, f"No data. To use it, run `meguri import {engine.needs[0]} FILE`."
+            )
+        elif found == "current" or (found == "untrained" and library.holds_sample()):
+            yield Finding(True, engine.name, "Trained." if found == "current" else "Trains at first use.")
+        else:
+            yield Finding(False, engine.name, f"The model is {found}. Run `meguri train {engine.name}`.")
+
+
+def _files(home: Home) -> Iterator[Finding]:
+    free = shutil.disk_usage(home.folder).free
+    advice = "" if free >= _ENOUGH_SPACE else " Free some space, or move MEGURI_HOME."
+    yield Finding(not advice, "home", f"{home.folder}, with {free / 2**30:.1f} GB free.{advice}")
+    for store in home.stores:
+        try:
+            problem = store.problem()
+        except sqlite3.Error as error:
+            problem = str(error)
+        advice = f"{problem}. Restore a backup with `meguri restore`." if problem else ""
+        yield Finding(not problem, store.path.name, advice or f"Sound, format {store.format_version}.")
+    for path in (home.key_path, *(store.path for store in home.stores)):
+        if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+            yield Finding(False, path.name, f"Other users can read it. Run `chmod 600 {path}`.")
