@@ -60,7 +60,7 @@ def _records(
 ) -> Iterator[Record | Remark]:
     layout_for = lru_cache(maxsize=256)(lambda keys: layout_of(keys, options))
     unused: dict[str, None] = {}
-    has_rows, refusal = False, f"{label}: it is empty."
+    has_rows, refusal = False, ""
     for number, (line, value) in enumerate(_unwrapped(values), 1):
         place = f"{label}, line {line}" if line == number else f"{label}, row {number} (line {line})"
         if not isinstance(value, dict):
@@ -68,7 +68,7 @@ def _records(
             continue
         layout = layout_for(tuple(value))
         if layout.problem:
-            refusal = f"{place}: {layout.problem}. The keys are: {', '.join(list(value)[:30])}."
+            refusal = refusal or f"{place}: {layout.problem}. The keys are: {', '.join(list(value)[:30])}."
             yield Skipped(place, layout.problem)
             continue
         has_rows = True
@@ -77,7 +77,7 @@ def _records(
         cells = list(value.values())
         yield Record(place, {field: cells[index] for field, index in layout.columns.items()})
     if not has_rows:
-        raise UnreadableFile(refusal)
+        raise UnreadableFile(refusal or f"{label}: it holds no JSON object.")
     if unused:
         yield Note(label, "keys not used (--column FIELD=KEY maps one)", ", ".join(unused))
 
