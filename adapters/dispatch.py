@@ -4,9 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from adapters.uploads import Upload
 from bot.bot import Bot, log_failure
 from bot.core.command import ArgKind
 from bot.core.errors import Unanswerable
@@ -15,14 +16,18 @@ from bot.core.request import Request
 
 T = TypeVar("T")
 
+_THREADS = {"quick": 2, "long": 1, "huge": 1, "charts": 1, "refusals": 1, "lookups": 1, "chores": 1}
 _LONG_TEXT = 4000
+_HUGE_FILE = 1_000_000
+_LOOKUP_SECONDS = 2.0
 _MOST_MEMBERS = 10_000
 
 
 @dataclass(frozen=True)
 class Answer:
     reply: Reply
-    picture: bytes | None  # the reply's chart as a PNG
+    picture: bytes | None = None  # the reply's chart as a PNG
+    discreet: bool = False  # private, or a failure that is of no interest to the rest of a channel
 
 
 class Allowance:
@@ -48,55 +53,79 @@ class Dispatcher:
         self.waiting = 0
         self._allowance = Allowance(bot.settings.requests_per_minute)
         # Separate lanes keep a manuscript, a chart or a flood from standing in front of a short question.
-        self._quick = ThreadPoolExecutor(2, "quick")
-        self._long = ThreadPoolExecutor(1, "long")
-        self._charts = ThreadPoolExecutor(1, "charts")
-        self._refusals = ThreadPoolExecutor(1, "refusals")
-        self._lookups = ThreadPoolExecutor(1, "lookups")
+        self._lanes = {lane: ThreadPoolExecutor(threads, lane) for lane, threads in _THREADS.items()}
+        # A file is fetched only when its turn is near, so that a queue of them takes no memory.
+        self._files_held = {"long": asyncio.Semaphore(16), "huge": asyncio.Semaphore(2)}
 
-    def allows_channel(self, request: Request, *parents: str) -> bool:
-        """`parents` are the channels that a thread belongs to. Direct messages are always allowed."""
+    def allows_channel(self, request: Request, parent: str = "") -> bool:
+        """`parent` is the channel that a thread belongs to. Direct messages are always allowed."""
         allowed = self.bot.settings.channels
-        return not allowed or request.private or not allowed.isdisjoint((request.channel, *parents))
+        return not allowed or request.private or not allowed.isdisjoint((request.channel, parent))
 
-    async def answer(self, request: Request, *parents: str) -> Answer | None:
-        """None for a delivery that has been answered already."""
-        refusal = self._refusal(request, parents)
-        is_long = request.attachment or len(request.text) + len(request.quoted) > _LONG_TEXT
-        lane = self._refusals if refusal else self._long if is_long else self._quick
-        self.waiting += not refusal
+    async def answer(self, request: Request, parent: str = "", upload: Upload | None = None) -> Answer | None:
+        """None where nothing is to be said: a repeated delivery, or a message outside the allowlist."""
+        if request.via in ("sentence", "schedule") and not self.allows_channel(request, parent):
+            return None
+        if refusal := self._refusal(request, parent):
+            reply = await self._run("refusals", lambda: self._reply(request, refusal))
+            return Answer(reply, discreet=True) if reply else None
+        self.waiting += 1
         try:
-            reply = await _run(lane, lambda: self._reply(request, refusal))
+            reply = await self._in_its_lane(request, upload)
             if reply is None:
                 return None
-            return Answer(reply, await _run(self._charts, lambda: _draw(reply)) if reply.chart else None)
+            picture = await self._run("charts", lambda: _draw(reply)) if reply.chart else None
         finally:
-            self.waiting -= not refusal
+            self.waiting -= 1
+        failed_command = request.via == "slash" and reply.status in ("refused", "error")
+        return Answer(reply, picture, discreet=reply.private or failed_command)
 
     async def complete(self, kind: ArgKind, typed: str) -> list[tuple[str, str]]:
-        return await _run(self._lookups, lambda: self.bot.complete(kind, typed))
+        """Labels and values. Neither platform waits for them, so a slow lookup offers nothing."""
+        try:
+            async with asyncio.timeout(_LOOKUP_SECONDS):
+                choices = await self._run("lookups", lambda: self.bot.complete(kind, typed.strip()))
+        except Exception as error:
+            log_failure("Autocomplete", error)
+            return []
+        return [(label, value) for label, value in choices if label.strip() and value.strip()]
+
+    async def chore(self, work: Callable[[], T]) -> T:
+        """Runs blocking housekeeping, one piece at a time."""
+        return await self._run("chores", work)
 
     def close(self) -> None:
-        for lane in (self._quick, self._long, self._charts, self._refusals, self._lookups):
-            lane.shutdown()
+        for lane in self._lanes.values():
+            lane.shutdown(cancel_futures=True)
 
-    def _refusal(self, request: Request, parents: tuple[str, ...]) -> str | None:
-        if not self.allows_channel(request, *parents):
+    def _refusal(self, request: Request, parent: str) -> str | None:
+        if request.via == "schedule":
+            return None
+        if not self.allows_channel(request, parent):
             return "limits.channel"
         if not self._allowance.take((request.platform, request.member)):
             return "limits.too_fast"
         return "limits.busy" if self.waiting >= self.bot.settings.queue_size else None
 
-    def _reply(self, request: Request, refusal: str | None) -> Reply | None:
+    async def _in_its_lane(self, request: Request, upload: Upload | None) -> Reply | None:
+        if upload is None:
+            typed = (request.text, request.quoted, *map(str, request.args.values()))
+            lane = "long" if sum(map(len, typed)) > _LONG_TEXT else "quick"
+            return await self._run(lane, lambda: self._reply(request))
+        lane = "huge" if upload.size > _HUGE_FILE else "long"
+        async with self._files_held[lane]:
+            with_file = replace(request, attachment=await upload.fetch())
+            return await self._run(lane, lambda: self._reply(with_file))
+
+    def _reply(self, request: Request, refusal: str | None = None) -> Reply | None:
         if not self.bot.is_first_delivery(request):
             return None
         if refusal:
             return self.bot.decline(request, Unanswerable("refused", refusal))
         return self.bot.handle(request)
 
-
-async def _run(lane: ThreadPoolExecutor, work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(lane, work)
+    async def _run(self, lane: str, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._lanes[lane], work)
 
 
 def _draw(reply: Reply) -> bytes | None:

@@ -1,0 +1,70 @@
+"""`meguri serve` and `meguri manifest`."""
+
+import asyncio
+import json
+import logging
+import signal
+
+import click
+
+from adapters.cli.wiring import load_settings, open_bot
+
+_OWN_PACKAGES = ("adapters", "bot", "engines", "storage")
+
+
+class _DiscreetFormatter(logging.Formatter):
+    """The SDKs quote payloads and signed addresses, so their records say only where they were made."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        if record.name.partition(".")[0] in _OWN_PACKAGES:
+            message = record.getMessage()
+        else:
+            cause = record.exc_info[0].__name__ if record.exc_info and record.exc_info[0] else "a problem"
+            message = (
+                f"{record.name} reported {cause} in {record.funcName} ({record.filename}:{record.lineno})."
+            )
+        return f"{self.formatTime(record)} {record.levelname} {message}"
+
+
+def _log_to_standard_error() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_DiscreetFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    for package in _OWN_PACKAGES:
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+@click.command()
+def serve() -> None:
+    """Run on Slack, Discord or both, by which tokens are set.
+
+    Slack needs SLACK_BOT_TOKEN and SLACK_APP_TOKEN; Discord needs DISCORD_TOKEN.
+    SIGTERM or Ctrl-C stops it once the replies in flight are sent.
+    """
+    from adapters.serving import Server, configured_platforms
+
+    configured_platforms(load_settings())  # a missing token is reported before anything is trained
+    _log_to_standard_error()
+    server = Server(open_bot())
+
+    async def until_signalled() -> None:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(server.stop.set))
+        await server.run()
+
+    asyncio.run(until_signalled())
+
+
+@click.command()
+def manifest() -> None:
+    """Print the Slack app manifest, to paste at api.slack.com/apps.
+
+    Its descriptions are in MEGURI_LANGUAGE.
+    """
+    from adapters.slack.manifest import app_manifest
+    from bot.commands import all_commands
+
+    click.echo(
+        json.dumps(app_manifest(all_commands(), load_settings().language), ensure_ascii=False, indent=2)
+    )

@@ -1,0 +1,53 @@
+"""What `meguri doctor` says about Discord."""
+
+import aiohttp
+import discord
+
+from adapters.discord.client import Client
+from bot.core.errors import OperatorError
+from bot.core.settings import Settings
+from bot.operations.doctor import Finding
+
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,
+    read_message_history=True,
+)
+
+
+async def check(settings: Settings) -> list[Finding]:
+    """Nothing where Discord is not set up at all."""
+    if not settings.discord_token:
+        return []
+    try:
+        async with Client(settings) as client:
+            await client.log_in()
+            findings = [Finding(True, "Discord token", f"Logs in as {client.user}."), await _servers(client)]
+            if client.application and client.application.interactions_endpoint_url:
+                mend = "Commands go there and never reach meguri. Clear it under General Information."
+                findings.append(Finding(False, "Discord Interactions Endpoint URL", mend))
+            return findings
+    except OperatorError as rejection:
+        return [Finding(False, "Discord token", str(rejection))]
+    except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
+        return [Finding(False, "Discord", f"No answer ({type(error).__name__}). Check the network.")]
+
+
+async def _servers(client: Client) -> Finding:
+    subject = "Discord servers"
+    invitation = discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS)
+    servers = await client.http.get_guilds(200, with_counts=False)
+    if not servers:
+        return Finding(False, subject, f"The bot is in no server. Invite it: {invitation}")
+    for server in servers:
+        granted = discord.Permissions(int(server.get("permissions", 0)))
+        missing = [name for name, lacking in PERMISSIONS & ~granted if lacking]
+        if missing and not granted.administrator:
+            problem = f"In {server['name']} the bot lacks {', '.join(missing)}."
+            return Finding(False, subject, f"{problem} Invite it again: {invitation}")
+    return Finding(
+        True, subject, f"In {len(servers)}, with every permission needed. To add one: {invitation}"
+    )

@@ -1,0 +1,34 @@
+"""What `meguri doctor` says about Slack."""
+
+from adapters.slack.api import FAILURES, Api, error_code, new_session
+from adapters.slack.manifest import SCOPES
+from bot.core.errors import OperatorError
+from bot.core.settings import Settings
+from bot.operations.doctor import Finding
+
+
+async def check(settings: Settings) -> list[Finding]:
+    """Nothing where Slack is not set up at all."""
+    if not settings.slack_bot_token and not settings.slack_app_token:
+        return []
+    findings = []
+    try:
+        async with new_session() as session:
+            api = Api(settings, session)
+            identity = await api.identity()
+            findings.append(Finding(True, "Slack bot token", f"Installed in {identity.get('team')}."))
+            findings.append(_scopes(identity.headers.get("x-oauth-scopes", "")))
+            await api.socket_address()
+            findings.append(Finding(True, "Slack app token", "Opens Socket Mode connections."))
+    except OperatorError as rejection:
+        findings.append(Finding(False, "Slack tokens", str(rejection)))
+    except FAILURES as error:
+        findings.append(Finding(False, "Slack", f"No answer ({error_code(error)}). Check the network."))
+    return findings
+
+
+def _scopes(granted: str) -> Finding:
+    if missing := sorted(set(SCOPES) - set(granted.replace(",", " ").split())):
+        mend = "Paste the output of `meguri manifest` under App Manifest, then reinstall the app."
+        return Finding(False, "Slack scopes", f"Missing {', '.join(missing)}. {mend}")
+    return Finding(True, "Slack scopes", "All granted.")
