@@ -1,0 +1,80 @@
+"""The novel-tag graph, and search over it. A novel is a row; a tag is its place in `tags`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engines.text.tokens import offsets_of
+
+Rows = NDArray[np.int32]
+Alive = Callable[[NDArray[np.int64]], NDArray[np.bool_]]  # which of these works are still there
+
+
+@dataclass(frozen=True)
+class TagIndex:
+    works: NDArray[np.int64]
+    tags: list[str]
+    by_novel: csr_array
+    by_tag: csr_array
+
+    @classmethod
+    def of(cls, works: Sequence[int], tag_lists: Sequence[Sequence[str]]) -> TagIndex:
+        tags = sorted({tag for own in tag_lists for tag in own})
+        numbers = {tag: number for number, tag in enumerate(tags)}
+        columns = np.fromiter((numbers[tag] for own in tag_lists for tag in own), np.int32)
+        starts = offsets_of([len(own) for own in tag_lists]).astype(np.int32)
+        graph = csr_array((np.ones(len(columns), bool), columns, starts), shape=(len(works), len(tags)))
+        graph.sum_duplicates()
+        return cls(np.array(works, np.int64), tags, graph, graph.T.tocsr())
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {tag: number for number, tag in enumerate(self.tags)}
+
+    @cached_property
+    def _by_work(self) -> NDArray[np.intp]:
+        return np.argsort(self.works)
+
+    def row_of(self, work: int) -> int | None:
+        place = int(np.searchsorted(self.works, work, sorter=self._by_work))
+        found = place < len(self.works) and self.works[self._by_work[place]] == work
+        return int(self._by_work[place]) if found else None
+
+    def bearers(self, tag: str) -> Rows:
+        number = self.numbers.get(tag)
+        return np.empty(0, np.int32) if number is None else columns_of(self.by_tag, number)
+
+    def search(self, tags: Iterable[str], exclude: Iterable[str] = (), alive: Alive | None = None) -> Rows:
+        """The novels that bear all of `tags` (at least one) and none of `exclude`."""
+        rows, *others = sorted(map(self.bearers, tags), key=len)
+        for bearers in others:
+            rows = rows[self._mask(bearers).take(rows)]
+        for bearers in map(self.bearers, exclude):
+            rows = rows[~self._mask(bearers).take(rows)]
+        return rows if alive is None else rows[alive(self.works.take(rows))]
+
+    def counts_among(self, rows: Rows, tags: Iterable[str]) -> dict[str, int]:
+        """How many of these novels bear each tag."""
+        among = self._mask(rows)
+        return {tag: int(np.count_nonzero(among.take(self.bearers(tag)))) for tag in tags}
+
+    def tags_among(self, rows: Rows) -> list[str]:
+        """The tags of a few novels, commonest first."""
+        numbers, counts = np.unique(self.by_novel[rows].indices, return_counts=True)
+        return [self.tags[number] for number in numbers[np.argsort(-counts, kind="stable")]]
+
+    def _mask(self, rows: Rows) -> NDArray[np.bool_]:
+        mask = np.zeros(len(self.works), bool)
+        mask[rows] = True
+        return mask
+
+
+def columns_of(matrix: csr_array, row: int) -> Rows:
+    columns: Rows = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+    return columns

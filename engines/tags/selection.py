@@ -1,0 +1,42 @@
+"""A few tags that fit, do not repeat one another, and narrow the catalogue when combined."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engines.tags.geometry import Floats
+from engines.tags.index import Rows, columns_of
+
+HANDFUL = 50  # the paper asks for a few dozen results
+NARROWING_BONUS = 0.5  # for a tag that narrows well with every one chosen before
+
+
+@dataclass(frozen=True)
+class Relations:
+    """Both are tags by tags."""
+
+    overlap: csr_array  # from 0 to 1: how far two tags say the same
+    narrows: csr_array  # the novels that two tags leave together, where that is a handful at most
+
+
+def select(fit: Floats, relations: Relations, count: int, own: Sequence[int] = ()) -> list[int]:
+    """Greedy, so asking for more never changes the first ones. `own` are the tags of the novel itself."""
+    novelty, partners = np.ones(len(fit)), np.zeros(len(fit))
+    is_own = np.zeros(len(fit), bool)
+    is_own[list(own)] = True
+    chosen: list[int] = []
+    for _ in range(min(count, len(fit))):
+        gain = fit * novelty * (1 + NARROWING_BONUS * partners / max(len(chosen), 1))
+        gain[chosen] = -1
+        chosen.append(tag := int(gain.argmax()))
+        others, overlaps = _row(relations.overlap, tag)
+        novelty[others] *= 1 - overlaps
+        others, novels = _row(relations.narrows, tag)
+        partners[others] += novels > (is_own[others] & is_own[tag])
+    return chosen
+
+
+def _row(matrix: csr_array, row: int) -> tuple[Rows, Floats]:
+    return columns_of(matrix, row), matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
