@@ -1,0 +1,147 @@
+"""Picture books: python -m benchmarks.books DATA_DIR [half] [themes] [speed] [crossing]
+
+`crossing` compares the graph with exact search at growing sizes. It takes minutes, and runs only by name.
+"""
+
+import functools
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from sklearn.neighbors import NearestNeighbors
+
+from bot.library.books import paper_of, shelf_of, thesaurus_of
+from bot.library.library import Library
+from bot.operations.evaluate import books as experiment
+from bot.operations.importing import import_paths
+from engines.books import query
+from engines.books.experiments import graph_recall
+from engines.books.fit import fit_shelf
+from engines.books.model import Book
+from engines.books.paper import TOP, fit_feature, lemma, part_of_speech
+from engines.books.ranking import Wishes, explain, rank
+from engines.books.sparse import dot, largest
+from engines.books.terms import Tallies, tally
+from engines.text.tokens import Corpus
+from storage.home import Home
+
+LARGE, QUERIES = 50_000, 100
+PIECES, PIECE = 4, 80  # a generated book has about 500 characters, as a picture book does
+
+
+class Data:
+    def __init__(self, folder: Path, home: Home) -> None:
+        import_paths(home.catalogue, "books", sorted(folder.glob("books_*")))
+        import_paths(home.catalogue, "thesaurus", sorted(folder.glob("thesaurus_*")))
+        self.corpus = Library(home).corpus
+        self.works = {lang: list(home.catalogue.works("books", lang)) for lang in ("ja", "en")}
+        self.thesaurus = thesaurus_of(home.catalogue)
+        self.passages = [work.text[-300:] for work in self.works["ja"] if len(work.text) > 600][::10][
+            :QUERIES
+        ]
+
+    @functools.cached_property
+    def real(self) -> Corpus:
+        return self.corpus([work.text for work in self.works["ja"]], "ja")
+
+    def generated(self, count: int) -> Corpus:
+        """Each book is pieces of as many real ones."""
+        starts = np.random.default_rng(0).integers(len(self.real.ids) - PIECE, size=(count * PIECES, 1))
+        ids = self.real.ids[(starts + np.arange(PIECE)).ravel()]
+        return Corpus(self.real.types, ids, np.arange(count + 1) * PIECES * PIECE)
+
+
+def show(table) -> None:
+    print(f"\n{table.title}. {table.note}")
+    for row in (table.columns, *table.rows):
+        print("".join(f"{cell:<24.3f}" if isinstance(cell, float) else f"{cell:<24}" for cell in row))
+
+
+def milliseconds(call, inputs) -> float:
+    call(inputs[0])
+    started = time.process_time()
+    for one in inputs:
+        call(one)
+    return (time.process_time() - started) * 1000 / len(inputs)
+
+
+def half(data: Data) -> None:
+    print("\nTargets: first place >= 0.84 as written and >= 0.82 in hiragana; recall@10 >= 0.95")
+    for table in experiment.half_book_tables(data.works["ja"], data.thesaurus):
+        show(table)
+
+
+def themes(data: Data) -> None:
+    for lang, works in data.works.items():
+        print(f"\n{len(works):,} books ({lang})")
+        paper = paper_of(works, data.corpus, data.thesaurus)
+        show(experiment.recall_table(paper, len(works)))
+        show(experiment.theme_table(works, paper, data.corpus))
+
+
+def time_shelf(shelf, passages: list[str], target: int) -> None:
+    books = len(shelf.ids)
+    alive = np.ones(books, bool)
+
+    def answer(asked):
+        explain(shelf, asked, rank(shelf, asked, Wishes(), alive, 6).rows)
+
+    rows = list(range(0, books, books // QUERIES))
+    by_title = milliseconds(lambda row: answer(query.of_book(shelf, row)), rows)
+    by_text = milliseconds(lambda text: answer(query.of_text(shelf, text, "ja")), passages)
+
+    indexes = shelf.sounds, shelf.words, shelf.makers
+    profiles = csr_array(np.hstack([shelf.themes.books, shelf.subjects.books, shelf.styles.books]))
+    features = hstack([*(index.postings.T.tocsr() for index in indexes), profiles], format="csr")
+    asked = hstack([*(index.signatures[rows[:10]] for index in indexes), profiles[rows[:10]]], format="csr")
+    peer = NearestNeighbors(n_neighbors=6, algorithm="brute", metric="cosine").fit(features)
+    brute = milliseconds(peer.kneighbors, [asked[[row]] for row in range(10)])
+    print(
+        f"{books:,} books: {by_title:.2f} ms by title, {by_text:.2f} ms by passage (target {target}); "
+        f"scikit-learn {brute:.1f} ms, {brute / by_title:.0f} times as long (target 2)"
+    )
+
+
+def speed(data: Data) -> None:
+    print("\nA query with its reasons")
+    time_shelf(shelf_of(data.works["ja"], data.corpus), data.passages, 10)
+    books = [
+        Book(row, authors=(f"author {row % 5000}",), publisher=f"publisher {row % 200}", length=500)
+        for row in range(LARGE)
+    ]
+    untitled = Corpus([], np.empty(0, np.int32), np.zeros(LARGE + 1, np.int64))
+    time_shelf(fit_shelf(books, data.generated(LARGE), untitled, "ja"), data.passages, 50)
+
+
+def time_feature(corpus: Corpus, extract, passages: list[str]) -> str:
+    feature = fit_feature(*Tallies.of(corpus).count(extract))
+    counted = (feature.vocabulary.count(tally(query.read(text, "ja")), extract) for text in passages)
+    asked = list(map(feature.weigh, counted))
+    graph = milliseconds(lambda vector: feature.graph.search(vector, TOP + 1), asked)
+    exact = milliseconds(lambda vector: largest(dot(feature.postings, vector), TOP + 1), asked)
+    recall = graph_recall(feature, [(vector, None) for vector in asked])
+    return f"graph {graph:.2f} ms, exact {exact:.2f} ms, recall@10 {recall:.3f}"
+
+
+def crossing(data: Data) -> None:
+    print("\nThe top 100 for a passage")
+    for size in (1262, 4000, 12_000, 25_000):
+        for extract in lemma, part_of_speech:
+            print(
+                f"{size:>6,} books, {extract.__name__}: {time_feature(data.generated(size), extract, data.passages)}"
+            )
+
+
+def main(folder: str, *names: str) -> None:
+    parts = {part.__name__: part for part in (half, themes, speed, crossing)}
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Data(Path(folder), Home(Path(scratch)))
+        for name in names or ("half", "themes", "speed"):
+            parts[name](data)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,86 @@
+"""The degree-reduced nearest-neighbour (k-DR) graph of Aoyama, Saito, Sawada and Ueda."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engines.books.sparse import Floats, Ints, Vector, dense, holders, largest
+
+K = 12
+
+_SPREAD_STARTS, _TERM_STARTS = 8, 16
+_BLOCK_CELLS = 8_000_000
+_DENSE_TERMS = 0.05  # a term in this share of the books is quicker to multiply as a dense column
+
+
+@dataclass(frozen=True)
+class Graph:
+    vectors: csr_array  # book by term, of unit length
+    nearest: Ints  # book by K, nearest first; -1 where fewer books have anything in common with it
+    radii: Floats  # the cosine of each book's K-th nearest
+    links: csr_array
+    champions: Ints  # the book in which each term weighs most
+
+    def search(self, query: Vector, count: int, start: int | None = None) -> Vector:
+        """The best books found and their cosines, best first. None has a cosine of zero."""
+        from engines.books.walk import best_first
+
+        books, width = self.vectors.shape
+        # The spread starts alone would strand a query whose terms are in few books.
+        starts = np.concatenate(
+            [
+                np.array([] if start is None else [start], np.int32),
+                self.champions[query.terms[largest(query.weights, _TERM_STARTS)]],
+                np.linspace(0, books - 1, _SPREAD_STARTS).astype(np.int32),
+            ]
+        )
+        vectors, links = self.vectors, self.links
+        rows, cosines = best_first(
+            (vectors.indptr, vectors.indices, vectors.data),
+            (links.indptr, links.indices),
+            dense(query, width),
+            starts,
+            count,
+        )
+        return Vector(rows[cosines > 0], cosines[cosines > 0])
+
+
+def build_graph(vectors: csr_array) -> Graph:
+    nearest, cosines = nearest_neighbours(vectors)
+    champions = np.asarray(vectors.argmax(axis=0), np.int32)
+    return Graph(vectors, nearest, cosines[:, -1].copy(), _reduced(nearest), champions)
+
+
+def nearest_neighbours(vectors: csr_array) -> tuple[Ints, Floats]:
+    """Exact, a block of books at a time."""
+    books = vectors.shape[0]
+    is_common = holders(vectors) > _DENSE_TERMS * books
+    common, rare = vectors[:, is_common].toarray(), vectors[:, ~is_common]
+    by_term = rare.T.tocsr()
+    nearest, cosines = np.full((books, K), -1, np.int32), np.zeros((books, K), np.float32)
+    block = _BLOCK_CELLS // books + 1
+    for start in range(0, books, block):
+        products = (
+            common[start : start + block] @ common.T + (rare[start : start + block] @ by_term).toarray()
+        )
+        for row, similarities in enumerate(products, start):
+            similarities[row] = 0
+            best = largest(similarities, K)
+            best = best[similarities[best] > 0]
+            nearest[row, : len(best)], cosines[row, : len(best)] = best, similarities[best]
+    return nearest, cosines
+
+
+def _reduced(nearest: Ints) -> csr_array:
+    """Rank by rank, links a book to its next nearest unless that already has a neighbour closer to it."""
+    lists = nearest.tolist()
+    linked: list[set[int]] = [set() for _ in lists]
+    for rank in range(K):
+        for book, others in enumerate(lists):
+            if (other := others[rank]) >= 0 and linked[other].isdisjoint(others[:rank]):
+                linked[book].add(other)
+                linked[other].add(book)
+    ends = np.array([other for others in linked for other in sorted(others)], np.int32)
+    starts = np.cumsum([0, *map(len, linked)], dtype=np.int32)
+    return csr_array((np.ones(len(ends), bool), ends, starts), shape=(len(lists), len(lists)))
