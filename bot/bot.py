@@ -22,6 +22,7 @@ from bot.library.engine import ENGINE_NAMES, engine_named
 from bot.library.library import Library
 from bot.library.names import KINDS, names_of
 from bot.memory import Memory
+from bot.operations.erasing import Eraser
 from bot.record import interaction_of
 from bot.turn import Turn
 from bot.understand.context import Context, press
@@ -44,6 +45,7 @@ class Bot:
         self.library = Library(self.home)
         self.commands = commands or all_commands()
         self.memory = Memory(self.home.state, self.commands)
+        self.eraser = Eraser(self.home)
         self._attachments = AttachmentReader()
 
     def handle(self, request: Request) -> Reply:
@@ -84,7 +86,7 @@ class Bot:
     def upkeep(self) -> None:
         """What a serving bot does every half minute."""
         self.memory.texts.expire()
-        self.home.state.expire()
+        self.eraser.expire(self.settings.retention_days)
         self.warm()
 
     def due_requests(self, platform: str) -> list[Request]:
@@ -106,7 +108,7 @@ class Bot:
         ]
 
     def forget_workspace(self, platform: str, workspace: str) -> None:
-        Schedules(self.home.state).remove_workspace(platform, workspace)
+        self.eraser.erase_workspace(platform, workspace)
 
     def close(self) -> None:
         self._attachments.close()
@@ -116,7 +118,7 @@ class Bot:
         started, now = time.perf_counter(), datetime.now(UTC)
         user = self.home.member(request.platform, request.member)
         turn = Turn(request, self.library, self.settings, self.commands, user, self._language(request))
-        turn.forget_texts = self.memory.texts.forget
+        turn.erase_member = lambda: self._erase_member(turn)
         if request.command in self.commands:
             turn.command = request.command
         try:
@@ -135,6 +137,11 @@ class Bot:
             logger.error("Cannot write the log: %s", error)
             line = Line(turn.say("error.cannot_log"))
             return Reply(lines=(line,), status="error", command=turn.command, lang=turn.lang)
+
+    def _erase_member(self, turn: Turn) -> int:
+        turn.erased = True
+        self.memory.texts.forget(turn.user)
+        return self.eraser.erase_member(turn.user)
 
     def _language(self, request: Request) -> str:
         typed = request.text or " ".join(str(value)[:200] for value in request.args.values())
@@ -214,10 +221,10 @@ class Bot:
     def _recorded(self, turn: Turn, reply: Reply, now: datetime, started: float) -> Reply:
         if turn.erased:
             return reply
-        log = self.home.log
-        opted_out = log.opted_out(turn.user)
+        log, mark = self.home.log, self.home.mark(turn.user)
+        opted_out = log.opted_out(mark)
         if opted_out is None and turn.request.platform != TERMINAL and turn.request.via != "schedule":
-            log.set_opted_out(turn.user, False)
+            log.set_opted_out(mark, False)
             reply = replace(reply, notes=(*reply.notes, Line(turn.say("notice"))))
         place = self._place(turn)
         if reply.status in ("refused", "error") or turn.command in ("unknown", "feedback"):

@@ -39,6 +39,7 @@ class Action(NamedTuple):
 class Remembered:
     user: str
     private: bool
+    personal: bool
     interaction: int | None
     lang: str
     status: str
@@ -120,6 +121,7 @@ class Memory:
         remembered = Remembered(
             turn.user,
             reply.private,
+            reply.personal,
             interaction,
             turn.lang,
             reply.status,
@@ -137,7 +139,7 @@ class Memory:
         remembered = _remembered(self._state.reply(reply_key))
         if remembered is None or number not in map(str, range(len(remembered.buttons))):
             raise Unanswerable("not_found", "button.expired")
-        if remembered.private and remembered.user != user:
+        if (remembered.private or remembered.personal) and remembered.user != user:
             raise Unanswerable("refused", "button.not_yours")
         return remembered, int(number)
 

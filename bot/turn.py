@@ -39,8 +39,8 @@ class Turn:
     awaiting: tuple[str, ...] = ()  # the arguments that the bot is asking for
     replaces: bool = False
     from_private: bool = False  # the button was on a private reply, so what follows is private too
-    erased: bool = False  # set by a handler that erased the member: this turn leaves no trace either
-    forget_texts: Callable[[str], None] = lambda user: None  # drops what memory holds of a member's words
+    erase_member: Callable[[], int] = lambda: 0  # gives the number of log rows erased
+    erased: bool = False  # then this turn leaves no trace either
     parent: int | None = None  # the logged interaction whose reply was clicked or referred to
     position: int | None = None  # of the item chosen there
     models: dict[str, Loaded[Any]] = field(default_factory=dict)
@@ -51,6 +51,11 @@ class Turn:
         always_private = self.command in self.commands and self.commands[self.command].private
         via = self.request.via
         return self.request.private or via in ("button", "shortcut") or (via == "slash" and always_private)
+
+    @property
+    def opted_out(self) -> bool:
+        home = self.library.home
+        return bool(home.log.opted_out(home.mark(self.user)))
 
     def say(self, key: str, /, **values: object) -> str:
         return locale.say(self.lang, key, **values)

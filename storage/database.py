@@ -12,7 +12,7 @@ from sqlite_utils import Database
 
 from storage.errors import StorageError
 
-_CHECKPOINT_PATIENCE = 60.0
+_CHECKPOINT_PATIENCE = 5.0
 
 
 class Store:

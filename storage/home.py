@@ -35,10 +35,15 @@ class Home:
         return hmac.digest(self._key, "\0".join(identity).encode(errors="replace"), "sha256")[:10].hex()
 
     def member(self, platform: str, member: str) -> str:
-        return self.pseudonym("member", platform, member)
+        # The letter keeps a spreadsheet from reading it as a number.
+        return "u" + self.pseudonym("member", platform, member)
+
+    def mark(self, user: str) -> str:
+        """Stands for a member among those who have seen the notice or opted out."""
+        return self.pseudonym("mark", user)
 
     def workspace(self, platform: str, workspace: str) -> str:
-        return self.pseudonym("workspace", platform, workspace) if workspace else ""
+        return "w" + self.pseudonym("workspace", platform, workspace) if workspace else ""
 
     @functools.cached_property
     def _key(self) -> bytes:

@@ -28,8 +28,8 @@ _VERSION_1 = (
         position INTEGER
     )""",
     "CREATE INDEX interactions_by_user ON interactions (user)",
-    # Those who have seen the privacy notice.
-    "CREATE TABLE members (user TEXT PRIMARY KEY, opted_out INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID",
+    # Those who have seen the privacy notice, under a second pseudonym: an opt-out outlives an erasure.
+    "CREATE TABLE members (mark TEXT PRIMARY KEY, opted_out INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID",
 )
 
 
@@ -59,7 +59,7 @@ class Log(Store):
     def append(self, interaction: Interaction) -> int:
         row = {
             **vars(interaction),
-            "time": round(interaction.time.timestamp() * 1000),
+            "time": milliseconds(interaction.time),
             "args": json.dumps(interaction.args, ensure_ascii=False),
             "shown": json.dumps(interaction.shown, ensure_ascii=False, separators=(",", ":")),
         }
@@ -67,11 +67,39 @@ class Log(Store):
         with self.transaction() as connection:
             return connection.execute(sql, list(row.values())).lastrowid or 0
 
-    def opted_out(self, user: str) -> bool | None:
+    def opted_out(self, mark: str) -> bool | None:
         """None for a member who has not been here before."""
-        row = self.query("SELECT opted_out FROM members WHERE user = ?", [user]).fetchone()
+        row = self.query("SELECT opted_out FROM members WHERE mark = ?", [mark]).fetchone()
         return bool(row[0]) if row else None
 
-    def set_opted_out(self, user: str, opted_out: bool) -> None:
+    def set_opted_out(self, mark: str, opted_out: bool) -> None:
         with self.transaction() as connection:
-            connection.execute("REPLACE INTO members VALUES (?, ?)", [user, opted_out])
+            connection.execute("REPLACE INTO members VALUES (?, ?)", [mark, opted_out])
+
+    def erase_member(self, user: str, mark: str) -> int:
+        with self.transaction() as connection:
+            connection.execute("DELETE FROM members WHERE mark = ? AND NOT opted_out", [mark])
+            return connection.execute("DELETE FROM interactions WHERE user = ?", [user]).rowcount
+
+    def erase_workspace(self, workspace: str) -> int:
+        with self.transaction() as connection:
+            return connection.execute("DELETE FROM interactions WHERE workspace = ?", [workspace]).rowcount
+
+    def holds_workspace(self, workspace: str) -> bool:
+        return (
+            self.query("SELECT 1 FROM interactions WHERE workspace = ?", [workspace]).fetchone() is not None
+        )
+
+    def holds_older_than(self, time: datetime) -> bool:
+        first = self.query("SELECT time FROM interactions ORDER BY id LIMIT 1").fetchone()
+        return first is not None and first[0] < milliseconds(time)
+
+    def erase_older_than(self, time: datetime) -> int:
+        with self.transaction() as connection:
+            return connection.execute(
+                "DELETE FROM interactions WHERE time < ?", [milliseconds(time)]
+            ).rowcount
+
+
+def milliseconds(time: datetime) -> int:
+    return round(time.timestamp() * 1000)

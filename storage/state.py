@@ -75,7 +75,13 @@ class State(Store):
             sql = "INSERT OR IGNORE INTO deliveries VALUES (?, ?)"
             return connection.execute(sql, [key, time.time()]).rowcount == 1
 
+    def erase(self, *, user: str | None = None, workspace: str | None = None) -> None:
+        with self.transaction() as connection:
+            connection.execute("DELETE FROM replies WHERE user = ? OR workspace = ?", [user, workspace])
+
     def expire(self) -> None:
         with self.transaction() as connection:
-            connection.execute("DELETE FROM replies WHERE time < ?", [time.time() - LIFETIME_SECONDS])
+            # Rows are in order of time, so this reads only those that it deletes.
+            sql = "DELETE FROM replies WHERE id < ifnull((SELECT id FROM replies WHERE time > ? ORDER BY id), 1e18)"
+            connection.execute(sql, [time.time() - LIFETIME_SECONDS])
             connection.execute("DELETE FROM deliveries WHERE time < ?", [time.time() - _DELIVERY_SECONDS])

@@ -65,6 +65,11 @@ class Command:
     hidden: bool = False  # reached by buttons only
 
     @property
+    def feature(self) -> str:
+        """The package of `bot.features` that declares it. One that has an engine bears the engine's name."""
+        return self.handler.__module__.removeprefix("bot.features.").partition(".")[0]
+
+    @property
     def every_arg(self) -> tuple[Arg, ...]:
         return self.args + PAGING if self.listing else self.args
 

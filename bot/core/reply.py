@@ -92,6 +92,7 @@ class Reply:
     file: File | None = None
     status: Status = "ok"
     private: bool = False  # for the member's eyes alone
+    personal: bool = False  # others may see it, but not press its buttons
     resolved: Mapping[str, Any] = field(default_factory=dict)  # ids that free text resolved to, for the log
     # The bot fills in the rest.
     command: str = ""

@@ -76,8 +76,7 @@ def _example(turn: Turn, command: Command) -> Item:
 
 
 def _has_data(turn: Turn, command: Command) -> bool:
-    """A feature's package bears its engine's name."""
-    feature = command.handler.__module__.split(".")[2]
+    feature = command.feature
     if feature not in ENGINE_NAMES:
         return True
     engine = engine_named(feature)

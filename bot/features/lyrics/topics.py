@@ -2,7 +2,14 @@
 
 from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Scope, books_for, scopes
-from bot.features.lyrics.replies import button, nothing_about, subject_lines, topic_item, within_limit
+from bot.features.lyrics.replies import (
+    button,
+    nothing_about,
+    stand_in_note,
+    subject_lines,
+    topic_item,
+    within_limit,
+)
 from bot.turn import Turn
 from engines.lyrics import scale
 from engines.lyrics.artists import Standing, rank_for_topic, rank_for_words
@@ -44,6 +51,7 @@ def topic_artists(turn: Turn, about: str) -> Reply:
 def _ranking(turn: Turn, scope: Scope, subject: Subject, ranked: list[Standing]) -> Reply:
     model, page = scope.book.model, turn.page(ranked)
     title = turn.say("lyrics.topic_artists", subject=scope.subject_name(turn.lang))
+    note = stand_in_note(turn, scope) if subject.topic is not None else ()
     if subject.topic is None:
         near = nearest_topics(model, subject, scope.book.alive)[: 2 if len(page.entries) <= 10 else 0]
     else:
@@ -60,7 +68,7 @@ def _ranking(turn: Turn, scope: Scope, subject: Subject, ranked: list[Standing])
     ]
     return Reply(
         title=title,
-        lines=subject_lines(turn, scope),
+        lines=(*note, *subject_lines(turn, scope)),
         items=within_limit(_standing(turn, scope, standing) for standing in page.entries),
         start=page.start,
         buttons=(*page.buttons, button(turn, "phrase", about=subject.key), *related, button(turn, "topics")),
@@ -80,7 +88,7 @@ def _standing(turn: Turn, scope: Scope, standing: Standing) -> Item:
 
 def flag_topic(turn: Turn, song: Work, topic: str, better: str = "") -> Reply:
     """The log row is the flag; `meguri topics list` shows it to the operator."""
-    if turn.library.home.log.opted_out(turn.user):
+    if turn.opted_out:
         return Reply(lines=(Line(turn.say("lyrics.flag_not_kept")),), status="refused", private=True)
     offered = [
         button(

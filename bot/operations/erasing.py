@@ -1,0 +1,74 @@
+"""Erasing rows so that no byte of them stays on disk."""
+
+import logging
+import sqlite3
+import threading
+import time
+from datetime import UTC, datetime, timedelta
+
+from storage.errors import StorageError
+from storage.home import Home
+from storage.schedules import Schedules
+
+logger = logging.getLogger(__name__)
+
+# Rewriting the log holds up every request, so it may take this share of the time at most.
+_SCRUBBING_SHARE = 0.05
+_UNNOTICED_SECONDS = 0.5
+
+
+class Eraser:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._owed = home.folder / "scrub-pending"  # outlives a crash between deleting and scrubbing
+        self._rested_at = 0.0
+        self._lock = threading.Lock()
+
+    @property
+    def is_scrubbed(self) -> bool:
+        return not self._owed.exists()
+
+    def erase_member(self, user: str) -> int:
+        with self._lock:
+            self._owed.touch()
+            self._home.state.erase(user=user)
+            erased = self._home.log.erase_member(user, self._home.mark(user))
+            self._scrub()
+        return erased
+
+    def erase_workspace(self, platform: str, workspace: str) -> int:
+        if not (pseudonym := self._home.workspace(platform, workspace)):
+            return 0
+        with self._lock:
+            self._owed.touch()
+            Schedules(self._home.state).remove_workspace(platform, workspace)
+            self._home.state.erase(workspace=pseudonym)
+            erased = self._home.log.erase_workspace(pseudonym)
+            self._scrub()
+        return erased
+
+    def expire(self, retention_days: int) -> None:
+        """Drops what is too old, a day's worth at a time, and finishes any scrub that is owed."""
+        midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        oldest = midnight - timedelta(days=retention_days)
+        self._home.state.expire()
+        with self._lock:
+            if self._home.log.holds_older_than(oldest):
+                self._owed.touch()
+                self._home.log.erase_older_than(oldest)
+            self._scrub()
+
+    def _scrub(self) -> None:
+        started = time.monotonic()
+        if self.is_scrubbed or started < self._rested_at:
+            return
+        try:
+            self._home.log.scrub()
+            self._home.state.scrub()
+            self._owed.unlink(missing_ok=True)
+        except (StorageError, sqlite3.OperationalError) as error:
+            logger.warning(
+                "Erased rows are not yet scrubbed from the disk, and will be tried again: %s", error
+            )
+        if (took := time.monotonic() - started) > _UNNOTICED_SECONDS:
+            self._rested_at = started + took / _SCRUBBING_SHARE
