@@ -31,8 +31,8 @@ def tag_map(alt: str, novel: str, tags: Sequence[str], points: Sequence[Sequence
         ]
         for x, y in spots[1:]:
             axes.plot([spots[0, 0], x], [spots[0, 1], y], color=FAINT, zorder=1)
-        axes.scatter(*spots[1:].T, s=90, color=PALETTE[0], zorder=2)
-        axes.scatter(*spots[0], s=380, color=PALETTE[1], marker="*", zorder=3)
+        axes.scatter(spots[1:, 0], spots[1:, 1], s=90, color=PALETTE[0], zorder=2)
+        axes.scatter(spots[0, 0], spots[0, 1], s=380, color=PALETTE[1], marker="*", zorder=3)
         for number, (name, (x, y)) in enumerate(zip(names, _label_spots(spots, names), strict=True)):
             backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 1}
             axes.text(
