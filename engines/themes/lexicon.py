@@ -35,8 +35,22 @@ def _theme(theme_id: str, entry: dict[str, Any]) -> Theme:
     )
 
 
-_ENTRIES = tomllib.loads((resources.files("engines.themes") / "themes.toml").read_text("utf-8"))
-THEMES = tuple(_theme(theme_id, entry) for theme_id, entry in _ENTRIES.items())
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((resources.files("engines.themes") / name).read_text("utf-8"))
+
+
+THEMES = tuple(_theme(theme_id, entry) for theme_id, entry in _read("themes.toml").items())
+
+
+@functools.cache
+def glosses(lang: str) -> dict[str, str]:
+    """Common lemmas of `lang`, each with a word for it in the other language."""
+    pairs = [
+        (ja.split("/"), en) for ja, en in (pair.split("=") for pair in _read("glosses.toml")["pairs"].split())
+    ]
+    if lang == "ja":
+        return {ja[-1]: en for ja, en in pairs}
+    return {en: ja[0] for ja, en in reversed(pairs)}
 
 
 def find_theme(text: str) -> Theme | None:

@@ -4,11 +4,14 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engines.themes.lexicon import THEMES, Theme
+from engines.themes.lexicon import THEMES, Theme, glosses
+
+T = TypeVar("T")
 
 _WORDS_HEARD = 25
 _LEAD = 8  # a theme must show among the words that a reader sees first
@@ -51,7 +54,7 @@ def name_topics(
         if topic not in names:
             theme = claims[topic][0][1] if claims[topic] else None
             taken = {label for name in names.values() for label in (name.ja, name.en)}
-            options = _names_from_words(topic, [spellings[word] for word in row], theme)
+            options = _names_from_words(topic, [(words[w], spellings[w]) for w in row], lang, theme)
             names[topic] = next(name for name in options if not {name.ja, name.en} & taken)
     return [names[topic] for topic in range(len(telling))]
 
@@ -94,14 +97,25 @@ def _share_out(claims: Sequence[Sequence[tuple[float, Theme]]]) -> dict[int, Top
     return names
 
 
-def _names_from_words(topic: int, spellings: Sequence[str], theme: Theme | None) -> Iterator[TopicName]:
-    """Ever longer names, the last of which no other topic can have."""
-    words = list(dict.fromkeys(spellings))
+def _names_from_words(
+    topic: int, telling: Sequence[tuple[str, str]], lang: str, theme: Theme | None
+) -> Iterator[TopicName]:
+    """Ever longer names, the last of which no other topic can have. `telling` is lemmas and spellings."""
+    gloss = glosses(lang)
     if theme:
-        for word in words:
-            if word not in theme.names.values():
-                yield TopicName(f"{theme.names['ja']}（{word}）", f"{theme.names['en']} ({word})", theme.id)
-    if words:
-        for count in (_WORDS_IN_A_NAME, _WORDS_IN_A_NAME + 1):
-            yield TopicName("・".join(words[:count]), " / ".join(words[:count]), None)
+        for word, spelling in telling:
+            ja, en = _ja_and_en(lang, spelling, gloss.get(word, spelling))
+            if spelling not in theme.names[lang]:
+                yield TopicName(f"{theme.names['ja']}（{ja}）", f"{theme.names['en']} ({en})", theme.id)
+    own = list(dict.fromkeys(spelling for _, spelling in telling))
+    glossed = list(dict.fromkeys(gloss[word] for word, _ in telling[:_LEAD] if word in gloss))
+    if own:
+        for other in [glossed, own] if len(glossed) > 1 else [own]:
+            ja_words, en_words = _ja_and_en(lang, own, other)
+            for count in (_WORDS_IN_A_NAME, _WORDS_IN_A_NAME + 1):
+                yield TopicName("・".join(ja_words[:count]), " / ".join(en_words[:count]), None)
     yield TopicName(f"#{topic + 1}", f"#{topic + 1}", None)
+
+
+def _ja_and_en(lang: str, own: T, other: T) -> tuple[T, T]:
+    return (own, other) if lang == "ja" else (other, own)

@@ -42,3 +42,10 @@ def test_a_word_common_to_every_topic_is_not_telling():
 def test_a_topic_that_leads_with_a_themes_own_word_takes_that_theme():
     name, _ = names_of("youth classroom teacher lesson kid bike desk", "sea wave shore")
     assert name.theme == "youth"
+
+
+def test_a_topic_without_a_theme_is_glossed_in_the_other_language():
+    name, _ = names_of("袖 あはれ 夢 石", "波 海 砂", lang="ja")
+    assert name == TopicName("袖・あはれ・夢", "sleeve / dream / stone", None)
+    name, _ = names_of("sleeve alas return", "sea wave shore")
+    assert name == TopicName("袖・帰る", "sleeve / alas / return", None)
