@@ -29,7 +29,7 @@ def lyrics(data, lang):
 
 
 def position_regression(corpus):
-    """The baseline: ridge regression of a stanza's place on its words, its opening and its lines' openings."""
+    """Ridge regression of a stanza's place on its words, its opening and its lines' openings."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import Ridge
 

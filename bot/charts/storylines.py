@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _LANE = 0.52  # inches
 _MARGIN = 0.2
-_NUMBERED = 24  # stanzas; any more are drawn as dots
+_NUMBERED = 16  # stanzas; any more are drawn as dots
 
 
 def flow_chart(alt: str, topics: Sequence[str], first: int) -> Chart:

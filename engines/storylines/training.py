@@ -23,6 +23,8 @@ _ARRANGER_TOKENS = 1_200_000
 _LONGEST_ARRANGED = 16  # stanzas; the middle of a longer poem teaches nothing about order
 _STANZAS_A_TOPIC = 10
 _STANZAS_A_SIGHTING = 3000  # a word must be seen once more for every so many stanzas
+_MOST_TRIES = 6
+_WORDS_FOR_TRIES = 100_000
 _TOP_WORDS = 10
 _DECODED_AT_ONCE = 10_000
 
@@ -64,8 +66,11 @@ def train_content(stanzas: Stanzas, recipe: Recipe, lang: str, rng: np.random.Ge
     words, mapping = corpus.vocabulary(recipe.word_of, 2 + len(corpus) // _STANZAS_A_SIGHTING)
     if not words:
         raise TooFewSongs
-    sampler = Sampler(recipe.count(corpus, mapping, len(words)), stanzas.songs, recipe, rng)
-    trace = sampler.run()
+    counts = recipe.count(corpus, mapping, len(words))
+    # A small catalogue has many poor optima, and time for several tries.
+    tries = min(_MOST_TRIES, 1 + _WORDS_FOR_TRIES // counts.nnz)
+    samplers = [Sampler(counts, stanzas.songs, recipe, rng) for _ in range(tries)]
+    sampler, trace = max(((s, s.run()) for s in samplers), key=lambda run: run[1].log_joints[-1])
     sizes = np.bincount(sampler.topics, minlength=recipe.n_topics)
     topics = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     spellings = corpus.spellings(mapping, len(words))

@@ -26,7 +26,7 @@ def every_path(chain, emissions, ends=True):
     return joint
 
 
-@pytest.mark.parametrize(("seed", "length"), itertools.product(range(3), (1, 2, 5)))
+@pytest.mark.parametrize(("seed", "length"), list(itertools.product(range(3), (1, 2, 5))))
 def test_forward_viterbi_and_posteriors_match_brute_force(seed, length):
     chain, emissions = random_song(seed, length)
     joint = every_path(chain, emissions)

@@ -1,4 +1,5 @@
 import itertools
+import random
 
 import pytest
 
@@ -14,20 +15,25 @@ SEA = "The gull and the tide, xylophonist\nA wave on the shore of the sea"
 RAIN = "Rain on my umbrella\nA puddle, a cloud and a storm"
 ROAD = "A highway and a map\nMile after mile of road"
 DRAFT = f"{SEA}\n\n{RAIN}\n\n{ROAD}"
+SEA_WORDS = "sea wave tide shore gull ocean beach"
+RAIN_WORDS = "rain umbrella puddle cloud drizzle shower raindrop"
+ROAD_WORDS = "road map mile highway journey suitcase path"
 PNG = b"\x89PNG"
 
 
 @pytest.fixture
 def member(make_bot):
-    return Member(make_bot("storylines"))
+    """Talks to a bot whose songs wander among three subjects."""
+    chance, bot = random.Random(0), make_bot(sample=False)
+    subjects = [SEA_WORDS, RAIN_WORDS, ROAD_WORDS]
 
+    def stanza(words):
+        return "\n".join(" ".join(chance.sample(words.split(), 5)) for _ in range(2))
 
-def first_song(member, lang="ja"):
-    return next(iter(member.bot.library.catalogue.works("songs", lang)))
-
-
-def run_on(member, command, song, **args):
-    return member.run(command, song=song.title, artist=song.creator, **args)
+    plots = [sorted(chance.choices(subjects, k=4), key=subjects.index) for _ in range(60)]
+    add_songs(bot, ["\n\n".join(map(stanza, plot)) for plot in plots])
+    training.train(bot.library, ENGINE)
+    return Member(bot)
 
 
 def add_songs(bot, texts):
@@ -45,6 +51,15 @@ def test_a_storyline_names_each_stanzas_topic_and_says_why(member):
     assert "umbrella" in reply.items[1].why
     assert reply.lines[0].text == reply.chart.alt == "the sea → rain → travel"
     assert reply.chart.draw().startswith(PNG)
+
+
+def test_the_sample_has_storylines_in_both_languages(make_bot):
+    member = Member(make_bot("storylines"))
+    for lang in ("ja", "en"):
+        song = next(iter(member.bot.library.catalogue.works("songs", lang)))
+        reply = member.run("storyline", song=song.title, artist=song.creator)
+        assert len(reply.items) == song.text.count("\n\n") + 1
+        assert len(member.click(button_for(reply, "similar_storylines")).items) == 5
 
 
 def test_topics_are_named_in_the_members_language(member):
@@ -65,11 +80,10 @@ def test_a_channel_sees_little_of_a_catalogue_song(make_bot, stanzas):
 
 @pytest.mark.parametrize("method", ["default", "paper"])
 def test_similar_songs_leave_out_the_song_itself_and_lead_on(member, method):
-    song = first_song(member)
-    reply = run_on(member, "similar_storylines", song, method=method)
+    reply = member.run("similar_storylines", song="Song 7", artist="Ann", method=method)
     scores = [item.score for item in reply.items]
     assert len(scores) == 5 and scores == sorted(scores, reverse=True)
-    assert all(item.why and item.work != song.id for item in reply.items)
+    assert all(item.why and item.label != "Song 7" for item in reply.items)
     onward = member.click(reply.items[0].button)
     assert (onward.command, onward.args) == ("storyline", {"song": reply.items[0].label, "method": method})
 
@@ -80,14 +94,14 @@ def test_a_removed_song_vanishes_before_retraining(member):
     quoted = catalogue.work(member.run("next_stanza", text=SEA).items[0].button.args["song"])
     remove_works(catalogue, [similar, quoted.id])
     assert similar not in [item.work for item in member.run("similar_storylines", text=SEA).items]
-    assert f"— {quoted.title}," not in member.run("next_stanza", text=SEA).plain_text()
+    assert f"“{quoted.title}”" not in member.run("next_stanza", text=SEA).plain_text()
 
 
 def test_next_stanza_gives_words_and_credited_lines(member):
-    best = member.run("next_stanza", text=RAIN).items[0]
+    best = member.run("next_stanza", text=f"{SEA}\n\n{ROAD}").items[0]
     song = member.bot.library.catalogue.work(best.button.args["song"])
     words, example, _ = best.why.split("\n")
-    assert (best.label, "umbrella" in words) == ("rain", True)
+    assert (best.label, "highway" in words) == ("travel", True)
     assert song.title in example and example[1:].partition("”")[0] in song.text
 
 
@@ -106,6 +120,12 @@ def test_arrange_gives_one_answer_whatever_the_order_given(member, method):
         answers.add(tuple(item.label for item in reply.items))
     (answer,) = answers
     assert tuple(item.label for item in member.click(button_for(reply, "storyline")).items) == answer
+
+
+def test_the_papers_order_says_how_much_it_gains(member):
+    first = member.run("arrange", text=DRAFT, method="paper")
+    arranged = "\n\n".join([SEA, RAIN, ROAD][int(item.id)] for item in first.items)
+    assert "is 1.0 times as likely" in member.run("arrange", text=arranged, method="paper").plain_text()
 
 
 @pytest.mark.parametrize("method", ["default", "paper"])
@@ -162,4 +182,4 @@ def test_the_evaluation_reports_tau_transitions_and_words(member):
     assert [row[0].partition(":")[0] for row in taus.rows] == ["Default", "Paper"]
     assert all(sum(map(float, row[1:])) == pytest.approx(100, abs=0.6) for row in transitions.rows)
     assert len(words.rows) == len(transitions.rows) - 1
-    assert all(findings.charts[name].draw().startswith(PNG) for name in ("tau-ja", "transitions-ja"))
+    assert all(findings.charts[name].draw().startswith(PNG) for name in ("tau-en", "transitions-en"))

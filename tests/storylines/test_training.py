@@ -47,7 +47,7 @@ def test_topics_name_themselves(model):
     assert [atlas.content.names[topic].theme for topic in atlas.paths.path(0)] == ["sea", "rain", "garden"]
 
 
-@pytest.mark.parametrize("given", itertools.permutations(PLOT))
+@pytest.mark.parametrize("given", list(itertools.permutations(PLOT)))
 def test_both_methods_restore_the_plot_from_any_order(model, given):
     stanzas = stanzas_of(*given)
     for order in (

@@ -88,5 +88,10 @@ def clipped(text: str, length: int) -> str:
     return (head.rpartition(" ")[0] if " " in head[length // 2 :] else head[:-1]).rstrip(" ,、") + "…"
 
 
+def byline(turn: Turn, song: Work) -> str:
+    key = "storylines.song_by" if song.creator else "storylines.song"
+    return turn.say(key, song=song.title, artist=song.creator)
+
+
 def rights(work: Work) -> str:
     return " · ".join(filter(None, (work.credit, work.license)))

@@ -5,7 +5,7 @@ import numpy as np
 from bot.charts.storylines import flow_chart
 from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Item, Line, Reply
-from bot.features.storylines.reading import Reading, clipped, read, rights, subject
+from bot.features.storylines.reading import Reading, byline, clipped, read, rights, subject
 from bot.turn import Turn
 from storage.rows import Work
 
@@ -69,7 +69,7 @@ def similar_storylines(
 
 def _title(turn: Turn, key: str, song: Work | None) -> str:
     if song:
-        return turn.say(f"storylines.{key}_of_song", song=song.title, artist=song.creator)
+        return turn.say(f"storylines.{key}_of_song", song=byline(turn, song))
     return turn.say(f"storylines.{key}_of_text")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Item, Line, Reply
-from bot.features.storylines.reading import Reading, clipped, read
+from bot.features.storylines.reading import Reading, byline, clipped, read
 from bot.turn import Turn
 from engines.storylines.arranger import CLOSING, OPENING
 from engines.storylines.lyrics import is_gap
@@ -20,6 +20,7 @@ _LEAST_CHANCE = 0.005  # anything less would be shown as 0%
 _WORDS_SHOWN = 8
 _EXAMPLES = 2
 _LONGEST_LINE = 60
+_CLEAR_ODDS = 1000
 _TELLING_SCORE = 0.05
 
 
@@ -29,6 +30,7 @@ def next_stanza(turn: Turn, text: str, method: str = "default") -> Reply:
     chances, ending = predict(content, content.emissions(reading.counts), gaps)
     ranked = [int(topic) for topic in np.argsort(-chances, kind="stable") if chances[topic] >= _LEAST_CHANCE]
     page = turn.page(ranked, _TOPICS_A_PAGE)
+    lines: tuple[Line, ...]
     if gaps:
         title = turn.say("storylines.gap_title", number=gaps[0] + 1)
         lines, notes = (), (Line(turn.say("storylines.first_gap")),) * (len(gaps) > 1)
@@ -56,6 +58,7 @@ def arrange(turn: Turn, text: str, method: str = "default") -> Reply:
     if len(stanzas) > MOST_STANZAS:
         raise Unanswerable("refused", "storylines.too_many_stanzas", count=len(stanzas), most=MOST_STANZAS)
     placed = _by_chain(reading) if method == "paper" else _by_cues(reading)
+    odds = (_odds(reading, [given for given, _ in placed]),) if method == "paper" else ()
     page = turn.page(placed, MOST_STANZAS)
     arranged = "\n\n".join("\n".join(stanzas[given]) for given, _ in placed)
     other = "default" if method == "paper" else "paper"
@@ -72,7 +75,7 @@ def arrange(turn: Turn, text: str, method: str = "default") -> Reply:
             for given, why in page.entries
         ),
         start=page.start,
-        notes=(Line(turn.say("storylines.only_a_suggestion")),),
+        notes=(*odds, Line(turn.say("storylines.only_a_suggestion"))),
         buttons=(
             *page.buttons,
             reading.button("storyline", text=arranged),
@@ -106,13 +109,23 @@ def _by_chain(reading: Reading) -> list[tuple[int, str]]:
     return list(zip(order.tolist(), map(reading.name, path.tolist()), strict=True))
 
 
+def _odds(reading: Reading, order: list[int]) -> Line:
+    """How strongly the chain prefers its order: often hardly at all."""
+    content = reading.atlas.content
+    emissions = content.emissions(reading.counts)
+    gain = content.chain.log_likelihood(emissions[order]) - content.chain.log_likelihood(emissions)
+    if gain > np.log(_CLEAR_ODDS):
+        return Line(reading.turn.say("storylines.clear_odds", odds=_CLEAR_ODDS))
+    return Line(reading.turn.say("storylines.odds", odds=np.exp(gain)))
+
+
 def _suggestion(reading: Reading, method: str, topic: int, chance: float) -> Item:
     turn = reading.turn
     examples = list(islice(_examples(reading, topic), _EXAMPLES))
     why = [
         turn.say("storylines.words", words=turn.listed(reading.atlas.content.top_words[topic][:_WORDS_SHOWN]))
     ]
-    why += [turn.say("storylines.example", line=line, song=w.title, artist=w.creator) for w, line in examples]
+    why += [turn.say("storylines.example", line=line, song=byline(turn, w)) for w, line in examples]
     buttons = (Button(turn.say("storylines.buttons.example"), "lyrics", {"song": w.id}) for w, _ in examples)
     topic_id = f"storyline-{reading.lang}-{method}-{topic}"
     label, detail = reading.name(topic), f"{chance:.0%}"
