@@ -118,7 +118,7 @@ def shared_topics(model: LyricModel, one: int, other: int, count: int = 2) -> li
 
 
 def shared_words(model: LyricModel, one: int, other: int, count: int = 5) -> list[str]:
-    """The words that both use more than the mean artist does."""
+    """The nouns that both use more than the catalogue does."""
     matrix = model.likeness.artist_words
     first, second = (slice(*matrix.indptr[artist : artist + 2]) for artist in (one, other))
     weights = np.zeros(matrix.shape[1], np.float32)

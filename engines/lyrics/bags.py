@@ -57,7 +57,7 @@ class Bags:
     @cached_property
     def word_prior(self) -> Floats:
         """One count a word, spread at the catalogue's own rates: a stand-in for background words."""
-        return (self.base_rates * self.n_words).astype(np.float32)
+        return np.asarray(self.base_rates * self.n_words, np.float32)
 
     def select(self, rows: Ints) -> "Bags":
         return Bags(self.counts[rows], self.artists[rows])
@@ -68,6 +68,11 @@ def membership(groups: Ints, n_groups: int) -> csr_array:
     items = np.arange(len(groups), dtype=np.int32)
     ones = np.ones(len(groups), np.float32)
     return csr_array((ones, (groups.astype(np.int32), items)), shape=(n_groups, len(groups)))
+
+
+def presence(counts: csr_array) -> csr_array:
+    """Ones in place of the counts."""
+    return csr_array((np.ones_like(counts.data), counts.indices, counts.indptr), shape=counts.shape)
 
 
 def cross_count(rows: Ints, columns: Ints, shape: tuple[int, int], weights: Floats | None = None) -> Floats:

@@ -100,7 +100,7 @@ def lda_perplexity(split: Split, n_topics: int, seed: int) -> float:
 def twin_test(songs: Songs, counted: Counted, lang: str, least_songs: int, seed: int) -> Twins:
     """Split each artist with enough songs into two random halves, and train on the halves as strangers."""
     rng = np.random.default_rng(seed)
-    artists = np.flatnonzero((songs.counts >= least_songs) & songs.credited)
+    artists = np.flatnonzero((songs.counts >= least_songs) & songs.credited).tolist()
     halves = [
         half for artist in artists for half in np.array_split(rng.permutation(songs.of_artist(artist)), 2)
     ]
@@ -110,7 +110,7 @@ def twin_test(songs: Songs, counted: Counted, lang: str, least_songs: int, seed:
     selected = replace(counted, counts=counted.counts[rows])
     topics = find_topics(strangers, selected, lang, seed, None, Corrections())
     artist_topics = topic_shares(strangers, topics)
-    neighbours = find_likeness(strangers, selected.counts, selected.presentable, artist_topics).neighbours
+    neighbours = find_likeness(strangers, selected, artist_topics).neighbours
     by_default = [row[row != half][0] for half, row in enumerate(neighbours)]
     by_paper = [
         np.where(numbers == half, np.inf, jensen_shannon(row, artist_topics)).argmin()

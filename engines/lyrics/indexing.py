@@ -23,7 +23,6 @@ _SCRAP = {"ja": re.compile("[ぁ-ゟ]{1,2}|[゠-ヿ]|[ -~]+"), "en": re.compile(
 class Counted:
     index: Index
     counts: csr_array  # songs × words
-    presentable: Mask  # words fit to be shown as a reason
     nouns: Ints  # the words that the topic model sees
 
 
@@ -73,7 +72,7 @@ def _count_songs(corpus: Corpus, order: Ints, lang: str) -> Counted:
     nouns = _mostly_nouns(corpus.types, uses, mapping, len(words)) & presentable
     documents = np.diff(index.word_songs.indptr)
     common = nouns & (documents >= scale.least_documents(len(order)))
-    return Counted(index, counts, presentable, np.flatnonzero(common if common.any() else nouns))
+    return Counted(index, counts, np.flatnonzero(common if common.any() else nouns))
 
 
 def _letters(token: Token) -> str:

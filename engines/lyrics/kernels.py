@@ -19,6 +19,7 @@ class State(NamedTuple):
 
     words: NDArray[np.uint32]  # of each token; a song's repeats of a word are adjacent
     offsets: NDArray[np.int64]  # each song's first token
+    longest_song: int
     artists: NDArray[np.int64]
     pinned: NDArray[np.bool_]  # songs whose topic is given
     topics: NDArray[np.int64]  # z
@@ -31,26 +32,25 @@ class State(NamedTuple):
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def sweep(state: State, priors: Priors, song_draws: Doubles, token_draws: NDArray[np.float32]) -> None:
-    """Resample every song's topic and every token's switch, given a uniform draw for each."""
+def sweep(state: State, priors: Priors, song_draws: Doubles, seed: np.uint64) -> None:
+    """Resample every song's topic and every token's switch, given a uniform draw for each song."""
     n_topics = len(state.topic_total)
     odds, divisors = np.empty(n_topics), np.empty(n_topics)
-    topic_words = np.empty(len(state.words) + 1, np.uint32)
+    topic_words = np.empty(state.longest_song + 1, np.uint32)
     background_total = 0.0
     for artist in range(len(state.artist_switch)):
         background_total += state.artist_switch[artist, 1]
     for song in range(len(state.topics)):
-        start, stop = state.offsets[song], state.offsets[song + 1]
+        found = 0
+        for token in range(state.offsets[song], state.offsets[song + 1]):
+            topic_words[found] = state.words[np.uint64(token)]
+            found += state.topical[np.uint64(token)]
         if not state.pinned[song]:
-            found = 0
-            for token in range(start, stop):
-                topic_words[found] = state.words[np.uint64(token)]
-                found += state.topical[np.uint64(token)]
             _count_song(state, song, topic_words, found, -1.0)
             _weigh_topics(state, priors, song, topic_words, found, odds, divisors)
             state.topics[song] = _draw(odds, song_draws[song])
             _count_song(state, song, topic_words, found, 1.0)
-        background_total = _resample_switches(state, priors, song, token_draws, background_total)
+        background_total = _resample_switches(state, priors, song, found, seed, background_total)
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -111,28 +111,50 @@ def _draw(odds: Doubles, uniform: float) -> int:
 
 
 @njit(cache=True, nogil=True, inline="always")
+def _uniform(seed: np.uint64, place: np.uint64) -> float:
+    """SplitMix64's output at a place in its stream, which costs less than reading a stored draw."""
+    bits = seed + place * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+@njit(cache=True, nogil=True, inline="always")
 def _resample_switches(
-    state: State, priors: Priors, song: int, draws: NDArray[np.float32], background_total: float
+    state: State, priors: Priors, song: int, found: int, seed: np.uint64, background_total: float
 ) -> float:
-    """The conditional of x, without a division or a branch: a coin flip defeats branch prediction."""
+    """The conditional of x. Gives the new number of background tokens.
+
+    Each flip shifts the totals for the next. Bounds on that shift settle nearly every flip without
+    waiting for the one before; the rest are worked out in full, so the sampler stays exact.
+    """
     words, topical, word_topic, background = state.words, state.topical, state.word_topic, state.background
     artist, topic = state.artists[song], np.uint64(state.topics[song])
+    start, stop = state.offsets[song], state.offsets[song + 1]
     artist_topical = state.artist_switch[artist, 0] + priors.rho
-    artist_background = state.artist_switch[artist, 1] + priors.rho
+    artist_background = state.artist_switch[artist, 1] + priors.rho - 1.0
     topic_mass = state.topic_total[topic] + len(background) * priors.beta
-    background_mass = background_total + len(background) * priors.gamma
+    background_mass = background_total + len(background) * priors.gamma - 1.0
+
+    def tilt(artist_gain: float, topic_gain: float) -> float:
+        """The totals' part in the odds of x = 0. It rises with one gain and falls with the other."""
+        above = (artist_topical + artist_gain) * (background_mass - topic_gain)
+        return float(above / ((artist_background - artist_gain) * (topic_mass + topic_gain)))
+
+    least, most = -float(found), float(stop - start - found - 1)
+    lowest, highest = tilt(least, most), tilt(most, least)
     gained = 0.0
-    for place in range(state.offsets[song], state.offsets[song + 1]):
+    for place in range(start, stop):
         token = np.uint64(place)
         word, was = words[token], np.float64(topical[token])
         in_topic, in_background = word_topic[word, topic] - was, background[word] - (1.0 - was)
         gained -= was
-        draw = np.float64(draws[token])
+        draw = _uniform(seed, token)
         for_topic = (1.0 - draw) * (in_topic + priors.beta)
         for_background = draw * (in_background + priors.gamma)
-        for_topic *= (artist_topical + gained) * (background_mass - 1.0 - gained)
-        for_background *= (artist_background - 1.0 - gained) * (topic_mass + gained)
-        now = for_topic > for_background
+        now = for_topic * lowest > for_background
+        if now != (for_topic * highest > for_background):
+            now = for_topic * tilt(gained, gained) > for_background
         topical[token] = now
         gained += now
         word_topic[word, topic], background[word] = in_topic + now, in_background + (1.0 - now)

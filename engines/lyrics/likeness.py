@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.lyrics.bags import Floats, Ints, Mask, membership, unit_rows
+from engines.lyrics.bags import Floats, Ints, membership, presence, unit_rows
+from engines.lyrics.indexing import Counted
 from engines.lyrics.model import Likeness, Songs
 
 TOPIC_WEIGHT = 0.05
@@ -13,8 +14,11 @@ LESSER_KNOWN_CANDIDATES = 6  # kept however far down they come
 ARTISTS_AT_ONCE = 128
 
 
-def find_likeness(songs: Songs, counts: csr_array, presentable: Mask, artist_topics: Floats) -> Likeness:
-    vectors = _vocabularies(songs, counts)
+def find_likeness(songs: Songs, counted: Counted, artist_topics: Floats) -> Likeness:
+    # A word counts once a song, or one refrain would speak for its artist.
+    uses = membership(songs.artists, len(songs.artist_names)) @ presence(counted.counts)
+    uses.sort_indices()
+    vectors = _vocabularies(uses)
     mean = np.asarray(vectors[songs.established].mean(axis=0), np.float32)
     # The mean artist is subtracted inside the products, so that the vectors stay sparse.
     towards_mean, mean_square = vectors @ mean, mean @ mean
@@ -32,22 +36,31 @@ def find_likeness(songs: Songs, counts: csr_array, presentable: Mask, artist_top
         scores = (1 - TOPIC_WEIGHT) * by_words + TOPIC_WEIGHT * leanings[block] @ leanings.T
         kept.append(_candidates(songs, scores))
     neighbours, scores = _discount_hubs(*map(np.concatenate, zip(*kept, strict=True)))
-    vectors.data = np.maximum(vectors.data - mean[vectors.indices], 0) * presentable[vectors.indices]
-    vectors.eliminate_zeros()
-    return Likeness(neighbours, scores, vectors)
+    return Likeness(neighbours, scores, _favourite_nouns(uses, counted.nouns))
 
 
-def _vocabularies(songs: Songs, counts: csr_array) -> csr_array:
-    """Unit tf-idf vectors. A word counts once a song, or one refrain would speak for its artist."""
-    present = csr_array((np.ones_like(counts.data), counts.indices, counts.indptr), shape=counts.shape)
-    vectors = membership(songs.artists, len(songs.artist_names)) @ present
-    vectors.sort_indices()
-    users = np.bincount(vectors.indices, minlength=counts.shape[1])
-    rarity = np.sqrt(np.log((1 + len(songs.artist_names)) / (1 + users)) + 1)
-    vectors.data = (1 + np.log(vectors.data)) * (rarity * (users > 1)).astype(np.float32)[vectors.indices]
+def _vocabularies(uses: csr_array) -> csr_array:
+    """Unit tf-idf vectors, without the words of a single artist."""
+    users = np.bincount(uses.indices, minlength=uses.shape[1])
+    rarity = np.sqrt(np.log((1 + uses.shape[0]) / (1 + users)) + 1) * (users > 1)
+    vectors = uses.power(0.75)
+    vectors.data *= rarity.astype(np.float32)[vectors.indices]
     norms = np.sqrt((vectors * vectors).sum(axis=1))
     vectors.data /= np.repeat(np.maximum(norms, 1e-6), np.diff(vectors.indptr))
     return vectors
+
+
+def _favourite_nouns(uses: csr_array, nouns: Ints) -> csr_array:
+    """Each noun's part in an artist's divergence from the catalogue, where the artist favours it."""
+    overall = np.zeros(uses.shape[1], np.float32)
+    overall[nouns] = uses.sum(axis=0)[nouns] / uses.sum()
+    favourites = uses.copy()
+    favourites.data *= overall[uses.indices] > 0
+    favourites.eliminate_zeros()
+    rates = favourites.data / np.repeat(uses.sum(axis=1), np.diff(favourites.indptr))
+    favourites.data = rates * np.log(rates / overall[favourites.indices]).clip(min=0)
+    favourites.eliminate_zeros()
+    return favourites
 
 
 def _candidates(songs: Songs, scores: Floats) -> tuple[Ints, Floats]:

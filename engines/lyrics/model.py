@@ -104,7 +104,7 @@ class Topics:
 class Likeness:
     neighbours: Ints  # artists × candidates, the most similar first
     scores: Floats
-    artist_words: csr_array  # how much more than the mean artist each one uses a word
+    artist_words: csr_array  # how much each artist favours each noun
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from engines.themes.lexicon import THEMES
 from engines.themes.naming import TopicName, name_topics, telling_words
 
 TELLING_WORDS = 25
-LEADING_WORDS = 8
 THEME_WORDS_SHOWN = 3
 LEAST_THEME_WORDS = 2
 
@@ -61,8 +60,10 @@ def _lasting_names(
 
 
 def _still_holds(previous: LyricModel, topic: int, words: Sequence[str]) -> bool:
-    before = [previous.index.words[word] for word in previous.topics.telling_words[topic][:LEADING_WORDS]]
-    theme_words = _theme_words(previous.topics.names[topic], previous.lang)
-    if theme_words and len(theme_words.intersection(words)) < LEAST_THEME_WORDS:
-        return False
-    return bool(before) and 2 * len(set(before) & set(words)) >= len(before)
+    """A theme needs a few of its words among the telling ones, and a name made of words needs them all."""
+    name, index = previous.topics.names[topic], previous.index
+    if name.theme:
+        return len(_theme_words(name, previous.lang).intersection(words)) >= LEAST_THEME_WORDS
+    spelt = name.ja if previous.lang == "ja" else name.en
+    used = {index.words[w] for w in previous.topics.telling_words[topic] if index.spellings[w] in spelt}
+    return bool(used) and used.issubset(words)

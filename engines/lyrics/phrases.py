@@ -74,11 +74,11 @@ def _songs_to_read(
     if artist is not None:
         return rank_songs(model, artist, subject, alive)[:MOST_SONGS_READ]
     if subject is None:
-        songs = np.flatnonzero(alive)
-        return rng.choice(songs, min(len(songs), POOL), replace=False)
+        remaining = np.flatnonzero(alive)
+        return rng.choice(remaining, min(len(remaining), POOL), replace=False)
     if subject.topic is not None and not subject.weights:
-        songs = model.ranked_songs[subject.topic]
-        return songs[alive[songs]][:MOST_SONGS_READ]
+        ranked = model.ranked_songs[subject.topic]
+        return ranked[alive[ranked]][:MOST_SONGS_READ]
     weights = song_weights(model, subject)
     songs = np.flatnonzero((weights >= np.float32(ENOUGH)) & alive)
     # A long song has more of any theme's words by chance.

@@ -6,9 +6,7 @@ import numpy as np
 
 from engines.lyrics.bags import Floats, Ints
 from engines.lyrics.model import Index, LyricModel
-from engines.lyrics.subjects import ENOUGH, Subject
-
-CONTEXT = 0.35  # what a lesser word gains when its song has a central one
+from engines.lyrics.subjects import Subject
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,7 @@ def score_by_words(index: Index, weights: dict[int, float], songs: Ints) -> Scor
     hits = np.flatnonzero(table[words])
     hit_lines, hit_words = np.divmod(np.unique(token_lines[hits] * len(table) + words[hits]), len(table))
     scores = np.bincount(hit_lines, table[hit_words], len(lines)).astype(np.float64)
-    in_context = np.zeros(len(songs), bool)
-    in_context[owners[hit_lines[table[hit_words] >= ENOUGH]]] = True
-    return ScoredLines(lines, owners, scores + CONTEXT * (in_context[owners] & (scores > 0)))
+    return ScoredLines(lines, owners, scores)
 
 
 def score_lines(model: LyricModel, songs: Ints, subject: Subject | None) -> ScoredLines:

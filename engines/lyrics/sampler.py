@@ -52,8 +52,7 @@ class Chain:
     def run(self, sweeps: int) -> None:
         for _ in range(sweeps):
             song_draws = self._rng.random(len(self.state.topics))
-            token_draws = self._rng.random(len(self.state.words), np.float32)
-            kernels.sweep(self.state, self.priors, song_draws, token_draws)
+            kernels.sweep(self.state, self.priors, song_draws, self._rng.integers(2**64, dtype=np.uint64))
 
     def sample(self) -> Estimate:
         self.run(1)
@@ -103,6 +102,7 @@ def _count(
     return kernels.State(
         words=np.asarray(words, np.uint32),
         offsets=offsets_of(bags.lengths),
+        longest_song=int(bags.lengths.max()),
         artists=bags.artists.astype(np.int64),
         pinned=pinned.copy(),
         topics=np.asarray(topics, np.int64),

@@ -22,6 +22,7 @@ class Subject:
     topic: int | None = None  # the topic asked for, or the one that bears the theme
     theme: Theme | None = None
     weights: dict[int, float] = field(default_factory=dict)  # by word; empty when a topic was asked for
+    approximate: bool = False  # the theme stands in for a word that the songs lack
 
     @property
     def full_weight(self) -> float:
@@ -38,17 +39,15 @@ def find_subjects(models: Sequence[LyricModel], text: str) -> Iterator[tuple[Lyr
     if topics and (name is None or any(topic in model.given_names for model, topic in topics)):
         yield from ((model, Subject(model.topic_id(topic), topic)) for model, topic in topics)
         return
-    asked = [(model, _words_asked(model, text)) for model in models]
     if name is None:
-        for model, words in asked:
-            if words:
+        for model in models:
+            if words := _words_asked(model, text):
                 yield model, Subject(" ".join(model.spell(words)), weights=dict.fromkeys(words, ASKED))
     if theme:
-        for model, words in asked:
+        for model in models:
             key = name or theme.names[model.lang if model.lang in theme.names else "en"]
-            weights = _theme_weights(model, theme) | dict.fromkeys(words if name else (), ASKED)
-            if weights:
-                yield model, Subject(key, _topic_bearing(model, theme), theme, weights)
+            if weights := _theme_weights(model, theme, key):
+                yield model, Subject(key, _topic_bearing(model, theme), theme, weights, name is None)
 
 
 def find_topic(model: LyricModel, text: str) -> int | None:
@@ -111,13 +110,16 @@ def _words_asked(model: LyricModel, text: str) -> list[int]:
     return [index.numbers[lemma] for lemma in lemmas] if known else []
 
 
-def _theme_weights(model: LyricModel, theme: Theme) -> dict[int, float]:
-    numbers = model.index.numbers
-    return {
-        numbers[word]: (1.0, ENOUGH)[rank] if rank < 2 else 4 / (8 + rank)
-        for rank, word in enumerate(theme.words.get(model.lang, ()))
+def _theme_weights(model: LyricModel, theme: Theme, name: str) -> dict[int, float]:
+    """The name asked for leads where the songs have it, and otherwise the theme's first word."""
+    numbers, words = model.index.numbers, theme.words.get(model.lang, ())
+    weights = {
+        numbers[word]: ENOUGH if rank < 2 else 4 / (8 + rank)
+        for rank, word in enumerate(words)
         if word in numbers
     }
+    lead = model.index.numbers_by_spelling.get(name.casefold(), numbers.get(words[0]) if words else None)
+    return weights if lead is None else weights | {lead: ASKED}
 
 
 def _topic_bearing(model: LyricModel, theme: Theme) -> int | None:

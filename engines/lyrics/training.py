@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engines.lyrics import scale
-from engines.lyrics.bags import NO_TOPIC, Bags, Floats, Ints, membership
+from engines.lyrics.bags import NO_TOPIC, Bags, Floats, Ints, membership, presence
 from engines.lyrics.corrections import Corrections, topics_by_song
 from engines.lyrics.fit import Fit, fit
 from engines.lyrics.indexing import SONGS_AT_ONCE, Counted, noun_bags
@@ -32,7 +32,7 @@ def train(
         topics = previous.topics
     else:
         topics = replace(find_topics(songs, counted, lang, seed, previous, corrections), data_digest=digest)
-    likeness = find_likeness(songs, counted.counts, counted.presentable, topic_shares(songs, topics))
+    likeness = find_likeness(songs, counted, topic_shares(songs, topics))
     return LyricModel(
         lang, songs, counted.index, topics, likeness, _song_relevance(counted.index, topics), {}
     )
@@ -66,7 +66,7 @@ def find_topics(
     fitted = fit(bags.select(rows), n_topics, seed, known[rows], assigned[rows] != NO_TOPIC)
     of_song = _place_every_song(bags, rows, fitted)
     # Which nouns a topic's songs have is steadier ground for a name than a sample of the switches.
-    uses = (membership(of_song % (n_topics + 1), n_topics + 1) @ bags.counts.sign()).toarray()[:n_topics]
+    uses = (membership(of_song % (n_topics + 1), n_topics + 1) @ presence(bags.counts)).toarray()[:n_topics]
     given = [name for names in corrections.names.values() for name in names.values()]
     names, telling = describe_topics(uses, counted, lang, previous, given)
     ranked = [counted.nouns[words].tolist() for words in _likeliest(fitted.estimate.topic_words, uses)]

@@ -116,6 +116,9 @@ def artist_timeline(turn: Turn, artist: str) -> Reply:
     return Reply(
         title=title,
         items=tuple(items),
+        notes=(
+            Line(turn.say("lyrics.dated", songs=int(timeline.songs.sum()), total=book.artist_sizes[number])),
+        ),
         chart=topics_over_time(title, periods, series, others.tolist(), *labels),
         buttons=(button(turn, "phrase", artist=artist), button(turn, "similar_artists", artist=artist)),
     )

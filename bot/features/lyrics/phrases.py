@@ -4,7 +4,7 @@ import secrets
 
 from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Quote, Scope, quote, scopes
-from bot.features.lyrics.replies import button, credit, excerpt, nothing_about, topic_label
+from bot.features.lyrics.replies import button, credit, excerpt, nothing_about, stand_in_note, topic_label
 from bot.turn import Turn
 from engines.lyrics.phrases import Phrase, phrase_pool
 
@@ -42,6 +42,7 @@ def _push(turn: Turn, scope: Scope, pool: list[Phrase], artist: str | None, seed
     key = "lyrics.phrase" + ("_by" if artist else "") + ("_about" if scope.subject else "")
     return Reply(
         title=turn.say(key, artist=artist, subject=scope.subject and scope.subject_name(turn.lang)),
+        lines=stand_in_note(turn, scope),
         items=tuple(_item(turn, scope, one) for one in quotes),
         start=page * size + 1,
         notes=(Line(turn.say("lyrics.pool_spent", count=len(pool))),) if spent and not draws_again else (),

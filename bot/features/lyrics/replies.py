@@ -42,7 +42,12 @@ def subject_lines(turn: Turn, scope: Scope) -> tuple[Line, ...]:
     if subject.topic is not None and not subject.weights:
         return (Line(turn.say("lyrics.topic_words", words=turn.listed(model.topic_words(subject.topic)))),)
     words = model.spell(sorted(subject.weights, key=lambda word: -subject.weights[word]))[:5]
-    return (Line(turn.say("lyrics.theme_words", words=turn.listed(words))),)
+    return (*stand_in_note(turn, scope), Line(turn.say("lyrics.theme_words", words=turn.listed(words))))
+
+
+def stand_in_note(turn: Turn, scope: Scope) -> tuple[Line, ...]:
+    approximate = scope.subject is not None and scope.subject.approximate
+    return (Line(turn.say("lyrics.nearest_theme")),) if approximate else ()
 
 
 def nothing_about(turn: Turn, artist: str | None, about: str | None) -> Reply:

@@ -1,0 +1,162 @@
+"""The lyric engine's targets, each beside its peer in the same run.
+
+python -m benchmarks.lyrics DATA_DIR [twins] [planted] [sweep] [analysis] [catalogue]
+
+With no part named it runs all but `catalogue`, which imports and trains 147,990 songs and takes minutes.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import generated
+from engines.lyrics import experiments
+from engines.lyrics.bags import Bags, Priors
+from engines.lyrics.fit import fit
+from engines.lyrics.indexing import Song, gather
+from engines.lyrics.sampler import Chain
+from engines.text.analyser import analyse_corpus
+from tests.lyrics.planted import plant
+
+CORES = min(2, os.cpu_count() or 1)
+TOPICS = 20
+ANALYSED_SONGS = 30_000
+
+
+def timed(work):
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+def twins(data: Path) -> None:
+    for lang in ("ja", "en"):
+        rows = generated.rows(data, f"songs_{lang}")
+        corpus = analyse_corpus([row["lyrics"] for row in rows], lang)
+        songs, counted = gather([Song(n, row["artist"]) for n, row in enumerate(rows)], corpus, lang)
+        runs = np.array(
+            [experiments.twin_test(songs, counted, lang, experiments.TWIN_SONGS, seed) for seed in range(5)]
+        )
+        artists, default, paper = runs.mean(axis=0)
+        print(
+            f"Twin test, {lang}, {artists:.0f} artists, 5 splits: {default:.3f} "
+            f"(worst {runs[:, 1].min():.3f}); the paper's method {paper:.3f}. Target 0.95."
+        )
+
+
+def tomotopy_lda(bags: Bags):
+    import tomotopy
+
+    priors = Priors.of_paper(TOPICS, bags.n_words)
+    lda = tomotopy.LDAModel(k=TOPICS, alpha=priors.alpha, eta=priors.beta, seed=0)
+    lda.optim_interval = 0
+    names = np.array(list(map(str, range(bags.n_words))), object)
+    words = names[np.repeat(bags.counts.indices, bags.counts.data.astype(int))]
+    for song in np.split(words, np.cumsum(bags.lengths)[:-1]):
+        lda.add_doc(song.tolist())
+    lda.train(0)
+    return lda
+
+
+def planted(data: Path) -> None:
+    from sklearn.metrics import normalized_mutual_info_score as nmi
+
+    fit(plant(10, 100)[0], 3)  # compiles the sampler
+    seconds, scores = [], []
+    for seed in (12, 11, 10):
+        bags, truth = plant(750, 30_000, seed=seed)
+        took, fitted = timed(lambda bags=bags: fit(bags, TOPICS))
+        seconds.append(took)
+        scores.append(nmi(truth, fitted.topics))
+    lda = tomotopy_lda(bags)
+    peer, _ = timed(lambda: lda.train(300, workers=CORES))
+    peer_score = nmi(truth, [song.get_topic_dist().argmax() for song in lda.docs])
+    print(
+        f"NMI, 3 planted corpora: {np.mean(scores):.3f} (worst {min(scores):.3f}); "
+        f"tomotopy {peer_score:.3f}. Target 0.93."
+    )
+    print(
+        f"Whole fit: {np.mean(seconds):.2f} s; tomotopy's 300 sweeps on {CORES} cores {peer:.1f} s: "
+        f"{peer / np.mean(seconds):.1f}×. Target 10×."
+    )
+
+
+def sweep(data: Path) -> None:
+    bags, truth = plant(generated.ARTISTS, generated.SONGS)
+    free, priors = np.zeros(bags.n_songs, bool), Priors.of_paper(TOPICS, bags.n_words)
+    chain = Chain(bags, truth, TOPICS, free, priors, np.random.default_rng(0))
+    chain.run(2)
+    ours = timed(lambda: chain.run(10))[0] / 10
+    lda = tomotopy_lda(bags)
+    for workers in sorted({1, CORES}):
+        lda.train(2, workers=workers)
+        peer = timed(lambda workers=workers: lda.train(10, workers=workers))[0] / 10
+        print(
+            f"One sweep of {bags.n_songs:,} songs on one core: {ours:.3f} s; "
+            f"tomotopy on {workers}: {peer:.3f} s: {peer / ours:.1f}×. Target 2×."
+        )
+
+
+def plain_fugashi(texts: list[str]) -> list[list[tuple[str, str]]]:
+    import fugashi
+
+    tagger = fugashi.Tagger()
+    return [[(word.feature.lemma, word.feature.pos1) for word in tagger(text)] for text in texts]
+
+
+def analysis(data: Path) -> None:
+    texts = [row["lyrics"] for row in generated.songs(data, ANALYSED_SONGS)]
+    ours = sum(map(len, texts)) / timed(lambda: analyse_corpus(texts, "ja"))[0]
+    peer = sum(map(len, texts[::5])) / timed(lambda: plain_fugashi(texts[::5]))[0]
+    print(
+        f"Analysis of {len(texts):,} songs: {ours / 1e6:.2f}M characters a second; "
+        f"a plain fugashi loop on a fifth of them {peer / 1e6:.2f}M: {ours / peer:.1f}×. Target 4×."
+    )
+
+
+def run_watched(arguments: list[str], home: Path) -> tuple[float, float]:
+    """Seconds, and the peak gigabytes of the command and its workers together."""
+    import psutil
+
+    started, peak = time.perf_counter(), 0
+    command = [sys.executable, "-m", "adapters.cli", *arguments]
+    process = psutil.Popen(command, env={**os.environ, "MEGURI_HOME": str(home)}, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            peak = max(
+                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
+            )
+        time.sleep(0.05)
+    if process.returncode:
+        raise SystemExit(f"meguri {arguments[0]} failed.")
+    return time.perf_counter() - started, peak / 1e9
+
+
+def catalogue(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        path, home = (
+            generated.write(Path(scratch, "songs.jsonl"), generated.songs(data)),
+            Path(scratch, "home"),
+        )
+        steps = [
+            run_watched(arguments, home)
+            for arguments in (["import", "songs", str(path)], ["train", "lyrics"])
+        ]
+    seconds, peaks = zip(*steps, strict=True)
+    print(
+        f"Import and train {generated.SONGS:,} songs: {seconds[0]:.0f} + {seconds[1]:.0f} s, "
+        f"{max(peaks):.2f} GB with the workers. Target 180 s, 2 GB."
+    )
+
+
+PARTS = {part.__name__: part for part in (analysis, twins, planted, sweep, catalogue)}
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or list(PARTS)[:-1]:
+        PARTS[name](Path(sys.argv[1]))

@@ -1,0 +1,193 @@
+"""The commands as members use them, on the built-in sample and on awkward catalogues."""
+
+import io
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from PIL import Image
+
+from bot.core.reply import MOST_BUTTONS
+from tests.conftest import Member, button_for
+from tests.lyrics.catalogues import add, meguri, songs
+
+JAPANESE = [
+    {"artist": "雨宮", "title": "朝", "lyrics": "雨の朝に傘をひらいて\n駅まで歩いた\n雪が降る町を思う"},
+    {"artist": "雨宮", "title": "夕", "lyrics": "東京の家に帰るころ\n雨はもうやんでいた"},
+    {"artist": "雪村", "title": "夜", "lyrics": "雪が降る、降る、屋根の上\n犬も眠った"},
+]
+
+
+@pytest.fixture
+def member(make_bot):
+    return Member(make_bot("lyrics"))
+
+
+@pytest.fixture
+def with_songs(make_bot, tmp_path):
+    def make(rows):
+        add(tmp_path, rows)
+        return Member(make_bot(sample=False))
+
+    return make
+
+
+def labels(reply):
+    return [item.label for item in reply.items]
+
+
+def pushes(member, reply):
+    """Every line until the pool is spent."""
+    lines = labels(reply)
+    while not any("last of" in note.text or "only such" in note.text for note in reply.notes):
+        reply = member.click(button_for(reply, "phrase"))
+        assert reply.replaces
+        lines += labels(reply)
+    return lines
+
+
+def test_buttons_lead_from_a_topic_to_an_artist_a_phrase_and_its_lyrics(member):
+    topic = next(item for item in member.run("topics").items if item.label == "rain")
+    artist = member.click(topic.button).items[0]
+    their_songs = member.click(artist.button)
+    phrase = member.click(button_for(their_songs, "phrase")).items[0]
+    lyrics = member.click(phrase.button)
+    assert artist.label in phrase.detail
+    assert phrase.work in [item.work for item in their_songs.items]
+    assert lyrics.private
+    assert phrase.label in labels(lyrics)
+    assert max(item.emphasis for item in lyrics.items) == 1
+    assert button_for(lyrics, "storyline").args == {"song": phrase.work}
+    assert parse_qs(urlsplit(lyrics.notes[0].url).query)["search_query"][0].startswith(artist.label)
+    assert Image.open(io.BytesIO(lyrics.chart.draw())).height > 24 * len(lyrics.items)
+
+
+@pytest.mark.parametrize("locale", ["en", "ja"])
+def test_every_button_answers_in_both_languages(make_bot, locale):
+    member = Member(make_bot("lyrics"), locale=locale)
+    waiting, tried = [member.run("topics")], set()
+    while waiting:
+        reply = waiting.pop()
+        assert len(reply.every_button) <= MOST_BUTTONS
+        for button in reply.every_button:
+            kind = (reply.command, button.command, *sorted(button.args))
+            if kind not in tried and button.command not in ("feedback", "storyline"):
+                tried.add(kind)
+                waiting.append(member.click(button))
+                assert waiting[-1].status == "ok", kind
+    assert {kind[1] for kind in tried} >= {"similar_artists", "artist_topics", "lyrics", "flag_topic"}
+
+
+def test_the_samples_topics_have_distinct_themes_and_four_words(member):
+    topics = member.run("topics", limit=50).items
+    for lang in ("ja", "en"):
+        names = [item.label for item in topics if item.id.startswith(lang)]
+        assert len(set(names)) == len(names)
+        assert {"rain", "the sea", "heartbreak"} <= set(names)
+    assert all(len(item.why.split(", ")) == 4 for item in topics)
+
+
+@pytest.mark.parametrize(("about", "word"), [("youth", "youth"), ("青春", "青春"), ("umbrellas", "umbrella")])
+def test_the_first_phrase_has_the_very_word(member, about, word):
+    for _ in range(5):
+        assert word in member.run("phrase", about=about).items[0].label.lower()
+
+
+@pytest.mark.parametrize("args", [{"about": "rain"}, {"about": "en1"}, {"artist": "artist01"}])
+def test_push_repeats_no_line_until_the_pool_is_spent(with_songs, args):
+    member = with_songs(songs([4] * 4))
+    lines = pushes(member, member.run("phrase", **args))
+    assert len(set(lines)) == len(lines) > 5
+
+
+def test_english_themes_find_japanese_lines_and_only_those_about_them(with_songs):
+    member = with_songs(JAPANESE)
+    assert sorted(pushes(member, member.run("phrase", about="rain"))) == [
+        "雨の朝に傘をひらいて",
+        "雨はもうやんでいた",
+    ]
+    assert labels(member.run("topic_artists", about="rain"))[0] == "雨宮"
+    assert labels(member.run("artist_songs", artist="雨宮", about="snow")) == ["朝"]
+    assert member.run("phrase", about="rain", artist="雪村").status == "not_found"
+    assert labels(member.run("phrase", about="帰る")) == ["東京の家に帰るころ"]
+    assert "nearest theme" in member.run("phrase", about="umbrella").plain_text()
+
+
+def test_japanese_themes_find_english_lines(with_songs):
+    member = with_songs(songs([8] * 4))
+    assert all("sea" in line for line in labels(member.run("phrase", about="海", limit=3)))
+    assert labels(member.run("topic_artists", about="戦争"))[0] == "artist02"
+
+
+def test_an_artist_with_one_song_gets_answers(with_songs):
+    member = with_songs(songs([*[12] * 12, 1]))
+    similar = member.run("similar_artists", artist="artist12")
+    assert len(similar.items) == 10
+    assert similar.items[0].label in ("artist00", "artist04", "artist08")
+    assert "Shared words" in similar.items[0].why
+    assert "rain" in member.run("artist_topics", artist="artist12").items[0].label
+
+
+def test_an_artists_topics_come_with_charts(with_songs):
+    member = with_songs(songs([12] * 4))
+    topics = member.run("artist_topics", artist="artist01")
+    timeline = member.click(button_for(topics, "artist_timeline"))
+    assert "sea" in topics.items[0].label
+    assert "12 of 12" in timeline.plain_text()
+    for reply in (topics, timeline):
+        assert Image.open(io.BytesIO(reply.chart.draw())).convert("L").getextrema()[0] < 128
+
+
+def test_an_artist_in_two_languages_has_all_their_songs(with_songs):
+    member = with_songs([*songs([3, 3]), *(row | {"artist": "artist00"} for row in JAPANESE)])
+    assert len(member.run("artist_songs", artist="artist00").items) == 6
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"artist": "solo", "title": "one", "lyrics": "rain"}],
+        [{"artist": "solo", "title": f"same {n}", "lyrics": "the rain and the window"} for n in range(40)],
+        [*songs([2]), {"artist": "solo", "title": "one", "lyrics": "oh oh\n\n\n!!!"}],
+        [*songs([2]), {"artist": "solo", "title": "one", "lyrics": "rain $on$ <b>me</b> " * 3000}],
+    ],
+)
+def test_odd_catalogues_get_clear_answers(with_songs, rows):
+    member = with_songs([row | {"lang": "en"} for row in rows])
+    commands = ("similar_artists", "artist_topics", "artist_songs", "phrase")
+    replies = [member.run(command, artist="solo") for command in commands]
+    replies += [member.run("lyrics", song=rows[-1]["title"]), member.run("topics"), member.run("phrase")]
+    assert {reply.status for reply in replies} <= {"ok", "not_found"}
+    assert all(reply.chart.draw() for reply in replies if reply.chart)
+
+
+def test_removed_songs_vanish_before_retraining(with_songs):
+    member = with_songs(songs([6] * 5))
+    assert "artist04" in labels(member.run("similar_artists", artist="artist00"))
+    meguri("remove", "artist", "artist04")
+    replies = [
+        member.run("similar_artists", artist="artist00"),
+        member.run("similar_artists", artist="artist00", method="paper"),
+        member.run("topic_artists", about="rain"),
+        member.run("topic_artists", about="umbrella"),
+        *(member.run("phrase", about="rain", limit=10) for _ in range(3)),
+    ]
+    assert all(reply.items and "artist04" not in reply.plain_text() for reply in replies)
+
+
+def test_songs_imported_since_training_can_be_read_but_not_compared(with_songs, tmp_path):
+    member = with_songs(songs([4] * 2))
+    add(tmp_path, songs([1], prefix="new"), "later", train=False)
+    assert member.run("similar_artists", artist="new00").status == "unavailable"
+    lyrics = member.run("lyrics", song="rain new00 0")
+    assert len(lyrics.items) == 7
+    assert "meguri train lyrics" in lyrics.plain_text()
+
+
+def test_the_log_keeps_the_theme_found_and_never_the_members_words(member):
+    assert member.run("phrase", about="zyzzyva").status == "not_found"
+    assert member.run("topic_artists", about="The RAIN").status == "ok"
+    exported = member.bot.home.log.query("SELECT args FROM interactions ORDER BY id").fetchall()
+    assert json.loads(exported[1][0])["about"] == "rain"
+    assert "zyzzyva" not in str(exported)
+    assert "RAIN" not in str(exported)
