@@ -1,12 +1,14 @@
 """Fits the default classifier by ridge regression, and calibrates it on reviews held out in turn."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, lsqr
 
 from engines.opinions.classifier import Classifier, lengths
-from engines.opinions.features import Reading, family_weights
+from engines.opinions.features import Places, Reading, family_weights
 from engines.opinions.mce import log_count_ratios, sigmoid
 from engines.opinions.plsa import Floats
 from engines.text.tokens import Corpus
@@ -33,6 +35,14 @@ def fit_classifier(corpus: Corpus, signs: Floats, lang: str, seed: int) -> Class
     )
 
 
+def folds_of(signs: Floats, count: int, seed: int) -> Iterator[tuple[Places, Places]]:
+    """Rows to learn from and rows held out, with the signs shared evenly."""
+    shuffled = np.random.default_rng(seed).permutation(len(signs))
+    by_sign = shuffled[np.argsort(signs[shuffled], kind="stable")]
+    for fold in range(count):
+        yield np.setdiff1d(by_sign, by_sign[fold::count]), by_sign[fold::count]
+
+
 def _fewest_uses(n_reviews: int) -> int:
     return 2 if n_reviews >= _PLENTY else 1
 
@@ -55,12 +65,8 @@ def _fit_ridge(presence: csr_array, signs: Floats, emphasis: Floats) -> tuple[Fl
 
 
 def _held_out_scores(presence: csr_array, signs: Floats, emphasis: Floats, seed: int) -> Floats:
-    shuffled = np.random.default_rng(seed).permutation(len(signs))
-    by_sign = shuffled[np.argsort(signs[shuffled], kind="stable")]
     scores = np.zeros(len(signs))
-    for fold in range(_FOLDS):
-        held = by_sign[fold::_FOLDS]
-        rest = np.setdiff1d(by_sign, held)
+    for rest, held in folds_of(signs, _FOLDS, seed):
         scales, weights, padding = _fit_ridge(presence[rest], signs[rest], emphasis)
         scores[held] = presence[held] @ weights / lengths(presence[held], scales, padding)
     return scores

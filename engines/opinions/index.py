@@ -12,6 +12,9 @@ from engines.text.tokens import Corpus, Pos, Token, offsets_of
 
 Rows = NDArray[np.intp]
 
+# People put these in or leave them out: ハリー・ポッター, sci-fi.
+_JOINERS = ("・", "-")
+
 
 class Pattern(NamedTuple):
     """A search, put wholly in the index's own terms, so it can be kept where a member's words cannot."""
@@ -31,6 +34,9 @@ class PhraseIndex:
 
     @classmethod
     def build(cls, corpus: Corpus) -> "PhraseIndex":
+        corpus = only_tokens(
+            corpus, np.array([token.surface not in _JOINERS for token in corpus.types])[corpus.ids]
+        )
         used = np.flatnonzero(np.bincount(corpus.ids, minlength=len(corpus.types)))
         terms = sorted({term for type_id in used for term in _terms_of(corpus.types[type_id])})
         numbers = {term: number for number, term in enumerate(terms)}
@@ -42,7 +48,7 @@ class PhraseIndex:
         return cls(terms, starts, packed.astype(np.uint32), corpus.offsets)
 
     def pattern(self, tokens: Sequence[Token], adjacent: bool = True) -> Pattern:
-        wanted = [token for token in tokens if token.pos is not Pos.BREAK]
+        wanted = [token for token in tokens if token.pos is not Pos.BREAK and token.surface not in _JOINERS]
         slots = [
             [term for term in dict.fromkeys(_terms_of(token)) if term in self.numbers] for token in wanted
         ]
@@ -75,6 +81,11 @@ class PhraseIndex:
 
     def _texts_at(self, places: NDArray[np.integer]) -> Rows:
         return np.flatnonzero(np.bincount(np.searchsorted(self.offsets, places, side="right") - 1))
+
+
+def only_tokens(corpus: Corpus, kept: NDArray[np.bool_]) -> Corpus:
+    places = np.flatnonzero(kept)
+    return Corpus(corpus.types, corpus.ids[places], np.searchsorted(places, corpus.offsets))
 
 
 def _terms_of(token: Token) -> tuple[str, str]:

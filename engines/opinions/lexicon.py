@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from engines.opinions.classifier import Classifier
 from engines.opinions.features import Reading
+from engines.opinions.index import only_tokens
 from engines.opinions.mce import log_count_ratios, uses_by_sign
 from engines.opinions.plsa import Floats
 from engines.opinions.polarity import Polarity
@@ -19,11 +20,12 @@ from engines.text.wordlists import FUNCTION_WORDS, PRONOUNS
 
 _DESCRIBING = (Pos.ADJECTIVE, Pos.ADJECTIVAL_NOUN)
 # English titles are quoted in every language, and other analysers take their small words for nouns.
-_EMPTY_WORDS = FUNCTION_WORDS["en"] | PRONOUNS["en"] | {"無い", "one"}
+_EMPTY_WORDS = FUNCTION_WORDS["en"] | PRONOUNS["en"] | PRONOUNS["de"] - {"man"} | {"無い", "jeder", "one"}
 _CERTAINTY = 2.5  # standard errors by which an opinion word must lean
 _ENOUGH_FOR_CERTAINTY = 2000  # rated reviews; fewer could prove nothing, and are held to less
 _LEAST_LEANING = (0.5, 1.0)  # in log odds, for an adjective and for any other word
-_WEIGHTIEST = (0.6, 0.25)  # the share of the words that lean which are kept, likewise
+_HEADLINE_SHARE = 0.04
+_LIGHTEST = (0.05, 0.5)  # the share of the words that lean which are dropped, likewise
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def build_lexicon(
     """The lexicon, and which reviews use each of its words."""
     words, mapping = texts.vocabulary(lambda token: token.lemma if _is_word(token) else None, 2)
     presence = texts.counts(mapping, len(words)).sign()
+    uses = presence.sum(axis=0)
     frequencies = np.bincount(texts.ids, minlength=len(texts.types))
 
     def mostly(test: Callable[[Token], bool]) -> NDArray[np.bool_]:
@@ -56,9 +59,14 @@ def build_lexicon(
     sides = np.full(len(words), Polarity.NEUTRAL, np.int8)
     if classifier and words:
         describing = mostly(lambda token: token.pos in _DESCRIBING)
-        leanings = _leanings(_unnegated(texts, lang).counts(mapping, len(words)).sign(), signs, describing)
+        leanings = _leanings(
+            only_tokens(texts, ~Reading(texts, lang).negated).counts(mapping, len(words)).sign(),
+            signs,
+            describing,
+        )
         leanings[(in_topics < 0) | mostly(lambda token: token.pos is Pos.PROPER)] = 0
-        chosen = _weightiest(leanings * classifier.word_weights(words), describing, np.count_nonzero(signs))
+        leanings *= _in_headlines(texts, mapping, signs, leanings, uses)
+        chosen = _weightiest(leanings * classifier.word_weights(words) * np.log(uses), describing)
         sides[chosen] = np.where(leanings[chosen] > 0, Polarity.POSITIVE, Polarity.NEGATIVE)
     is_opinion = sides != Polarity.NEUTRAL
     spellings = texts.spellings(mapping, len(words))
@@ -69,7 +77,7 @@ def build_lexicon(
         spellings = np.where(is_opinion, as_written.spellings(mapping, len(words)), spellings).tolist()
     nouns = mostly(lambda token: token.pos in (Pos.NOUN, Pos.PROPER)) & ~is_opinion
     strengths = topics.strengths[(sides == Polarity.NEGATIVE).astype(np.intp), in_topics]
-    return Lexicon(words, spellings, presence.sum(axis=0), nouns, sides, strengths), presence
+    return Lexicon(words, spellings, uses, nouns, sides, strengths), presence
 
 
 def _is_word(token: Token) -> bool:
@@ -78,16 +86,11 @@ def _is_word(token: Token) -> bool:
     return is_meaningful and not is_stray_letter and token.lemma not in _EMPTY_WORDS
 
 
-def _unnegated(texts: Corpus, lang: str) -> Corpus:
-    kept = np.flatnonzero(~Reading(texts, lang).negated)
-    return Corpus(texts.types, texts.ids[kept], np.searchsorted(kept, texts.offsets))
-
-
 def _leanings(presence: csr_array, signs: Floats, describing: NDArray[np.bool_]) -> Floats:
     """+1 or -1 for a word that leans far, and further than chance would take it; else 0."""
     ratios = log_count_ratios(presence, signs)
     positive, negative = uses_by_sign(presence, signs)
-    certainty = _CERTAINTY * _evidence(np.count_nonzero(signs)) ** 0.4
+    certainty = _CERTAINTY * _evidence(signs) ** 0.4
     least = np.maximum(
         np.where(describing, *_LEAST_LEANING), certainty * np.sqrt(1 / positive + 1 / negative)
     )
@@ -95,15 +98,24 @@ def _leanings(presence: csr_array, signs: Floats, describing: NDArray[np.bool_])
     return leanings
 
 
-def _weightiest(weights: Floats, describing: NDArray[np.bool_], n_rated: int) -> NDArray[np.bool_]:
+def _in_headlines(
+    texts: Corpus, mapping: NDArray[np.int32], signs: Floats, leanings: Floats, uses: Floats
+) -> NDArray[np.bool_]:
+    """People sum up in their first line, with "dull" and never with "apparently", though both lean alike."""
+    lines, firsts = texts.by_line()
+    headlines = lines.select(firsts[:-1].tolist()).counts(mapping, len(uses)).sign()
+    agreeing = np.where(leanings > 0, *uses_by_sign(headlines, signs)) - 1
+    enough: NDArray[np.bool_] = agreeing >= np.floor(_evidence(signs) * (1 + _HEADLINE_SHARE * uses))
+    return enough
+
+
+def _evidence(signs: Floats) -> float:
+    return min(1, int(np.count_nonzero(signs)) / _ENOUGH_FOR_CERTAINTY)
+
+
+def _weightiest(weights: Floats, describing: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """A word may lean only by its company, as a genre's name does; the classifier gives it little weight."""
     leaning = weights > 0
     if not leaning.any():
         return leaning
-    dropped = (1 - np.array(_WEIGHTIEST)) * [_evidence(n_rated), 1]
-    kept: NDArray[np.bool_] = weights >= np.where(describing, *np.quantile(weights[leaning], dropped))
-    return kept
-
-
-def _evidence(n_rated: int) -> float:
-    return min(1, n_rated / _ENOUGH_FOR_CERTAINTY)
+    return leaning & (weights >= np.where(describing, *np.quantile(weights[leaning], _LIGHTEST)))

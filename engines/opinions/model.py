@@ -11,7 +11,6 @@ from scipy.sparse import csr_array
 from engines.opinions.classifier import Classifier
 from engines.opinions.index import PhraseIndex
 from engines.opinions.lexicon import Lexicon
-from engines.opinions.plsa import Floats
 from engines.opinions.polarity import Clue, Polarity, polarities_of
 from engines.opinions.topic_classifier import TopicClassifier
 from engines.text.analyser import analyse, analyse_corpus
@@ -30,7 +29,6 @@ class Reviews:
     lexicon: Lexicon
     presence: csr_array  # reviews × the lexicon's words
     topics: TopicClassifier
-    topic_shares: Floats  # reviews × topics
     topic_nouns: list[list[int]]  # each topic's telling nouns, as the lexicon numbers them
     classifier: Classifier | None  # None where too few reviews are rated
 
@@ -38,7 +36,8 @@ class Reviews:
 class Verdict(NamedTuple):
     probability: float  # of being positive
     polarity: Polarity
-    clues: list[Clue]  # strongest first; empty where no content word is known
+    clues: list[Clue]  # strongest first
+    informed: bool = True  # some word of the text is known
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,11 @@ class OpinionModel:
         corpus = analyse_corpus([text], lang)
         clues = sorted(dict.fromkeys(classifier.clues(corpus)), key=lambda clue: -abs(clue.weight))
         # With no word to go on, stray letters and the corpus's bias would decide.
-        probability = float(classifier.probabilities(corpus)[0]) if clues else 0.5
+        if not clues and not any(
+            t.lemma.isalpha() and t.lemma in reviews.topics.numbers for t in corpus.types
+        ):
+            return Verdict(0.5, Polarity.NEUTRAL, [], informed=False)
+        probability = float(classifier.probabilities(corpus)[0])
         return Verdict(probability, Polarity(int(polarities_of(probability))), clues)
 
     def positive_probability(self, text: str, lang: str) -> float | None:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from engines.opinions.index import Pattern, Rows
 from engines.opinions.model import OpinionModel, Reviews
 from engines.text.analyser import analyse
-from engines.text.script import has_japanese
 from engines.text.tokens import Pos, Token
 
 # A term, its language and another: its translations, best first, and none where it has none.
@@ -25,13 +24,6 @@ class Hits:
     @property
     def adjacent(self) -> bool:
         return all(pattern.adjacent for pattern in self.patterns.values())
-
-
-def query_language(query: str, dictionary: Dictionary) -> str:
-    """Latin letters are English, unless only the German dictionary knows them."""
-    if has_japanese(query):
-        return "ja"
-    return "de" if not dictionary(query, "en", "de") and dictionary(query, "de", "en") else "en"
 
 
 def search(

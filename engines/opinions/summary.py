@@ -14,7 +14,8 @@ from engines.opinions.polarity import Polarity
 from engines.opinions.search import Hits
 
 SIDES = (Polarity.POSITIVE, Polarity.NEGATIVE)
-_RELATED = 5
+_RELATED = 6
+_HANDFUL = 30
 
 
 class OpinionWord(NamedTuple):
@@ -31,6 +32,11 @@ class Summary:
     narrow: list[str]
     broad: list[str]
 
+    def size_of(self, word: OpinionWord) -> float:
+        """Its score as a share of the best."""
+        best = max(words[0].score for words in self.words.values() if words)
+        return word.score / best if best else 1
+
 
 def summarise(reviews: Reviews, hits: Hits, most_words: int) -> Summary:
     rows, lexicon = hits.rows, reviews.lexicon
@@ -38,22 +44,21 @@ def summarise(reviews: Reviews, hits: Hits, most_words: int) -> Summary:
     together = presence.sum(axis=0)
     information = mutual_information(together, lexicon.uses, len(rows), len(reviews.ids))
     other = ~_in_query(reviews, hits)
-    eligible = other & (together >= _least_count(len(rows))) & (information >= 0)
+    eligible = other & (information >= 0)
     scores = information * lexicon.strengths
     words = {}
     for side in SIDES:
         # "Boring" is no complaint about a film whose reviewers found it anything but.
         borne_out = 2 * ((polarities == side).astype(np.float32) @ presence) > together
-        best = _best(eligible & borne_out & (lexicon.sides == side), scores, together, most_words)
+        best = _best(eligible & borne_out & (lexicon.sides == side), scores, together, len(rows))[:most_words]
         words[side] = [
             OpinionWord(lexicon.words[w], lexicon.spellings[w], float(scores[w]), int(together[w]))
             for w in best
         ]
     # Mutual information alone would put first whatever is rarest.
-    narrow = _best(eligible & lexicon.nouns, information * np.log1p(together), together, _RELATED)
-    broad = [
-        word for word in _topic_nouns(reviews, rows) if other[word] and together[word] and word not in narrow
-    ][:_RELATED]
+    narrow = _best(eligible & lexicon.nouns, information * np.log1p(together), together, len(rows))[:_RELATED]
+    topic = _topic_nouns(reviews, together / len(rows))
+    broad = [word for word in topic if other[word] and together[word] and word not in narrow][:_RELATED]
     counts = np.bincount(polarities, minlength=len(Polarity)).tolist()
     return Summary(counts, words, *([lexicon.spellings[word] for word in terms] for terms in (narrow, broad)))
 
@@ -71,12 +76,8 @@ def rows_using(reviews: Reviews, rows: Rows, word: str) -> Rows:
     number = reviews.lexicon.numbers.get(word)
     if number is None:
         return rows[:0]
-    using = rows[reviews.presence[rows][:, [number]].nonzero()[0]]
+    using: Rows = rows[reviews.presence[rows][:, [number]].nonzero()[0]]
     return using[np.argsort(reviews.polarities[using] != reviews.lexicon.sides[number], kind="stable")]
-
-
-def _least_count(n_hits: int) -> int:
-    return 1 if n_hits < 5 else max(2, round(math.sqrt(n_hits) / 3))
 
 
 def _in_query(reviews: Reviews, hits: Hits) -> NDArray[np.bool_]:
@@ -87,12 +88,15 @@ def _in_query(reviews: Reviews, hits: Hits) -> NDArray[np.bool_]:
     return asked
 
 
-def _best(eligible: NDArray[np.bool_], scores: Floats, counts: Floats, most: int) -> list[int]:
-    words = np.flatnonzero(eligible)
-    return [int(word) for word in words[np.lexsort((-counts[words], -scores[words]))[:most]]]
+def _best(eligible: NDArray[np.bool_], scores: Floats, counts: Floats, n_hits: int) -> list[int]:
+    """Words that enough of the hits use. Among a few hits, one use will do where no word has more."""
+    words = np.flatnonzero(eligible & (counts >= max(2, round(math.sqrt(n_hits) / 3))))
+    if not len(words) and n_hits < _HANDFUL:
+        words = np.flatnonzero(eligible)
+    return [int(word) for word in words[np.lexsort((-counts[words], -scores[words]))]]
 
 
-def _topic_nouns(reviews: Reviews, rows: Rows) -> list[int]:
-    """The nouns of the topic that the hits have most in excess."""
-    excess = reviews.topic_shares[rows].mean(axis=0) - reviews.topic_shares.mean(axis=0)
-    return reviews.topic_nouns[int(np.argmax(excess))]
+def _topic_nouns(reviews: Reviews, shares: Floats) -> list[int]:
+    """The nouns of the topic that the hits use most in excess. `shares` is of the hits that use each word."""
+    excess = shares - reviews.lexicon.uses / len(reviews.ids)
+    return max(reviews.topic_nouns, key=lambda nouns: excess[nouns].sum())

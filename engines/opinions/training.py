@@ -8,13 +8,13 @@ from engines.opinions.classifier_fit import fit_classifier
 from engines.opinions.index import PhraseIndex
 from engines.opinions.lexicon import Lexicon, build_lexicon
 from engines.opinions.model import Reviews
-from engines.opinions.plsa import Floats, fold_in
+from engines.opinions.plsa import Floats
 from engines.opinions.polarity import Polarity, can_learn, polarities_of, signs_of
 from engines.opinions.topic_classifier import TopicClassifier, fit_topic_classifier
 from engines.text.tokens import Corpus
 from engines.themes.naming import telling_words
 
-MOST_EXAMPLES = 20_000  # bounds the memory and time of fitting; every review is still indexed
+_MOST_EXAMPLES = 20_000  # bounds the memory and time of fitting; every review is still indexed
 _MOST_TOPICS = 20
 _REVIEWS_A_TOPIC = 10
 _NOUNS_A_TOPIC = 20
@@ -25,9 +25,7 @@ def train_reviews(
 ) -> Reviews:
     """`items` names what each review is of, and shares its types with `texts`. No rating is NaN."""
     signs = signs_of(ratings)
-    # Rated reviews come first, so that a few among many unrated ones are all learnt from.
-    shuffled = np.random.default_rng(seed).permutation(len(ids))
-    examples = np.sort(shuffled[np.argsort(signs[shuffled] == 0, kind="stable")][:MOST_EXAMPLES])
+    examples = examples_among(signs, seed)
     topics = fit_topic_classifier(
         texts.select(examples.tolist()), signs[examples], topic_count(len(ids)), seed
     )
@@ -48,10 +46,15 @@ def train_reviews(
         lexicon=lexicon,
         presence=presence,
         topics=topics,
-        topic_shares=fold_in(topics.presence(texts), topics.beta),
         topic_nouns=_topic_nouns(topics, lexicon),
         classifier=classifier,
     )
+
+
+def examples_among(signs: Floats, seed: int) -> NDArray[np.intp]:
+    """The reviews to learn from. Rated ones go first, so that a few among many unrated all count."""
+    shuffled = np.random.default_rng(seed).permutation(len(signs))
+    return np.sort(shuffled[np.argsort(signs[shuffled] == 0, kind="stable")][:_MOST_EXAMPLES])
 
 
 def topic_count(n_reviews: int) -> int:

@@ -1,0 +1,63 @@
+"""Puts reviews and their words into the member's language, as far as the translation model can."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bot.library.translation import ENGINE
+from bot.turn import Turn
+from engines.text.script import detect_language, has_japanese
+from engines.translation.translator import Translator
+
+_TERMS = 3
+_GLOSSES = 8
+
+
+class Rendered(NamedTuple):
+    text: str
+    note: str = ""  # labels a translation, or glosses an original that could not be translated
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    turn: Turn
+    translator: Translator | None
+
+    @classmethod
+    def of(cls, turn: Turn) -> "Interpreter":
+        return cls(turn, turn.model_or_none(ENGINE))
+
+    def language_of(self, query: str) -> str:
+        if has_japanese(query):
+            return "ja"
+        return self.translator.likely_language(query) if self.translator else detect_language(query)
+
+    def joins(self, source: str, target: str) -> bool:
+        return self._between(source, target) is not None
+
+    def terms(self, term: str, source: str, target: str) -> list[str]:
+        translator = self._between(source, target)
+        return translator.term_translations(term, source, target, _TERMS) if translator else []
+
+    def word(self, word: str, lang: str) -> str:
+        translator = self._between(lang, self.turn.lang)
+        meanings = translator.word_translations(word, lang, self.turn.lang, 1) if translator else []
+        return meanings[0] if meanings else word
+
+    def passage(self, text: str, lang: str) -> Rendered:
+        translator = self._between(lang, self.turn.lang)
+        if translator is None or not text:
+            return Rendered(text)
+        translation = translator.translate(text, lang, self.turn.lang)
+        if translation.reliable:
+            return Rendered(translation.text, self.turn.say("opinions.reviews.machine"))
+        glosses = self.turn.listed(f"{word} ({meaning})" for word, meaning in translation.glossary[:_GLOSSES])
+        return Rendered(
+            text,
+            self.turn.say(
+                "opinions.reviews.glossed" if glosses else "opinions.reviews.unknown", words=glosses
+            ),
+        )
+
+    def _between(self, source: str, target: str) -> Translator | None:
+        usable = self.translator and source != target and self.translator.can_translate(source, target)
+        return self.translator if usable else None
