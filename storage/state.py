@@ -82,6 +82,7 @@ class State(Store):
     def expire(self) -> None:
         with self.transaction() as connection:
             # Rows are in order of time, so this reads only those that it deletes.
-            sql = "DELETE FROM replies WHERE id < ifnull((SELECT id FROM replies WHERE time > ? ORDER BY id), 1e18)"
+            sql = """DELETE FROM replies
+                WHERE id < ifnull((SELECT id FROM replies WHERE time > ? ORDER BY id), 1e18)"""
             connection.execute(sql, [time.time() - LIFETIME_SECONDS])
             connection.execute("DELETE FROM deliveries WHERE time < ?", [time.time() - _DELIVERY_SECONDS])

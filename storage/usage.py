@@ -85,7 +85,7 @@ class Usage:
         return int(self._select("count(*)")[0][0])
 
     def events(self) -> list[tuple[Any, ...]]:
-        """id, time, user, latency, parent, position, first position shown, items shown, and a kind of request:
+        """id, time, user, latency, parent, position, first position shown, items shown, and then
         platform, command, via and status, joined by spaces."""
         columns = """id, time, user, latency_ms, ifnull(parent, 0), ifnull(position, 0),
             ifnull(json_extract(shown, '$[0].position'), 0), json_array_length(shown),

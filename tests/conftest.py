@@ -1,7 +1,9 @@
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
+from adapters.cli.main import cli
 from bot.bot import Bot
 from bot.core.request import Request
 from bot.core.settings import Settings
@@ -78,3 +80,10 @@ class Member:
 
 def button_for(reply, command):
     return next(button for button in reply.every_button if button.command == command)
+
+
+def meguri(*arguments, input=None, succeeds=True):
+    """Runs the command line in this process, on MEGURI_HOME."""
+    result = CliRunner().invoke(cli, list(map(str, arguments)), input=input, catch_exceptions=False)
+    assert (result.exit_code == 0) == succeeds, result.output
+    return result

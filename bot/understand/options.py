@@ -74,10 +74,8 @@ def options_in(command: Command, rest: str) -> dict[str, Any]:
     found: dict[str, Any] = {
         name: _number(match) for name, form in _FIXED_FORMS.items() if (match := re.search(form, plain))
     }
-    if (
-        not 1 < found.get("limit", 0) <= LONGEST_LIST
-        or (command.arg_of_kind(ArgKind.TEXT)
-        and "stanza" in plain)
+    if not 1 < found.get("limit", 0) <= LONGEST_LIST or (
+        command.arg_of_kind(ArgKind.TEXT) and "stanza" in plain
     ):
         found.pop("limit", None)
     found |= language_in(plain)
@@ -89,9 +87,10 @@ def options_in(command: Command, rest: str) -> dict[str, Any]:
         hour = int(time[2]) + 12 * (bool(time[1] or time[6]) and int(time[2]) < 12)
         found["time"] = f"{hour:02}:{int(time[3] or time[4] or (30 if time[5] else 0)):02}"
     if (method := _METHOD.search(plain)) and (arg := command.arg("method")):
-        choice = method["paper"] and ("paper" if "paper" in arg.choices else "a")
-        found |= {"method": name for name in (choice, method["named"]) if name in arg.choices}
-    return {name: value for name, value in found.items() if command.arg(name)}
+        # The novel paper has two methods, of which A comes first.
+        wanted = ("paper", "a") if method["paper"] else (method["named"],)
+        found["method"] = next((name for name in wanted if name in arg.choices), None)
+    return {name: value for name, value in found.items() if command.arg(name) and value is not None}
 
 
 def split_assignments(message: str, commands: Mapping[str, Command]) -> tuple[str, dict[str, str]]:

@@ -15,10 +15,9 @@ from engines.text.script import has_japanese, normalise
 _ADDRESS = re.compile(r"^\s*[/@]meguri\b[\s,:]*", re.IGNORECASE)
 _JOINER = re.compile(r"(\s*(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“”「」『』#])\s*|\s+)")
 _MOST_TAG_PIECES = 60
-# The model makes the choice; these two have a veto, since nothing but a plain request may start a deletion.
-_ERASING = frozenset({"ERASE"})
 _NEGATION = re.compile(
-    r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?! (?:need|want) (?:it|them|you))|ないで|なくて|たくない|ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|[すれ]な[!！。よ]*$"
+    r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?:\W+\w+){0,5}?\W+(?:forg|delet|eras|wip|remov|clear|purg)"
+    r"|ないで|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
 )
 
 
@@ -74,8 +73,9 @@ def _language_of(rest: str) -> str | None:
 
 
 def _is_vetoed(read: Parse) -> bool:
+    """Whatever the model says, only a plain request may start a deletion."""
     return read.intent == "forget_me" and (
-        not read.cues & _ERASING or bool(_NEGATION.search(read.rest.lower()))
+        "ERASE" not in read.cues or bool(_NEGATION.search(read.rest.lower()))
     )
 
 

@@ -1,0 +1,78 @@
+import sqlite3
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from bot.library import codec
+from bot.library.corpus import cached_corpus
+from engines.intents.model import Frame
+from engines.text.analyser import analyse
+from engines.text.tokens import Pos
+from storage.database import Store
+from storage.errors import DamagedModel, StorageError
+from storage.models import ModelFiles
+
+FIRST = ("CREATE TABLE notes (text TEXT)", "INSERT INTO notes VALUES ('kept')")
+
+
+def store(path, *steps):
+    return type("Notes", (Store,), {"MIGRATIONS": steps})(path)
+
+
+def test_a_migration_is_all_or_nothing(tmp_path):
+    path = tmp_path / "notes.db"
+    store(path, FIRST).close()
+    with pytest.raises(StorageError):
+        store(path, FIRST, ("DELETE FROM notes", "ALTER TABLE notes ADD year", "not sql"))
+    migrated = store(path, FIRST, ("ALTER TABLE notes ADD year",))
+    assert (migrated.format_version, migrated.query("SELECT * FROM notes").fetchall()) == (
+        2,
+        [("kept", None)],
+    )
+
+
+def test_a_file_from_a_newer_version_is_refused_untouched(tmp_path):
+    store(tmp_path / "notes.db", FIRST, ()).close()
+    with pytest.raises(StorageError, match="newer meguri"):
+        store(tmp_path / "notes.db", FIRST)
+    assert sqlite3.connect(tmp_path / "notes.db").execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_a_model_comes_back_as_it_went(tmp_path):
+    plain = {"array": ["夏目 漱石", None, 1.5], "keys": (Frame(1, (2, 3)), Pos.NOUN), 4: True}
+    arrays, files = {}, ModelFiles(tmp_path)
+    files.write("m", {}, codec.encode([plain, np.eye(2, dtype="f4"), csr_array(np.eye(3))], arrays), arrays)
+    same, dense, sparse = codec.decode(*files.read("m")[1:])
+    assert same == plain and type(same["keys"][0]) is Frame
+    assert dense.dtype == np.float32 and (sparse.toarray() == np.eye(3)).all()
+
+
+def test_a_model_file_can_name_only_the_engines_records():
+    @dataclass
+    class Foreign:
+        pass
+
+    for structure in (codec.encode(Foreign(), {}), {"record": "engines.text.analyser:analyse", "fields": {}}):
+        with pytest.raises(TypeError):
+            codec.decode(structure, {})
+
+
+def test_one_flipped_bit_in_an_array_is_noticed(tmp_path):
+    files = ModelFiles(tmp_path)
+    files.write("m", {}, None, {"a0": np.zeros(10_000)})
+    damaged = bytearray(files.path("m").read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    files.path("m").write_bytes(damaged)
+    for read in (files.read, files.manifest):
+        with pytest.raises(DamagedModel):
+            read("m")
+
+
+def test_cached_tokens_do_not_depend_on_what_the_cache_held(tmp_path):
+    texts = ["猫が走る\n\n海を見た", "", "猫が走る\n\n海を見た", "犬\tと猫"]
+    cached_corpus(tmp_path / "used", ["雨の夜に", texts[3]], "ja")
+    used, new = (cached_corpus(tmp_path / name, texts, "ja") for name in ("used", "new"))
+    assert used.types == new.types and list(used.ids) == list(new.ids)
+    assert [used.tokens(row) for row in range(4)] == [analyse(text, "ja") for text in texts]
