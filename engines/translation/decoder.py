@@ -9,10 +9,11 @@ from engines.translation.features import CLASS_LM, SEARCH_FEATURES, WORD_LM
 from engines.translation.model import Side
 from engines.translation.options import Options
 from engines.translation.phrase_table import LONGEST_PHRASE
-from engines.translation.search import OPTION, PARENT, POPS_PER_SLOT, WINNER, Problem, score_alone, search
+from engines.translation.search import OPTION, PARENT, WINNER, Problem, score_alone, search
 from engines.translation.sentences import END, Doubles, Longs
 
-BEAM = 60
+BEAM = 80
+POPS_PER_SLOT = 8  # hypotheses scored in full for each one that a stack keeps
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def _pose(options: Options, target: Side, weights: Doubles) -> tuple[Problem, Lo
     alone = np.empty((2, len(scores)))
     for layer, lm in enumerate((target.word_lm, target.class_lm)):
         score_alone(lm.trie, words[layer], options.offsets, alone[layer])
+    alone += target.opening_gains[:, text[options.offsets[:-1]]]
     estimates = scores + weights[[WORD_LM, CLASS_LM]] @ alone
     spans = phrases.begins * LONGEST_PHRASE + phrases.sizes - 1
     ranked = np.lexsort((-estimates, spans))

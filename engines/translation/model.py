@@ -43,6 +43,21 @@ class Side:
         return symbols
 
     @cached_property
+    def opening_gains(self) -> Doubles:
+        """How much likelier each word [0] and its class [1] are than the Kneser-Ney unigrams say.
+
+        Those are meant for backing off, and would make a phrase that opens with a common word look dear.
+        """
+        counts = np.maximum(self.vocabulary.counts, 1)
+        plain = np.stack((counts, np.bincount(self.classes, counts)[self.classes])) / counts.sum()
+        smoothed = (
+            self.word_lm.log_probabilities[: len(counts)],
+            self.class_lm.log_probabilities[self.classes],
+        )
+        gains: Doubles = np.log(plain) - smoothed
+        return gains
+
+    @cached_property
     def log_share_of_class(self) -> Doubles:
         counts = np.maximum(self.vocabulary.counts, 1)
         shares: Doubles = np.log(counts / np.bincount(self.classes, counts)[self.classes])
@@ -65,6 +80,11 @@ class Direction:
     source: Side
     target: Side
     way: Way
+
+    @property
+    def knows_sentences(self) -> bool:
+        """False where there was only a dictionary: the table then holds the full stop alone."""
+        return len(self.way.table.sources) > 1
 
     def knows(self, word: str) -> bool:
         return bool(self.source.vocabulary.find(word) or self.way.dictionary.glosses(word))

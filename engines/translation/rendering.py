@@ -62,4 +62,7 @@ def _clause(direction: Direction, words: list[Token], tally: Tally) -> list[str]
     tally.missed.extend(missed)
     tally.meaningful.extend(word for word in closed if word.is_content or word in missed)
     said = [word for phrase in phrases for word in options.spell(phrase, direction.target.vocabulary)]
+    # An unknown Japanese particle would tell a reader of the translation nothing.
+    particles = {word.surface for word in missed if word.detail.startswith("助詞")}
+    said = [word for word in said if word not in particles] or said
     return said[:-1] if is_open and len(said) > 1 and said[-1] in ".。" else said

@@ -18,7 +18,6 @@ from engines.translation.ngrams import ROOT, Trie
 from engines.translation.phrase_table import DISCONTINUOUS, LONGEST_PHRASE, MONOTONE, SWAP
 from engines.translation.sentences import START, Doubles, Floats, Ints, Longs
 
-POPS_PER_SLOT = 4
 # An option's row: its source span, the source words that it says first and last, and its place in `words`.
 BEGIN, STOP, ENTRY, EXIT, WORDS_FROM, WORDS_TO = range(6)
 # A hypothesis's row. WINNER is the best hypothesis with the same state, which alone is extended.
@@ -38,7 +37,7 @@ class Problem(NamedTuple):
     jumps: Floats
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def child(words: Ints, first_child: Ints, node: int, word: int) -> int:
     if node == ROOT:
         return word
@@ -51,7 +50,7 @@ def child(words: Ints, first_child: Ints, node: int, word: int) -> int:
     return ROOT
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def advance(trie: Trie, state: int, text: Ints, low: int, high: int) -> tuple[float, int]:
     """The log probability of `text[low:high]` after a state, and the longest context that still matters."""
     words, first_child, suffixes, log_probabilities, backoffs = trie
@@ -89,7 +88,7 @@ def future_scores(spans: Longs, estimates: Doubles) -> Doubles:
     return future
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _placement(options: Longs, previous: int, option: int) -> tuple[int, int]:
     """The distortion of equation 10, and the orientation."""
     distance = abs(options[option, BEGIN] - options[previous, STOP])
@@ -97,7 +96,7 @@ def _placement(options: Longs, previous: int, option: int) -> tuple[int, int]:
     return distance, MONOTONE if distance == 0 else SWAP if swapped else DISCONTINUOUS
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _joint_score(
     options: Longs, orientations: Floats, jumps: Floats, weights: Doubles, previous: int, option: int
 ) -> float:
@@ -108,7 +107,7 @@ def _joint_score(
     return score - distance * float(weights[DISTORTION])
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _extend(
     problem: Problem, word_lm: Trie, class_lm: Trie, rows: Longs, features: Doubles, new: int, previous: int
 ) -> None:
@@ -127,7 +126,7 @@ def _extend(
     features[new, ORIENTATION + 3 + turn] += problem.orientations[previous, 3 + turn]
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _regret(regrets: Floats, coverage: int, begin: int, stop: int) -> float:
     """Of saying [begin, stop) before the words that are still uncovered."""
     total = 0.0
@@ -138,7 +137,7 @@ def _regret(regrets: Floats, coverage: int, begin: int, stop: int) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _outlook(future: Doubles, coverage: int) -> float:
     total, begin = 0.0, 0
     for place in range(len(future)):
@@ -187,7 +186,7 @@ def search(
                         queue.append((-promise, parent, option))
         heapq.heapify(queue)
         ranked = [(0.0, 0, 0) for _ in range(0)]
-        while len(queue) and len(ranked) < beam * POPS_PER_SLOT:
+        while len(queue) and len(ranked) < (len(rows) - 1) // length:
             cost, parent, option = heapq.heappop(queue)
             begin, stop = options[option, BEGIN], options[option, STOP]
             if option + 1 < spans[begin, stop - begin - 1, 1]:
@@ -219,7 +218,7 @@ def search(
     return made
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _twin(options: Longs, rows: Longs, stack: Longs, kept: int, new: int, complete: bool) -> int:
     """A better hypothesis that no continuation could tell from this one, or else this one."""
     for slot in range(kept):

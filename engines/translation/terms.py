@@ -12,7 +12,7 @@ from engines.translation.writing import read_words, write_words
 ROWS_READ = 8
 DICTIONARY_WEIGHT = 0.5
 PARTNER_WEIGHT = 0.01
-NEGATIONS = frozenset({"not", "no", "nicht", "kein", "keine", "ない", "無い"})
+NEGATIONS = frozenset({"not", "no", "nicht", "kein", "keine", "ない", "無い", "ず"})
 
 
 def term_scores(direction: Direction, words: list[Token]) -> dict[str, float]:
@@ -48,12 +48,12 @@ def _from_table(direction: Direction, words: list[Token]) -> dict[str, float]:
         text = write_words(
             [direction.target.vocabulary.words[i] for i in ids if i != ROOT], direction.target.lang
         )
-        if term := _headword(text, direction.target.lang) if has_content else text:
+        if term := headword(text, direction.target.lang) if has_content else text:
             scores[term] = scores.get(term, 0) + strength
     return scores
 
 
-def _headword(text: str, lang: str) -> str:
+def headword(text: str, lang: str) -> str:
     """A phrase without the articles and particles around it, and without a Japanese or German ending."""
     words = read_words(text, lang)
     meaningful = [
@@ -65,5 +65,7 @@ def _headword(text: str, lang: str) -> str:
         return ""
     negations = [place for place, word in enumerate(words) if word.lemma in NEGATIONS]
     *head, last = words[min(meaningful + negations) : max(meaningful + negations) + 1]
-    inflected = lang == "ja" or (lang == "de" and not head and last.surface.startswith(last.base))
+    inflected = (lang == "ja" and last.lemma not in NEGATIONS) or (
+        lang == "de" and not head and last.surface.startswith(last.base)
+    )
     return write_words([*(word.surface for word in head), last.base if inflected else last.surface], lang)

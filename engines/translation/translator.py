@@ -8,7 +8,7 @@ from engines.text.script import detect_language
 from engines.text.tokens import Pos
 from engines.translation.model import Direction, LanguagePair
 from engines.translation.phrase_table import LONGEST_PHRASE
-from engines.translation.terms import term_scores
+from engines.translation.terms import headword, term_scores
 from engines.translation.writing import read_words
 
 PIVOT = "en"
@@ -16,6 +16,7 @@ RELIABLE_COVERAGE = 0.75
 WEAKEST_SHARE = 0.15  # of the best translation's strength
 PIVOT_TERMS = 3
 LANGUAGE_SAMPLE = 200
+LONGEST_WORD = 40
 _NO_PUNCTUATION = str.maketrans(dict.fromkeys('.,!?;:"()', " "))
 
 
@@ -61,13 +62,19 @@ class Translator:
         return max(found, key=lambda steps: min(len(step.way.table.sources) for step in steps), default=[])
 
     def translate(self, text: str, source: str, target: str) -> Translation:
+        """A lone word is looked up, since the decoder would make a sentence of it."""
+        if len(text) <= LONGEST_WORD and [word.is_content for word in read_words(text, source)] == [True]:
+            found = self.word_translations(text, source, target, 1)
+            if found:
+                return Translation(found[0], 1.0, True, [])
         from engines.translation.rendering import render  # brings in numba
 
         translated, coverage = text, float(self.can_translate(source, target))
-        for direction in self.route(source, target):
+        route = self.route(source, target)
+        for direction in route:
             translated, covered = render(direction, translated)
             coverage *= covered
-        reliable = coverage >= RELIABLE_COVERAGE
+        reliable = coverage >= RELIABLE_COVERAGE and all(step.knows_sentences for step in route)
         return Translation(
             translated, coverage, reliable, [] if reliable else self.glossary(text, source, target)
         )
@@ -85,7 +92,7 @@ class Translator:
         if found or len(read_words(term, source)) < 2:
             return found
         whole = self.translate(term, source, target)
-        return [whole.text][:limit] if whole.reliable else []
+        return [headword(whole.text, target) or whole.text][:limit] if whole.reliable else []
 
     def glossary(self, text: str, source: str, target: str) -> list[tuple[str, str]]:
         """The text's meaningful words that are known, each once, with a gloss or two."""

@@ -9,16 +9,17 @@ from scipy.optimize import minimize
 
 from engines.text.tokens import offsets_of
 from engines.translation.decoder import Lattice, decode
+from engines.translation.features import DISTORTION
 from engines.translation.model import Side
 from engines.translation.options import Options
 from engines.translation.search import PARENT, WINNER
 from engines.translation.sentences import Doubles, Ints, Longs, ranges
 
-ROUNDS = 4
-TUNING_BEAM = 16
+ROUNDS = 3
+TUNING_BEAM = 20
 PATHS = 200
 ORDERS = 4
-PULL = 0.004  # towards the starting weights
+PULL = 0.002  # towards the starting weights
 
 
 class Candidates(NamedTuple):
@@ -28,6 +29,8 @@ class Candidates(NamedTuple):
 
 def tune(sentences: Sequence[Options], references: Sequence[Ints], target: Side, start: Doubles) -> Doubles:
     weights = start
+    # Equation 10 is a penalty. A reward for jumping, harmless in short sentences, would scramble long ones.
+    bounds = [(0 if feature == DISTORTION else None, None) for feature in range(len(start))]
     pools: list[dict[bytes, tuple[Doubles, Doubles]]] = [{} for _ in sentences]
     for _ in range(ROUNDS):
         for options, reference, pool in zip(sentences, references, pools, strict=True):
@@ -37,7 +40,10 @@ def tune(sentences: Sequence[Options], references: Sequence[Ints], target: Side,
         )
         offsets = offsets_of([len(pool) for pool in pools])
         arguments = found, offsets, sum(map(len, references)), start
-        weights = minimize(risk, weights, arguments, "L-BFGS-B", jac=True, options={"maxiter": 30}).x
+        fitted = minimize(
+            risk, weights, arguments, "L-BFGS-B", jac=True, bounds=bounds, options={"maxiter": 30}
+        )
+        weights = fitted.x
     return weights
 
 

@@ -15,8 +15,12 @@ _CLITIC = re.compile(f"(.+?)({'|'.join(CLITICS)})", re.IGNORECASE)
 _CODE = r"https?://[!-~]*[\w/]|\w[\w.+-]{0,63}@[\w.-]+\w|[@#]\w+|\b[A-Za-z]+(?:\+\+|#)"
 _WESTERN_LITERAL = re.compile(rf"{_CODE}|\b[A-Z]\w*(?:-\w*\d\w*)+|\b\d+(?:[:/-]\d+)+|\b\w+&\w+", re.ASCII)
 _JAPANESE_LITERAL = re.compile(rf"{_CODE}|[A-Za-z]\w*(?:[ .&'-]\w+)*|\d+(?:[.,:/-]\d+)*", re.ASCII)
-_SENTENCE_END = re.compile(r'(?<=[。!?])(?![。!?」』)"“”!-~])\s*|(?<=[.!?])\s+(?=[^a-zäöüß\s])|(?<=。)(?=\w)')
-_ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|St|Prof|Nr|vs|bzw|ca|[A-Za-z])|\b\d\d?(?=\.$))\.$")
+_SENTENCE_END = re.compile(
+    r'(?<=[。!?])(?![。!?」』)"“”!-~\s])|(?<=。)(?=\w)|(?<=。)\s+|(?:(?<=[.!?])|(?<=[.!?]["“”)]))\s+(?=[^a-zäöüß\s])'
+)
+_ABBREVIATION = re.compile(
+    r"\b(?:Mrs?|Ms|Dr|St|Prof|Nr|vs|bzw|ca|[A-Za-z]|(?:[Dd]e[mnr]|[Vv]om|zum|(?<!I )[Aa]m|im) \d\d?)\.$"
+)
 _GLUED_LEFT = frozenset(".,!?;:)]%…-/」』") | set(CLITICS)
 _GLUED_RIGHT = frozenset("([$£„-/「『")
 _FULL_WIDTH = {"?": "？", "!": "！", ",": "、", ".": "。"}
@@ -30,7 +34,7 @@ def full_stop(lang: str) -> str:
 def split_sentences(line: str) -> list[str]:
     sentences: list[str] = []
     for part in filter(None, _SENTENCE_END.split(normalise(line).strip())):
-        if sentences and _ABBREVIATION.search(sentences[-1][-8:]):
+        if sentences and _ABBREVIATION.search(sentences[-1][-12:]):
             sentences[-1] += f" {part}"
         else:
             sentences.append(part)

@@ -1,0 +1,112 @@
+import functools
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+from bot.library import codec
+from bot.library.translation import by_languages
+from engines.translation import training
+from engines.translation.features import default_weights
+from engines.translation.sentences import START
+from engines.translation.translator import Translator
+from engines.translation.writing import read_words
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "text", "expected"),
+    [
+        ("ja", "en", "この小説はとても美しい。", "This novel is very beautiful."),
+        ("en", "ja", "She bought a book.", "彼女は本を買いました。"),
+        ("en", "de", "The music is wonderful.", "Die Musik ist wunderbar."),
+        ("de", "en", "Die Katzengeschichte ist schön.", "The cat story is beautiful."),
+        ("ja", "de", "結末が悪い。\n\n音が弱い。", "Das Ende ist schlecht.\n\nDer Klang ist schwach."),
+        ("de", "en", "Die Gitarre ist alt.", "The guitar is old."),  # from the dictionary
+        ("en", "ja", "cat", "猫"),
+    ],
+)
+def test_sentences_that_the_sample_lacks(translator, source, target, text, expected):
+    assert translator.translate(text, source, target) == (expected, 1.0, True, [])
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "text", "kept"),
+    [
+        ("en", "ja", "Zorblax bought 4,096 books.", ["Zorblax", "4,096"]),
+        ("en", "de", "I like the Window album and C++.", ["Window", "C++"]),
+        ("ja", "de", "私はBlue Hourを３７冊買いました。", ["Blue Hour", "37"]),
+        ("ja", "en", "田中は本を読みます。", ["Tanaka"]),
+        ("de", "ja", "Ich mag https://a.example/Buch?x=1.", ["https://a.example/Buch?x=1"]),
+    ],
+)
+def test_names_and_numbers_pass_through(translator, source, target, text, kept):
+    translated = translator.translate(text, source, target).text
+    assert [word for word in kept if word in translated] == kept
+
+
+def test_little_coverage_brings_a_glossary(translator):
+    result = translator.translate("量子の猫は固有の状態を観測する。", "ja", "en")
+    assert not result.reliable
+    assert result.glossary == [("猫", "cat")]
+
+
+def test_terms(translator):
+    assert translator.term_translations("猫", "ja", "de", 3) == ["Katze"]
+    assert translator.term_translations("映画", "ja", "en", 3) == ["film", "movie"]
+    assert translator.term_translations("Katzen", "de", "ja", 1) == ["猫"]
+    assert translator.term_translations("black cat", "en", "ja", 1) == ["黒い猫"]
+    assert translator.term_translations("C++", "en", "ja", 1) == ["C++"]
+    assert (
+        translator.term_translations("量子", "ja", "en", 1)
+        == translator.term_translations("", "ja", "en", 1)
+        == []
+    )
+
+
+def test_a_lone_german_word_is_known_for_german(translator):
+    assert [translator.likely_language(text) for text in ("wunderbar!", "album", "猫")] == ["de", "en", "ja"]
+
+
+def test_any_text_is_translated_line_for_line(translator):
+    bits = [
+        *"猫がの。、「」\"'.,!?()-…😀\0\t\n²٣İßｶﾞ ",
+        " n't",
+        "'s ",
+        "Buch ",
+        "the ",
+        "<s>",
+        "@",
+        "9" * 30,
+        "can't",
+    ]
+    chance = random.Random(0)
+    for source, target in itertools.permutations(("ja", "en", "de"), 2):
+        for size in [*range(12), 90]:
+            text = "".join(chance.choices(bits, k=size))
+            result = translator.translate(text, source, target)
+            assert result.text.count("\n") == text.count("\n")
+            assert 0 <= result.coverage <= 1
+
+
+def test_a_dictionary_alone_gives_a_glossary_and_claims_no_translation():
+    alone = Translator([training.train_pair(("en", "ja"), [], [("cat", "猫"), ("sleep", "寝る")])])
+    result = alone.translate("猫が寝た。", "ja", "en")
+    assert not result.reliable
+    assert result.glossary == [("猫", "cat"), ("寝る", "sleep")]
+    assert not alone.can_translate("ja", "de")
+
+
+def test_training_tunes_on_held_out_pairs_learns_them_too_and_repeats_itself(make_bot, monkeypatch):
+    monkeypatch.setattr(training, "LEAST_TUNING_PAIRS", 5)
+    pairs = [pair[::-1] for pair in by_languages(make_bot().library.catalogue, "parallel")["en", "ja"]]
+    unusable = [("", "nothing"), ("猫 " * 99, "cats")]
+    models = [training.train_pair(("ja", "en"), pairs + unusable, []) for _ in range(2)]
+    first, second = arrays = {}, {}
+    assert codec.encode(models[0], arrays[0]) == codec.encode(models[1], arrays[1])
+    assert all(np.array_equal(first[name], second[name]) for name in first)
+    assert not np.array_equal(models[0].forward.weights, default_weights())
+    english = models[0].right
+    for _, sentence in pairs:
+        opening = english.vocabulary.encode(read_words(sentence, "en"))[:4]
+        assert functools.reduce(english.word_lm.child, opening, START) > len(english.vocabulary)
