@@ -59,7 +59,7 @@ class Platform(ABC):
 
     async def forget(self, workspace: str) -> None:
         await self.dispatcher.chore(lambda: self.bot.forget_workspace(self.name, workspace))
-        logger.info("%s: removed from a workspace, and erased its log.", self.name.title())
+        logger.info("%s: removed from a workspace, which is now forgotten.", self.name.title())
 
     async def _post_scheduled(self, request: Request) -> None:
         answer = await self.dispatcher.answer(request, await self.parent_of(request.channel))

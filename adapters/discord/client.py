@@ -21,7 +21,9 @@ from bot.core.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-REJECTED = "Discord rejected DISCORD_TOKEN. In the Developer Portal, open Bot, press Reset Token and set the new one."
+REJECTED = (
+    "Discord rejected DISCORD_TOKEN. Get a new one with Reset Token, on the Developer Portal's Bot page."
+)
 _AUTHENTICATION_FAILED = 4004
 _MOST_CONNECTIONS = 200  # the SDK sets no limit, and a burst would use up the process's file descriptors
 _MEMBERS_MESSAGES = (discord.MessageType.default, discord.MessageType.reply)

@@ -5,6 +5,7 @@ import logging
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Any
 
 import aiohttp
 import discord
@@ -123,7 +124,9 @@ async def _send_once(
     channel: discord.abc.Messageable, page: Page, reference: discord.MessageReference | None = None
 ) -> None:
     # Discord drops a message whose nonce it has just seen, so a retry cannot post twice.
-    extras = {"nonce": secrets.token_hex(12)} | ({"reference": reference} if reference else {})
+    extras: dict[str, Any] = {"nonce": secrets.token_hex(12)} | (
+        {"reference": reference} if reference else {}
+    )
     await _persistently(lambda: channel.send(**page.to_send() | extras))
 
 

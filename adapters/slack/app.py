@@ -103,7 +103,7 @@ async def _other_event(body: Payload) -> None:
 
 
 def _bolt_logger() -> logging.Logger:
-    """Bolt warns whenever SLACK_BOT_TOKEN is set beside `authorize`, and builds debug lines unless told not to."""
+    """Left unset, Bolt warns of SLACK_BOT_TOKEN beside `authorize`, and builds debug lines for nobody."""
     bolt = logging.getLogger("slack_bolt")
     bolt.setLevel(logging.ERROR)
     return bolt

@@ -1,0 +1,162 @@
+"""Throughput through the real SDKs, against stand-ins on loopback that run in this process.
+
+python -m benchmarks.platforms DATA_DIR [overhead] [questions] [memory]
+
+With no part named it runs all but `memory`, which sends 100,000 requests. `questions` imports and trains the
+Japanese songs, novels and books, unless MEGURI_HOME names a home that has them.
+"""
+
+import asyncio
+import os
+import random
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks import driver, generated
+from engines.themes.lexicon import THEMES
+from tests.platforms.loopback.discord import Discord
+from tests.platforms.loopback.slack import Slack
+
+PING = {"command": "ping"}
+ROUNDS, ROUND = 3, 2000
+BURST = 1000
+
+
+def serving(bot: str, home: Path, platform):
+    return driver.serving(home, [platform], ("-m", "benchmarks.bots", bot))
+
+
+def meguri(home: Path, *arguments) -> None:
+    command = [sys.executable, "-m", "adapters.cli", *map(str, arguments)]
+    subprocess.run(command, env=os.environ | {"MEGURI_HOME": str(home)}, check=True, capture_output=True)
+
+
+def tiny_home(scratch: Path) -> Path:
+    """With one song, so that the sample is not trained."""
+    song = {"artist": "Aki", "title": "Rain", "lyrics": "rain on the roof"}
+    meguri(scratch / "tiny", "import", "songs", generated.write(scratch / "song.jsonl", [song]))
+    return scratch / "tiny"
+
+
+async def overhead(data: Path, scratch: Path) -> None:
+    home = tiny_home(scratch)
+    for platform in (Slack, Discord):
+        async with (
+            serving(f"{platform.name}_echo", home, platform) as bare,
+            serving("constant", home, platform) as ours,
+        ):
+            rates, costs = [[], []], []
+            for served in (bare, ours):
+                await driver.per_second(served.services[0], [PING] * driver.MEMBERS)
+                costs.append(-served.cpu_seconds)
+            for _ in range(ROUNDS):
+                for served, its_rates in zip((bare, ours), rates, strict=True):
+                    its_rates.append(await driver.per_second(served.services[0], [PING] * ROUND))
+            echo, rate = map(statistics.median, rates)
+            cpu = [
+                1000 * (c + s.cpu_seconds) / (ROUNDS * ROUND)
+                for c, s in zip(costs, (bare, ours), strict=True)
+            ]
+        print(
+            f"{platform.name}, constant handler, log included: {rate:.0f} a second ({cpu[1]:.2f} ms of CPU each); "
+            f"bare echo {echo:.0f} ({cpu[0]:.2f} ms). Ratio {rate / echo:.2f}, target 0.5."
+        )
+
+
+def five_questions(data: Path, scratch: Path, count: int) -> list[dict]:
+    """In equal shares. A novel or a book is named by its title or, every other time, attached."""
+    chance = random.Random(0)
+    artists = sorted({song["artist"] for song in generated.rows(data, "songs_ja")})
+    books = generated.rows(data, "books_ja")
+    known, unseen = generated.rows(data, "novels_ja_train"), generated.rows(data, "novels_ja_test")
+    requests = []
+    for number in range(count // 5):
+        theme = chance.choice(list(THEMES)).names["ja"]
+        requests += [
+            {"text": f"{chance.choice(artists)}に似たアーティスト"},
+            {"text": f"what topics does {chance.choice(artists)} sing about"},
+            {"text": f"{theme}のフレーズをpushして"},
+        ]
+        for named, attached, by_title, by_file in (
+            (known, unseen, "「{}」のタグを教えて", "tags for this novel"),
+            (books, books, "「{}」に似た絵本", "picture books like this"),
+        ):
+            if number % 2:
+                file = scratch / f"{len(requests)}.txt"
+                file.write_text(f"{number}\n{chance.choice(attached)['text']}", "utf-8")
+                requests.append({"text": by_file, "file": file})
+            else:
+                requests.append({"text": by_title.format(chance.choice(named)["title"])})
+    return requests
+
+
+def trained_home(data: Path, scratch: Path) -> Path:
+    if home := os.environ.get("MEGURI_HOME"):
+        return Path(home)
+    for kind, name in (("songs", "songs_ja"), ("novels", "novels_ja_train"), ("books", "books_ja")):
+        meguri(scratch / "real", "import", kind, data / f"{name}.jsonl.gz")
+    meguri(scratch / "real", "train", "lyrics", "novels", "books")
+    return scratch / "real"
+
+
+def latest_statuses(home: Path, count: int) -> dict[str, int]:
+    latest = "SELECT status FROM interactions ORDER BY id DESC LIMIT ?"
+    with closing(sqlite3.connect(home / "log.db")) as log:
+        return dict(log.execute(f"SELECT status, count(*) FROM ({latest}) GROUP BY 1", [count]))
+
+
+async def questions(data: Path, scratch: Path) -> None:
+    home, requests = trained_home(data, scratch), five_questions(data, scratch, 20 + 500 + BURST)
+    warming, steady, burst = requests[:20], requests[20:-BURST], requests[-BURST:]
+    for platform in (Slack, Discord):
+        async with serving("without_charts", home, platform) as served:
+            (service,) = served.services
+            await driver.per_second(service, warming)
+            before = served.cpu_seconds
+            rate = await driver.per_second(service, steady)
+            print(
+                f"{platform.name}, the five questions: {rate:.0f} a second "
+                f"({1000 * (served.cpu_seconds - before) / len(steady):.1f} ms of CPU each), target 100. "
+                f"Statuses {latest_statuses(home, len(steady))}."
+            )
+            await all_at_once(service, burst)
+
+
+async def all_at_once(service, requests: list[dict]) -> None:
+    """Each from a new member. A message on Discord has no acknowledgement, so there files go with /meguri."""
+    if service.name == "discord":
+        requests = [
+            {"command": "meguri", "args": {"text": r["text"]}, "file": r.get("file")} for r in requests
+        ]
+    exchanges = [await driver.send(service, request, 1000 + n) for n, request in enumerate(requests)]
+    for exchange in exchanges:
+        await exchange.reply(patience=300)
+    waits = [exchange.acknowledged_after for exchange in exchanges if exchange.acknowledged_after is not None]
+    print(
+        f"{service.name}, {len(requests):,} of them at once: {sum(wait <= 3 for wait in waits):,} acknowledged "
+        f"within 3 s, the last after {max(waits):.2f} s; "
+        f"all answered after {max(exchange.answered_after for exchange in exchanges):.1f} s."
+    )
+
+
+async def memory(data: Path, scratch: Path) -> None:
+    home = tiny_home(scratch)
+    for platform in (Slack, Discord):
+        async with serving("constant", home, platform) as served:
+            (service,), sizes = served.services, []
+            for _ in range(5):
+                await driver.per_second(service, [PING] * 10_000)
+                sizes.append(f"{served.process.memory_info().rss / 2**20:.0f}")
+        print(f"{platform.name}, MB after each 10,000 requests: {', '.join(sizes)}.")
+
+
+if __name__ == "__main__":
+    parts = {"overhead": overhead, "questions": questions, "memory": memory}
+    for name in sys.argv[2:] or ("overhead", "questions"):
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(parts[name](Path(sys.argv[1]), Path(folder)))

@@ -1,0 +1,92 @@
+import asyncio
+import contextlib
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import pytest
+
+from adapters.serving import Server
+from bot.bot import Bot
+from tests.platforms.commands import COMMANDS, REQUESTS
+from tests.platforms.loopback.discord import Discord
+from tests.platforms.loopback.slack import Slack
+
+
+async def eventually(condition, patience=20):
+    async with asyncio.timeout(patience):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+def logged(home, columns="command, status"):
+    return home.log.query(f"SELECT {columns} FROM interactions ORDER BY id").fetchall()
+
+
+def offering(monkeypatch, entities):
+    """Every kind of name completes to these, whatever is typed."""
+    names = SimpleNamespace(complete=lambda typed, limit: entities[:limit], warm=lambda: None)
+    monkeypatch.setattr("bot.bot.names_of", lambda library, kind: names)
+
+
+@dataclass
+class Running:
+    bot: Bot
+    server: Server
+    task: asyncio.Task
+
+    async def stop(self):
+        """Once it returns, nothing more will be sent or logged."""
+        self.server.stop.set()
+        await self.task
+
+
+@pytest.fixture
+async def services():
+    """Starts stand-ins, and fails the test if one of them saw a rule broken."""
+    started = []
+    async with contextlib.AsyncExitStack() as stack:
+
+        async def start(service):
+            started.append(await stack.enter_async_context(service))
+            return service
+
+        yield start
+    assert [violation for service in started for violation in service.violations] == []
+
+
+@pytest.fixture
+async def slack(services):
+    return await services(Slack())
+
+
+@pytest.fixture
+async def discord(services):
+    return await services(Discord())
+
+
+@pytest.fixture(params=[Slack, Discord], ids=["slack", "discord"])
+async def service(services, request):
+    return await services(request.param())
+
+
+@pytest.fixture
+async def serve(services, make_bot):
+    """Serves the small commands on the stand-ins given, with nothing in the catalogue unless asked."""
+    running = []
+    REQUESTS.clear()
+
+    async def start(*stand_ins, engines=(), sample=False, commands=COMMANDS, wait=True, **settings):
+        addresses = {name: value for stand_in in stand_ins for name, value in stand_in.settings.items()}
+        bot = make_bot(
+            *engines, sample=sample, commands=commands, **{"health_port": 0} | addresses | settings
+        )
+        server = Server(bot)
+        running.append(Running(bot, server, asyncio.create_task(server.run())))
+        if wait:
+            await eventually(lambda: all(stand_in.connected.is_set() for stand_in in stand_ins))
+        return running[-1]
+
+    yield start
+    for each in running:
+        if not each.task.done():
+            await each.stop()

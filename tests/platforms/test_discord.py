@@ -1,0 +1,178 @@
+import asyncio
+
+import pytest
+
+from adapters.discord.check import check
+from adapters.discord.client import Client
+from adapters.discord.commands import declarations
+from adapters.discord.text import as_typed, escape
+from bot.commands import all_commands
+from bot.core.command import NAME_ARGS, ArgKind
+from bot.core.reply import Button, Item, Reply
+from bot.core.settings import Settings
+from bot.library.names import Entity
+from engines.text.script import has_japanese
+from tests.platforms.commands import CANNED, PNG, REQUESTS, SECRET
+from tests.platforms.conftest import eventually, logged, offering
+from tests.platforms.loopback import discord_api as api
+from tests.platforms.loopback.discord import Discord
+from tests.platforms.loopback.discord_rules import check_commands
+
+
+def test_every_command_is_declared_in_both_languages_with_its_options():
+    commands = {name: command for name, command in all_commands().items() if not command.hidden}
+    every_declaration = declarations(all_commands())
+    check_commands(every_declaration)
+    declared = {d["name"]: d for d in every_declaration if d["type"] == 1}
+
+    assert declared.keys() == {"meguri", *commands}
+    for name, command in commands.items():
+        options = {option["name"]: option for option in declared[name]["options"]}
+        assert options.keys() - {"file"} == {arg.name for arg in command.member_args}
+        assert ("file" in options) == bool(command.arg_of_kind(ArgKind.TEXT))
+        assert all(options[arg.name]["autocomplete"] for arg in command.args if arg.kind in NAME_ARGS)
+        assert has_japanese(declared[name]["name_localizations"]["ja"]), name
+        for described in (declared[name], *options.values()):
+            assert has_japanese(described["description_localizations"]["ja"]), (name, described["name"])
+
+
+async def test_only_members_who_address_the_bot_are_answered(discord, serve):
+    running = await serve(discord)
+    await discord.say("ping", mentions=[], content="")
+    await discord.say("ping", mentions=[], content="@everyone ping", mention_everyone=True)
+    await discord.say("ping", author=api.user("12345678901234567", bot=True))
+    await discord.say("ping", channel=None, author=api.user(api.BOT, bot=True))
+    await discord.say("", channel=None, type=6)  # a pin
+    await discord.dispatch("MESSAGE_UPDATE", (await discord.say("ping", mentions=[])).event["data"])
+    by_role = await discord.say("", mentions=[], content="", mention_roles=[api.BOT_ROLE])
+    await by_role.reply()
+    await running.stop()
+    assert len(discord.messages) == len(logged(running.bot.home)) == 1
+
+
+async def test_a_thread_is_allowed_by_its_parent(discord, serve):
+    discord.admins = {1}
+    await serve(discord, channels=discord.channel_id(1))
+    for how in (discord.say, discord.slash):
+        answer = await (await how("ping", channel=api.THREAD)).reply()
+        assert answer.channel == discord.channel_id(api.THREAD) and answer.text.startswith("pong")
+    assert [request.admin for request in REQUESTS] == [True, True]
+
+
+async def test_a_slow_answer_is_deferred_in_time_and_a_quick_one_takes_one_call(discord, serve, monkeypatch):
+    await serve(discord)
+    slow = await discord.command("ping", {"wait": 0.7})
+    await slow.reply()
+    monkeypatch.setattr("adapters.discord.requests.PATIENCE_SECONDS", 2)
+    await (await discord.command("ping")).reply()
+    assert list(discord.deferrals) == [slow.id] and slow.acknowledged_after < slow.answered_after
+
+
+@pytest.mark.parametrize(("command", "public"), [("ping", True), ("whole", False)])
+async def test_an_interaction_that_expired_is_still_answered(discord, serve, command, public):
+    await serve(discord)
+    exchange = await discord.command(command)
+    exchange.sent_at -= 4
+    answer = await exchange.reply()
+    assert answer.public is public and answer.channel == discord.channel_id(1 if public else None)
+
+
+async def test_a_private_answer_to_a_mention_is_withheld_when_direct_messages_are_closed(discord, serve):
+    discord.closed_channels = {discord.channel_id(None)}
+    running = await serve(discord)
+    answer = await (await discord.say("export")).reply()
+    await running.stop()
+    assert (
+        discord.messages == [answer]
+        and "cannot send you a direct message" in answer.text
+        and not answer.files
+    )
+
+
+async def test_a_file_over_the_servers_limit_is_left_out_and_said_so(discord, serve):
+    discord.file_limit = len(PNG) - 1
+    await serve(discord)
+    answer = await (await discord.command("whole")).reply()
+    assert SECRET in answer.text and "larger than Discord allows" in answer.text and not answer.files
+
+
+async def test_twenty_five_buttons_fit(discord, serve):
+    await serve(discord)
+    items = tuple(Item("word", str(n), "a", button=Button("😀" * 90, "ping")) for n in range(21))
+    CANNED["reply"] = Reply(items=items, buttons=tuple(Button(f"{n}" + "😀" * 90, "ping") for n in range(4)))
+    assert len((await (await discord.command("canned")).reply()).buttons) == 25
+
+
+@pytest.mark.parametrize("typed", ["", "\u3000", "猫" * 101, "猫"])
+async def test_no_name_spoils_autocomplete(discord, serve, monkeypatch, typed):
+    await serve(discord)
+    awkward = [Entity("\u3000"), Entity("猫" * 101), Entity("😀" * 101, 7, "作者")]
+    offering(monkeypatch, awkward + [Entity(f"猫{n}") for n in range(200)])
+    choices = await discord.complete("about", "artist", typed)
+    assert [value for _, value in choices] == ["#7", *(f"猫{n}" for n in range(22))]
+
+
+async def test_the_last_tag_of_a_list_is_completed(discord, serve, monkeypatch):
+    await serve(discord)
+    offering(monkeypatch, [Entity("怪談")])
+    assert await discord.complete("about", "tags", "恋愛、怪") == [("恋愛、怪談", "恋愛、怪談")]
+
+
+async def test_every_shard_that_discord_recommends_is_opened(services, serve, monkeypatch):
+    monkeypatch.setattr(Client, "before_identify_hook", lambda *_, **__: asyncio.sleep(0))
+    discord = await services(Discord(shards=3))
+    await serve(discord)
+    assert discord.identified == [[0, 3], [1, 3], [2, 3]]
+    for channel in (1, None):
+        assert (await (await discord.say("ping", channel=channel)).reply()).text.startswith("pong")
+    assert discord.calls.count(f"/api/v10/applications/{api.BOT}/commands") == 1
+
+
+async def test_a_new_session_dials_the_gateway_that_the_api_named(discord, serve):
+    await serve(discord, discord_gateway_url=None)
+    await discord.dispatch_frame({"op": 9, "d": False})  # the session is invalid
+    await eventually(lambda: len(discord.identified) == 2 and discord.connected.is_set())
+    assert (await (await discord.say("ping")).reply()).text.startswith("pong")
+
+
+async def test_an_outage_is_no_removal(discord, serve, monkeypatch):
+    running = await serve(discord)
+    forgotten = []
+    monkeypatch.setattr(running.bot, "forget_workspace", lambda *workspace: forgotten.append(workspace))
+    await discord.remove_bot(unavailable=True)
+    await (await discord.say("ping", channel=None)).reply()
+    await running.stop()
+    assert not forgotten
+
+
+async def test_mentions_work_when_the_commands_cannot_be_registered(discord, serve):
+    discord.fail("/commands", 400)
+    await serve(discord)
+    assert (await (await discord.say("ping")).reply()).text.startswith("pong")
+
+
+async def test_the_doctor_names_a_bad_token_and_a_missing_permission(discord):
+    assert all(finding.ok for finding in await check(Settings(**discord.settings)))
+    (rejected,) = await check(Settings(**discord.settings | {"discord_token": "wrong"}))
+    assert not rejected.ok and "rejected DISCORD_TOKEN" in rejected.detail
+    discord.permissions &= ~(1 << 14)
+    lacking = (await check(Settings(**discord.settings)))[1]
+    assert not lacking.ok and "lacks embed_links" in lacking.detail and api.BOT in lacking.detail
+
+
+def test_markup_is_read_as_it_was_typed():
+    sent = "<@1> <@!2><@&3><#4> R&amp;D <:cat:5> <https://a.example>"
+    assert as_typed(sent) == "R&amp;D :cat: https://a.example"
+
+
+@pytest.mark.parametrize(
+    ("text", "escaped"),
+    [
+        ("# a\n> b\n- c\n-# d\n12. e", "\\# a\n\\> b\n\\- c\n\\-# d\n12\\. e"),
+        ("[a](https://b.example) ||c||", r"\[a\](https\://b.example) \|\|c\|\|"),
+        ("<@1> <t:1> \\*", r"\<@1> \<t:1> \\\*"),
+        ("a-b #1 3.5 猫", "a-b #1 3.5 猫"),
+    ],
+)
+def test_text_cannot_become_markdown(text, escaped):
+    assert escape(text) == escaped

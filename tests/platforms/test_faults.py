@@ -1,0 +1,175 @@
+"""Networks fail; each request is still answered once and logged once."""
+
+import threading
+
+import aiohttp
+import pytest
+
+from bot.core.command import Command
+from bot.core.errors import OperatorError
+from bot.core.request import Request
+from tests.platforms.commands import COMMANDS, REQUESTS, TEXT, says
+from tests.platforms.conftest import eventually, logged
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    monkeypatch.setattr("adapters.slack.app.PING_SECONDS", 1.0)
+    monkeypatch.setattr("adapters.discord.delivery.RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("adapters.serving.FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("random.random", lambda: 0.0)  # Slack's SDK adds up to a second to each pause
+
+
+async def health(running):
+    async with aiohttp.ClientSession() as session, session.get(running.server.health_url) as response:
+        return response.status, (await response.json())["platforms"]
+
+
+async def assert_answered_once(service, running, exchange):
+    await exchange.reply()
+    await running.stop()
+    assert [message.text.split()[0] for message in service.messages] == ["pong"]
+    assert logged(running.bot.home) == [("ping", "ok")]
+
+
+@pytest.mark.parametrize("status", [429, 503, 0], ids=["429", "503", "dropped"])
+@pytest.mark.parametrize("how", ["say", "slash"])
+async def test_a_failed_post_is_made_again(service, serve, how, status):
+    running = await serve(service)
+    paths = {"slack": ("chat.postMessage", "/respond/"), "discord": ("/messages", "/callback")}
+    path = paths[service.name][how == "slash"]
+    service.fail(path, status)
+    await assert_answered_once(service, running, await getattr(service, how)("ping"))
+    assert sum(path in call for call in service.calls) == 2
+
+
+@pytest.mark.parametrize(("how", "path"), [("say", "/messages"), ("slash", "/callback")])
+@pytest.mark.parametrize("status", [502, 0], ids=["502", "dropped"])
+async def test_a_discord_post_that_only_seemed_to_fail_is_not_doubled(discord, serve, how, path, status):
+    running = await serve(discord)
+    discord.fail(path, status, after=True)
+    await assert_answered_once(discord, running, await getattr(discord, how)("ping"))
+
+
+async def test_a_socket_that_drops_mid_request_loses_and_doubles_nothing(service, serve):
+    running = await serve(service)
+    exchange = await service.say("ping wait=0.1")
+    await eventually(lambda: REQUESTS)
+    service.drop()
+    await eventually(service.connected.is_set)
+    await service.repeat(exchange)
+    await exchange.reply()
+    await (await service.say("ping")).reply()
+    await running.stop()
+    assert service.connections == 2 and len(service.messages) == len(logged(running.bot.home)) == 2
+
+
+async def test_what_discord_sent_while_the_socket_was_down_is_answered_on_resuming(discord, serve):
+    running = await serve(discord)
+    discord.drop()
+    await assert_answered_once(discord, running, await discord.say("ping"))
+    assert len(discord.identified) == 1
+
+
+async def test_a_platform_that_is_down_at_the_start_is_tried_again(service, serve):
+    service.fail("auth.test" if service.name == "slack" else "/gateway/bot", 404, times=2)
+    running = await serve(service)
+    await assert_answered_once(service, running, await service.say("ping"))
+
+
+@pytest.mark.parametrize("token", ["slack_bot_token", "slack_app_token", "discord_token"])
+async def test_a_rejected_token_leaves_the_other_platform_up(slack, discord, serve, caplog, token):
+    failing, working = (discord, slack) if token == "discord_token" else (slack, discord)
+    running = await serve(slack, discord, wait=False, **{token: "wrong"})
+    await eventually(lambda: working.connected.is_set() and "rejected" in caplog.text)
+
+    assert (await (await working.say("ping")).reply()).text.startswith("pong")
+    assert await health(running) == (503, {failing.name: "rejected", working.name: "connected"})
+    assert caplog.text.count(f"rejected {token.upper()}") == 1
+
+
+async def test_a_token_that_is_reset_while_serving_ends_with_one_message(discord, serve):
+    running = await serve(discord)
+    await discord.end_session(4004)
+    with pytest.raises(OperatorError, match="rejected DISCORD_TOKEN"):
+        await running.task
+
+
+async def test_health_is_on_loopback_and_a_busy_port_stops_nothing(slack, discord, serve, caplog):
+    first = await serve(slack)
+    await (await slack.say("ping")).reply()
+    assert first.server.health_url.startswith("http://127.0.0.1:")
+    assert await health(first) == (200, {"slack": "connected"})
+
+    await serve(discord, health_port=int(slack.url.rpartition(":")[2]))
+    assert "MEGURI_HEALTH_PORT" in caplog.text
+
+
+@pytest.fixture
+def stuck():
+    """The commands and `hold`, whose handler runs until the event is set."""
+    release = threading.Event()
+
+    def hold(turn, text):
+        REQUESTS.append(turn.request)
+        release.wait(20)
+        return says("released")
+
+    yield COMMANDS | {"hold": Command("hold", hold, (TEXT,))}, release
+    release.set()
+
+
+async def test_a_manuscript_delays_no_question_and_no_small_file(service, serve, stuck, monkeypatch):
+    monkeypatch.setattr("adapters.dispatch._HUGE_FILE", 1000)
+    commands, release = stuck
+    await serve(service, commands=commands)
+    manuscripts = [await service.say("hold", file=("a.txt", b"word " * 1000)) for _ in range(3)]
+    await eventually(lambda: REQUESTS)
+
+    await (await service.command("ping", member=2)).reply()
+    await (await service.command("echo", member=2, file=("b.txt", b"rain"))).reply()
+    assert sum("/files/" in call for call in service.calls) == 3  # the third manuscript is not fetched yet
+    assert not any(exchange.messages for exchange in manuscripts)
+    release.set()
+    for exchange in manuscripts:
+        await exchange.reply()
+
+
+async def test_a_full_queue_refuses_at_once(service, serve, stuck):
+    commands, release = stuck
+    await serve(service, commands=commands, queue_size=1)
+    held = await service.command("hold", {"text": "a"})
+    await eventually(lambda: REQUESTS)
+    assert "too busy" in (await (await service.command("ping", member=2)).reply()).text
+    release.set()
+    await held.reply()
+
+
+async def test_a_burst_is_acknowledged_before_any_of_it_is_answered(service, serve, stuck):
+    commands, release = stuck
+    running = await serve(service, commands=commands)
+    burst = [await service.command("hold", {"text": "a"}, member=member) for member in range(100)]
+    for exchange in burst:
+        await exchange.acknowledgement()
+    assert not service.messages
+    release.set()
+    await running.stop()
+    assert [len(exchange.messages) for exchange in burst] == [1] * 100 and len(
+        logged(running.bot.home)
+    ) == 100
+
+
+async def test_what_is_due_is_posted_though_upkeep_fails(service, serve, monkeypatch):
+    monkeypatch.setattr("adapters.serving.UPKEEP_SECONDS", 0.01)
+    running = await serve(service, channels=service.channel_id(1))
+    due = [
+        Request(service.name, "", command=command, via="schedule", channel=service.channel_id(channel))
+        for command, channel in [("ping", 2), ("echo", 1), ("ping", 1)]  # not allowed, not ok, and both
+    ]
+    monkeypatch.setattr(running.bot, "upkeep", lambda: 1 / 0)
+    monkeypatch.setattr(running.bot, "due_requests", lambda platform: [due.pop(0)] if due else [])
+    await eventually(lambda: service.messages)
+    await running.stop()
+    assert [(m.channel, m.text, m.public) for m in service.messages] == [
+        (service.channel_id(1), "pong", True)
+    ]
