@@ -33,7 +33,7 @@ from engines.text.analyser import analyse_corpus
 
 TARGETS = {"ja": 87, "en": 89, "de": 90}
 TARGET_MS = 100
-PAIRS = 20_000  # enough to translate queries; a term's lookup costs the same with more
+PAIRS = 5000  # of each pair of languages: enough to translate these queries
 QUERIES = (
     "猫",
     "映画",

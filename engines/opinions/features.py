@@ -113,7 +113,7 @@ def word_keys(lemmas: Sequence[str], negated: ArrayLike = False) -> Keys:
 
 
 def family_weights(keys: Keys) -> NDArray[np.float32]:
-    return _FAMILY_WEIGHTS[(keys >> _ROW_BITS) & (2**_FAMILY_BITS - 1)]
+    return _FAMILY_WEIGHTS.take((keys >> _ROW_BITS).astype(np.intp) % 2**_FAMILY_BITS)
 
 
 def _hash(lemma: str) -> int:
@@ -121,12 +121,14 @@ def _hash(lemma: str) -> int:
 
 
 def _marked(lemmas: Keys, negated: ArrayLike) -> Keys:
-    return lemmas * np.uint64(2) + np.asarray(negated, np.uint64)
+    marked: Keys = lemmas * np.uint64(2) + np.asarray(negated, np.uint64)
+    return marked
 
 
 def _keys(family: Family, hashes: Keys) -> Keys:
-    free = _ROW_BITS + _FAMILY_BITS
-    return (hashes * _MIX >> free << free) | np.uint64(family << _ROW_BITS)
+    free = np.uint64(_ROW_BITS + _FAMILY_BITS)
+    keys: Keys = (hashes * _MIX >> free << free) | np.uint64(family << _ROW_BITS)
+    return keys
 
 
 def _grams(hashes: Keys, rows: Places, size: int, gap: int = 1) -> tuple[Keys, Places]:

@@ -18,7 +18,6 @@ from engines.opinions.topic_classifier import TopicClassifier
 from engines.text.tokens import Corpus, Pos, Token
 from engines.text.wordlists import FUNCTION_WORDS, PRONOUNS
 
-_DESCRIBING = (Pos.ADJECTIVE, Pos.ADJECTIVAL_NOUN)
 # English titles are quoted in every language, and other analysers take their small words for nouns.
 _EMPTY_WORDS = FUNCTION_WORDS["en"] | PRONOUNS["en"] | PRONOUNS["de"] - {"man"} | {"無い", "jeder", "one"}
 _CERTAINTY = 2.5  # standard errors by which an opinion word must lean
@@ -56,9 +55,9 @@ def build_lexicon(
         return np.bincount(mapping + 1, votes, minlength=len(words) + 1)[1:] > 0
 
     in_topics = np.array([topics.numbers.get(word, -1) for word in words], np.intp)
+    describing = mostly(_describes)
     sides = np.full(len(words), Polarity.NEUTRAL, np.int8)
     if classifier and words:
-        describing = mostly(lambda token: token.pos in _DESCRIBING)
         leanings = _leanings(
             only_tokens(texts, ~Reading(texts, lang).negated).counts(mapping, len(words)).sign(),
             signs,
@@ -75,14 +74,18 @@ def build_lexicon(
             texts, types=[token._replace(base=token.surface.lower()) for token in texts.types]
         )
         spellings = np.where(is_opinion, as_written.spellings(mapping, len(words)), spellings).tolist()
-    nouns = mostly(lambda token: token.pos in (Pos.NOUN, Pos.PROPER)) & ~is_opinion
+    nouns = mostly(lambda token: token.pos in (Pos.NOUN, Pos.PROPER)) & ~is_opinion & ~describing
     strengths = topics.strengths[(sides == Polarity.NEGATIVE).astype(np.intp), in_topics]
     return Lexicon(words, spellings, uses, nouns, sides, strengths), presence
 
 
+def _describes(token: Token) -> bool:
+    return token.pos in (Pos.ADJECTIVE, Pos.ADJECTIVAL_NOUN) or token.detail.endswith("形状詞可能")
+
+
 def _is_word(token: Token) -> bool:
     is_stray_letter = len(token.lemma) == 1 and token.lemma < "㐀"
-    is_meaningful = token.is_content or token.pos in _DESCRIBING
+    is_meaningful = token.is_content or _describes(token)
     return is_meaningful and not is_stray_letter and token.lemma not in _EMPTY_WORDS
 
 

@@ -1,5 +1,6 @@
 """One query, searched in every language (Sadamitsu et al., section 4.1)."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -13,6 +14,9 @@ from engines.text.tokens import Pos, Token
 
 # A term, its language and another: its translations, best first, and none where it has none.
 Dictionary = Callable[[str, str, str], list[str]]
+
+# "the rice cooker" asks about rice cookers, but "The Doors" is a name.
+_ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n?|my|this) (?=[a-z])|^the (?=[A-Z])")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ def search(
     alive: Mapping[str, NDArray[np.bool_]],
 ) -> dict[str, Hits]:
     """The query as a phrase or, where no language has that, as words anywhere in a review."""
+    bare = _ARTICLE.sub("", query)
+    if source == "en" and any(map(_carries_meaning, analyse(bare, source))):
+        query = bare
     wordings = {lang: _wordings(query, source, lang, dictionary) for lang in model.languages}
     for adjacent in (True, False):
         found = {

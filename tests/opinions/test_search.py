@@ -93,6 +93,12 @@ def test_words_are_searched_apart_only_when_the_phrase_is_nowhere(unrated):
     assert not searched(unrated, "C++")["en"].patterns
 
 
+def test_an_article_before_the_query_is_left_out(unrated):
+    assert searched(unrated, "the war")["en"].rows.tolist() == [0]
+    assert searched(unrated, "The War")["en"].tried == ["The War"]
+    assert searched(unrated, "the who")["en"].tried == ["the who"]
+
+
 def test_a_language_without_ratings_is_searched_but_not_judged(unrated):
     summary = summarise(unrated.languages["en"], searched(unrated, "war")["en"], 5)
     assert summary.counts == [0, 0, 0, 1]

@@ -46,7 +46,7 @@ def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
 
 def _accuracy_table(results: dict[str, Accuracies]) -> Table:
     names = [f"PLSA with MCE, T = {count}" for count in TOPIC_COUNTS] + [*next(iter(results.values())).others]
-    columns = np.round([[*result.by_topics, *result.others.values()] for result in results.values()], 1)
+    columns = np.array([[*result.by_topics, *result.others.values()] for result in results.values()])
     return Table(
         "Figure 2: accuracy (%) by the number of topics T",
         ("Classifier", *results),
