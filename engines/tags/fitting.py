@@ -50,6 +50,7 @@ def fit_tagger(
     centre = embeddings.mean(axis=0)
     vectors = unit(embeddings - centre)
     name_words = [{word for word in map(content_lemma, name) if word} for name in names]
+    links = _name_links(vocabulary, name_words)
     learnt = Learnt(
         counts.indptr.astype(np.int64),
         counts.indices.astype(np.uint16),
@@ -61,7 +62,8 @@ def fit_tagger(
         tags=candidates.tags,
         vocabulary=vocabulary,
         regression=regression,
-        names=_name_links(vocabulary, name_words),
+        names=links,
+        usual_naming=texts.mean(axis=0) @ links,
         relations=relate(candidates.labels, name_words),
         centre=centre,
         tag_vectors=unit(candidates.labels.T @ vectors),

@@ -16,7 +16,7 @@ from engines.tags.geometry import Floats
 from engines.tags.words import Bag
 
 PENALTY = 1.0
-TAIL = 1 / (0.7 + PENALTY)
+TAIL = 0.36  # under ridge's own factor: the faint directions carry over less well to new authors
 
 
 class Lesson(NamedTuple):
@@ -66,10 +66,10 @@ class Prediction:
         self._broad[:, lesson.tags] += self._basis[words].T @ removed
         sharp.data[own] = left
 
-    def scores(self) -> Floats:
-        lift = self.embedding @ self._broad + self._weights @ self._sharp
-        scores: Floats = self._model.prior + self._inflation * lift
-        return scores
+    def lifts(self) -> Floats:
+        """How far each tag's score stands above its prior."""
+        lifts: Floats = self._inflation * (self.embedding @ self._broad + self._weights @ self._sharp)
+        return lifts
 
     def contributions(self, tags: list[int]) -> Floats:
         """Words by `tags`: what each word adds to each score."""

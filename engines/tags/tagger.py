@@ -15,6 +15,7 @@ from engines.tags.words import Bag, Vocabulary
 
 # A logistic curve, fitted to held-out authors of Japanese and English catalogues.
 _SCORE_SLOPE, _NAME_SLOPE, _INTERCEPT, _SCORE_FLOOR = 1.9, 17.0, 1.4, 0.01
+_LIFT_GAIN = 1.3  # ridge shrinks towards the prior, which would favour common tags
 
 
 class Suggestion(NamedTuple):
@@ -53,6 +54,7 @@ class Tagger:
     vocabulary: Vocabulary
     regression: Regression
     names: csr_array  # words by tags: the words of each tag's own name
+    usual_naming: Floats  # how much the mean text uses those words
     relations: Relations
     centre: Floats  # the mean embedding
     tag_vectors: Floats
@@ -71,7 +73,8 @@ class Tagger:
         """`plain` ranks by fit alone."""
         prediction = Prediction(self.regression, bag, lesson)
         names = self.names[bag.words]
-        fit = _fit(prediction.scores(), bag.weights @ names)
+        scores = self.regression.prior + _LIFT_GAIN * prediction.lifts()
+        fit = _fit(scores, bag.weights @ names - self.usual_naming)
         own = lesson.tags.tolist() if lesson else []
         chosen = highest(fit, count).tolist() if plain else select(fit, self.relations, count, own)
         evidence = prediction.contributions(chosen) + bag.weights[:, None] * names[:, chosen].toarray()

@@ -33,7 +33,7 @@ def bag(text):
 
 
 def lifts(model, text, lesson=None):
-    return Prediction(model, bag(text), lesson).scores() - model.prior
+    return Prediction(model, bag(text), lesson).lifts()
 
 
 def exact_ridge(texts, labels, weights, base):
