@@ -113,7 +113,8 @@ def word_keys(lemmas: Sequence[str], negated: ArrayLike = False) -> Keys:
 
 
 def family_weights(keys: Keys) -> NDArray[np.float32]:
-    return _FAMILY_WEIGHTS.take((keys >> _ROW_BITS).astype(np.intp) % 2**_FAMILY_BITS)
+    weights: NDArray[np.float32] = _FAMILY_WEIGHTS[(keys >> _ROW_BITS) % 2**_FAMILY_BITS]
+    return weights
 
 
 def _hash(lemma: str) -> int:
