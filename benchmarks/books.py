@@ -130,9 +130,8 @@ def crossing(data: Data) -> None:
     print("\nThe top 100 for a passage")
     for size in (1262, 4000, 12_000, 25_000):
         for extract in lemma, part_of_speech:
-            print(
-                f"{size:>6,} books, {extract.__name__}: {time_feature(data.generated(size), extract, data.passages)}"
-            )
+            timed = time_feature(data.generated(size), extract, data.passages)
+            print(f"{size:>6,} books, {extract.__name__}: {timed}")
 
 
 def main(folder: str, *names: str) -> None:

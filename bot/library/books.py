@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from bot.library.engine import Engine, Training
 from engines.books import query
 from engines.books.fit import count_makers, fit_shelf
+from engines.books.kana import legible
 from engines.books.model import LONGEST_READ, Book, Shelf
 from engines.books.paper import PaperIndex, fit_paper
-from engines.books.terms import legible
 from engines.books.thesaurus import Thesaurus, build_thesaurus
 from engines.text.tokens import Corpus
 from storage.catalogue import Catalogue

@@ -8,6 +8,8 @@ from engines.text.tokens import Pos, Token
 
 MEASURES = Vocabulary(["minutes", "sentences"])
 
+YOUNGEST_WITHOUT_PICTURES = 3
+
 _KANA_A_MINUTE, _WORDS_A_MINUTE = 300, 130
 # How long children of each age will listen.
 _ATTENTION = {0.1: 0, 0.25: 1, 0.5: 2, 1.2: 3, 3: 4, 6: 5, 10: 6, 20: 8, 40: 10}

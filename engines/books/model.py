@@ -90,10 +90,10 @@ class Styles:
 class Shelf:
     lang: str
     ids: NDArray[np.int64]
-    runs: Ints  # the hashes that `sounds` numbers
+    runs: Ints  # the keys that `sounds` numbers
     sounds: Index
     vocabulary: Vocabulary
-    spellings: list[str]  # of the vocabulary; empty for a reading
+    spellings: list[str]  # of the vocabulary; empty for a reading or a scrap
     words: Index
     themes: Themes
     subjects: Subjects

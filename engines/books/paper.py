@@ -18,7 +18,7 @@ from engines.text.tokens import Corpus, Pos, Token
 TOP = 100
 
 _FOCUS = 12  # how many times the others' weight a chosen feature has
-_LEAST_COVERED = 0.05  # of the tokens; a thesaurus that knows fewer is for another language
+_LEAST_COVERED = 0.02  # of the tokens; a thesaurus that knows fewer is for another language
 
 Vectors = dict[Facet, Vector]
 
@@ -88,7 +88,10 @@ class PaperIndex:
             return []
         weights = _weights(query, focus)
         scores = np.sum([weights[f] * dot(self.features[f].postings, query[f]) for f in query], axis=0)
-        return [row for row in largest(scores, len(scores)).tolist() if row != own_row and scores[row] > 0]
+        if own_row is not None:
+            scores[own_row] = 0
+        rows: list[int] = largest(scores, int(np.count_nonzero(scores))).tolist()
+        return rows
 
 
 def _present(vectors: Vectors) -> Vectors:

@@ -1,14 +1,14 @@
 """A book, a passage or a description, in the terms of one shelf."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from engines.books import terms
+from engines.books import kana, terms
 from engines.books.editions import SAME_TEXT
 from engines.books.level import minutes_of
 from engines.books.model import LONGEST_READ, Shelf
-from engines.books.sounds import count_runs, numbered, sound_of
+from engines.books.sounds import Script, count_runs, numbered
 from engines.books.sparse import NOTHING, Floats, Vector, dense, dot, row_of, unit
 from engines.text.analyser import analyse
 from engines.text.tokens import Pos, Token
@@ -19,6 +19,7 @@ _FRAME = frozenset(
     "話 話す 御話 物語 童話 絵本 本 出る 登場 主人公 読む 探す 欲しい 向け 御勧め 勧め "
     "book picture story tale read want find feature recommend like please".split()
 )
+_OPENING = 1000  # characters that show how a text is written
 _THEME_NAME = 0.2  # a bedtime story need not say "bedtime"
 _UNSPACED_KANA = 0.3  # how far the analyser's words are trusted where nothing marks their edges
 
@@ -40,7 +41,7 @@ class Query:
 
 
 def read(text: str, lang: str) -> list[Token]:
-    return analyse(terms.legible(text[:LONGEST_READ]), lang)
+    return analyse(kana.legible(text[:LONGEST_READ]), lang)
 
 
 def of_book(shelf: Shelf, row: int) -> Query:
@@ -63,12 +64,9 @@ def of_text(shelf: Shelf, text: str, lang: str) -> Query:
     if lang != shelf.lang:
         # The lexicon is bilingual, so themes alone carry over from another language.
         return Query(NOTHING, _themes(shelf, terms.tally(tokens)), is_description=True)
-    query = _of_passage(shelf, tokens)
-    query = replace(query, minutes=query.minutes * max(len(text) / LONGEST_READ, 1))
+    query = _of_passage(shelf, tokens, text)
     row = _recognised(shelf, query)
-    if row is not None:
-        return of_book(shelf, row)
-    return replace(query, trust=_UNSPACED_KANA) if terms.is_unspaced_kana(text[:LONGEST_READ]) else query
+    return query if row is None else of_book(shelf, row)
 
 
 def _is_description(tokens: list[Token]) -> bool:
@@ -80,16 +78,20 @@ def _themes(shelf: Shelf, tally: terms.Tally) -> Floats:
     return shelf.themes.profile(dense(vocabulary.count(tally, terms.themes), len(vocabulary.terms)))
 
 
-def _of_passage(shelf: Shelf, tokens: list[Token]) -> Query:
+def _of_passage(shelf: Shelf, tokens: list[Token], text: str) -> Query:
+    opening = text[:_OPENING]
+    in_kana = kana.is_in_kana(opening)
+    runs = count_runs(Script.of(tokens, shelf.lang), shelf.lang)
     tally = terms.tally(tokens)
     manners = shelf.styles.vocabulary
     return Query(
         words=shelf.words.query(shelf.vocabulary.count(tally, terms.words)),
         themes=_themes(shelf, tally),
         subjects=shelf.subjects.profile(shelf.subjects.vocabulary.count(tally, terms.subjects)),
-        sounds=shelf.sounds.query(numbered(count_runs(map(sound_of, tokens), shelf.lang), shelf.runs)),
+        sounds=shelf.sounds.query(numbered(runs, shelf.runs, with_spellings=not in_kana)),
         style=shelf.styles.profile(dense(manners.count(tally, terms.manner), len(manners.terms))),
-        minutes=minutes_of(tally),
+        minutes=minutes_of(tally) * max(len(text) / LONGEST_READ, 1),
+        trust=_UNSPACED_KANA if in_kana and not kana.is_spaced(opening) else 1,
     )
 
 

@@ -22,7 +22,8 @@ _WEIGHTS: dict[Facet | None, dict[Facet, float]] = {
 _WORDS_BESIDE_SOUNDS, _SUBJECTS_BESIDE_THEMES = 0.5, 0.35
 _BOOK_SOUNDS, _BOOK_WORDS = 0.4, 0.7
 _DESCRIBED = 10
-_STRIKING, _CROWD, _STRIKING_GAIN = 6.0, 10, 3.0
+_BY_AUTHOR, _UNSEEN_BOOKS = 0.7, 3
+_STRIKING, _CROWD, _STRIKING_GAIN, _MOST_GAINED = 4.0, 3, 10.0, 100.0
 _PICTURE_BOOKS_FIRST, _PICTURE_BOOKS_LIKED = 1000.0, 2.0
 _OUTGROWN_AFTER, _OUTGROWN_COST = 2, 0.7  # years, and standard deviations a year
 _GROUP, _BY_ONE_AUTHOR = 5, 2
@@ -79,12 +80,22 @@ def _wording(shelf: Shelf, query: Query) -> Floats:
     if query.row is not None:
         # Other books share a book's sounds mostly through names and spelling.
         return _BOOK_SOUNDS * scores + _BOOK_WORDS * words
-    scores += _WORDS_BESIDE_SOUNDS * query.trust * words
-    # A little shared wording is chance, and the theme should decide. A striking amount is the same story.
+    scores += _BY_AUTHOR * _by_author(shelf, scores)
+    _favour_the_striking(scores)
+    return scores + np.float32(_WORDS_BESIDE_SOUNDS * query.trust) * words
+
+
+def _by_author(shelf: Shelf, scores: Floats) -> Floats:
+    """The mean over each book's author, shrunk where the books are few. It steadies a short passage."""
+    means = np.bincount(shelf.authors, scores) / (np.bincount(shelf.authors) + _UNSEEN_BOOKS)
+    return means.astype(np.float32)[shelf.authors]
+
+
+def _favour_the_striking(scores: Floats) -> None:
+    """A little shared wording is chance, and the theme should decide. A striking amount is the same story."""
     striking = np.flatnonzero(scores > _STRIKING)
     bar = np.sort(scores[striking])[-_CROWD] if len(striking) >= _CROWD else _STRIKING
-    scores[striking] += _STRIKING_GAIN * np.maximum(scores[striking] - bar, 0)
-    return scores
+    scores[striking] += np.clip(_STRIKING_GAIN * (scores[striking] - bar), 0, _MOST_GAINED)
 
 
 def _theme(shelf: Shelf, query: Query) -> Floats:
@@ -96,7 +107,8 @@ def _theme(shelf: Shelf, query: Query) -> Floats:
 
 def facet_scores(shelf: Shelf, query: Query) -> dict[Facet, Floats]:
     scores = {}
-    if len(query.words.terms) or len(query.sounds.terms):
+    # Any string at all shares a few runs of letters, so sounds alone are no match.
+    if len(query.words.terms):
         scores[Facet.WORDS] = _wording(shelf, query)
     if query.themes.any() or (query.subjects is not None and query.subjects.any()):
         scores[Facet.THEME] = _theme(shelf, query)

@@ -11,7 +11,6 @@ from scipy.sparse import csr_array, hstack
 
 from engines.books.sparse import Vector, holders
 from engines.text.analyser import analyse
-from engines.text.script import fold_kana, normalise
 from engines.text.tokens import Corpus, Pos, Token
 from engines.themes.lexicon import THEMES
 
@@ -21,29 +20,21 @@ Tally = Mapping[Token, int]
 
 _READING_MARK = "~"
 
-_KATAKANA, _HIRAGANA = re.compile("[ァ-ヶ]"), re.compile("[ぁ-ん]")
 _ALL_KANA = re.compile("[ぁ-ヿ]+")
-_WORD_EDGE = re.compile(r"[ァ-ヶ㐀-鿿]|(?<=[ぁ-ん])[ \u3000]")
-_FEW_EDGES = 0.03
-_KATAKANA_TEXT = 12  # fewer letters than this may be one loanword or name
 _GUESSED = 0.5  # the share of a word known only by its sound
-
-
-def legible(text: str) -> str:
-    """The analyser takes a text in katakana for a string of names, so such a text becomes hiragana."""
-    text = normalise(text)
-    is_katakana = len(_KATAKANA.findall(text)) > max(3 * len(_HIRAGANA.findall(text)), _KATAKANA_TEXT)
-    return fold_kana(text) if is_katakana else text
-
-
-def is_unspaced_kana(text: str) -> bool:
-    """Such a text gives the analyser no hint of where words end, and many come out wrong."""
-    return len(_WORD_EDGE.findall(text)) < len(_HIRAGANA.findall(text)) * _FEW_EDGES
 
 
 def _is_word(token: Token) -> bool:
     # A lone kana is nearly always a scrap of a word that the analyser has cut wrongly.
     return token.is_content and not (len(token.base) == 1 and _ALL_KANA.fullmatch(token.base))
+
+
+def is_worth_showing(token: Token) -> bool:
+    """Auxiliary verbs say nothing, and two kana that the lexicon does not know are often part of a name."""
+    is_scrap = (
+        len(token.base) <= 2 and _ALL_KANA.fullmatch(token.base) and token.lemma not in _themes_by_lemma()
+    )
+    return token.is_content and not is_scrap and "非自立" not in token.detail
 
 
 def words(token: Token) -> Shares:
@@ -87,7 +78,7 @@ def _themes_by_lemma() -> dict[str, list[tuple[str, float]]]:
 
 @functools.cache
 def _themes_by_reading() -> dict[str, list[tuple[str, float]]]:
-    index = defaultdict(list)
+    index: defaultdict[str, list[tuple[str, float]]] = defaultdict(list)
     for word, found in _themes_by_lemma().items():
         reading = "" if word.isascii() else "".join(token.reading for token in analyse(word, "ja")[:-1])
         if len(reading) > 1:

@@ -69,7 +69,7 @@ def nothing_found(turn: Turn, wishes: Wishes) -> Reply:
 
 def _item(turn: Turn, shelf: Shelf, row: int, work: Work, likeness: Likeness, original: Work | None) -> Item:
     rows = [_reasons(turn, likeness, work, original), _facts(turn, shelf, row, work), _credit(turn, work)]
-    kept = {
+    kept: dict[str, object] = {
         name: turn.args[name]
         for name in ("method", "age", "max_minutes", "picture_books", "read")
         if name in turn.args
