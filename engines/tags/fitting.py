@@ -145,8 +145,12 @@ def _count_words(corpus: Corpus, by_author: csr_array) -> tuple[Vocabulary, csr_
 
 
 def _name_links(vocabulary: Vocabulary, name_words: Sequence[set[str]]) -> csr_array:
+    """Each name at unit length, most of it on its rarest words: "other" says little of "Other poetry"."""
     links = sparse.dok_array((len(vocabulary.words), len(name_words)), dtype=np.float32)
+    rarest = vocabulary.rarity.max()
     for tag, words in enumerate(name_words):
-        for word in vocabulary.known(words):
-            links[word, tag] = len(words) ** -0.5
+        known = sorted(vocabulary.known(words))
+        weights = unit(np.append(vocabulary.rarity[known], [rarest] * (len(words) - len(known))))
+        for word, weight in zip(known, weights, strict=False):
+            links[word, tag] = weight
     return links.tocsr()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from engines.tags.geometry import Floats, highest, unit
 from engines.text.tokens import Token
 
 TELLING_WORDS = 4
+_SHRED = re.compile("[ぁ-ヿ]{1,2}")  # mostly grammar, or a piece of a word that the analyser does not know
 
 
 def content_lemma(token: Token) -> str | None:
@@ -48,5 +50,6 @@ class Vocabulary:
 
     def telling(self, words: NDArray[np.intp], contributions: Floats) -> list[str]:
         """The few words that speak most for a tag."""
-        best = [place for place in highest(contributions, TELLING_WORDS) if contributions[place] > 0]
-        return list(dict.fromkeys(self.spellings[words[place]] for place in best))
+        best = [place for place in highest(contributions, 3 * TELLING_WORDS) if contributions[place] > 0]
+        spellings = dict.fromkeys(self.spellings[words[place]] for place in best)
+        return [word for word in spellings if not _SHRED.fullmatch(word)][:TELLING_WORDS]
