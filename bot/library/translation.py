@@ -33,4 +33,6 @@ def _warm(translator: Translator) -> None:
         translator.translate("meguri zz", source, target)
 
 
-ENGINE: Engine[Translator] = Engine("translation", _train, needs=("parallel", "dictionary"), warm=_warm)
+ENGINE: Engine[Translator] = Engine(
+    "translation", _train, needs=("parallel", "dictionary"), version=2, warm=_warm
+)

@@ -1,7 +1,8 @@
 """A bilingual dictionary in three arrays, so that a million entries load at once."""
 
 import hashlib
-from collections.abc import Iterable
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from engines.text.tokens import offsets_of
 from engines.translation.sentences import Bytes, Longs
 
 GLOSSES_KEPT = 8
+
+Entry = tuple[str, str]  # a headword and one gloss
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,27 @@ def _key(headword: str) -> int:
     return int.from_bytes(hashlib.blake2b(folded.encode(), digest_size=8).digest(), "little", signed=True)
 
 
-def build_dictionary(entries: Iterable[tuple[str, str]]) -> Dictionary:
+def best_first(entries: Sequence[Entry], frequency: Callable[[str], int]) -> list[Entry]:
+    """First senses first, and among those the commoner gloss.
+
+    A dictionary lists a word's senses one after another. Read backwards, its order says nothing more.
+    """
+    senses = [0]
+    for earlier, entry in itertools.pairwise(entries):
+        senses.append(senses[-1] + 1 if earlier[0] == entry[0] or earlier[1] == entry[1] else 0)
+    order = np.lexsort(([-frequency(gloss) for _, gloss in entries], senses[: len(entries)]))
+    return [entries[row] for row in order.tolist()]
+
+
+def build_dictionary(entries: Iterable[Entry]) -> Dictionary:
     """Each headword keeps its first glosses, so give the best ones first."""
-    found: dict[int, list[str]] = {}
-    for headword, gloss in entries:
-        glosses = found.setdefault(_key(normalise(headword)), [])
-        gloss = " ".join(normalise(gloss).split())
-        if gloss and gloss not in glosses and len(glosses) < GLOSSES_KEPT:
-            glosses.append(gloss)
-    keys = sorted(key for key, glosses in found.items() if glosses)
-    encoded = ["\n".join(found[key]).encode() for key in keys]
-    text = np.frombuffer(b"".join(encoded), np.uint8)
-    return Dictionary(np.array(keys, np.int64), offsets_of([len(part) for part in encoded]), text)
+    kept = [(headword, gloss) for headword, raw in entries if (gloss := " ".join(normalise(raw).split()))]
+    hashes = np.fromiter((_key(normalise(headword)) for headword, _ in kept), np.int64)
+    order = np.argsort(hashes, kind="stable")
+    keys, sizes = np.unique(hashes, return_counts=True)
+    text, offsets = bytearray(), [0]
+    for low, high in itertools.pairwise(offsets_of(sizes).tolist()):
+        glosses = list(dict.fromkeys(kept[row][1] for row in order[low:high].tolist()))
+        text += "\n".join(glosses[:GLOSSES_KEPT]).encode()
+        offsets.append(len(text))
+    return Dictionary(keys, np.array(offsets, np.int64), np.frombuffer(text, np.uint8))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numpy.typing import ArrayLike
 
 from engines.text.tokens import offsets_of
 from engines.translation.ngrams import discounts
@@ -158,7 +159,7 @@ def build_table(source: LinkedText, target: LinkedText) -> PhraseTable:
     )
 
 
-def _sums(values: Doubles, start: Longs, end: Longs) -> Doubles:
+def _sums(values: ArrayLike, start: Longs, end: Longs) -> Doubles:
     running = np.concatenate(([0], np.cumsum(values)))
     sums: Doubles = running[end] - running[start]
     return sums

@@ -7,11 +7,12 @@ import numpy as np
 
 from engines.text.tokens import Token
 from engines.translation.dictionary import Dictionary
-from engines.translation.ngrams import NgramModel
+from engines.translation.ngrams import UNIT, NgramModel
 from engines.translation.phrase_table import PhraseTable
 from engines.translation.sentences import UNKNOWN, Doubles, Ints
 from engines.translation.vocabulary import Vocabulary
 from engines.translation.word_order import OrderModel
+from engines.translation.writing import NEGATIONS
 
 EMBEDDED_WORDS = 1500  # rarer words are known to the order model by class and part of speech alone
 EMBEDDED_LEAST_COUNT = 3
@@ -43,6 +44,11 @@ class Side:
         return symbols
 
     @cached_property
+    def negates(self) -> Ints:
+        lemmas = np.array([name in NEGATIONS for name in self.vocabulary.lemma_names], np.int32)
+        return lemmas[self.vocabulary.lemmas]
+
+    @cached_property
     def opening_gains(self) -> Doubles:
         """How much likelier each word [0] and its class [1] are than the Kneser-Ney unigrams say.
 
@@ -54,7 +60,7 @@ class Side:
             self.word_lm.log_probabilities[: len(counts)],
             self.class_lm.log_probabilities[self.classes],
         )
-        gains: Doubles = np.log(plain) - smoothed
+        gains: Doubles = np.log(plain) - UNIT * np.stack(smoothed)
         return gains
 
     @cached_property

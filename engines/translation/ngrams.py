@@ -11,13 +11,14 @@ from engines.translation.sentences import (
     END,
     START,
     Doubles,
-    Floats,
     Ints,
     Longs,
     Sentences,
+    Shorts,
 )
 
 ROOT = -1
+UNIT = 0.001  # of the stored logarithms
 # For text too small to estimate discounts from.
 FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
 
@@ -28,21 +29,23 @@ class Trie(NamedTuple):
     words: Ints
     first_child: Ints
     suffixes: Ints
-    log_probabilities: Floats
-    backoffs: Floats
+    log_probabilities: Shorts
+    backoffs: Shorts
 
 
 @dataclass(frozen=True)
 class NgramModel:
-    """A node is an n-gram; node w is the unigram w, and a node's children are sorted by their last word."""
+    """A node is an n-gram; node w is the unigram w, and a node's children are sorted by their last word.
+
+    The longest n-grams come last, and have no entry in `first_child` or `backoffs`.
+    """
 
     order: int
     words: Ints  # the last word
-    parents: Ints  # the n-gram without its last word
     suffixes: Ints  # the n-gram without its first word
     first_child: Ints
-    log_probabilities: Floats
-    backoffs: Floats
+    log_probabilities: Shorts
+    backoffs: Shorts
 
     @cached_property
     def trie(self) -> Trie:
@@ -61,7 +64,8 @@ class NgramModel:
         words = np.empty((len(nodes), self.order), np.int32)
         for place in reversed(range(self.order)):
             words[:, place] = np.where(nodes == ROOT, ROOT, self.words[nodes])
-            nodes = np.where(nodes == ROOT, ROOT, self.parents[nodes])
+            # Unigrams lie before every child, so their parent comes out as ROOT.
+            nodes = self.first_child.searchsorted(nodes, side="right").astype(np.int32) - 1
         return words
 
 
@@ -83,11 +87,11 @@ def fit_ngrams(text: Sentences, vocabulary_size: int, order: int) -> tuple[Ngram
         levels.append((distinct % vocabulary_size, distinct // vocabulary_size, suffixes))
         bounds.append(bounds[-1] + len(distinct))
     words, parents, shorter = (np.concatenate(part).astype(np.int32) for part in zip(*levels, strict=True))
-    children = np.bincount(parents[vocabulary_size:], minlength=len(words))
+    children = np.bincount(parents[vocabulary_size:], minlength=bounds[-2])
     first_child = (vocabulary_size + offsets_of(children)).astype(np.int32)
     counts = _adjusted_counts(nodes, shorter, bounds)
     scores = _interpolate(counts, parents, shorter, bounds)
-    return NgramModel(order, words, parents, shorter, first_child, *scores), nodes
+    return NgramModel(order, words, shorter, first_child, *scores), nodes
 
 
 def _adjusted_counts(nodes: Ints, suffixes: Ints, bounds: list[int]) -> Longs:
@@ -111,7 +115,7 @@ def discounts(counts: Longs) -> Doubles:
     return amounts[np.minimum(counts, 3)]
 
 
-def _interpolate(counts: Longs, parents: Ints, suffixes: Ints, bounds: list[int]) -> tuple[Floats, Floats]:
+def _interpolate(counts: Longs, parents: Ints, suffixes: Ints, bounds: list[int]) -> tuple[Shorts, Shorts]:
     # The extra last slot is ROOT's: the uniform distribution below the unigrams.
     probabilities = np.full(len(counts) + 1, 1 / (bounds[1] - 1))
     backoffs = np.ones(len(counts) + 1)
@@ -123,4 +127,9 @@ def _interpolate(counts: Longs, parents: Ints, suffixes: Ints, bounds: list[int]
         backoffs[contexts] = np.where(totals > 0, np.bincount(which, taken) / np.maximum(totals, 1), 1)
         own = (counts[level] - taken) / np.maximum(totals, 1)[which]
         probabilities[level] = own + backoffs[parents[level]] * probabilities[suffixes[level]]
-    return np.log(probabilities[:-1]).astype(np.float32), np.log(backoffs[:-1]).astype(np.float32)
+    return _in_units(probabilities[:-1]), _in_units(backoffs[: bounds[-2]])
+
+
+def _in_units(probabilities: Doubles) -> Shorts:
+    units: Shorts = np.rint(np.maximum(np.log(probabilities) / UNIT, np.iinfo(np.int16).min)).astype(np.int16)
+    return units

@@ -14,6 +14,7 @@ from engines.translation.sentences import END, START, UNKNOWN, Bytes, Doubles, F
 from engines.translation.source import Extra, Source
 from engines.translation.vocabulary import Vocabulary
 from engines.translation.word_order import order_scores
+from engines.translation.writing import NEGATIONS
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Options:
     phrases: Phrases
     extras: list[Extra]  # the last phrases
     offsets: Longs  # of each phrase's words
-    features: Doubles
+    features: Floats
     regrets: Floats
     jumps: Floats
 
@@ -63,13 +64,23 @@ def gather(direction: Direction, source: Source) -> Options:
         "content_added": phrases.counts[:, 2],
         "unlinked_source": phrases.counts[:, 3],
         "unlinked_target": phrases.counts[:, 4],
+        "negation_changed": _negation_changed(direction, source, phrases, offsets),
         "words": phrases.lengths,
         "phrases": np.ones(len(phrases.lengths)),
         "rarity": np.add.reduceat(direction.target.log_share_of_class[phrases.words], offsets[:-1]),
         **_inner_order(phrases, regrets, jumps),
     }
-    features = np.column_stack([columns[name] for name in OPTION_FEATURES])
+    features = np.column_stack([columns[name] for name in OPTION_FEATURES]).astype(np.float32)
     return Options(phrases, source.extras, offsets, features, regrets, jumps)
+
+
+def _negation_changed(direction: Direction, source: Source, phrases: Phrases, offsets: Longs) -> Doubles:
+    """A phrase that gains or loses a negation is an idiom if it was often seen, and else a misalignment."""
+    running = offsets_of([word.lemma in NEGATIONS for word in source.words])
+    before = running[phrases.begins + phrases.sizes] > running[phrases.begins]
+    after = np.add.reduceat(direction.target.negates[phrases.words], offsets[:-1]) > 0
+    doubt: Doubles = (before != after) / np.maximum(phrases.counts[:, 0], 1)
+    return doubt
 
 
 def _symbols(direction: Direction, words: Sequence[Token], ids: Sequence[int]) -> Ints:
@@ -102,7 +113,7 @@ def _from_table(direction: Direction, source: Source) -> Phrases:
 
 
 def _keeps_literals(direction: Direction, source: Source, begins: Longs, sizes: Longs, words: Ints) -> Longs:
-    """The phrases that neither lose a number nor change it."""
+    """The phrases that neither lose a literal nor change it."""
     faithful = np.ones(len(begins), bool)
     for place in source.literals:
         copy = direction.target.vocabulary.find(source.words[place].surface)

@@ -105,14 +105,15 @@ def gradient(model: OrderModel, symbols: Ints, turns: Longs) -> OrderModel:
 
 def _from_the_end(slopes: Floats) -> Floats:
     """The slope back through a scaled running sum."""
-    return RUNNING_SCALE * slopes[::-1].cumsum(axis=0)[::-1]
+    summed: Floats = slopes[::-1].cumsum(axis=0)[::-1]
+    return summed * RUNNING_SCALE
 
 
 def _outer(inputs: Floats, slopes: Floats) -> Floats:
     return inputs.reshape(-1, inputs.shape[-1]).T @ slopes.reshape(-1, slopes.shape[-1])
 
 
-def _sum_into(groups: Ints, rows: Floats, size: int) -> Floats:
+def _sum_into(groups: Ints | Longs, rows: Floats, size: int) -> Floats:
     """Add each row to every group that it names."""
     bounds = np.arange(0, groups.size + 1, groups.shape[1])
     members = csc_array((np.ones(groups.size, rows.dtype), groups.ravel(), bounds), shape=(size, len(rows)))

@@ -14,7 +14,7 @@ from engines.translation.features import (
     ORIENTATION,
     WORD_LM,
 )
-from engines.translation.ngrams import ROOT, Trie
+from engines.translation.ngrams import ROOT, UNIT, Trie
 from engines.translation.phrase_table import DISCONTINUOUS, LONGEST_PHRASE, MONOTONE, SWAP
 from engines.translation.sentences import START, Doubles, Floats, Ints, Longs
 
@@ -22,6 +22,8 @@ from engines.translation.sentences import START, Doubles, Floats, Ints, Longs
 BEGIN, STOP, ENTRY, EXIT, WORDS_FROM, WORDS_TO = range(6)
 # A hypothesis's row. WINNER is the best hypothesis with the same state, which alone is extended.
 PARENT, OPTION, COVERAGE, WORD_STATE, CLASS_STATE, WINNER = range(6)
+
+Index = int | np.int64  # always widened, so that each kernel compiles once
 
 
 class Problem(NamedTuple):
@@ -38,7 +40,7 @@ class Problem(NamedTuple):
 
 
 @njit(cache=True, nogil=True, forceinline=True)
-def child(words: Ints, first_child: Ints, node: int, word: int) -> int:
+def child(words: Ints, first_child: Ints, node: Index, word: Index) -> Index:
     if node == ROOT:
         return word
     low, high = int(first_child[node]), int(first_child[node + 1])
@@ -51,7 +53,7 @@ def child(words: Ints, first_child: Ints, node: int, word: int) -> int:
 
 
 @njit(cache=True, nogil=True, forceinline=True)
-def advance(trie: Trie, state: int, text: Ints, low: int, high: int) -> tuple[float, int]:
+def advance(trie: Trie, state: Index, text: Ints, low: int, high: int) -> tuple[float, Index]:
     """The log probability of `text[low:high]` after a state, and the longest context that still matters."""
     words, first_child, suffixes, log_probabilities, backoffs = trie
     total = 0.0
@@ -62,8 +64,9 @@ def advance(trie: Trie, state: int, text: Ints, low: int, high: int) -> tuple[fl
             state = np.int64(suffixes[state])
             node = child(words, first_child, state, np.int64(text[place]))
         total += log_probabilities[node]
-        state = node if first_child[node] < first_child[node + 1] else np.int64(suffixes[node])
-    return total, state
+        continues = node < len(backoffs) and first_child[node] < first_child[node + 1]
+        state = node if continues else np.int64(suffixes[node])
+    return total * UNIT, state
 
 
 @njit(cache=True, nogil=True)
@@ -101,10 +104,10 @@ def _joint_score(
     options: Longs, orientations: Floats, jumps: Floats, weights: Doubles, previous: int, option: int
 ) -> float:
     distance, turn = _placement(options, previous, option)
-    score: float = weights[JUMP] * jumps[options[previous, EXIT] + 1, options[option, ENTRY] + 1]
+    score = weights[JUMP] * jumps[options[previous, EXIT] + 1, options[option, ENTRY] + 1]
     score += weights[ORIENTATION + turn] * orientations[option, turn]
     score += weights[ORIENTATION + 3 + turn] * orientations[previous, 3 + turn]
-    return score - distance * float(weights[DISTORTION])
+    return float(score - weights[DISTORTION] * distance)
 
 
 @njit(cache=True, nogil=True, forceinline=True)

@@ -9,6 +9,7 @@ from engines.text.tokens import offsets_of
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+Shorts = NDArray[np.int16]
 Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -58,4 +59,5 @@ def with_markers(words: Ints, lengths: Longs) -> Sentences:
 def ranges(starts: Longs, sizes: Longs) -> Longs:
     """The ranges [start, start + size), end to end."""
     ends = np.cumsum(sizes)
-    return np.arange(sizes.sum(), dtype=np.int64) + np.repeat(starts - ends + sizes, sizes)
+    places: Longs = np.arange(sizes.sum()) + np.repeat(starts - ends + sizes, sizes)
+    return places

@@ -12,11 +12,12 @@ from engines.translation.model import Direction
 from engines.translation.ngrams import ROOT
 from engines.translation.phrase_table import LONGEST_PHRASE
 from engines.translation.sentences import UNKNOWN, Longs
-from engines.translation.writing import read_words
+from engines.translation.writing import OPENERS, VERBATIM, read_words
 
 TRUSTED_COUNT = 5  # the pairs alone translate a word seen this often
 LARGEST_SPELLED_NUMBER = 12
 GLOSS_SCORE, NEXT_GLOSS_SCORE, COPY_SCORE = -0.3, -0.5, -0.5
+IDIOM_SCORE = -1.5  # more, for an entry of several words that the pairs know one by one
 PARTNER_SCORE, LAST_RESORT_SCORE = -3.0, -25.0
 SHORTEST_PART = 4  # of a German compound
 
@@ -37,12 +38,12 @@ class Source:
     ids: list[int]
     spans: Longs  # begin, size and node of each n-gram seen in training
     extras: list[Extra]
-    literals: list[int]  # places of the numbers that must come out as they went in
+    literals: list[int]  # places of the numbers and codes that must come out as they went in
 
 
 def look_up(direction: Direction, words: list[Token]) -> Source:
     vocabulary = direction.source.vocabulary
-    names = _unseen_names(direction, words)
+    names = _names(direction, words)
     ids = [UNKNOWN if place in names else word for place, word in enumerate(vocabulary.encode(words))]
     spans = _known_spans(direction, ids)
     extras: list[Extra] = []
@@ -58,25 +59,35 @@ def look_up(direction: Direction, words: list[Token]) -> Source:
         if not translated and (partner := direction.way.partners[ids[place]]) != UNKNOWN:
             entries.append(Extra(place, 1, [direction.target.vocabulary.words[partner]], PARTNER_SCORE, True))
         extras += entries
-        if _is_literal(word) or not (translated or any(entry.size == 1 for entry in entries)):
+        if is_literal(word) or not (translated or any(entry.size == 1 for entry in entries)):
             extras.append(passed_through(direction, word, place))
-    literals = [place for place, word in enumerate(words) if _is_literal(word)]
+    literals = [place for place, word in enumerate(words) if is_literal(word)]
     return Source(words, ids, np.array(spans, np.int64).reshape(-1, 3), extras, literals)
 
 
-def _unseen_names(direction: Direction, words: list[Token]) -> set[int]:
-    """A capital inside an English sentence marks a name (Apple is no fruit), unless most words have one."""
+def _names(direction: Direction, words: list[Token]) -> set[int]:
+    """A capital inside an English sentence marks a name (Mr. Brown), unless most words have one."""
     capitals = [place for place, word in enumerate(words) if word.surface.istitle() and word.is_content]
-    if direction.source.lang != "en" or 2 * len(capitals) >= len(words) - 1:
+    if direction.source.lang != "en" or 2 * len(capitals) > len(words):
         return set()
-    return {
+    inside = [
         place
         for place in capitals
-        if place
-        and words[place - 1].pos is not Pos.SYMBOL
-        and words[place].surface not in direction.source.vocabulary.ids
-        and not (words[place].pos is Pos.PROPER and glosses(direction, [words[place]]))
-    }
+        if place and (words[place - 1].surface not in OPENERS or _is_title(words, place - 2))
+    ]
+    return {place for place in inside if not _has_foreign_form(direction, words[place])}
+
+
+def _is_title(words: list[Token], place: int) -> bool:
+    return place >= 0 and words[place].surface in ("Mr", "Mrs", "Ms", "Dr", "Prof")
+
+
+def _has_foreign_form(direction: Direction, name: Token) -> bool:
+    vocabulary = direction.source.vocabulary
+    seen = int(vocabulary.counts[vocabulary.ids.get(name.surface, UNKNOWN)])
+    if name.pos is Pos.PROPER:
+        return bool(seen or glosses(direction, [name]))
+    return seen >= (1 if direction.target.lang == "ja" else TRUSTED_COUNT)
 
 
 def _known_spans(direction: Direction, ids: list[int]) -> list[tuple[int, int, int]]:
@@ -97,10 +108,11 @@ def _has_translations(direction: Direction, word: int) -> bool:
     return bool(row < len(sources) and sources[row] == word)
 
 
-def _is_literal(word: Token) -> bool:
+def is_literal(word: Token) -> bool:
     text = word.surface
     small = len(text) <= 2 and text.isdecimal() and int(text) <= LARGEST_SPELLED_NUMBER
-    return text[0].isdecimal() and not small and text[-2:] not in ("st", "nd", "rd", "th")
+    is_number = text[0].isdecimal() and not small and not text.endswith(("st", "nd", "rd", "th"))
+    return is_number or word.detail == VERBATIM
 
 
 def _entries(
@@ -114,13 +126,14 @@ def _entries(
         rarest = direction.source.vocabulary.counts[ids[span]].min()
         if rarest >= TRUSTED_COUNT and size in seen and _has_translations(direction, ids[begin]):
             continue
-        if size > 1 and (
-            not any(word.is_content for word in words[span]) or any(map(_is_literal, words[span]))
+        if any(map(is_literal, words[span])) or (
+            size > 1 and not any(word.is_content for word in words[span])
         ):
             continue
+        best = GLOSS_SCORE + IDIOM_SCORE * (size > 1 and rarest >= TRUSTED_COUNT)
         for rank, gloss in enumerate(glosses(direction, words[span])):
             target = [word.surface for word in read_words(gloss, direction.target.lang)]
-            extras.append(Extra(begin, size, target, GLOSS_SCORE + rank * NEXT_GLOSS_SCORE, True))
+            extras.append(Extra(begin, size, target, best + rank * NEXT_GLOSS_SCORE, True))
     return [extra for extra in extras if extra.words]
 
 
@@ -136,7 +149,7 @@ def glosses(direction: Direction, words: list[Token]) -> list[str]:
 
 def passed_through(direction: Direction, word: Token, place: int) -> Extra:
     text = word.surface
-    if direction.source.lang == "ja" and has_japanese(text):
+    if direction.source.lang == "ja" and has_japanese(text) and word.detail != VERBATIM:
         if word.pos is Pos.PROPER and word.detail.startswith(("名詞-固有名詞-人名", "名詞-固有名詞-地名")):
             romanised = jaconv.kana2alphabet(word.reading).replace("-", "").capitalize()
             if romanised.isascii():

@@ -6,20 +6,25 @@ from engines.text.tokens import Pos, Token
 from engines.translation.model import Direction
 from engines.translation.ngrams import ROOT
 from engines.translation.phrase_table import unpack
-from engines.translation.source import glosses, passed_through
-from engines.translation.writing import read_words, write_words
+from engines.translation.source import glosses, is_literal, passed_through
+from engines.translation.writing import NEGATIONS, read_words, write_words
 
 ROWS_READ = 8
 DICTIONARY_WEIGHT = 0.5
+WELL_KNOWN = 15  # uses in the pairs
 PARTNER_WEIGHT = 0.01
-NEGATIONS = frozenset({"not", "no", "nicht", "kein", "keine", "ない", "無い", "ず"})
 
 
 def term_scores(direction: Direction, words: list[Token]) -> dict[str, float]:
     """Translations with their strength; those that the pairs and the dictionary agree on gain from both."""
+    if len(words) == 1 and (is_literal(words[0]) or words[0].pos is Pos.SYMBOL):
+        return {words[0].surface: 1.0}
     scores = _from_table(direction, words)
+    seen = min(direction.source.vocabulary.counts[direction.source.vocabulary.encode(words)]) if scores else 0
+    # The better the pairs know a word, the less a dictionary's rarer senses count.
+    weight = DICTIONARY_WEIGHT * WELL_KNOWN / max(int(seen), WELL_KNOWN)
     for rank, gloss in enumerate(glosses(direction, words)):
-        scores[gloss] = scores.get(gloss, 0) + DICTIONARY_WEIGHT / (rank + 1)
+        scores[gloss] = scores.get(gloss, 0) + weight / (rank + 1)
     if scores or len(words) > 1:
         return scores
     if partner := direction.way.partners[direction.source.vocabulary.find(words[0].surface)]:

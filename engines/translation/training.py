@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 import joblib
@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from engines.text.analyser import analyse_corpus
 from engines.translation.alignment import Alignment, align
 from engines.translation.classes import CLASSES, word_classes
-from engines.translation.dictionary import build_dictionary
+from engines.translation.dictionary import best_first, build_dictionary
 from engines.translation.extraction import LinkedText, build_table, closest_partners, link_text
 from engines.translation.features import default_weights
 from engines.translation.model import Direction, LanguagePair, Side, Way
@@ -23,6 +23,7 @@ from engines.translation.phrase_table import LONGEST_PHRASE, PhraseTable
 from engines.translation.sentences import Doubles, Ints, Longs, Sentences, with_markers
 from engines.translation.source import look_up
 from engines.translation.vocabulary import Vocabulary, read_corpus
+from engines.translation.word_order import OrderModel
 from engines.translation.writing import LONGEST_CLAUSE, full_stop, read_words
 
 LONGEST_SENTENCE = 80
@@ -75,25 +76,28 @@ def train_pair(
     alignment = _align(languages, entries)
     step("phrases")
     held_out = _held_out(pairs, lengths.max(axis=0)[usable], np.random.default_rng(seed))
-    counted = _count(languages, alignment, np.setdiff1d(np.arange(len(pairs)), held_out))
-    step("word order")
+    rest = np.setdiff1d(np.arange(len(pairs)), held_out)
     with threadpool_limits(1):
-        ways = _both(lambda i: _untuned(counted[i], [(entry[i], entry[1 - i]) for entry in entries], seed))
-        if len(held_out):
-            step("tuning")
-            directions = LanguagePair(counted[0].side, counted[1].side, *ways).directions
-            weights = [_tune(directions[i], [pairs[row][:: 1 - 2 * i] for row in held_out]) for i in (0, 1)]
-            # Counted again, so that the held-out pairs are learned too.
-            counted = _count(languages, alignment, np.arange(len(pairs)))
-            ways = [
-                replace(way, table=final.table, partners=final.partners, weights=tuned)
-                for way, final, tuned in zip(ways, counted, weights, strict=True)
-            ]
+        model = _untuned(_count(languages, alignment, rest), entries, seed, step)
+        if not len(held_out):
+            return model
+        step("tuning")
+        tuning_pairs = [pairs[row] for row in held_out]
+        weights = [_tune(model.directions[i], _facing(tuning_pairs, i)) for i in (0, 1)]
+    learned = [(way.order, way.dictionary) for way in (model.forward, model.backward)]
+    del model
+    # Counted again, so that the held-out pairs are learned too.
+    counted = _count(languages, alignment, np.arange(len(pairs)))
+    ways = [Way(counted[i].table, counted[i].partners, *learned[i], weights[i]) for i in (0, 1)]
     return LanguagePair(counted[0].side, counted[1].side, *ways)
 
 
 def _both(work: Callable[[int], Result]) -> list[Result]:
     return list(joblib.Parallel(n_jobs=2, require="sharedmem")(joblib.delayed(work)(i) for i in (0, 1)))
+
+
+def _facing(texts: Texts, source: int) -> Texts:
+    return [(pair[source], pair[1 - source]) for pair in texts]
 
 
 def _language(lang: str, vocabulary: Vocabulary, text: Sentences) -> _Language:
@@ -147,13 +151,24 @@ def _count(languages: list[_Language], alignment: Alignment, rows: Longs) -> lis
         return _Counted(side, linked, build_table(linked, sides[1 - i][1]), partners)
 
     sides = _both(model)
-    return _both(phrases)
+    return [phrases(0), phrases(1)]  # in turn, since this is the peak of memory
 
 
-def _untuned(counted: _Counted, entries: Texts, seed: int) -> Way:
-    linked = counted.linked
-    order = fit_order(linked.text, counted.side.symbols, linked.turns, np.random.default_rng(seed))
-    return Way(counted.table, counted.partners, order, build_dictionary(entries), default_weights())
+def _untuned(counted: list[_Counted], entries: Texts, seed: int, step: Callable[[str], None]) -> LanguagePair:
+    def order(i: int) -> OrderModel:
+        linked = counted[i].linked
+        return fit_order(linked.text, counted[i].side.symbols, linked.turns, np.random.default_rng(seed))
+
+    def way(i: int) -> Way:
+        target = counted[1 - i].side.vocabulary
+        counts = dict(zip(target.words, target.counts.tolist(), strict=True))
+        dictionary = build_dictionary(best_first(_facing(entries, i), lambda gloss: counts.get(gloss, 0)))
+        return Way(counted[i].table, counted[i].partners, orders[i], dictionary, default_weights())
+
+    step("word order")
+    orders = _both(order)
+    step("dictionary")
+    return LanguagePair(counted[0].side, counted[1].side, way(0), way(1))
 
 
 def _tune(direction: Direction, pairs: Texts) -> Doubles:

@@ -16,7 +16,6 @@ RELIABLE_COVERAGE = 0.75
 WEAKEST_SHARE = 0.15  # of the best translation's strength
 PIVOT_TERMS = 3
 LANGUAGE_SAMPLE = 200
-LONGEST_WORD = 40
 _NO_PUNCTUATION = str.maketrans(dict.fromkeys('.,!?;:"()', " "))
 
 
@@ -62,11 +61,6 @@ class Translator:
         return max(found, key=lambda steps: min(len(step.way.table.sources) for step in steps), default=[])
 
     def translate(self, text: str, source: str, target: str) -> Translation:
-        """A lone word is looked up, since the decoder would make a sentence of it."""
-        if len(text) <= LONGEST_WORD and [word.is_content for word in read_words(text, source)] == [True]:
-            found = self.word_translations(text, source, target, 1)
-            if found:
-                return Translation(found[0], 1.0, True, [])
         from engines.translation.rendering import render  # brings in numba
 
         translated, coverage = text, float(self.can_translate(source, target))

@@ -8,9 +8,7 @@ import numpy as np
 
 from engines.text.tokens import LINE_BREAK, Corpus, Pos, Token, offsets_of
 from engines.translation.sentences import MARKERS, UNKNOWN, Ints, Longs, Sentences, ranges, with_markers
-from engines.translation.writing import STOPS, pieces
-
-_OPENERS = STOPS | set('"„“:')
+from engines.translation.writing import OPENERS, pieces
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Vocabulary:
 
     def encode(self, words: list[Token]) -> list[int]:
         before = [".", *(word.surface for word in words)]
-        return [self.find(word.surface, last in _OPENERS) for word, last in zip(words, before, strict=False)]
+        return [self.find(word.surface, last in OPENERS) for word, last in zip(words, before, strict=False)]
 
     def relative(self, word: Token) -> int:
         """The commonest known form of the same lemma."""
@@ -67,7 +65,7 @@ def read_corpus(corpus: Corpus, lang: str) -> tuple[Vocabulary, Sentences]:
     ids = ranges(offsets_of(sizes)[corpus.ids], sizes[corpus.ids])
     offsets = offsets_of(sizes[corpus.ids])[corpus.offsets]
     # A type that opens a sentence is a second type, whose capital says nothing.
-    opens = np.concatenate(([True], np.array([token.surface in _OPENERS for token in types], bool)[ids]))
+    opens = np.concatenate(([True], np.array([token.surface in OPENERS for token in types], bool)[ids]))
     opens[offsets] = True
     ids = ids + len(types) * opens[:-1]
     uses = np.bincount(ids, minlength=2 * len(types)).tolist()

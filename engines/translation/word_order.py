@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.translation.sentences import Floats, Ints
+from engines.translation.sentences import Floats, Ints, Longs
 
 WINDOW = 2  # words seen on each side
 FARTHEST = 12  # distances beyond it look alike
@@ -34,7 +34,7 @@ class Activations(NamedTuple):
     jumps: Floats  # [from, to, sentence] log probabilities
 
 
-def word_pairs(length: int) -> tuple[Ints, Ints, Ints]:
+def word_pairs(length: int) -> tuple[Longs, Longs, Longs]:
     first, second = np.nonzero(np.arange(length)[:, None] < np.arange(length))
     return first, second, np.minimum(second - first, FARTHEST)
 

@@ -8,7 +8,16 @@ from engines.text.script import normalise
 from engines.text.tokens import Pos, Token
 
 LONGEST_CLAUSE = 36  # words decoded at once; the decoder keeps coverage in one 64-bit integer
+VERBATIM = "verbatim"
 STOPS = frozenset(".!?。")
+OPENERS = STOPS | set('"„“:')  # a capital after one of these says nothing
+NEGATIONS = frozenset(
+    {
+        *("not", "no", "never", "cannot", "nothing", "nobody", "none", "neither", "nor", "without", "hardly"),
+        *("nicht", "nichts", "nie", "niemals", "niemand", "nein", "weder", "ohne", "kaum"),
+        *("kein", "keine", "keinen", "keinem", "keiner", "keines", "ない", "無い", "ず"),
+    }
+)
 CLITICS = {"n't": "not", "'s": "is", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would"}
 
 _CLITIC = re.compile(f"(.+?)({'|'.join(CLITICS)})", re.IGNORECASE)
@@ -23,8 +32,14 @@ _ABBREVIATION = re.compile(
 )
 _GLUED_LEFT = frozenset(".,!?;:)]%…-/」』") | set(CLITICS)
 _GLUED_RIGHT = frozenset("([$£„-/「『")
+_CLOSERS = {"(": ")", '"': '"', "“": "”", "„": '“”"', "「": "」", "『": "』"}
 _FULL_WIDTH = {"?": "？", "!": "！", ",": "、", ".": "。"}
 _WESTERN_MARKS = {"。": ".", "、": ",", "「": '"', "」": '"', "『": '"', "』": '"', "・": "-"}
+
+
+def verbatim(text: str) -> Token:
+    """A name or quotation that no translation may touch."""
+    return _plain(text, Pos.PROPER)._replace(detail=VERBATIM)
 
 
 def full_stop(lang: str) -> str:
@@ -70,10 +85,19 @@ def read_words(sentence: str, lang: str) -> list[Token]:
             continue
         if literal_ends.get(start, 0) > cursor:
             taken = literal_ends[start]
-            words.append(_plain(text[start:taken], Pos.NUMBER if text[start].isdigit() else Pos.PROPER))
+            literal = text[start:taken]
+            words.append(_plain(literal, Pos.NUMBER) if literal[0].isdigit() else verbatim(literal))
         else:
             words += pieces(token if start >= taken else _plain(text[taken:cursor], token.pos), lang)
     return words
+
+
+def closing_place(words: list[Token], place: int) -> int | None:
+    """Where the quotation or bracket that opens here closes, if one does and it holds anything."""
+    closers = tuple(_CLOSERS.get(words[place].surface, ""))
+    later = (end for end in range(place + 1, len(words) if closers else 0) if words[end].surface in closers)
+    end = next(later, None)
+    return None if end == place + 1 else end
 
 
 def clauses(words: list[Token]) -> list[list[Token]]:

@@ -62,7 +62,7 @@ def test_the_search_finds_the_best_of_all_derivations(translator, source, target
     options = options_for(direction, text)
     lattice = decode(options, direction.target, direction.way.weights)
     best = max(slow_score(direction, options, derivation) for derivation in derivations(options))
-    assert lattice.scores[lattice.best] == pytest.approx(best, abs=1e-3)
+    assert lattice.scores[lattice.best] == pytest.approx(best, abs=0.01)
 
 
 @pytest.mark.parametrize("beam", [1, 5, 80])
@@ -73,7 +73,7 @@ def test_any_beam_covers_each_word_once_and_scores_it_rightly(translator, beam):
     best = lattice.best_phrases()
     covered = [options.phrases.begins[p] + offset for p in best for offset in range(options.phrases.sizes[p])]
     assert sorted(covered) == list(range(len(options.regrets)))
-    assert lattice.scores[lattice.best] == pytest.approx(slow_score(direction, options, best), abs=1e-3)
+    assert lattice.scores[lattice.best] == pytest.approx(slow_score(direction, options, best), abs=0.01)
 
 
 def test_ngram_matches_are_clipped_as_bleu_clips_them():

@@ -8,6 +8,7 @@ import pytest
 from bot.library import codec
 from bot.library.translation import by_languages
 from engines.translation import training
+from engines.translation.dictionary import best_first, build_dictionary
 from engines.translation.features import default_weights
 from engines.translation.sentences import START
 from engines.translation.translator import Translator
@@ -43,6 +44,35 @@ def test_sentences_that_the_sample_lacks(translator, source, target, text, expec
 def test_names_and_numbers_pass_through(translator, source, target, text, kept):
     translated = translator.translate(text, source, target).text
     assert [word for word in kept if word in translated] == kept
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "expected"),
+    [
+        ("de", 'I like "The night is long".', "Ich mag „Die Nacht ist lang“."),
+        ("de", "The book (very old) is good! 😀", "Das Buch ist gut (sehr alt)! 😀"),
+        ("ja", 'He said "The cat is cute".', "彼は「猫はかわいい」と言いました。"),
+        ("de", "I don't like the song.", "Ich mag das Lied nicht."),
+    ],
+)
+def test_quotations_asides_and_negation_survive_reordering(translator, target, text, expected):
+    assert translator.translate(text, "en", target).text == expected
+
+
+def test_dictionary_glosses_come_first_sense_first_then_by_frequency():
+    entries = [
+        ("三味線", "shamisen"),
+        ("三味線", "cat"),
+        ("ねこま", "cat"),
+        ("x", "y"),
+        ("猫", "cat"),
+        ("猫", "cat "),
+    ]
+    entries.insert(2, ("犬", "dog"))
+    backwards = [(english, japanese) for japanese, english in entries]
+    dictionary = build_dictionary(best_first(backwards, lambda gloss: gloss in ("猫", "三味線")))
+    assert dictionary.glosses("Cat") == ["猫", "ねこま", "三味線"]
+    assert dictionary.glosses("cow") == []
 
 
 def test_little_coverage_brings_a_glossary(translator):

@@ -5,7 +5,7 @@ from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Item, Line, Reply
 from bot.library.translation import ENGINE
 from bot.turn import Turn
-from engines.translation.translator import Translation, Translator
+from engines.translation.translator import RELIABLE_COVERAGE, Translation, Translator
 
 LANGUAGES = ("ja", "en", "de")
 LONGEST_TEXT = 2000
@@ -41,10 +41,8 @@ def _name(turn: Turn, lang: str) -> str:
 
 
 def _in_place_of_a_translation(turn: Turn, text: str, result: Translation) -> tuple[Line, ...]:
-    lines = [
-        Line(turn.say("translation.little_known", percent=int(100 * result.coverage))),
-        Line(text, "quote"),
-    ]
+    reason = "little_known" if result.coverage < RELIABLE_COVERAGE else "dictionary_only"
+    lines = [Line(turn.say(f"translation.{reason}", percent=int(100 * result.coverage))), Line(text, "quote")]
     if result.glossary:
         lines.append(Line(turn.say("translation.glossary"), "strong"))
         lines += [Line(f"{word}: {gloss}") for word, gloss in result.glossary[:GLOSSES_SHOWN]]
