@@ -10,6 +10,7 @@ from engines.books.sparse import Floats, Ints, Vector, dense, holders, largest
 K = 12
 
 _SPREAD_STARTS, _TERM_STARTS = 8, 16
+_BREADTH = 2  # times the root of the number of books: a larger graph needs a wider search
 _BLOCK_CELLS = 8_000_000
 _DENSE_TERMS = 0.05  # a term in this share of the books is quicker to multiply as a dense column
 
@@ -41,9 +42,10 @@ class Graph:
             (links.indptr, links.indices),
             dense(query, width),
             starts,
-            count,
+            max(count, int(_BREADTH * books**0.5)),
         )
-        return Vector(rows[cosines > 0], cosines[cosines > 0])
+        kept = min(count, np.count_nonzero(cosines))
+        return Vector(rows[:kept], cosines[:kept])
 
 
 def build_graph(vectors: csr_array) -> Graph:

@@ -9,7 +9,7 @@ from engines.books.editions import SAME_TEXT
 from engines.books.level import minutes_of
 from engines.books.model import LONGEST_READ, Shelf
 from engines.books.sounds import Script, count_runs, numbered
-from engines.books.sparse import NOTHING, Floats, Vector, dense, dot, row_of, unit
+from engines.books.sparse import NOTHING, Floats, Vector, dense, dot, largest, row_of, unit
 from engines.text.analyser import analyse
 from engines.text.tokens import Pos, Token
 from engines.themes.lexicon import find_theme
@@ -19,6 +19,7 @@ _FRAME = frozenset(
     "話 話す 御話 物語 童話 絵本 本 出る 登場 主人公 読む 探す 欲しい 向け 御勧め 勧め "
     "book picture story tale read want find feature recommend like please".split()
 )
+_CANDIDATES, _WHOLE = 10, 0.7
 _OPENING = 1000  # characters that show how a text is written
 _THEME_NAME = 0.2  # a bedtime story need not say "bedtime"
 _UNSPACED_KANA = 0.3  # how far the analyser's words are trusted where nothing marks their edges
@@ -118,10 +119,13 @@ def _of_description(shelf: Shelf, tokens: list[Token]) -> Query:
 
 def _recognised(shelf: Shelf, query: Query) -> int | None:
     """The book of which this is the whole text. An excerpt is not recognised, so it finds its book."""
-    row = int(dot(shelf.words.postings, query.words).argmax())
-    signature = row_of(shelf.words.signatures, row)
-    _, own, theirs = np.intersect1d(
-        query.words.terms, signature.terms, assume_unique=True, return_indices=True
+    signatures = shelf.words.signatures
+    rows = largest(dot(shelf.words.postings, query.words), _CANDIDATES)
+    cosines = signatures[rows] @ dense(query.words, signatures.shape[1])
+    minutes = shelf.minutes[rows]
+    # A title can outweigh a very short text, which then has its exact length to go by.
+    is_same = (cosines >= SAME_TEXT) | (
+        (cosines >= SAME_TEXT / 2) & np.isclose(minutes, query.minutes, rtol=1e-4)
     )
-    is_same = query.words.weights[own] @ signature.weights[theirs] >= SAME_TEXT
-    return row if is_same and query.minutes >= 0.7 * shelf.minutes[row] else None
+    is_same &= ~(query.minutes < _WHOLE * minutes)  # a summary's minutes are NaN, and pass
+    return int(rows[(cosines * is_same).argmax()]) if is_same.any() else None

@@ -25,6 +25,7 @@ _DESCRIBED = 10
 _BY_AUTHOR, _UNSEEN_BOOKS = 0.7, 3
 _STRIKING, _CROWD, _STRIKING_GAIN, _MOST_GAINED = 4.0, 3, 10.0, 100.0
 _PICTURE_BOOKS_FIRST, _PICTURE_BOOKS_LIKED = 1000.0, 2.0
+_PICTURE_BOOK_SHARE = 0.3
 _OUTGROWN_AFTER, _OUTGROWN_COST = 2, 0.7  # years, and standard deviations a year
 _GROUP, _BY_ONE_AUTHOR = 5, 2
 _CLEAR_THEME, _LIKE_STYLE = 0.03, 0.35
@@ -136,19 +137,29 @@ def rank(shelf: Shelf, query: Query, wishes: Wishes, alive: Mask, count: int) ->
     if wishes.age is not None:
         scores -= _OUTGROWN_COST * np.fmax(wishes.age - _OUTGROWN_AFTER - shelf.ages, 0)
     if not shelf.is_picture_book.all():
-        scores[shelf.is_picture_book] += _picture_book_bonus(shelf, query, scores)
+        _favour_picture_books(shelf, query, scores, facets.get(Facet.STYLE))
     scores[~allowed] = -np.inf
     for row in wishes.read if query.row is None else (query.row, *wishes.read):
         _strike_tale(shelf, scores, row)
     return Ranking(_varied(shelf, scores, count, _GROUP if by_makers else _BY_ONE_AUTHOR), list(facets))
 
 
-def _picture_book_bonus(shelf: Shelf, query: Query, scores: Floats) -> float:
-    if query.is_description:
-        return _PICTURE_BOOKS_LIKED
-    # A text is taken for a picture book when the book most like it is one.
+def _favour_picture_books(shelf: Shelf, query: Query, scores: Floats, styles: Floats | None) -> None:
+    is_picture_book = shelf.is_picture_book
     like = int(scores.argmax()) if query.row is None else query.row
-    return _PICTURE_BOOKS_FIRST if shelf.is_picture_book[like] else 0
+    if query.is_description:
+        scores[is_picture_book] += _PICTURE_BOOKS_LIKED
+    elif is_picture_book[like]:
+        scores[is_picture_book] += _PICTURE_BOOKS_FIRST
+    elif query.row is None and styles is not None and _is_told_like_a_picture_book(shelf, styles):
+        # Style is only a hint, so the best match keeps its place.
+        scores[is_picture_book] += _PICTURE_BOOKS_FIRST
+        scores[like] += _PICTURE_BOOKS_FIRST
+
+
+def _is_told_like_a_picture_book(shelf: Shelf, styles: Floats) -> bool:
+    share = shelf.is_picture_book[largest(styles, _GROUP)].mean()
+    return bool(share > max(_PICTURE_BOOK_SHARE, shelf.is_picture_book.mean()))
 
 
 def _relevant(shelf: Shelf, query: Query) -> Mask:

@@ -123,6 +123,17 @@ def test_a_picture_book_finds_picture_books_first(sample):
     assert set(best(shelf, 1, picture_books_only=True)) == pictures
 
 
+def test_a_text_told_like_a_picture_book_finds_them_after_its_best_match(sample):
+    asked, *others = sample["ja"]
+    shelf = shelve(others)
+    told_alike = np.argsort(shelf.styles.books @ query.of_text(shelf, asked.text, "ja").style)[-5:]
+    first = best(shelf, asked.text, 1)
+    pictures = np.isin(range(len(others)), np.setdiff1d(told_alike, first))
+    found = best(replace(shelf, is_picture_book=pictures), asked.text)
+    assert found[:1] == first
+    assert pictures[found[1:]].all()
+
+
 def test_each_focus_changes_the_order(shelves):
     assert len({tuple(best(shelves["ja"], 7, 10, focus=focus)) for focus in (None, *Facet)}) == 5
 
