@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from adapters.lanes import Lane, RightOfWay
 from adapters.uploads import Upload
 from bot.bot import Bot, log_failure
 from bot.core.command import ArgKind
@@ -51,9 +51,10 @@ class Dispatcher:
     def __init__(self, bot: Bot) -> None:
         self.bot = bot
         self.waiting = 0
+        self.right_of_way = RightOfWay()
         self._allowance = Allowance(bot.settings.requests_per_minute)
         # Separate lanes keep a manuscript, a chart or a flood from standing in front of a short question.
-        self._lanes = {lane: ThreadPoolExecutor(threads, lane) for lane, threads in _THREADS.items()}
+        self._lanes = {lane: Lane(lane, threads, self.right_of_way) for lane, threads in _THREADS.items()}
         # A file is fetched only when its turn is near, so that a queue of them takes no memory.
         self._files_held = {"long": asyncio.Semaphore(16), "huge": asyncio.Semaphore(2)}
 
@@ -67,14 +68,14 @@ class Dispatcher:
         if request.via in ("sentence", "schedule") and not self.allows_channel(request, parent):
             return None
         if refusal := self._refusal(request, parent):
-            reply = await self._run("refusals", lambda: self._reply(request, refusal))
+            reply = await self._lanes["refusals"].run(lambda: self._reply(request, refusal))
             return Answer(reply, discreet=True) if reply else None
         self.waiting += 1
         try:
             reply = await self._in_its_lane(request, upload)
             if reply is None:
                 return None
-            picture = await self._run("charts", lambda: _draw(reply)) if reply.chart else None
+            picture = await self._lanes["charts"].run(lambda: _draw(reply)) if reply.chart else None
         finally:
             self.waiting -= 1
         failed_command = request.via == "slash" and reply.status in ("refused", "error")
@@ -84,7 +85,7 @@ class Dispatcher:
         """Labels and values. Neither platform waits for them, so a slow lookup offers nothing."""
         try:
             async with asyncio.timeout(_LOOKUP_SECONDS):
-                choices = await self._run("lookups", lambda: self.bot.complete(kind, typed.strip()))
+                choices = await self._lanes["lookups"].run(lambda: self.bot.complete(kind, typed.strip()))
         except Exception as error:
             log_failure("Autocomplete", error)
             return []
@@ -92,11 +93,11 @@ class Dispatcher:
 
     async def chore(self, work: Callable[[], T]) -> T:
         """Runs blocking housekeeping, one piece at a time."""
-        return await self._run("chores", work)
+        return await self._lanes["chores"].run(work)
 
     def close(self) -> None:
         for lane in self._lanes.values():
-            lane.shutdown(cancel_futures=True)
+            lane.close()
 
     def _refusal(self, request: Request, parent: str) -> str | None:
         if request.via == "schedule":
@@ -111,11 +112,11 @@ class Dispatcher:
         if upload is None:
             typed = (request.text, request.quoted, *map(str, request.args.values()))
             lane = "long" if sum(map(len, typed)) > _LONG_TEXT else "quick"
-            return await self._run(lane, lambda: self._reply(request))
+            return await self._lanes[lane].run(lambda: self._reply(request))
         lane = "huge" if upload.size > _HUGE_FILE else "long"
         async with self._files_held[lane]:
             with_file = replace(request, attachment=await upload.fetch())
-            return await self._run(lane, lambda: self._reply(with_file))
+            return await self._lanes[lane].run(lambda: self._reply(with_file))
 
     def _reply(self, request: Request, refusal: str | None = None) -> Reply | None:
         if not self.bot.is_first_delivery(request):
@@ -123,9 +124,6 @@ class Dispatcher:
         if refusal:
             return self.bot.decline(request, Unanswerable("refused", refusal))
         return self.bot.handle(request)
-
-    async def _run(self, lane: str, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._lanes[lane], work)
 
 
 def _draw(reply: Reply) -> bytes | None:

@@ -13,9 +13,10 @@ T = TypeVar("T")
 
 Style = Literal["plain", "quote", "code"]
 
+LONGEST_FORM_TEXT = 2000
 LONGEST_PARAGRAPH = 1000
 _LONGEST_URL = 600
-_LONGEST_ITEM_BUTTON = 30
+_LONGEST_ITEM_BUTTON = 40
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#@]+(?:[/?#].*)?", re.IGNORECASE)
 
 
@@ -41,7 +42,9 @@ def body(reply: Reply) -> list[Paragraph]:
         is_first = position == reply.start
         if paragraphs and (is_first or item.starts_stanza):
             paragraphs.append(Paragraph(()))
-        paragraphs += _cut(_verse_line(item) if reply.layout == "verse" else _entry(position, item))
+        paragraphs += _cut(
+            _verse_line(item) if reply.layout == "verse" else _entry(_number(reply, position), item)
+        )
     return paragraphs
 
 
@@ -58,7 +61,7 @@ def button_groups(reply: Reply) -> list[list[Button]]:
     of_items = []
     for position, item in enumerate(reply.items, reply.start):
         if item.button:
-            number = f"{position}. " if reply.layout == "list" else ""
+            number = _number(reply, position)
             of_items.append(
                 replace(item.button, label=clip(number + item.button.label, _LONGEST_ITEM_BUTTON))
             )
@@ -102,10 +105,15 @@ def web_address(url: str) -> str:
     return encoded if len(encoded) <= _LONGEST_URL else ""
 
 
-def _entry(position: int, item: Item) -> list[Span]:
+def _number(reply: Reply, position: int) -> str:
+    is_alone = len(reply.items) == 1 and position == 1
+    return "" if is_alone or reply.layout == "verse" else f"{position}. "
+
+
+def _entry(number: str, item: Item) -> list[Span]:
     # A stanza or a review is a passage to read; a name is a heading.
     is_heading = "\n" not in item.label and len(item.label) <= 80
-    spans = [Span(f"{position}. "), Span(item.label, is_heading, web_address(item.url))]
+    spans = [Span(number), Span(item.label, is_heading, web_address(item.url))]
     return spans + [Span(f" — {item.detail}")] * bool(item.detail) + _reason(item)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 from collections.abc import AsyncIterator, Iterator
 
@@ -52,6 +53,7 @@ class Server:
         """Until `stop` is set, or no platform is left to run."""
         with contextlib.closing(self.dispatcher):
             await self._upkeep()
+            gc.freeze()  # or every full collection would walk the catalogue's names while members wait
             async with self._health_endpoint():
                 jobs = [self._keep_house(), *map(self._keep_running, self.platforms)]
                 tasks = [asyncio.create_task(job) for job in jobs]

@@ -17,12 +17,15 @@ class Upload:
     size: int  # as the platform states it
     url: str = field(repr=False)  # empty where there is no address to trust
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    proxy: str | None = field(default=None, repr=False)
 
     async def fetch(self) -> Attachment:
         if self.size > LARGEST_ATTACHMENT:
             return Attachment(self.name, problem="too_large")
         try:
-            async with self.session.get(self.url, headers=self.headers, timeout=_PATIENCE) as response:
+            async with self.session.get(
+                self.url, headers=self.headers, proxy=self.proxy, timeout=_PATIENCE
+            ) as response:
                 if response.status == 200 and not self._is_login_page(response):
                     return await self._read(response)
         except (aiohttp.ClientError, TimeoutError):

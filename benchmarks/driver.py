@@ -46,7 +46,10 @@ async def serving(home: Path, platforms=(Slack, Discord), arguments=SERVE) -> As
             BotProcess(home, services, arguments, requests_per_minute=10**9)
         )
         await bot.ready()
-        yield Served(services, psutil.Process(bot.process.pid), time.perf_counter() - started)
+        try:
+            yield Served(services, psutil.Process(bot.process.pid), time.perf_counter() - started)
+        except TimeoutError:
+            raise RuntimeError(f"No answer came. The bot said:\n{bot.output[-3000:]}") from None
         if broken := [violation for service in services for violation in service.violations]:
             raise RuntimeError(f"{len(broken)} calls were refused, first {broken[0]}")
 
@@ -56,17 +59,18 @@ async def send(service: Service, request: dict, member: int | None = None) -> Ex
     member = 1 + next(_turns) % MEMBERS if member is None else member
     path = Path(request["file"]) if request.get("file") else None
     file = (path.name, path.read_bytes()) if path else None
+    where = {"member": member, "channel": 100 + member}
     if "command" in request:
-        return await service.command(request["command"], request.get("args"), member, file=file)
-    return await (
-        service.say(request["text"], member, file=file) if file else service.slash(request["text"], member)
-    )
+        return await service.command(request["command"], request.get("args"), file=file, **where)
+    if file:
+        return await service.say(request["text"], file=file, **where)
+    return await service.slash(request["text"], **where)
 
 
 async def timed(service: Service, request: dict, member: int | None = None) -> tuple[float, Message]:
     """The seconds until the first message arrived, and that message."""
     exchange = await send(service, request, member)
-    message = await exchange.reply(patience=120)
+    message = await exchange.reply(patience=60)
     return exchange.answered_after, message
 
 

@@ -63,7 +63,7 @@ async def overhead(data: Path, scratch: Path) -> None:
                 for c, s in zip(costs, (bare, ours), strict=True)
             ]
         print(
-            f"{platform.name}, constant handler, log included: {rate:.0f} a second ({cpu[1]:.2f} ms of CPU each); "
+            f"{platform.name}, constant handler and log: {rate:.0f} a second ({cpu[1]:.2f} ms of CPU each); "
             f"bare echo {echo:.0f} ({cpu[0]:.2f} ms). Ratio {rate / echo:.2f}, target 0.5."
         )
 
@@ -138,7 +138,7 @@ async def all_at_once(service, requests: list[dict]) -> None:
         await exchange.reply(patience=300)
     waits = [exchange.acknowledged_after for exchange in exchanges if exchange.acknowledged_after is not None]
     print(
-        f"{service.name}, {len(requests):,} of them at once: {sum(wait <= 3 for wait in waits):,} acknowledged "
+        f"{service.name}, {len(requests):,} at once: {sum(wait <= 3 for wait in waits):,} acknowledged "
         f"within 3 s, the last after {max(waits):.2f} s; "
         f"all answered after {max(exchange.answered_after for exchange in exchanges):.1f} s."
     )

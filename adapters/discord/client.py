@@ -21,9 +21,7 @@ from bot.core.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-REJECTED = (
-    "Discord rejected DISCORD_TOKEN. Get a new one with Reset Token, on the Developer Portal's Bot page."
-)
+REJECTED = "Discord rejected DISCORD_TOKEN. Get a new one from the Bot page of the Developer Portal."
 _AUTHENTICATION_FAILED = 4004
 _MOST_CONNECTIONS = 200  # the SDK sets no limit, and a burst would use up the process's file descriptors
 _MEMBERS_MESSAGES = (discord.MessageType.default, discord.MessageType.reply)

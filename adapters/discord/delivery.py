@@ -12,11 +12,15 @@ import discord
 
 from adapters.discord.embeds import Page, pages
 from adapters.dispatch import Answer
+from adapters.lanes import RightOfWay
 from bot.core.locale import say
 from bot.core.reply import Line, Reply
 
 logger = logging.getLogger(__name__)
 
+# An answer that is ready by then takes one call and shows no placeholder. The rest of Discord's
+# three seconds is left for deferring a whole burst.
+PATIENCE_SECONDS = 0.5
 RETRY_PAUSES = (0.3, 1.0, 3.0)
 _ALREADY_ACKNOWLEDGED = 40060
 _UNKNOWN_INTERACTION = 10062
@@ -25,18 +29,33 @@ _UNKNOWN_INTERACTION = 10062
 class Response:
     """The response to one interaction."""
 
-    def __init__(self, interaction: discord.Interaction, alone: bool) -> None:
+    def __init__(self, interaction: discord.Interaction, alone: bool, right_of_way: RightOfWay) -> None:
+        self._right_of_way = right_of_way
         self._interaction = interaction
         self._alone = alone  # in a direct message, where nothing needs hiding
         self._from_message = interaction.type is not discord.InteractionType.application_command
         self._deferred = self._deferred_privately = self._expired = False
 
-    async def defer(self, privately: bool) -> None:
+    async def await_in_time(self, answering: Awaitable[Answer | None], privately: bool) -> Answer | None:
+        """Defers the response if the answer is slow."""
+        loop = asyncio.get_running_loop()
+        deferrals: list[asyncio.Task[None]] = []
+        timer = loop.call_later(
+            PATIENCE_SECONDS, lambda: deferrals.append(loop.create_task(self._defer(privately)))
+        )
+        try:
+            return await answering
+        finally:
+            timer.cancel()
+            for deferral in deferrals:
+                await deferral
+
+    async def _defer(self, privately: bool) -> None:
         """For a command, this settles who will see the first message."""
         response = self._interaction.response
-        self._deferred = await self._acknowledge(
-            lambda: response.defer(ephemeral=privately and not self._alone)
-        )
+        ephemeral = privately and not self._alone
+        with self._right_of_way:
+            self._deferred = await self._acknowledge(lambda: response.defer(ephemeral=ephemeral))
         self._deferred_privately = privately
 
     async def send(self, answer: Answer) -> None:
@@ -47,7 +66,7 @@ class Response:
         replaces = reply.replaces and self._from_message and (is_ephemeral or not must_hide)
         first, *rest = pages(answer, interaction.filesize_limit)
         if reply.file and not self._deferred and not self._expired:  # its upload may outlast the deadline
-            await self.defer(hide)
+            await self._defer(hide)
         if not self._deferred and not self._expired:
             await self._acknowledge(partial(self._respond, first, hide, replaces))
         elif self._deferred and not await self._fill_in(first, must_hide, replaces, reply.lang):

@@ -21,7 +21,6 @@ _LONGEST_TITLE = 256
 _LONGEST_FOOTER = 1500  # a title, a description and a footer may total 6,000
 _MOST_PAGES = 4  # an app that a member installed for themselves gets five follow-ups
 _ROWS = _BUTTONS_A_ROW = 5
-_LONGEST_COMMENT = 1000
 _PICTURE = "chart.png"
 
 
@@ -62,7 +61,7 @@ def pages(answer: Answer, file_limit: int = USUAL_FILE_LIMIT) -> list[Page]:
 def form(lang: str, key: str) -> discord.ui.Modal:
     modal = discord.ui.Modal(title=say(lang, "platforms.form.title"), custom_id=key, timeout=None)
     box: discord.ui.TextInput[Any] = discord.ui.TextInput(
-        custom_id=COMMENT, style=discord.TextStyle.paragraph, max_length=_LONGEST_COMMENT
+        custom_id=COMMENT, style=discord.TextStyle.paragraph, max_length=layout.LONGEST_FORM_TEXT
     )
     words = {"text": say(lang, "platforms.form.label"), "description": say(lang, "platforms.form.hint")}
     modal.add_item(discord.ui.Label(component=box, text=words["text"], description=words["description"]))
@@ -73,10 +72,11 @@ def form(lang: str, key: str) -> discord.ui.Modal:
 def _embeds(reply: Reply) -> list[discord.Embed]:
     title = escape(" ".join(reply.title.split()))
     has_title = size(title) <= _LONGEST_TITLE
-    # A footer is plain text, so it can hold no link.
-    footer = "\n".join(note.text for note in reply.notes if not note.url).strip()
+    # A footer is plain text, so it can hold no link and nothing that is meant to be copied.
+    small = [note for note in reply.notes if note.style == "plain" and not note.url]
+    footer = "\n".join(note.text for note in small).strip()
     has_footer = size(footer) <= _LONGEST_FOOTER
-    other_notes = [note for note in reply.notes if note.url or not has_footer]
+    other_notes = [note for note in reply.notes if note not in small or not has_footer]
     paragraphs = [
         *layout.of_lines([] if has_title else [Line(reply.title, "strong")]),
         *layout.body(reply),

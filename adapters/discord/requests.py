@@ -1,6 +1,5 @@
 """Discord's messages and interactions as the bot's requests, and the answers back."""
 
-import asyncio
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -24,9 +23,6 @@ from bot.core.request import Request
 Payload = Mapping[str, Any]
 
 PLATFORM = "discord"
-# An answer that is ready by then takes one call and shows no placeholder. The rest of Discord's
-# three seconds is left for deferring a whole burst.
-PATIENCE_SECONDS = 0.5
 _LONGEST_CHOICE = 100
 _EARLIER_TAGS = re.compile(r"(.*[,、，;]\s*)?(.*)", re.DOTALL)
 
@@ -103,15 +99,11 @@ class Requests:
             **asked,
         )
         upload = Upload(self._downloads, file["filename"], file["size"], file["url"]) if file else None
-        response = Response(interaction, request.private)
-        answering = asyncio.create_task(
-            self._dispatcher.answer(request, parent_of(interaction.channel), upload)
-        )
-        await asyncio.wait([answering], timeout=PATIENCE_SECONDS)
-        if not answering.done():
-            command = self._bot.commands.get(request.command or "")
-            await response.defer(privately=request.via == "shortcut" or bool(command and command.private))
-        if answer := await answering:
+        command = self._bot.commands.get(request.command or "")
+        surely_private = request.via == "shortcut" or bool(command and command.private)
+        response = Response(interaction, request.private, self._dispatcher.right_of_way)
+        answering = self._dispatcher.answer(request, parent_of(interaction.channel), upload)
+        if answer := await response.await_in_time(answering, surely_private):
             await response.send(answer)
 
     async def _choices(self, data: Payload) -> list[Choice[str]]:

@@ -129,6 +129,7 @@ class Api:
             file.get("size", 0),
             url if self.may_see_token(url) else "",
             {"Authorization": f"Bearer {self.web.token}"},
+            self.web.proxy,
         )
 
     def may_see_token(self, url: str) -> bool:

@@ -22,7 +22,6 @@ _ELEMENT_COST = 40
 _LONGEST_HEADER = 150
 _LONGEST_NOTE = 300
 _MOST_NOTES = 6
-_LONGEST_COMMENT = 1000
 _CONTAINERS = {"plain": "rich_text_section", "quote": "rich_text_quote", "code": "rich_text_preformatted"}
 
 
@@ -34,11 +33,11 @@ class Page(NamedTuple):
 def pages(reply: Reply, commands: Mapping[str, Command], image: str = "") -> list[Page]:
     """`image` is the id of the uploaded chart. The last page bears it, the notes and the buttons."""
     has_header = 0 < len(escape(reply.title.strip())) <= _LONGEST_HEADER
-    are_small = len(reply.notes) <= _MOST_NOTES and all(len(n.text) <= _LONGEST_NOTE for n in reply.notes)
+    small = [n for n in reply.notes if n.style == "plain" and len(n.text) <= _LONGEST_NOTE][-_MOST_NOTES:]
     paragraphs = [
         *layout.of_lines([Line(reply.title, "strong")] if reply.title and not has_header else []),
         *layout.body(reply),
-        *layout.of_lines([] if are_small else reply.notes),
+        *layout.of_lines(note for note in reply.notes if note not in small),
     ]
     parts = layout.paged(paragraphs, _size, _ROOM)
     texts = [[paragraph.text for paragraph in part] for part in parts]
@@ -49,9 +48,8 @@ def pages(reply: Reply, commands: Mapping[str, Command], image: str = "") -> lis
     if image and reply.chart:
         alt = layout.clip(reply.chart.alt, 500)
         blocks[-1].append({"type": "image", "slack_file": {"id": image}, "alt_text": alt})
-    if are_small:
-        texts[-1] += [note.text for note in reply.notes]
-        blocks[-1] += [_note(note) for note in reply.notes if note.text.strip()]
+    texts[-1] += [note.text for note in small]
+    blocks[-1] += [_note(note) for note in small if note.text.strip()]
     blocks[-1] += [*_picker_for_question(reply, commands), *_actions(reply)]
     return [Page("\n".join(rows).strip() or "…", page) for rows, page in zip(texts, blocks, strict=True)]
 
@@ -76,7 +74,12 @@ def home(help_reply: Reply, commands: Mapping[str, Command]) -> Block:
 
 
 def form(lang: str, metadata: str) -> Block:
-    field = {"type": "plain_text_input", "action_id": FORM, "multiline": True, "max_length": _LONGEST_COMMENT}
+    field = {
+        "type": "plain_text_input",
+        "action_id": FORM,
+        "multiline": True,
+        "max_length": layout.LONGEST_FORM_TEXT,
+    }
     words = {name: plain(say(lang, f"platforms.form.{name}")) for name in ("label", "hint")}
     return {
         "type": "modal",

@@ -87,7 +87,7 @@ class Delivery:
         for pause in IMAGE_PAUSES:
             await asyncio.sleep(pause)
             try:
-                await self._post(_with_blocks(page))
+                await self._post(with_blocks(page))
             except _BlocksRefused:
                 continue
             return True
@@ -95,7 +95,7 @@ class Delivery:
 
     async def _send_page(self, page: Page) -> None:
         try:
-            await self._post(_with_blocks(page))
+            await self._post(with_blocks(page))
         except _BlocksRefused:
             logger.warning("Slack: refused the blocks of a %s reply.", self._answer.reply.command)
             await self._post({"text": escape(page.text)})
@@ -152,6 +152,6 @@ class Delivery:
         return {"thread_ts": self._request.thread} if self._request.thread and not unseen else {}
 
 
-def _with_blocks(page: Page) -> dict[str, Any]:
+def with_blocks(page: Page) -> dict[str, Any]:
     summary = page.text if len(page.text) <= _LONGEST_SUMMARY else page.text[:_LONGEST_SUMMARY] + "…"
     return {"text": escape(summary)} | ({"blocks": page.blocks} if page.blocks else {})

@@ -6,6 +6,7 @@ from typing import Any
 from adapters.layout import clip
 
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+_EMOJI_CODE = re.compile(r":[\w+-]+:")
 
 
 def as_typed(text: str) -> str:
@@ -24,7 +25,7 @@ def label(text: str, longest: int) -> dict[str, Any]:
 
 
 def plain(text: str) -> dict[str, Any]:
-    return {"type": "plain_text", "text": escape(text), "emoji": False}
+    return {"type": "plain_text", "text": escape(text), "emoji": not _EMOJI_CODE.search(text)}
 
 
 def _resolved(markup: re.Match[str]) -> str:

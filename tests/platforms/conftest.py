@@ -9,6 +9,7 @@ from adapters.serving import Server
 from bot.bot import Bot
 from tests.platforms.commands import COMMANDS, REQUESTS
 from tests.platforms.loopback.discord import Discord
+from tests.platforms.loopback.process import PROXIES
 from tests.platforms.loopback.slack import Slack
 
 
@@ -41,8 +42,10 @@ class Running:
 
 
 @pytest.fixture
-async def services():
+async def services(monkeypatch):
     """Starts stand-ins, and fails the test if one of them saw a rule broken."""
+    for name in PROXIES:
+        monkeypatch.delenv(name, raising=False)
     started = []
     async with contextlib.AsyncExitStack() as stack:
 

@@ -13,7 +13,7 @@ from tests.platforms.conftest import eventually, logged
 @pytest.fixture(params=["at once", "deferred"])
 def timing(request, monkeypatch):
     """Discord takes a quick answer in its response, and a slow one after it."""
-    monkeypatch.setattr("adapters.discord.requests.PATIENCE_SECONDS", 2 if request.param == "at once" else 0)
+    monkeypatch.setattr("adapters.discord.delivery.PATIENCE_SECONDS", 2 if request.param == "at once" else 0)
 
 
 def seen_by_others(service):
@@ -180,7 +180,7 @@ async def test_hostile_text_stays_text_wherever_it_is_shown(service, serve):
 
     assert message.text.count(text) == 7
     assert "javascript" not in json.dumps(message.payload)
-    assert list(message.buttons) == ["1. <!here>"]
+    assert list(message.buttons) == ["<!here>"]
 
 
 @pytest.mark.parametrize("how", ["say", "slash"])

@@ -19,6 +19,11 @@ from tests.platforms.loopback.discord import Discord
 from tests.platforms.loopback.discord_rules import check_commands
 
 
+@pytest.fixture(autouse=True)
+def no_pause_between_sessions(monkeypatch):
+    monkeypatch.setattr(Client, "before_identify_hook", lambda *_, **__: asyncio.sleep(0))
+
+
 def test_every_command_is_declared_in_both_languages_with_its_options():
     commands = {name: command for name, command in all_commands().items() if not command.hidden}
     every_declaration = declarations(all_commands())
@@ -63,7 +68,7 @@ async def test_a_slow_answer_is_deferred_in_time_and_a_quick_one_takes_one_call(
     await serve(discord)
     slow = await discord.command("ping", {"wait": 0.7})
     await slow.reply()
-    monkeypatch.setattr("adapters.discord.requests.PATIENCE_SECONDS", 2)
+    monkeypatch.setattr("adapters.discord.delivery.PATIENCE_SECONDS", 2)
     await (await discord.command("ping")).reply()
     assert list(discord.deferrals) == [slow.id] and slow.acknowledged_after < slow.answered_after
 
@@ -118,8 +123,7 @@ async def test_the_last_tag_of_a_list_is_completed(discord, serve, monkeypatch):
     assert await discord.complete("about", "tags", "恋愛、怪") == [("恋愛、怪談", "恋愛、怪談")]
 
 
-async def test_every_shard_that_discord_recommends_is_opened(services, serve, monkeypatch):
-    monkeypatch.setattr(Client, "before_identify_hook", lambda *_, **__: asyncio.sleep(0))
+async def test_every_shard_that_discord_recommends_is_opened(services, serve):
     discord = await services(Discord(shards=3))
     await serve(discord)
     assert discord.identified == [[0, 3], [1, 3], [2, 3]]
@@ -130,7 +134,7 @@ async def test_every_shard_that_discord_recommends_is_opened(services, serve, mo
 
 async def test_a_new_session_dials_the_gateway_that_the_api_named(discord, serve):
     await serve(discord, discord_gateway_url=None)
-    await discord.dispatch_frame({"op": 9, "d": False})  # the session is invalid
+    await discord.send_frame({"op": 9, "d": False})  # the session is invalid
     await eventually(lambda: len(discord.identified) == 2 and discord.connected.is_set())
     assert (await (await discord.say("ping")).reply()).text.startswith("pong")
 

@@ -64,6 +64,13 @@ async def test_a_socket_that_drops_mid_request_loses_and_doubles_nothing(service
     assert service.connections == 2 and len(service.messages) == len(logged(running.bot.home)) == 2
 
 
+async def test_slack_is_dialled_again_when_it_asks(slack, serve):
+    running = await serve(slack)
+    await slack.send_frame({"type": "disconnect", "reason": "refresh_requested"})
+    await eventually(lambda: slack.connections == 2 and slack.connected.is_set())
+    await assert_answered_once(slack, running, await slack.say("ping"))
+
+
 async def test_what_discord_sent_while_the_socket_was_down_is_answered_on_resuming(discord, serve):
     running = await serve(discord)
     discord.drop()

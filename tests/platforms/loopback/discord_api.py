@@ -126,10 +126,6 @@ class DiscordApi(Service):
         if socket := self._shard_sockets.get(shard):
             await socket.send_json(self._events[-1][1])
 
-    async def dispatch_frame(self, frame):
-        for socket in list(self._shard_sockets.values()):
-            await socket.send_json(frame)
-
     def drop(self):
         self._shard_sockets.clear()
         super().drop()

@@ -12,6 +12,12 @@ from adapters.cli.main import cli
 from bot.core.settings import Settings
 
 SERVE = ("-m", "adapters.cli", "serve")
+PROXIES = {
+    "HTTPS_PROXY",
+    "https_proxy",
+    "HTTP_PROXY",
+    "http_proxy",
+}  # Slack's SDK uses them even for loopback
 _ROOT = Path(__file__).parents[3]
 
 
@@ -27,7 +33,7 @@ class BotProcess:
     def __init__(self, home, services, arguments=SERVE, **settings):
         self._services = services
         self._arguments = arguments
-        theirs = {name.upper() for name in Settings.model_fields}
+        theirs = {name.upper() for name in Settings.model_fields} | PROXIES
         self._environment = {k: v for k, v in os.environ.items() if k.removeprefix("MEGURI_") not in theirs}
         ours = {"home": home, "health_port": 0} | {k: v for s in services for k, v in s.settings.items()}
         self._environment |= {

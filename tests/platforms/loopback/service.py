@@ -97,7 +97,7 @@ class Service:
         self._faults = []
         self._files = {}
         self._buckets = {}
-        self._numbers = itertools.count(1)
+        self._numbers = itertools.count(time.time_ns())  # a home remembers the ids that it has answered
         self._sockets = {}
 
     async def __aenter__(self):
@@ -116,6 +116,10 @@ class Service:
         """The next calls whose address holds `path` fail; with `after`, once they have taken effect."""
         self._faults.append(_Fault(path, status, times, after))
 
+    async def send_frame(self, frame):
+        for socket in list(self._sockets):
+            await socket.send_json(frame)
+
     def drop(self):
         """Cuts every socket without a closing handshake."""
         self.connected.clear()
@@ -128,12 +132,12 @@ class Service:
         return f"{self.url}/files/{name}"
 
     def begin(self, member, channel, source=None):
-        exchange = Exchange(str(10**17 + next(self._numbers)), member, channel, source=source)
+        exchange = Exchange(str(next(self._numbers)), member, channel, source=source)
         self.exchanges[exchange.id] = exchange
         return exchange
 
     def show(self, exchange, message):
-        message.id = message.replaced.id if message.replaced else str(10**17 + next(self._numbers))
+        message.id = message.replaced.id if message.replaced else str(next(self._numbers))
         self.messages.append(message)
         if exchange:
             exchange.update(messages=[*exchange.messages, message], answered_after=exchange.age)
