@@ -1,30 +1,18 @@
 """The table of every chat command."""
 
-import importlib
-
 from bot.core.command import Command
+from bot.features.books import commands as books
+from bot.features.daily import commands as daily
+from bot.features.guide import commands as guide
+from bot.features.lyrics import commands as lyrics
+from bot.features.novels import commands as novels
+from bot.features.opinions import commands as opinions
+from bot.features.privacy import commands as privacy
+from bot.features.storylines import commands as storylines
+from bot.features.translation import commands as translation
 
-_FEATURES = (
-    "lyrics",
-    "storylines",
-    "novels",
-    "books",
-    "opinions",
-    "translation",
-    "guide",
-    "privacy",
-    "daily",
-)
+_FEATURES = (lyrics, storylines, novels, books, opinions, translation, guide, privacy, daily)
 
 
 def all_commands() -> dict[str, Command]:
-    commands = {}
-    for name in _FEATURES:
-        try:
-            module = importlib.import_module(f"bot.features.{name}.commands")
-        except Exception as error:  # TEMPORARY while the features land
-            if "bot.features" not in str(error):
-                print(f"feature {name} failed to import: {error!r}", file=__import__("sys").stderr)
-            continue
-        commands.update({command.name: command for command in module.COMMANDS})
-    return commands
+    return {command.name: command for feature in _FEATURES for command in feature.COMMANDS}

@@ -12,6 +12,7 @@ import click
 from adapters.cli.wiring import open_library, progress
 from bot.core.errors import OperatorError
 from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.library.names import KINDS, names_of
 from bot.operations import training
 from bot.operations.evaluate.findings import Findings, Table
 
@@ -40,6 +41,9 @@ def train(engines: tuple[str, ...], paper: bool, force: bool, seed: int | None, 
             else:
                 took = f" in {time.perf_counter() - started:.1f} s" if outcome == "trained" else ""
                 click.echo(f"{name}: {outcome}{took}")
+        with progress("names"):
+            for kind in KINDS:  # so that the bot finds their keys cached
+                names_of(library, kind)
     if failures:
         raise OperatorError("\n".join(failures))
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bot.charts.canvas import FAINT, INK, PALETTE, chart
+from bot.core.excerpts import clipped
 from bot.core.reply import Chart
 
 if TYPE_CHECKING:
@@ -25,10 +26,7 @@ def tag_map(alt: str, novel: str, tags: Sequence[str], points: Sequence[Sequence
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _SIZE[0]), ylim=(0, _SIZE[1]))
         axes.set_axis_off()
         spots = _in_inches(np.array([(0, 0), *points], float))
-        names = [
-            name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
-            for name in (novel, *tags)
-        ]
+        names = [clipped(name, _LONGEST_LABEL) for name in (novel, *tags)]
         for x, y in spots[1:]:
             axes.plot([spots[0, 0], x], [spots[0, 1], y], color=FAINT, zorder=1)
         axes.scatter(spots[1:, 0], spots[1:, 1], s=90, color=PALETTE[0], zorder=2)

@@ -14,11 +14,7 @@ from storage.rows import Kind
 
 M = TypeVar("M")
 
-ENGINE_NAMES = tuple(  # TEMPORARY filter while the engines land
-    name
-    for name in ("lyrics", "storylines", "novels", "books", "opinions", "translation")
-    if __import__("os").path.exists(__file__.replace("engine.py", f"{name}.py"))
-)
+ENGINE_NAMES = ("lyrics", "storylines", "novels", "books", "opinions", "translation")
 
 
 @dataclass(frozen=True)

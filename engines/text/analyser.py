@@ -13,7 +13,7 @@ from engines.text.tokens import Corpus, Token, offsets_of
 VERSION = 1
 
 _WORTH_A_PROCESS = 1_200_000  # characters that take about as long to analyse as workers take to start
-_LARGEST_SHARE = 10_000_000
+_LARGEST_SHARE = 6_000_000
 _BATCH = 100_000
 
 
@@ -33,7 +33,9 @@ def analyse_corpus(texts: Sequence[str], lang: str) -> Corpus:
     shares = workers * (size // (workers * _LARGEST_SHARE) + 1)
     analyse_share = joblib.delayed(_analyse_share)
     return Corpus.join(
-        joblib.Parallel(n_jobs=-1)(analyse_share(share, lang) for share in _runs(texts, size // shares + 1))
+        joblib.Parallel(n_jobs=-1, idle_worker_timeout=2)(
+            analyse_share(share, lang) for share in _runs(texts, size // shares + 1)
+        )
     )
 
 

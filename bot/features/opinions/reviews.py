@@ -5,6 +5,7 @@ import textwrap
 from typing import Any
 
 from bot.core.errors import Unanswerable
+from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
 from bot.features.opinions.interpreter import Interpreter, Rendered
 from bot.features.opinions.names import language_name, polarity_name
@@ -55,18 +56,18 @@ def read_review(turn: Turn, review: int, translated: bool = False) -> Reply:
     if interpreter.joins(work.lang, turn.lang):
         label = turn.say("opinions.reviews.original" if translated else "opinions.reviews.translate")
         buttons += (turn.again(label, replace=True, translated=not translated, page=turn.args.get("page")),)
-    about = [Line(text) for text in (_shortened(work.creator, _NAME), _stars(work)) if text]
+    about = [Line(text) for text in (clipped(work.creator, _NAME), _stars(work)) if text]
     quoted = [Line(line, "quote") for line in passage.text.splitlines() if line.strip()]
     notes = [Line(text) for text in (passage.note, work.credit, work.license) if text]
     notes += [Line(turn.say("opinions.reviews.source"), url=work.url)] if work.url else []
-    return Reply(_shortened(work.title, _NAME), (*about, *quoted), notes=tuple(notes), buttons=buttons)
+    return Reply(clipped(work.title, _NAME), (*about, *quoted), notes=tuple(notes), buttons=buttons)
 
 
 def _item(interpreter: Interpreter, review: Work, terms: set[str], polarity: int) -> Item:
     turn = interpreter.turn
     excerpt = interpreter.passage(_excerpt(review, terms), review.lang)
     verdict = _stars(review) or turn.say("opinions.reviews.estimated", polarity=polarity_name(turn, polarity))
-    about = (_shortened(review.creator or review.title, _NAME), verdict, review.credit)
+    about = (clipped(review.creator or review.title, _NAME), verdict, review.credit)
     label = turn.say("opinions.reviews.whole" if review.lang == turn.lang else "opinions.reviews.original")
     return Item(
         "review",
@@ -87,12 +88,8 @@ def _excerpt(review: Work, terms: set[str]) -> str:
         for place, piece in enumerate(pieces):
             if any(token.lemma in terms for token in analyse(piece, review.lang)):
                 return "…" * (place > 0) + piece + "…" * (place < len(pieces) - 1)
-    return _shortened(" ".join(review.text.split()), _EXCERPT)
+    return clipped(" ".join(review.text.split()), _EXCERPT)
 
 
 def _stars(review: Work) -> str:
     return "" if review.rating is None else f"★{review.rating:g}"
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"

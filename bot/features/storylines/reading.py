@@ -81,13 +81,6 @@ def subject(song: Work | None, text: str) -> dict[str, object]:
     return {"song": song.id} if song else {"text": text}
 
 
-def clipped(text: str, length: int) -> str:
-    if len(text) <= length:
-        return text
-    head = text[: length + 1]
-    return (head.rpartition(" ")[0] if " " in head[length // 2 :] else head[:-1]).rstrip(" ,、") + "…"
-
-
 def byline(turn: Turn, song: Work) -> str:
     key = "storylines.song_by" if song.creator else "storylines.song"
     return turn.say(key, song=song.title, artist=song.creator)

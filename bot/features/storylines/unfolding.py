@@ -4,8 +4,9 @@ import numpy as np
 
 from bot.charts.storylines import flow_chart
 from bot.core.errors import Unanswerable
+from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
-from bot.features.storylines.reading import Reading, byline, clipped, read, rights, subject
+from bot.features.storylines.reading import Reading, byline, read, rights, subject
 from bot.turn import Turn
 from storage.rows import Work
 

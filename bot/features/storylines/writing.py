@@ -6,8 +6,9 @@ from itertools import islice
 import numpy as np
 
 from bot.core.errors import Unanswerable
+from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
-from bot.features.storylines.reading import Reading, byline, clipped, read
+from bot.features.storylines.reading import Reading, byline, read
 from bot.turn import Turn
 from engines.storylines.arranger import CLOSING, OPENING
 from engines.storylines.lyrics import is_gap

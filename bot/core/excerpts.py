@@ -1,0 +1,9 @@
+"""Showing part of a text."""
+
+
+def clipped(text: str, length: int) -> str:
+    """At most `length` characters, cut between words where there is a space near the end."""
+    if len(text) <= length:
+        return text
+    head = text[:length]
+    return (head.rpartition(" ")[0] if " " in head[length // 2 :] else head[:-1]).rstrip(" ,、") + "…"
