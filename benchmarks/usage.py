@@ -3,12 +3,9 @@
 python -m benchmarks.usage [FOLDER]    keeps the home and the report in FOLDER
 """
 
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -81,34 +78,20 @@ def fill(home: Home, members: int = MEMBERS, rows: int = ROWS) -> None:
                     command = None
 
 
-def timed(home: Path, *arguments: str) -> tuple[float, float]:
-    """Seconds and peak megabytes of one `meguri` command."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "adapters.cli", *arguments]
-    child = subprocess.Popen(command, env=os.environ | {"MEGURI_HOME": str(home)}, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
-
-
 def main(folder: Path) -> None:
+    from benchmarks.operations import show
+
     for share in (10, 1):
         place = folder / f"log-{share}"
         if not place.exists():
             home = Home(place)
             fill(home, MEMBERS // share, ROWS // share)
             home.close()
-        for arguments in (
-            ("report", "-o", str(folder / "report.html")),
-            ("logs", "export", "--format", "csv"),
-            ("logs", "export", "--format", "jsonl"),
-            ("logs", "export", "-o", str(folder / "log.sqlite")),
-            ("logs", "erase", "--platform", "slack", "--member", "7", "--yes"),
-        ):
-            seconds, megabytes = timed(place, *arguments)
-            print(
-                f"{ROWS // share:>8,} rows  {' '.join(arguments[:4])[:34]:<34} {seconds:5.1f} s {megabytes:5.0f} MB"
-            )
+        print(f"{ROWS // share:,} rows")
+        show(place, "report", "-o", folder / "report.html")
+        for form in ("csv", "jsonl", "sqlite"):
+            show(place, "logs", "export", "-o", folder / f"log.{form}")
+        show(place, "logs", "erase", "--platform", "slack", "--member", "7", "--yes")
     user = Home(place).member("slack", "7").encode()
     print("erased pseudonym still on disk:", any(user in file.read_bytes() for file in place.glob("*.db*")))
 
