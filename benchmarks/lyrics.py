@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -56,8 +57,9 @@ def tomotopy_lda(bags: Bags):
     priors = Priors.of_paper(TOPICS, bags.n_words)
     lda = tomotopy.LDAModel(k=TOPICS, alpha=priors.alpha, eta=priors.beta, seed=0)
     lda.optim_interval = 0
+    warnings.filterwarnings("ignore", "The training result may differ")
     names = np.array(list(map(str, range(bags.n_words))), object)
-    words = names[np.repeat(bags.counts.indices, bags.counts.data.astype(int))]
+    words = names[bags.tokens()]
     for song in np.split(words, np.cumsum(bags.lengths)[:-1]):
         lda.add_doc(song.tolist())
     lda.train(0)

@@ -103,13 +103,14 @@ def read_songs(
 
 
 def _train(training: Training[Models]) -> Models:
-    from engines.lyrics.training import train
-
     previous, models = training.previous() or {}, {}
     for lang in training.catalogue.languages("songs"):
         training.step(f"analysing songs ({lang})")
         songs, counted = read_songs(training.catalogue, training.corpus, lang)
         if len(counted.nouns):
+            # Imported late, to keep its libraries out of memory while the analysis needs it most.
+            from engines.lyrics.training import train
+
             training.step(f"finding topics ({lang})")
             corrected_by = read_corrections(training.catalogue, lang)
             models[lang] = train(songs, counted, lang, training.seed, previous.get(lang), corrected_by)

@@ -6,6 +6,7 @@ from bot.core.locale import LANGUAGES, say
 from bot.library.library import Library
 from bot.library.lyrics import ENGINE, Songbook, read_corrections, songbooks
 from bot.library.names import names_of
+from bot.operations import training
 from bot.operations.evaluate.findings import Table
 from engines.lyrics.subjects import find_topic
 from storage import corrections
@@ -75,6 +76,8 @@ def assign(library: Library, song_text: str, topic_text: str, artist: str | None
 
 
 def _books(library: Library) -> list[Songbook]:
+    if library.holds_sample():
+        training.train(library, ENGINE)
     try:
         return songbooks(library, library.load(ENGINE).model)
     except Unanswerable as reason:

@@ -57,7 +57,12 @@ class Bags:
     @cached_property
     def word_prior(self) -> Floats:
         """One count a word, spread at the catalogue's own rates: a stand-in for background words."""
-        return np.asarray(self.base_rates * self.n_words, np.float32)
+        prior: Floats = (self.base_rates * self.n_words).astype(np.float32)
+        return prior
+
+    def tokens(self) -> Ints:
+        """The word of every token, song after song."""
+        return np.repeat(self.counts.indices.astype(np.uint32), self.counts.data.astype(np.int32))
 
     def select(self, rows: Ints) -> "Bags":
         return Bags(self.counts[rows], self.artists[rows])

@@ -1,13 +1,15 @@
 """The paper's perplexity experiment (section 5), and the twin test of artist similarity."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from engines.lyrics import lda
 from engines.lyrics.artists import jensen_shannon
-from engines.lyrics.bags import Bags, Floats, Ints, Priors, shares
+from engines.lyrics.bags import Bags, Floats, Ints
 from engines.lyrics.corrections import Corrections
 from engines.lyrics.fit import fit
 from engines.lyrics.indexing import Counted, noun_bags
@@ -18,8 +20,7 @@ from engines.lyrics.training import find_topics
 TOPIC_COUNTS = (2, 4, 6, 8, 10, 20, 30, 40, 50)
 MOST_ARTISTS = 1000
 HELD_OUT = 0.2
-BURN_IN, SAMPLES, SWEEPS_BETWEEN = 40, 10, 3
-LDA_PASSES = 5
+SCHEDULE = [150, *[10] * 9]  # sweeps before each of ten samples
 TWIN_SONGS = 20
 
 
@@ -55,46 +56,35 @@ def _cells(counts: csr_array) -> tuple[Ints, Ints]:
     return np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr)), counts.indices
 
 
-def _perplexity(split: Split, chances: Floats) -> float:
-    return float(np.exp(-np.average(np.log(chances), weights=split.held_out.data)))
+def _perplexity(split: Split, samples: Sequence[Floats]) -> float:
+    """The one estimator: each held-out word's probability, averaged over the samples."""
+    return float(np.exp(-np.average(np.log(np.mean(samples, axis=0)), weights=split.held_out.data)))
 
 
 def artist_model_perplexity(split: Split, n_topics: int, seed: int) -> float:
-    """Under the posterior mean of each held-out word's probability, taken over ten samples."""
     chain = fit(split.training, n_topics, seed).chain
-    chain.run(BURN_IN)
     songs, words = _cells(split.held_out)
-    chances = np.zeros(len(words))
-    for _ in range(SAMPLES):
-        chain.run(SWEEPS_BETWEEN)
+    samples = []
+    for sweeps in SCHEDULE:
+        chain.run(sweeps)
         estimate = chain.estimate()
         share = estimate.topical_share[split.training.artists[songs]]
         topical = estimate.topic_words[chain.state.topics[songs], words]
-        chances += share * topical + (1 - share) * estimate.background[words]
-    return _perplexity(split, chances / SAMPLES)
+        samples.append(share * topical + (1 - share) * estimate.background[words])
+    return _perplexity(split, samples)
 
 
-def lda_perplexity(split: Split, n_topics: int, seed: int) -> float:
-    """The same estimator for gensim's LDA, from its variational posterior means and the same priors."""
-    from gensim.matutils import Sparse2Corpus
-    from gensim.models import LdaModel
+def gibbs_lda_perplexity(split: Split, n_topics: int, seed: int) -> float:
+    return _lda_perplexity(split, lda.by_gibbs(split.training, n_topics, seed, SCHEDULE))
 
-    bags = split.training
-    priors = Priors.of_paper(n_topics, bags.n_words)
-    documents = list(Sparse2Corpus(bags.counts, documents_columns=False))
-    lda = LdaModel(
-        documents,
-        n_topics,
-        id2word=dict.fromkeys(range(bags.n_words), ""),
-        passes=LDA_PASSES,
-        alpha=priors.alpha,
-        eta=priors.beta,
-        eval_every=None,
-        random_state=seed,
-    )
+
+def gensim_lda_perplexity(split: Split, n_topics: int, seed: int) -> float:
+    return _lda_perplexity(split, [lda.by_gensim(split.training, n_topics, seed)])
+
+
+def _lda_perplexity(split: Split, samples: Iterable[tuple[Floats, Floats]]) -> float:
     songs, words = _cells(split.held_out)
-    mixtures = shares(lda.inference(documents)[0], 0.0)
-    return _perplexity(split, np.einsum("ck,kc->c", mixtures[songs], lda.get_topics()[:, words]))
+    return _perplexity(split, [np.einsum("ck,kc->c", theta[songs], phi[:, words]) for theta, phi in samples])
 
 
 def twin_test(songs: Songs, counted: Counted, lang: str, least_songs: int, seed: int) -> Twins:

@@ -10,7 +10,7 @@ from engines.lyrics.start import first_topics
 
 SWEEPS_PER_CHECK = 3
 MAX_CHECKS = 60
-LEAST_GAIN = 0.0075  # nats a word; a check that gains less ends the fit
+LEAST_GAIN = 0.006  # nats a word; a check that gains less ends the fit
 
 
 @dataclass(frozen=True)

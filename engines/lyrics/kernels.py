@@ -48,7 +48,7 @@ def sweep(state: State, priors: Priors, song_draws: Doubles, seed: np.uint64) ->
         if not state.pinned[song]:
             _count_song(state, song, topic_words, found, -1.0)
             _weigh_topics(state, priors, song, topic_words, found, odds, divisors)
-            state.topics[song] = _draw(odds, song_draws[song])
+            state.topics[song] = draw(odds, song_draws[song])
             _count_song(state, song, topic_words, found, 1.0)
         background_total = _resample_switches(state, priors, song, found, seed, background_total)
 
@@ -98,7 +98,7 @@ def _weigh_topics(
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _draw(odds: Doubles, uniform: float) -> int:
+def draw(odds: Doubles, uniform: float) -> int:
     total = 0.0
     for topic in range(len(odds)):
         total += odds[topic]
@@ -149,9 +149,9 @@ def _resample_switches(
         word, was = words[token], np.float64(topical[token])
         in_topic, in_background = word_topic[word, topic] - was, background[word] - (1.0 - was)
         gained -= was
-        draw = _uniform(seed, token)
-        for_topic = (1.0 - draw) * (in_topic + priors.beta)
-        for_background = draw * (in_background + priors.gamma)
+        chance = _uniform(seed, token)
+        for_topic = (1.0 - chance) * (in_topic + priors.beta)
+        for_background = chance * (in_background + priors.gamma)
         now = for_topic * lowest > for_background
         if now != (for_topic * highest > for_background):
             now = for_topic * tilt(gained, gained) > for_background

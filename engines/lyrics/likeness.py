@@ -43,7 +43,7 @@ def _vocabularies(uses: csr_array) -> csr_array:
     """Unit tf-idf vectors, without the words of a single artist."""
     users = np.bincount(uses.indices, minlength=uses.shape[1])
     rarity = np.sqrt(np.log((1 + uses.shape[0]) / (1 + users)) + 1) * (users > 1)
-    vectors = uses.power(0.75)
+    vectors = uses.copy()
     vectors.data *= rarity.astype(np.float32)[vectors.indices]
     norms = np.sqrt((vectors * vectors).sum(axis=1))
     vectors.data /= np.repeat(np.maximum(norms, 1e-6), np.diff(vectors.indptr))
@@ -51,14 +51,14 @@ def _vocabularies(uses: csr_array) -> csr_array:
 
 
 def _favourite_nouns(uses: csr_array, nouns: Ints) -> csr_array:
-    """Each noun's part in an artist's divergence from the catalogue, where the artist favours it."""
+    """How far above the catalogue's rate an artist uses each noun, discounted where the uses are few."""
     overall = np.zeros(uses.shape[1], np.float32)
     overall[nouns] = uses.sum(axis=0)[nouns] / uses.sum()
     favourites = uses.copy()
     favourites.data *= overall[uses.indices] > 0
     favourites.eliminate_zeros()
     rates = favourites.data / np.repeat(uses.sum(axis=1), np.diff(favourites.indptr))
-    favourites.data = rates * np.log(rates / overall[favourites.indices]).clip(min=0)
+    favourites.data = np.log(favourites.data + 0.3) * np.log(rates / overall[favourites.indices]).clip(min=0)
     favourites.eliminate_zeros()
     return favourites
 
@@ -77,6 +77,6 @@ def _discount_hubs(neighbours: Ints, scores: Floats) -> tuple[Ints, Floats]:
     """An artist who is close to many would otherwise turn up in everyone's list."""
     others = np.where(neighbours == np.arange(len(neighbours))[:, None], 0, scores)
     crowding = np.sort(others, axis=1)[:, -HUB_NEIGHBOURS:].clip(min=0).mean(axis=1)
-    scores = scores - crowding[neighbours] / 2
+    scores = scores - crowding[neighbours]
     order = np.argsort(-scores, axis=1, kind="stable")
     return np.take_along_axis(neighbours, order, 1), np.take_along_axis(scores, order, 1)

@@ -66,6 +66,7 @@ class Index:
     song_starts: Ints  # each song's first line
     line_keys: Ints  # equal for lines that read the same
     line_widths: Ints  # letters, up to 255; 0 for a blank line
+    line_runs_on: Mask  # it ends in a comma
     word_songs: csr_array  # words × songs, true where the song has the word
 
     @cached_property

@@ -47,14 +47,13 @@ def best_lines(model: LyricModel, songs: Ints, subject: Subject | None) -> list[
 def phrase_pool(
     model: LyricModel, subject: Subject | None, artist: int | None, alive: Mask, seed: int
 ) -> list[Phrase]:
-    """Up to 100 different lines, in an order that the seed fixes."""
+    """Up to 100 different lines, in an order that the seed fixes. Those that stand alone come early."""
     rng = np.random.default_rng(seed)
     songs = _songs_to_read(model, subject, artist, alive, rng)
     scored = score_lines(model, songs, subject)
     places = _round_robin(model, scored, subject)
-    if subject and subject.weights and subject.topic is not None and not len(places):
-        return phrase_pool(model, Subject(subject.key, subject.topic), artist, alive, seed)
     places = rng.permutation(places)
+    places = places[np.argsort(model.index.line_runs_on[scored.lines[places]], kind="stable")]
     if subject and subject.weights:
         places = places[np.argsort(scored.scores[places] < subject.full_weight, kind="stable")]
     return _phrases(model, songs, scored, places)

@@ -42,7 +42,7 @@ class Chain:
         self, bags: Bags, topics: Ints, n_topics: int, pinned: Mask, priors: Priors, rng: np.random.Generator
     ) -> None:
         self.priors, self._rng = priors, rng
-        words = np.repeat(bags.counts.indices.astype(np.uint32), bags.counts.data.astype(np.int32))
+        words = bags.tokens()
         chances = _topical_chances(bags, topics, n_topics)[
             np.repeat(topics.astype(np.int16), bags.lengths), words
         ]

@@ -1,5 +1,7 @@
 """A good first topic for every song, since a chain started at random sticks in a poor optimum."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
@@ -22,10 +24,18 @@ from engines.lyrics.sampler import log_evidence
 CLUSTERED_SONGS = 12_000  # enough to place the centres
 EVIDENCE_BUDGET = 400_000  # tokens that restarts may go over, so small catalogues get many
 MAX_RESTARTS = 10
+MAX_REPAIRS = 3
+UNEVEN = 1.5  # a largest cluster this many times the smallest may hide two topics
 SHARE_THAT_CARRIES_TOPICS = 0.2  # fewer known songs than this only lend their numbers to new clusters
 ARTIST_PRIOR = 0.2  # looser than the paper's, so that an artist's first guess does not bind its songs
 MAX_PASSES = 8
 SETTLED_SHARE = 0.02  # of songs that a last pass may still move
+
+
+class _Candidate(NamedTuple):
+    topics: Ints
+    points: Floats
+    evidence: float
 
 
 def first_topics(bags: Bags, n_topics: int, known: Ints, pinned: Mask, seed: int) -> Ints:
@@ -47,15 +57,39 @@ def first_topics(bags: Bags, n_topics: int, known: Ints, pinned: Mask, seed: int
 def _best_clusters(bags: Bags, n_topics: int, seed: int) -> Ints:
     """The clustering with the most evidence. Pooling by artist removes noise where artists are many."""
     restarts = int(np.clip(EVIDENCE_BUDGET // bags.lengths.sum(), 1, MAX_RESTARTS))
-    free = np.zeros(bags.n_songs, bool)
     views = [True] if bags.n_artists >= 20 * n_topics else [False, True]
     with threadpool_limits(1):  # sums taken in parallel would tie the model to the number of cores
         candidates = [
-            _settle(bags, _cluster(points, n_topics, seed + restart), n_topics, free)
+            _judge(bags, points, _cluster(points, n_topics, seed + restart), n_topics)
             for points in (_embed(bags, n_topics, pooled, seed) for pooled in views)
             for restart in range(restarts)
         ]
-    return max(candidates, key=lambda topics: _evidence(bags, topics, n_topics))
+        best = max(candidates, key=lambda candidate: candidate.evidence)
+        for _ in range(MAX_REPAIRS):
+            sizes = np.bincount(best.topics, minlength=n_topics)
+            if sizes.max() < UNEVEN * sizes.min():
+                break
+            repaired = _judge(bags, best.points, _split_largest(best, sizes, seed), n_topics)
+            if repaired.evidence <= best.evidence:
+                break
+            best = repaired
+    return best.topics
+
+
+def _judge(bags: Bags, points: Floats, clusters: Ints, n_topics: int) -> _Candidate:
+    topics = _settle(bags, clusters, n_topics, np.zeros(bags.n_songs, bool))
+    words, artists = _tally(bags, topics, n_topics)
+    return _Candidate(
+        topics, points, log_evidence(words, bags.word_prior) + log_evidence(artists, 1 / n_topics)
+    )
+
+
+def _split_largest(candidate: _Candidate, sizes: Ints, seed: int) -> Ints:
+    """EM cannot part two topics that share a cluster, so the smallest cluster gives its place to one."""
+    members = np.flatnonzero(candidate.topics == sizes.argmax())
+    topics = np.where(candidate.topics == sizes.argmin(), NO_TOPIC, candidate.topics)
+    topics[members] = np.where(_cluster(candidate.points[members], 2, seed), sizes.argmin(), sizes.argmax())
+    return topics
 
 
 def _embed(bags: Bags, n_topics: int, pooled: bool, seed: int) -> Floats:
@@ -82,11 +116,6 @@ def _tally(bags: Bags, topics: Ints, n_topics: int) -> tuple[Floats, Floats]:
     slots = topics % (n_topics + 1)
     words = (membership(slots, n_topics + 1) @ bags.counts).toarray()[:n_topics]
     return words, cross_count(bags.artists, slots, (bags.n_artists, n_topics + 1))[:, :n_topics]
-
-
-def _evidence(bags: Bags, topics: Ints, n_topics: int) -> float:
-    words, artists = _tally(bags, topics, n_topics)
-    return log_evidence(words, bags.word_prior) + log_evidence(artists, 1 / n_topics)
 
 
 def _settle(bags: Bags, topics: Ints, n_topics: int, pinned: Mask) -> Ints:

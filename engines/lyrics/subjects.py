@@ -35,14 +35,20 @@ def find_subjects(models: Sequence[LyricModel], text: str) -> Iterator[tuple[Lyr
     theme = find_theme(text)
     name = _name_used(theme, text) if theme else None
     topics = [(model, topic) for model in models if (topic := find_topic(model, text)) is not None]
+    given = {_fold(label) for model, k in topics for label in model.given_names.get(k, {}).values()}
     # A topic that took a theme's name is read as the theme, whose own words pick better lines.
-    if topics and (name is None or any(topic in model.given_names for model, topic in topics)):
+    if topics and (name is None or _fold(text) in given):
         yield from ((model, Subject(model.topic_id(topic), topic)) for model, topic in topics)
         return
     if name is None:
         for model in models:
             if words := _words_asked(model, text):
-                yield model, Subject(" ".join(model.spell(words)), weights=dict.fromkeys(words, ASKED))
+                key = " ".join(model.spell(words))
+                if len(words) == 1 and _fold(key) != _fold(text) and find_theme(key):
+                    # Buttons will carry the key, so "raining" must be read as "rain" from the start.
+                    yield from find_subjects(models, key)
+                    return
+                yield model, Subject(key, weights=dict.fromkeys(words, ASKED))
     if theme:
         for model in models:
             key = name or theme.names[model.lang if model.lang in theme.names else "en"]
@@ -69,13 +75,12 @@ def song_weights(model: LyricModel, subject: Subject) -> Floats:
 
 
 def songs_about(model: LyricModel, subject: Subject, alive: Mask) -> Ints:
-    """The songs with a central word, or failing that with enough lesser ones."""
-    central = np.zeros(len(alive), bool)
+    """The songs with a central word, or with twice the lesser words that a line would need."""
+    about = song_weights(model, subject) >= 2 * ENOUGH
     for word, weight in subject.weights.items():
         if weight >= ENOUGH:
-            central[model.index.songs_with(word)] = True
-    songs = np.flatnonzero(central & alive)
-    return songs if len(songs) else np.flatnonzero((song_weights(model, subject) >= ENOUGH) & alive)
+            about[model.index.songs_with(word)] = True
+    return np.flatnonzero(about & alive)
 
 
 def nearest_topics(model: LyricModel, subject: Subject, alive: Mask, count: int = 3) -> list[int]:
@@ -111,10 +116,13 @@ def _words_asked(model: LyricModel, text: str) -> list[int]:
 
 
 def _theme_weights(model: LyricModel, theme: Theme, name: str) -> dict[int, float]:
-    """The name asked for leads where the songs have it, and otherwise the theme's first word."""
+    """The name asked for leads where the songs have it, and otherwise the theme's first word.
+
+    The first two words are central, and so are compounds of the first, such as "raindrop" and 星座.
+    """
     numbers, words = model.index.numbers, theme.words.get(model.lang, ())
     weights = {
-        numbers[word]: ENOUGH if rank < 2 else 4 / (8 + rank)
+        numbers[word]: ENOUGH if rank < 2 or words[0] in word else 4 / (8 + rank)
         for rank, word in enumerate(words)
         if word in numbers
     }

@@ -39,10 +39,11 @@ def labels(reply):
 def pushes(member, reply):
     """Every line until the pool is spent."""
     lines = labels(reply)
-    while not any("last of" in note.text or "only such" in note.text for note in reply.notes):
+    while button_for(reply, "phrase").args["page"] > 1:
         reply = member.click(button_for(reply, "phrase"))
         assert reply.replaces
         lines += labels(reply)
+    assert reply.notes
     return lines
 
 
@@ -93,7 +94,9 @@ def test_the_first_phrase_has_the_very_word(member, about, word):
         assert word in member.run("phrase", about=about).items[0].label.lower()
 
 
-@pytest.mark.parametrize("args", [{"about": "rain"}, {"about": "en1"}, {"artist": "artist01"}])
+@pytest.mark.parametrize(
+    "args", [{"about": "rain"}, {"about": "raining"}, {"about": "en1"}, {"artist": "artist01"}]
+)
 def test_push_repeats_no_line_until_the_pool_is_spent(with_songs, args):
     member = with_songs(songs([4] * 4))
     lines = pushes(member, member.run("phrase", **args))
@@ -111,6 +114,12 @@ def test_english_themes_find_japanese_lines_and_only_those_about_them(with_songs
     assert member.run("phrase", about="rain", artist="雪村").status == "not_found"
     assert labels(member.run("phrase", about="帰る")) == ["東京の家に帰るころ"]
     assert "nearest theme" in member.run("phrase", about="umbrella").plain_text()
+
+
+def test_pieces_of_old_spelling_are_not_taken_for_a_theme(with_songs):
+    lyrics = "夜どほしあるいてゐたので\n空にひとつの星がある"
+    member = with_songs([*JAPANESE, {"artist": "古井", "title": "旅", "lyrics": lyrics}])
+    assert pushes(member, member.run("phrase", about="星")) == ["空にひとつの星がある"]
 
 
 def test_japanese_themes_find_english_lines(with_songs):

@@ -102,7 +102,7 @@ def test_sparse_likeness_equals_dense_centred_cosines(model, monkeypatch):
     table, counted = gathered()
     present = counted.counts.toarray() > 0
     uses = np.array([present[table.artists == artist].sum(axis=0) for artist in range(32)])
-    vectors = uses**0.75 * np.sqrt(np.log(33 / (1 + (uses > 0).sum(axis=0))) + 1)
+    vectors = uses * np.sqrt(np.log(33 / (1 + (uses > 0).sum(axis=0))) + 1)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     vectors -= vectors[:30].mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -110,7 +110,7 @@ def test_sparse_likeness_equals_dense_centred_cosines(model, monkeypatch):
     crowding = np.sort(cosines - np.eye(32), axis=1)[:, -10:].clip(min=0).mean(axis=1)
     found = likeness.find_likeness(table, counted, model.artist_topics)
     assert found.scores == pytest.approx(
-        np.take_along_axis(cosines - crowding / 2, found.neighbours, 1), abs=1e-4
+        np.take_along_axis(cosines - crowding, found.neighbours, 1), abs=1e-4
     )
 
 
@@ -121,11 +121,12 @@ def test_indexing_in_pieces_changes_nothing(model, monkeypatch):
         assert np.array_equal(getattr(index, field), getattr(model.index, field))
 
 
-def test_both_models_predict_held_out_nouns_better_than_their_frequencies():
+def test_all_models_predict_held_out_nouns_better_than_their_frequencies():
     table, counted = gathered()
     split = experiments.hold_out(table, counted, 10_000, seed=0)
     held, kept = split.held_out.sum(), split.training.counts.sum()
     assert held / (held + kept) == pytest.approx(0.2, abs=0.02)
     unigram = np.exp(-split.held_out.sum(axis=0) @ np.log(split.training.base_rates) / held)
     assert 10 < experiments.artist_model_perplexity(split, 4, 0) < 0.6 * unigram
-    assert 10 < experiments.lda_perplexity(split, 4, 0) < unigram
+    assert 10 < experiments.gibbs_lda_perplexity(split, 4, 0) < 0.7 * unigram
+    assert 10 < experiments.gensim_lda_perplexity(split, 4, 0) < unigram

@@ -66,6 +66,12 @@ def test_a_name_for_the_sample_does_not_pass_to_a_real_catalogue(make_bot, tmp_p
     assert "Fiction" not in member.run("topics").plain_text()
 
 
+def test_a_theme_still_picks_its_own_lines_after_its_topic_is_corrected(member):
+    meguri("topics", "assign", SONG, "war")
+    meguri("topics", "rename", "war", "いくさの歌", "--lang", "ja")
+    assert all("war " in item.label + " " for item in member.run("phrase", about="war", limit=3).items)
+
+
 def test_a_name_can_be_given_in_one_language(member):
     meguri("topics", "rename", "war", "いくさの歌", "--lang", "ja")
     assert "いくさの歌" in Member(member.bot, locale="ja").run("topics").plain_text()

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from engines.lyrics import fit as fitting
-from engines.lyrics import kernels, scale
+from engines.lyrics import kernels, scale, start
 from engines.lyrics.bags import NO_TOPIC, Bags, Priors
 from engines.lyrics.fit import fit
 from engines.lyrics.sampler import Chain
@@ -94,6 +94,15 @@ def test_planted_topics_are_found_the_same_way_every_time(planted):
     assert nmi(truth, fitted.topics) > 0.93
     assert fitted.converged
     assert np.array_equal(fit(bags, 8).topics, fitted.topics)
+
+
+def test_two_topics_that_start_in_one_cluster_are_parted(planted, monkeypatch):
+    bags, truth = planted
+    stuck, cluster = np.where(truth == 1, 0, truth), start._cluster
+    monkeypatch.setattr(
+        start, "_cluster", lambda points, k, seed: stuck if k == 8 else cluster(points, k, seed)
+    )
+    assert nmi(truth, fit(bags, 8).topics) > 0.93
 
 
 def test_reaching_the_limit_on_sweeps_is_not_convergence(planted, monkeypatch):

@@ -16,9 +16,12 @@ from engines.lyrics.artists import Standing, rank_for_topic, rank_for_words
 from engines.lyrics.subjects import Subject, nearest_topics
 from storage.rows import Work
 
+LEAST_LISTED_SHARE = 0.01  # a stray song or two in another language make no topics worth listing
+
 
 def topics(turn: Turn) -> Reply:
     books = books_for(turn)
+    books = [book for book in books if book.size >= LEAST_LISTED_SHARE * books[0].size]
     page = turn.page([(book, topic) for book in books for topic in book.topic_sizes], scale.TOPICS)
     items = []
     for book, topic in page.entries:

@@ -1,5 +1,6 @@
 """Lyric Jumper's perplexity experiment, and the twin test, on each language of the catalogue."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -16,6 +17,11 @@ from engines.lyrics.model import Songs
 LEAST_SONGS, LEAST_NOUNS = 20, 20
 MOST_SONGS = 10_000  # gensim would take hours on the paper's 93,716
 TWIN_SPLITS = 3
+_MODELS = {
+    "artist model": experiments.artist_model_perplexity,
+    "LDA (Gibbs)": experiments.gibbs_lda_perplexity,
+    "LDA (gensim)": experiments.gensim_lda_perplexity,
+}
 
 
 def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
@@ -27,19 +33,17 @@ def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
             continue
         split = experiments.hold_out(songs, counted, MOST_SONGS, seed=0)
         topic_counts = [count for count in experiments.TOPIC_COUNTS if count < split.training.n_songs]
-        ours, lda = [], []
-        for count in topic_counts:
-            step(f"perplexity with {count} topics ({lang})")
-            ours.append(round(experiments.artist_model_perplexity(split, count, seed=0)))
-            lda.append(round(experiments.lda_perplexity(split, count, seed=0)))
+        curves: dict[str, list[int]] = {name: [] for name in _MODELS}
+        for count, (name, perplexity) in itertools.product(topic_counts, _MODELS.items()):
+            step(f"{name} with {count} topics ({lang})")
+            curves[name].append(round(perplexity(split, count, 0)))
         title = f"Perplexity of held-out nouns ({lang})"
         note = (
-            f"{split.training.n_songs:,} songs; a fifth of each song's nouns held out; lower is better. "
-            "Both models have the paper's priors and predict by their posterior means."
+            f"{split.training.n_songs:,} songs, a fifth of their nouns held out; lower is better. "
+            "The two samplers average ten samples; gensim gives one variational mean."
         )
-        rows = list(zip(topic_counts, ours, lda, strict=True))
-        tables.append(Table(title, ["topics", "artist model", "gensim LDA"], rows, note))
-        curves = {"Artist model": ours, "gensim LDA": lda}
+        rows = list(zip(topic_counts, *curves.values(), strict=True))
+        tables.append(Table(title, ["topics", *curves], rows, note))
         charts[f"lyrics-perplexity-{lang}"] = perplexity_plot(title, topic_counts, curves)
         step(f"twin test ({lang})")
         twins += _twins(songs, counted, lang)
