@@ -28,7 +28,7 @@ OPTION_FEATURES = {
     "content_added": -1.2,
     "unlinked_source": 0.1,
     "unlinked_target": 0.3,
-    "negation_changed": -14.0,
+    "negation_changed": -40.0,
     "words": 4.6,
     "phrases": -0.1,
     "rarity": 0.2,

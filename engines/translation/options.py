@@ -79,7 +79,7 @@ def _negation_changed(direction: Direction, source: Source, phrases: Phrases, of
     running = offsets_of([word.lemma in NEGATIONS for word in source.words])
     before = running[phrases.begins + phrases.sizes] > running[phrases.begins]
     after = np.add.reduceat(direction.target.negates[phrases.words], offsets[:-1]) > 0
-    doubt: Doubles = (before != after) / np.maximum(phrases.counts[:, 0], 1)
+    doubt: Doubles = (before != after) / np.maximum(phrases.counts[:, 0], 1).astype(np.float64) ** 2
     return doubt
 
 

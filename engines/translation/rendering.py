@@ -9,6 +9,7 @@ from engines.translation.options import gather
 from engines.translation.source import look_up, split_compounds
 from engines.translation.terms import term_scores
 from engines.translation.writing import (
+    ENCLOSING_MARKS,
     STOPS,
     VERBATIM,
     capitalised,
@@ -115,7 +116,9 @@ def _clause(direction: Direction, words: list[Token], tally: Tally) -> list[str]
         word for word in closed if (word.is_content and word.detail != VERBATIM) or word in missed
     )
     said = [word for phrase in phrases for word in options.spell(phrase, direction.target.vocabulary)]
-    # An unknown Japanese particle would tell a reader of the translation nothing.
-    particles = {word.surface for word in missed if word.detail.startswith("助詞")}
-    said = [word for word in said if word not in particles] or said
+    # An unknown Japanese particle would tell a reader nothing, nor would half of a pair of marks.
+    noise = {word.surface for word in missed if word.detail.startswith("助詞")}
+    if ENCLOSING_MARKS.isdisjoint(word.surface for word in words):
+        noise |= ENCLOSING_MARKS
+    said = [word for word in said if word not in noise] or said
     return said[:-1] if is_open and len(said) > 1 and said[-1] in ".。" else said

@@ -33,6 +33,7 @@ _ABBREVIATION = re.compile(
 _GLUED_LEFT = frozenset(".,!?;:)]%…-/」』") | set(CLITICS)
 _GLUED_RIGHT = frozenset("([$£„-/「『")
 _CLOSERS = {"(": ")", '"': '"', "“": "”", "„": '“”"', "「": "」", "『": "』"}
+ENCLOSING_MARKS = frozenset("".join([*_CLOSERS, *_CLOSERS.values()]))
 _FULL_WIDTH = {"?": "？", "!": "！", ",": "、", ".": "。"}
 _WESTERN_MARKS = {"。": ".", "、": ",", "「": '"', "」": '"', "『": '"', "』": '"', "・": "-"}
 
@@ -112,7 +113,7 @@ def clauses(words: list[Token]) -> list[list[Token]]:
 
 def write_words(words: Sequence[str], lang: str) -> str:
     if lang == "ja":
-        return join_sentences([_FULL_WIDTH.get(word, word) for word in words], lang)
+        return join_sentences([_FULL_WIDTH.get(word, word) for word in words], lang).replace("。。。", "…")
     text, glued, quoting = "", True, False
     for word in (_WESTERN_MARKS.get(word, word) for word in words):
         is_quote = word in ('"', "„", "“", "”")

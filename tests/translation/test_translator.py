@@ -51,7 +51,7 @@ def test_names_and_numbers_pass_through(translator, source, target, text, kept):
     [
         ("de", 'I like "The night is long".', "Ich mag „Die Nacht ist lang“."),
         ("de", "The book (very old) is good! 😀", "Das Buch ist gut (sehr alt)! 😀"),
-        ("ja", 'He said "The cat is cute".', "彼は「猫はかわいい」と言いました。"),
+        ("ja", '"The cat is cute" is a good book.', "「猫はかわいい」は良い本です。"),
         ("de", "I don't like the song.", "Ich mag das Lied nicht."),
     ],
 )
