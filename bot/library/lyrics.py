@@ -1,5 +1,6 @@
 """The lyric models, one a language, and how they stand after removals and corrections."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,8 @@ from storage.catalogue import Catalogue
 from storage.rows import Work
 
 Models = dict[str, LyricModel]
+
+_SONGS_IN_MEMORY = 40_000  # as text, beside the analyser's workers
 
 
 @dataclass(frozen=True)
@@ -93,12 +96,12 @@ def read_corrections(catalogue: Catalogue, lang: str) -> Corrections:
 def read_songs(
     catalogue: Catalogue, analyse: Callable[[Sequence[str], str], Corpus], lang: str
 ) -> tuple[Songs, Counted]:
-    rows, texts = [], []
-    for work in catalogue.works("songs", lang):
-        rows.append(Song(work.id, work.creator, work.year))
-        texts.append(work.text)
-    corpus = analyse(texts, lang)
-    texts.clear()  # at the paper's size they weigh as much as the model
+    works, rows, parts = catalogue.works("songs", lang), [], []
+    while batch := list(itertools.islice(works, _SONGS_IN_MEMORY)):
+        rows += [Song(work.id, work.creator, work.year) for work in batch]
+        parts.append(analyse([work.text for work in batch], lang))
+    corpus = Corpus.join(parts)
+    parts.clear()
     return gather(rows, corpus, lang)
 
 

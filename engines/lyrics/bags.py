@@ -52,13 +52,12 @@ class Bags:
     @cached_property
     def base_rates(self) -> Floats:
         totals: Floats = self.counts.sum(axis=0) + 0.5
-        return totals / totals.sum()
+        return np.asarray(totals / totals.sum())
 
     @cached_property
     def word_prior(self) -> Floats:
         """One count a word, spread at the catalogue's own rates: a stand-in for background words."""
-        prior: Floats = (self.base_rates * self.n_words).astype(np.float32)
-        return prior
+        return np.asarray(self.base_rates * self.n_words, np.float32)
 
     def tokens(self) -> Ints:
         """The word of every token, song after song."""
