@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import logging
+import time
 from collections.abc import AsyncIterator, Iterator
 
 from aiohttp import web
@@ -69,6 +70,7 @@ class Server:
     async def _keep_running(self, platform: Platform) -> None:
         pause = FIRST_RETRY_SECONDS
         while not self.stop.is_set():
+            started, cause = time.monotonic(), "closed"
             try:
                 await platform.run()
             except OperatorError as rejection:
@@ -76,9 +78,9 @@ class Server:
                 return
             except Exception as error:
                 cause = type(error).__name__
-                logger.warning(
-                    "%s: no connection (%s). Next try in %g s.", platform.name.title(), cause, pause
-                )
+            if time.monotonic() - started > _LONGEST_RETRY_SECONDS:
+                pause = FIRST_RETRY_SECONDS
+            logger.warning("%s: no connection (%s). Next try in %g s.", platform.name.title(), cause, pause)
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LONGEST_RETRY_SECONDS)
 

@@ -27,8 +27,8 @@ ROUNDS, ROUND = 3, 2000
 BURST = 1000
 
 
-def serving(bot: str, home: Path, platform):
-    return driver.serving(home, [platform], ("-m", "benchmarks.bots", bot))
+def serving(bot: str, home: Path, *platforms):
+    return driver.serving(home, platforms, ("-m", "benchmarks.bots", bot))
 
 
 def meguri(home: Path, *arguments) -> None:
@@ -64,7 +64,8 @@ async def overhead(data: Path, scratch: Path) -> None:
             ]
         print(
             f"{platform.name}, constant handler and log: {rate:.0f} a second ({cpu[1]:.2f} ms of CPU each); "
-            f"bare echo {echo:.0f} ({cpu[0]:.2f} ms). Ratio {rate / echo:.2f}, target 0.5."
+            f"bare echo {echo:.0f} ({cpu[0]:.2f} ms). "
+            f"Ratio {rate / echo:.2f} (by CPU {cpu[0] / cpu[1]:.2f}), target 0.5."
         )
 
 
@@ -145,14 +146,13 @@ async def all_at_once(service, requests: list[dict]) -> None:
 
 
 async def memory(data: Path, scratch: Path) -> None:
-    home = tiny_home(scratch)
-    for platform in (Slack, Discord):
-        async with serving("constant", home, platform) as served:
-            (service,), sizes = served.services, []
-            for _ in range(5):
-                await driver.per_second(service, [PING] * 10_000)
-                sizes.append(f"{served.process.memory_info().rss / 2**20:.0f}")
-        print(f"{platform.name}, MB after each 10,000 requests: {', '.join(sizes)}.")
+    sizes = []
+    async with serving("constant", tiny_home(scratch), Slack, Discord) as served:
+        for _ in range(10):
+            for service in served.services:
+                await driver.per_second(service, [PING] * 5000)
+            sizes.append(f"{served.process.memory_info().rss / 2**20:.0f}")
+    print(f"Both platforms, constant handler, MB after each 10,000 requests: {', '.join(sizes)}.")
 
 
 if __name__ == "__main__":
