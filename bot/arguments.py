@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.core.command import FREE_TEXT_ARGS, NAME_ARGS, PAGING, WORK_ARGS, Arg, ArgKind, Command
 from bot.core.errors import Unanswerable
-from bot.core.reply import Button, Item, Known, Line, Reply, Unresolved
+from bot.core.reply import Button, Item, Known, Line, Reply, Status, Unresolved
 from bot.library.names import Entity, names_of
 from bot.turn import Turn
 from engines.text.script import normalise
@@ -75,7 +75,7 @@ def _checked(turn: Turn, arg: Arg, value: Any) -> Any:
     if arg.kind is ArgKind.STATE or (arg.kind in WORK_ARGS and type(value) is int):
         return value
     if arg.kind is ArgKind.TAGS:
-        tags = re.split("[,、，;\n]", value) if isinstance(value, str) else value
+        tags = _split_tags(turn, _words(arg, value)) if isinstance(value, str) else value
         if not isinstance(tags, list) or len(tags) > _MOST_TAGS:
             raise Unanswerable("refused", "argument.too_many_tags", most=_MOST_TAGS)
         return [Unresolved(normalise(_words(arg, tag)).strip()) for tag in tags if str(tag).strip()]
@@ -91,6 +91,13 @@ def _checked(turn: Turn, arg: Arg, value: Any) -> Any:
     if word not in options:
         raise Unanswerable("error", "argument.not_a_choice", name=arg.name, choices=turn.listed(options))
     return options[word]
+
+
+def _split_tags(turn: Turn, typed: str) -> list[str]:
+    """A tag may hold a comma of its own."""
+    known = names_of(turn.library, ArgKind.TAGS).find
+    pieces = re.split("[;\n]", typed)
+    return [tag for piece in pieces for tag in ([piece] if known(piece) else re.split("[,、，]", piece))]
 
 
 def _words(arg: Arg, value: Any) -> str:
@@ -120,7 +127,8 @@ def _question(turn: Turn, command: Command, wanted: tuple[str, ...]) -> Reply:
     assert arg is not None
     topic = arg.name if arg.kind not in NAME_ARGS else arg.kind.value
     key = f"ask.{topic}_or_text" if arg.kind in WORK_ARGS and "text" in wanted else f"ask.{topic}"
-    buttons = tuple(turn.again(turn.say_or(f"choices.{c}", c), **{arg.name: c}) for c in arg.choices)
+    choices: dict[str, dict[str, Any]] = {choice: {arg.name: choice} for choice in arg.choices}
+    buttons = tuple(turn.again(turn.say_or(f"choices.{c}", c), **change) for c, change in choices.items())
     question = turn.say_or(key, turn.say("ask.other", name=arg.name))
     return Reply(lines=(Line(question),), buttons=buttons, status="ask")
 
@@ -162,8 +170,8 @@ def _entity(turn: Turn, arg: Arg, typed: str, place: int | None = None) -> Entit
     works = turn.library.catalogue.works_by_id(entity.work for entity in offered if entity.work)
     items = tuple(_choice(turn, arg, place, entity, works.get(entity.work or 0)) for entity in offered)
     lines = [heading, turn.say("name.did_you_mean")] if items and not matches else [heading]
-    status = "choose" if matches else "not_found"
-    raise NeedsAnswer(Reply(lines=tuple(map(Line, lines)), items=items, status=status))  # type: ignore[arg-type]
+    status: Status = "choose" if matches else "not_found"
+    raise NeedsAnswer(Reply(lines=tuple(map(Line, lines)), items=items, status=status))
 
 
 def _choice(turn: Turn, arg: Arg, place: int | None, entity: Entity, work: Work | None) -> Item:

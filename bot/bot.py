@@ -119,7 +119,7 @@ class Bot:
         user = self.home.member(request.platform, request.member)
         turn = Turn(request, self.library, self.settings, self.commands, user, self._language(request))
         turn.erase_member = lambda: self._erase_member(turn)
-        if request.command in self.commands:
+        if request.command and request.command in self.commands:
             turn.command = request.command
         try:
             reply = answer(turn)

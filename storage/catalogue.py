@@ -69,7 +69,9 @@ class Holding(NamedTuple):
 
 def _work(row: tuple[Any, ...]) -> Work:
     number, kind, lang, external_id, source, title, creator, details, text = row
-    rest = {name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(details).items()}
+    rest: dict[str, Any] = {
+        name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(details).items()
+    }
     return Work(kind, lang, title, text, creator, number, external_id, source, **rest)
 
 

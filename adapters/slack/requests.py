@@ -98,7 +98,7 @@ class Requests:
         # A conversation of its own, so that a look at the tab does not change what "this" means.
         origin = Origin(event["user"], "home")
         request = await self._request(
-            origin, command="help", via="slash", private=True, delivery=body["event_id"]
+            origin, command="help", via="home", private=True, delivery=body["event_id"]
         )
         if (answer := await self._dispatcher.answer(request)) and answer.reply.status == "ok":
             view = blocks.home(answer.reply, self._bot.commands)

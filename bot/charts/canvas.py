@@ -40,6 +40,7 @@ def font_path() -> Path:
 def _set_style() -> None:
     import matplotlib
     from matplotlib.font_manager import fontManager
+    from matplotlib.rcsetup import cycler
 
     fontManager.addfont(font_path())
     # The warning quotes the character, which may be a member's.
@@ -53,7 +54,7 @@ def _set_style() -> None:
             "axes.edgecolor": FAINT,
             "axes.spines.top": False,
             "axes.spines.right": False,
-            "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+            "axes.prop_cycle": cycler(color=PALETTE),
             "legend.frameon": False,
             "xtick.color": MUTED,
             "ytick.color": MUTED,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Via = Literal["sentence", "slash", "button", "shortcut", "schedule"]
+Via = Literal["sentence", "slash", "button", "shortcut", "home", "schedule"]
 
 LARGEST_ATTACHMENT = 20 * 1024 * 1024
 TERMINAL = "terminal"

@@ -32,11 +32,11 @@ class Settings(BaseSettings):
     discord_gateway_url: str | None = None
 
     channels: Annotated[frozenset[str], NoDecode] = frozenset()
-    requests_per_minute: int = Field(60, ge=1)
-    queue_size: int = Field(2000, ge=1)
-    retention_days: int = Field(730, ge=1)
+    requests_per_minute: int = Field(default=60, ge=1)
+    queue_size: int = Field(default=2000, ge=1)
+    retention_days: int = Field(default=730, ge=1)
     health_host: str = "127.0.0.1"
-    health_port: int = Field(8737, ge=0, le=65535)
+    health_port: int = Field(default=8737, ge=0, le=65535)
 
     @field_validator("home")
     @classmethod

@@ -89,7 +89,10 @@ class Names:
             endings = (ending[::-1] for ending in _starting(backward, key[::-1][:half]))
             shortlist = list(dict.fromkeys([*_starting(forward, key[:half]), *endings]))
         close = process.extract(key, shortlist, scorer=fuzz.ratio, score_cutoff=_NEAR_ENOUGH, limit=limit)
-        return self._listed([*(found for found, _, _ in close), *self._completions(key)], limit)
+        # Another spelling with the same reading may be the same name, or only a homophone.
+        reading = name_key(spellings.reading_of(typed))
+        alike = [reading] * (reading in self.keys) + [found for found, _, _ in close]
+        return self._listed([*alike, *self._completions(key)], limit)
 
     def complete(self, typed: str, limit: int) -> list[Entity]:
         if not (key := name_key(typed)):

@@ -15,6 +15,7 @@ _VERSION = f"1.{analyser.VERSION}"
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _SUBTITLE = re.compile(r"[:;　―—]|, or[, ]| - ")
+_BY_SCRIPT = re.compile("([㐀-鿿々]{2,3})([㐀-鿿]{2})|([㐀-鿿々]{2,3})([ぁ-ん]{2,}|[ァ-ー]{2,})")
 _SHORTENABLE = re.compile("|".join(part.pattern for part in (_ASIDE, _ARTICLE, _SUBTITLE)), re.IGNORECASE)
 
 
@@ -33,6 +34,12 @@ def keys_of(names: Iterable[str], cache: Path, label: str) -> dict[str, list[str
         with contextlib.suppress(OSError):  # a full disk costs only time
             files.write(file, {}, {name: known[name] for name in wanted}, {})
     return known
+
+
+def reading_of(text: str) -> str:
+    return (
+        "".join(token.reading for token in analyser.analyse(text, "ja")[:-1]) if has_japanese(text) else text
+    )
 
 
 def _readings(names: list[str]) -> dict[str, str]:
@@ -67,8 +74,11 @@ def name_parts(name: str) -> Iterator[str]:
         yield from (words[-1], *(word for word in words[:1] if not _ARTICLE.match(f"{word} ")))
     elif has_japanese(name):
         tokens = analyser.analyse(name, "ja")[:-1]
-        if len(tokens) > 1 and "固有名詞" in tokens[0].detail:
-            family = tokens[0]
-            yield from (family.surface, family.reading, name.removeprefix(family.surface))
-        elif re.fullmatch("[㐀-鿿]{4}", name):
-            yield from (name[:2], name[2:])
+        # The family name ends where the analyser starts a given name, or ends its first name.
+        given = [place for place, token in enumerate(tokens) if place and token.detail.endswith("人名-名")]
+        cuts = given[-1:] or [1] * (len(tokens) > 1 and "固有名詞" in tokens[0].detail)
+        for family in (tokens[:cut] for cut in cuts):
+            surface = "".join(token.surface for token in family)
+            yield from (surface, "".join(token.reading for token in family), name.removeprefix(surface))
+        if by_script := _BY_SCRIPT.fullmatch(name):
+            yield from filter(None, by_script.groups())

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator, Sequence
 
-from bot.core.command import ArgKind
+from bot.core.command import WORK_ARGS, ArgKind
 from bot.library.names import Names, Tier
 from engines.intents.features import Mark
 from engines.intents.units import WORDLIKE, Unit
@@ -12,7 +12,8 @@ from engines.themes.lexicon import THEMES
 
 _LONGEST_NAME = 40
 _LONGEST_ROMAJI = 8
-_LONGEST_JOINER = 2
+_JOINERS = frozenset({"と", "で", "かつ", "and", "&", "+", "×", "・", "/", ",", "、", "#", '"', ""})
+_WHOLE_ARTIST = ("artist exact", "artist reading")
 _LATIN = ("latin", "capital")
 
 
@@ -57,12 +58,25 @@ def name_marks(units: Sequence[Unit], indexes: Sequence[Names]) -> list[Mark]:
         tiers = {span: names.sounds[sound][0] for span, sound in sounds if sound in names.sounds}
         tiers = {span: max(tier, Tier.READING) for span, tier in tiers.items()}
         tiers |= {span: names.keys[key][0] for span, key in spans.items() if key in names.keys}
-        found = [Mark(*span, label(names.kind, tier)) for span, tier in tiers.items()]
-        marks += found + (_tag_lists(found) if names.kind is ArgKind.TAGS else [])
+        # One kana is the reading of something in any catalogue.
+        found = [
+            Mark(*s, label(names.kind, tier))
+            for s, tier in tiers.items()
+            if not tier or len(spans.get(s, "")) != 1
+        ]
+        marks += found + (_tag_lists(units, found) if names.kind is ArgKind.TAGS else [])
+        marks += _with_their_punctuation(units, found) if names.kind in WORK_ARGS else []
         marks += [Mark(*span, "maker") for span, key in spans.items() if key in names.makers]
     addresses = (place for place, unit in enumerate(units) if unit.kind == "address")
     marks += [Mark(place, place + 1, label(ArgKind.NOVEL, Tier.SPELLING)) for place in addresses]
-    return list(dict.fromkeys(marks))
+    artists = [mark for mark in marks if mark.label in _WHOLE_ARTIST and mark.end - mark.start > 1]
+    return [mark for mark in dict.fromkeys(marks) if not any(_says_less(mark, artist) for artist in artists)]
+
+
+def _says_less(mark: Mark, artist: Mark) -> bool:
+    """An artist's full name also holds a family name, and may be an author's."""
+    within = artist.start <= mark.start and mark.end <= artist.end
+    return within and mark.label in ("maker", label(ArgKind.ARTIST, Tier.PART))
 
 
 def _sounds(units: Sequence[Unit]) -> Iterator[tuple[tuple[int, int], str]]:
@@ -79,11 +93,24 @@ def _sounds(units: Sequence[Unit]) -> Iterator[tuple[tuple[int, int], str]]:
                 yield from (((start, end), sound) for sound in sounds if len(sound) > 3)
 
 
-def _tag_lists(tags: list[Mark]) -> list[Mark]:
-    """Tags with only a joining word or mark between them."""
+def _with_their_punctuation(units: Sequence[Unit], titles: list[Mark]) -> Iterator[Mark]:
+    """A quoted title may end in a mark of its own."""
+    for title in titles:
+        after = [unit.kind for unit in units[title.end : title.end + 2]]
+        if after == ["mark", "quote"]:
+            yield title._replace(end=title.end + 1)
+
+
+def _tag_lists(units: Sequence[Unit], tags: list[Mark]) -> list[Mark]:
+    """Tags with only joining words, marks or spaces between them."""
     lists: dict[Mark, None] = {}
     for tag in sorted(tags):
         for earlier in [*tags, *lists]:
-            if 0 <= tag.start - earlier.end <= _LONGEST_JOINER:
+            between = "".join(unit.key for unit in units[earlier.end : tag.start])
+            if (
+                earlier.end <= tag.start
+                and between.strip('",') in _JOINERS
+                and (between or units[tag.start].spaced)
+            ):
                 lists[Mark(earlier.start, tag.end, label(ArgKind.TAGS, Tier.SPELLING))] = None
     return list(lists)

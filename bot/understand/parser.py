@@ -1,16 +1,17 @@
 """One message, without its conversation, as an intent and the words that fill its slots."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from bot.library import codec
 from bot.library.names import Names
 from bot.understand.marks import name_marks
+from bot.understand.spans import whole_name, whole_text
 from engines.intents.features import Cues, Mark, features_of
 from engines.intents.model import IntentModel, Span, encode
-from engines.intents.units import Unit, split_units
+from engines.intents.units import split_units
 from storage.models import ModelFiles
 
 UNKNOWN = "unknown"
@@ -41,36 +42,21 @@ def parse(message: str, indexes: Sequence[Names]) -> Parse:
     features = features_of(units, found, names)
     reading = model.best(*model.scores(encode(features, model.outside_rows, model.slot_rows)))
     frame = model.frames[reading.frame]
+    spans = {model.slots[slot][1]: span for slot, span in zip(frame.slots, reading.spans, strict=True)}
+    for name, span in spans.items():
+        others = [other for slot, other in spans.items() if slot != name]
+        taken = [Mark(*other, "maker") for other in others]
+        free = [mark for mark in names if _is_outside(mark, others)] + taken
+        spans[name] = (
+            whole_text(units, span, found) if name == "text" else whole_name(units, span, name, found, free)
+        )
     slots, rest = {}, message
-    for (start, end), slot in sorted(zip(reading.spans, frame.slots, strict=True), reverse=True):
-        name = model.slots[slot][1]
-        if name != "text":
-            start, end = _whole_name(units, (start, end), name, found, names)
+    for name, (start, end) in sorted(spans.items(), key=lambda slot: slot[1], reverse=True):
         slots[name] = message[units[start].start : units[end - 1].end]
         rest = f"{rest[: units[start].start]} {rest[units[end - 1].end :]}"
-    outside = (
-        cue for cue in found if all(cue.end <= start or end <= cue.start for start, end in reading.spans)
-    )
-    return Parse(model.intents[frame.intent], slots, rest, frozenset(cue.label for cue in outside))
+    outside = frozenset(cue.label for cue in found if _is_outside(cue, spans.values()))
+    return Parse(model.intents[frame.intent], slots, rest, outside)
 
 
-def _whole_name(units: list[Unit], span: Span, slot: str, cues: list[Mark], names: list[Mark]) -> Span:
-    """Widens a name over the rest of its run of kanji, katakana or capitalised words, so that 青春の歌 never
-    passes for 春の歌; and widens a piece of a catalogued name to that name."""
-    start, end = span
-    explained = [*cues, *(mark for mark in names if mark.label.startswith(("maker", "artist exact")))]
-
-    def joined(left: int) -> bool:
-        first, second = units[left], units[left + 1]
-        if first.kind == second.kind == "capital":
-            return left > 0 and not units[left if left < start else left + 1].pos
-        return first.kind == second.kind and first.kind in ("kanji", "katakana") and not second.spaced
-
-    while start > 0 and joined(start - 1) and not any(m.start < start <= m.end < end for m in explained):
-        start -= 1
-    while end < len(units) and joined(end - 1) and not any(start < m.start <= end < m.end for m in explained):
-        end += 1
-    around = [
-        (m.start, m.end) for m in names if m.label.startswith(slot) and m.start <= start and end <= m.end
-    ]
-    return min(around, key=lambda found: found[1] - found[0], default=(start, end))
+def _is_outside(mark: Mark, spans: Iterable[Span]) -> bool:
+    return all(mark.end <= start or end <= mark.start for start, end in spans)

@@ -10,14 +10,14 @@ from bot.understand import options
 from bot.understand.context import Context
 from bot.understand.parser import UNKNOWN, Parse, parse
 from engines.text.folding import name_key
-from engines.text.script import has_japanese, normalise
+from engines.text.script import detect_language, has_japanese, normalise
 
 _ADDRESS = re.compile(r"^\s*[/@]meguri\b[\s,:]*", re.IGNORECASE)
 _JOINER = re.compile(r"(\s*(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“”「」『』#])\s*|\s+)")
 _MOST_TAG_PIECES = 60
 _NEGATION = re.compile(
     r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?:\W+\w+){0,5}?\W+(?:forg|delet|eras|wip|remov|clear|purg)"
-    r"|ないで|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
+    r"|ないで|んといて|んとって|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
 )
 
 
@@ -47,6 +47,8 @@ def route(turn: Turn, context: Context | None) -> dict[str, Any]:
             args = context.about_item(place)
         elif chosen and "THIS" not in read.cues and context.last.asked.command == command.name:
             return context.refine(chosen)
+    if command.arg("target") and (text := args.get("text") or _foreign_words(read.rest)):
+        args = _to_translate(text, turn.lang)
     return args | chosen
 
 
@@ -72,6 +74,17 @@ def _language_of(rest: str) -> str | None:
     return "en" if re.search("[a-z]{2}", plain.lower().replace("push", "")) else None
 
 
+def _foreign_words(request: str) -> str:
+    """The Latin words that open a Japanese request, which the model takes for English courtesies."""
+    found = re.match(r"\W*([A-Za-zÀ-ÿ][ -~À-ÿ]+?)\W*(?:を|って|は)", request)
+    return found[1] if found else ""
+
+
+def _to_translate(text: str, lang: str) -> dict[str, Any]:
+    """Foreign text goes into the member's own language, unless they name another."""
+    return {"text": text, "target": lang if detect_language(text) != lang else None}
+
+
 def _is_vetoed(read: Parse) -> bool:
     """Whatever the model says, only a plain request may start a deletion."""
     return read.intent == "forget_me" and (
@@ -85,10 +98,14 @@ def _slot_arguments(turn: Turn, command: Command, read: Parse) -> dict[str, Any]
         arg = command.arg(name)
         assert arg is not None, "the phrasings name an argument that the command lacks"
         args[name] = options.unquoted(words)
-        if arg.kind is ArgKind.TAGS:
+        if arg.kind is ArgKind.WORDS:
+            args[name] = re.sub("^(?:the|an?) ", "", args[name])
+        elif arg.kind is ArgKind.TAGS:
             args[name] = _tags_in(args[name], names_of(turn.library, arg.kind))
         elif arg.kind in WORK_ARGS:
             args[name] = _by_maker(names_of(turn.library, arg.kind), args[name], read.rest)
+    if "exclude" in args and "EXCLUDE" not in read.cues:
+        args["tags"] = [*args.get("tags", ()), *args.pop("exclude")]
     return args
 
 

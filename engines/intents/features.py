@@ -1,6 +1,7 @@
 """What the parser's model sees of a message."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from engines.intents.units import WORDLIKE, Unit
 
 _LONGEST_CUE = 12
 _LONGEST_GRAM = 4
+_FARTHEST_PAIR = 14
 _LATIN = ("latin", "capital")
 LENGTH_STEPS = (1, 2, 3, 4, 6, 9, 14, 22, 40)
 
@@ -33,7 +35,7 @@ class Cues:
 
     @functools.cached_property
     def _long_words(self) -> list[str]:
-        return [cue for cue in self.labels if cue.isascii() and len(cue) >= 4]
+        return [cue for cue in self.labels if len(cue) >= 4]
 
     def marks(self, units: Sequence[Unit]) -> list[Mark]:
         found = []
@@ -47,6 +49,11 @@ class Cues:
                     found += [Mark(start, end, label) for label in self.labels.get(text, ())]
             if first.kind in _LATIN and not first.pos and first.key not in self.labels:
                 found += [Mark(start, start + 1, label) for label in self._mistyped(first.key)]
+        for is_katakana, run in itertools.groupby(range(len(units)), lambda at: units[at].kind == "katakana"):
+            places = list(run)
+            word = "".join(units[place].key for place in places) if is_katakana else ""
+            if word and not any(places[0] <= cue.start <= places[-1] for cue in found):
+                found += [Mark(places[0], places[-1] + 1, label) for label in self._mistyped(word)]
         return found
 
     def _mistyped(self, word: str) -> Sequence[str]:
@@ -59,7 +66,11 @@ class Cues:
             word, self._long_words, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)
         )
         # In a short word, only a swap or a dropped letter is likelier a slip than another word.
-        if close is None or (len(word) < 6 and not set(word) <= set(close[0])) or close[0][0] != word[0]:
+        if (
+            close is None
+            or (len(word) < 6 and word.isascii() and not set(word) <= set(close[0]))
+            or close[0][0] != word[0]
+        ):
             return ()
         return self.labels[close[0]]
 
@@ -78,12 +89,13 @@ class Features:
 
 def features_of(units: Sequence[Unit], cues: list[Mark], names: Sequence[Mark]) -> Features:
     cued = {place for cue in cues for place in range(cue.start, cue.end)}
-    shapes = [f"{unit.kind} {unit.pos} {place in cued}" for place, unit in enumerate(units)]
+    shapes = [f"{unit.kind} {'cue' if place in cued else unit.pos}" for place, unit in enumerate(units)]
     sized = [Mark(m.start, m.end, f"{m.label} {_size(units[m.start : m.end])}") for m in names]
     quoted = list(_quotations(units))
     outside = [*_grams(units), *cues, *_cue_patterns(units, cues), *sized, *quoted]
     outside += [Mark(place, place + 1, shape) for place, shape in enumerate(shapes)]
     inside = [(place, f"in {shape}") for place, shape in enumerate(shapes)]
+    inside += [(cue.start, f"in {cue.label}") for cue in cues]
     inside += [(place, f"in {u.key}") for place, u in enumerate(units) if u.pos in ("grammar", "function")]
     exact = [Mark(m.start, m.end, f"is {m.label}") for m in (*names, *sized, *quoted)]
     opening = list(_edges(units, shapes, cues, "<"))
@@ -113,16 +125,29 @@ def _grams(units: Sequence[Unit]) -> Iterator[Mark]:
             yield Mark(start, start + 1, f"stem {unit.key[:5]}")
     if units:
         yield Mark(0, 1, f"first {keys[0]}")
+    words = [place for place, unit in enumerate(units) if unit.kind in WORDLIKE]
+    for reach in range(1, min(_LONGEST_GRAM, len(words) + 1)):
+        yield Mark(words[-reach], words[-1] + 1, "last " + " ".join(keys[place] for place in words[-reach:]))
 
 
 def _cue_patterns(units: Sequence[Unit], cues: list[Mark]) -> Iterator[Mark]:
-    """Cues that follow each other closely, open the message or close it."""
+    """Where each cue stands, and among what."""
     words = [place for place, unit in enumerate(units) if unit.kind in WORDLIKE] or [0]
     for cue in cues:
         if cue.start <= words[0]:
             yield cue._replace(label=f"opens {cue.label}")
         if cue.end > words[-1]:
             yield cue._replace(label=f"closes {cue.label}")
+        if cue.start:
+            yield Mark(cue.start - 1, cue.end, f"{units[cue.start - 1].key} before {cue.label}")
+        if cue.end < len(units):
+            following = units[cue.end]
+            yield Mark(cue.start, cue.end + 1, f"{cue.label} before {following.key}")
+            yield Mark(cue.start, cue.end + 1, f"{cue.label} before a {following.kind} {following.pos}")
+        for label in sorted(
+            {earlier.label for earlier in cues if 0 <= cue.start - earlier.end < _FARTHEST_PAIR}
+        ):
+            yield cue._replace(label=f"{label} with {cue.label}")
         for later in cues:
             if 0 <= later.start - cue.end <= 1:
                 yield Mark(cue.start, later.end, f"{cue.label} then {later.label}")

@@ -15,8 +15,8 @@ from engines.intents.model import Encoded, Frame, IntentModel, Reading, encode, 
 _MARGIN = 30.0
 _DROPOUT = 0.3
 _SNAPSHOT_EVERY = 2000
-_LEAST_WEIGHT = 1.0
-_LEAST_USES = 8
+_LEAST_WEIGHT = 2.0
+_LEAST_USES = 14
 
 Rows = NDArray[np.intp]
 Spans = dict[str, tuple[int, int]]  # by slot name
@@ -36,8 +36,8 @@ def fit(examples: Iterable[Example], refusal: str, epochs: int, seed: int = 0) -
     for features, intent, spans in examples:
         for mark in features.outside:
             outside_rows.setdefault(mark.label, len(outside_rows))
-        for feature in (*features.opening, *features.closing, *features.inside, *features.exact):
-            slot_rows.setdefault(feature[-1], len(slot_rows))
+        for *_, feature in (*features.opening, *features.closing, *features.inside, *features.exact):
+            slot_rows.setdefault(str(feature), len(slot_rows))
         messages.append(encode(features, outside_rows, slot_rows))
         answers.append((intent, spans))
     outside_features, outside = _frequent(list(outside_rows), [[m.outside] for m in messages])
@@ -57,7 +57,7 @@ def fit(examples: Iterable[Example], refusal: str, epochs: int, seed: int = 0) -
             snapshots += 1
             for total, weights in zip(sums, learner.weights, strict=True):
                 total += weights
-    return _pruned(model, [total / snapshots for total in sums])
+    return _pruned(model, [total / np.float32(snapshots) for total in sums])
 
 
 def _frequent(features: list[str], found: list[list[Rows]]) -> tuple[list[str], list[list[Rows]]]:

@@ -138,4 +138,4 @@ def _best_spans(gains: list[Scores]) -> tuple[tuple[Span, ...], float]:
 
 
 def _argmax(gain: Scores) -> Span:
-    return divmod(int(gain.argmax()), gain.shape[1])
+    return divmod(int(gain.argmax()), int(gain.shape[1]))

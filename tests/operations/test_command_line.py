@@ -37,7 +37,8 @@ def test_a_batch_gets_one_reply_a_line_and_its_lines_are_independent(bot, tmp_pa
 
 
 def test_chat_reads_piped_input_with_numbered_choices_and_pasted_text(bot):
-    typed = 'artists like 青葉ミナト\n1\nstoryline of this"""\n雨の朝\n傘をさす\n\n明日は晴れる\n"""\nquit\nhelp\n'
+    typed = "artists like 青葉ミナト\n1\n"
+    typed += 'storyline of this"""\n雨の朝\n傘をさす\n\n明日は晴れる\n"""\nquit\nhelp\n'
     assert "What you can ask" not in meguri("chat", input=typed).stdout
     rows = [json.loads(line) for line in meguri("logs", "export", "--format", "jsonl").stdout.splitlines()]
     assert [(row["via"], row["status"]) for row in rows] == [
@@ -59,7 +60,8 @@ def test_every_subcommand_has_help(name):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys; from adapters.cli.main import cli; cli(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys; from adapters.cli.main import cli;"
+    code += "cli(['--help'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

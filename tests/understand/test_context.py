@@ -3,7 +3,8 @@ import pytest
 from bot.core.request import Attachment
 from tests.conftest import Member
 
-STORY = "よるに なりました。ねこも いぬも ねむります。\nおつきさまが おやすみなさいと いいました。\nふとんの なかで ゆめを みます。"
+STORY = "よるに なりました。ねこも いぬも ねむります。\n"
+STORY += "おつきさまが おやすみなさいと いいました。\nふとんの なかで ゆめを みます。"
 
 
 @pytest.fixture

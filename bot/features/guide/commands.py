@@ -55,7 +55,8 @@ def _offer(
 def _example(turn: Turn, command: Command) -> Item:
     """The command's example with names from this catalogue, and a button that runs it where it can run."""
     template: str = wording(turn.lang)[f"commands.{command.name}.example"]
-    shown, args = {}, {}
+    shown: dict[str, str] = {}
+    args: dict[str, object] = {}
     for _, name, _, _ in string.Formatter().parse(template):
         if name in _EXAMPLE_WORDS:
             shown[name] = args[name] = Known(turn.say(f"guide.example_{name}"))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
 from bot.features.lyrics.lookup import Scope
 from bot.library.lyrics import Songbook
@@ -64,7 +65,7 @@ def nothing_about(turn: Turn, artist: str | None, about: str | None) -> Reply:
 
 
 def excerpt(line: str) -> str:
-    return line if len(line) <= LONGEST_EXCERPT else line[: LONGEST_EXCERPT - 1] + "…"
+    return clipped(line, LONGEST_EXCERPT)
 
 
 def topic_label(turn: Turn, scope: Scope, song: int) -> str:

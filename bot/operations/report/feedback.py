@@ -46,4 +46,4 @@ def _flags(library: Library, flaggers: dict[tuple[int, str], set[str]]) -> list[
         for (work, topic), members in flaggers.items()
         if work in songs
     ]
-    return sorted(flags, key=lambda flag: flag["members"], reverse=True)  # type: ignore[arg-type,return-value]
+    return sorted(flags, key=lambda flag: flag["members"], reverse=True)

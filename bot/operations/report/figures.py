@@ -41,7 +41,7 @@ def figures_of(
         area: events.command.among({c for c in features if features[c] == area}) for area in ENGINE_NAMES
     }
     typed = events.via.among({"sentence", "slash"})
-    return _plain(
+    figures: Figures = _plain(
         {
             "scope": _scope(selection, events, zone),
             "overall": measures.visits(events, everything),
@@ -73,6 +73,7 @@ def figures_of(
             "latency_ms": measures.latency(events, everything) if len(events) else None,
         }
     )
+    return figures
 
 
 def _scope(selection: Selection, events: Events, zone: ZoneInfo) -> Figures:
