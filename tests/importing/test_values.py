@@ -55,7 +55,7 @@ def test_cells_as_people_write_them(parse, cell, expected):
         (values.rating_of, "4/10"),
         (values.text_of, "\ud83d"),
     ],
-    ids=ascii,
+    ids=lambda value: getattr(value, "__name__", None) or ascii(value),
 )
 def test_a_doubtful_cell_is_not_guessed(parse, cell):
     with pytest.raises(values.BadValue):
