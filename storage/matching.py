@@ -95,7 +95,7 @@ class WorkWriter:
             self._is_known[source] = self._run(sql, (source, self._kind)).fetchone() is not None
         self._rows_from[origin] += 1
         stored = self._by_id(row) if row.external_id else self._identical(row)
-        if stored and (stored.title == row.title or stored.origin == origin):
+        if stored and self._is_plainly(stored, row):
             self._update(stored, row)
         elif stored or self._is_known[source]:
             self._run(f"INSERT INTO waiting VALUES ({', '.join('?' * len(row))})", row)
@@ -198,6 +198,11 @@ class WorkWriter:
         elif len(rivals) > 1 or not is_alone or self._kind == "reviews":  # “Great!” names no one review
             rivals = [stored for stored in rivals if self._resembles(stored, row)]
         return rivals[0] if len(rivals) == 1 else None
+
+    def _is_plainly(self, stored: _Stored, row: _Row) -> bool:
+        """An id alone does not say so across files, nor does a review's title, which is often empty."""
+        same_name = self._kind != "reviews" and (stored.title, stored.creator) == (row.title, row.creator)
+        return same_name or stored.origin == row.origin or stored.text_hash == row.text_hash
 
     def _is_same_file(self, stored: _Stored, row: _Row) -> bool:
         """A file that has moved is known by holding mostly the same works."""

@@ -19,9 +19,12 @@ _ABOUT_THE_FOLDER = ("readme", "license", "licence", "copying")
 
 def read_path(path: Path, options: ReadOptions) -> Iterator[Entry | Remark]:
     """Every row of a file, a folder or an archive."""
-    origin, is_empty = plain_name(str(path.resolve())), True
+    root, is_empty = plain_name(str(path.resolve())), True
     for document in documents_at(path):
         is_empty = False
+        # Each table numbers its own rows, while a folder's texts are together one list of works.
+        is_table = document.is_member and document.suffix not in TEXT_SUFFIXES
+        origin = f"{root}/{document.path}" if is_table else root
         yield from entries_of(read_document(document, options), options, origin)
     if is_empty:
         raise UnreadableFile(f"{path}: there is no file in it.")

@@ -77,6 +77,25 @@ def test_ids(catalogue, load):
     assert [work.title for work in stored(catalogue, "books")] == ["Rains", "雨", "Star", "Moon"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "header", "first", "second"),
+    [("reviews", "id,rating,text", "1,5", "1,2"), ("songs", "id,artist,title,lyrics", "1,A,X", "1,B,X")],
+)
+def test_files_that_each_count_from_one_keep_their_rows(catalogue, load, kind, header, first, second):
+    load(kind, "a.csv", f"{header}\n{first},{RAIN}")
+    with pytest.raises(UnreadableFile, match="belongs to a work from another file"):
+        load(kind, "b.csv", f"{header}\n{second},a quiet silver night")
+    assert [work.text for work in stored(catalogue, kind)] == [RAIN]
+
+
+def test_a_table_added_to_a_folder_overwrites_no_other(catalogue, write):
+    folder = write("all/b.csv", f"id,{HEADER}1,A,X,{RAIN}").parent
+    import_paths(catalogue, "songs", [folder])
+    write("all/a.csv", f"id,{HEADER}1,B,Y,a quiet silver night\n2,B,Z,la")
+    import_paths(catalogue, "songs", [folder])
+    assert [work.title for work in stored(catalogue)] == ["X", "Z"]
+
+
 def test_a_file_may_gain_ids(catalogue, load):
     load("songs", "a.csv", songs(("A", "X", RAIN)))
     assert counts(load("songs", "a.csv", f"id,{HEADER}s1,A,X,{RAIN}")) == (0, 1, 0, 0)
