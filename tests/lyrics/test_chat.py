@@ -200,3 +200,20 @@ def test_the_log_keeps_the_theme_found_and_never_the_members_words(member):
     assert json.loads(exported[1][0])["about"] == "rain"
     assert "zyzzyva" not in str(exported)
     assert "RAIN" not in str(exported)
+
+
+def test_many_phrases_at_once_never_add_up_to_a_song(with_songs):
+    member = with_songs(songs([1]))
+    reply = member.run("phrase", artist="artist00", limit=10)
+    assert len(reply.items) == 2
+    lines = pushes(member, reply)
+    assert len(lines) == len(set(lines)) >= 5
+
+
+def test_lyrics_without_line_breaks_are_quoted_only_in_part(with_songs):
+    text = " ".join(row["lyrics"].replace("\n", " ") for row in JAPANESE)
+    member = with_songs([{"artist": "雨宮", "title": "朝", "lyrics": text}])
+    for command in ("phrase", "artist_songs"):
+        shown = member.run(command, artist="雨宮").plain_text()
+        assert "雨の朝に傘をひらいて" in shown
+        assert "雪が降る、降る" not in shown

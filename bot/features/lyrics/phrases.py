@@ -9,6 +9,7 @@ from bot.turn import Turn
 from engines.lyrics.phrases import Phrase, phrase_pool
 
 MOST_PHRASES = 10  # at once: a channel sees short excerpts only
+MOST_OF_A_SONG = 2  # lines in one reply
 
 
 def phrase(turn: Turn, about: str | None = None, artist: str | None = None, seed: int | None = None) -> Reply:
@@ -23,10 +24,11 @@ def phrase(turn: Turn, about: str | None = None, artist: str | None = None, seed
 
 def _push(turn: Turn, scope: Scope, pool: list[Phrase], artist: str | None, seed: int) -> Reply | None:
     size = min(turn.args.get("limit", 1), MOST_PHRASES)
-    pages = -(-len(pool) // size)
+    dealt = _deal(pool, size)
+    pages = len(dealt)
     for skipped in range(pages):
         page = (turn.args.get("page", 1) - 1 + skipped) % pages
-        if quotes := [one for one in quote(turn, scope, pool[page * size : (page + 1) * size]) if one.text]:
+        if quotes := [one for one in quote(turn, scope, dealt[page]) if one.text]:
             break
     else:
         return None
@@ -44,11 +46,28 @@ def _push(turn: Turn, scope: Scope, pool: list[Phrase], artist: str | None, seed
         title=turn.say(key, artist=artist, subject=scope.subject and scope.subject_name(turn.lang)),
         lines=stand_in_note(turn, scope),
         items=tuple(_item(turn, scope, one) for one in quotes),
-        start=page * size + 1,
+        start=sum(map(len, dealt[:page])) + 1,
         notes=(Line(turn.say("lyrics.pool_spent", count=len(pool))),) if spent and not draws_again else (),
         buttons=tuple(buttons),
         resolved=scope.resolved,
     )
+
+
+def _deal(pool: list[Phrase], size: int) -> list[list[Phrase]]:
+    """The pool as pages. A line waits for a later page where this one has enough of its song."""
+    pages: list[list[Phrase]] = []
+    unfilled: list[list[Phrase]] = []
+    for line in pool:
+        open_to_it = (
+            page for page in unfilled if sum(one.song == line.song for one in page) < MOST_OF_A_SONG
+        )
+        if not (page := next(open_to_it, [])):
+            pages.append(page)
+            unfilled.append(page)
+        page.append(line)
+        if len(page) == size:
+            unfilled.remove(page)
+    return pages
 
 
 def _item(turn: Turn, scope: Scope, quoted: Quote) -> Item:
@@ -56,7 +75,7 @@ def _item(turn: Turn, scope: Scope, quoted: Quote) -> Item:
     return Item(
         "line",
         f"{work.public_id}:{quoted.phrase.line + 1}",
-        excerpt(quoted.text),
+        excerpt(quoted.text, work),
         why="\n".join(filter(None, [topic_label(turn, scope, quoted.phrase.song), work.credit])),
         detail=credit(turn, work),
         work=work.id,

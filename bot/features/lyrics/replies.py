@@ -13,6 +13,7 @@ from storage.rows import Work
 
 MOST_ITEM_BUTTONS = 20
 LONGEST_EXCERPT = 140
+SHORT_LINE = {"ja": 40, "en": 80}  # characters
 
 
 def button(turn: Turn, command: str, label: str = "", **args: Any) -> Button:
@@ -64,8 +65,10 @@ def nothing_about(turn: Turn, artist: str | None, about: str | None) -> Reply:
     return Reply(lines=(Line(text),), buttons=tuple(buttons), status="not_found")
 
 
-def excerpt(line: str) -> str:
-    return clipped(line, LONGEST_EXCERPT)
+def excerpt(line: str, song: Work) -> str:
+    """Lyrics imported without line breaks are one long line, which must not be quoted whole."""
+    short = SHORT_LINE.get(song.lang, SHORT_LINE["en"])
+    return clipped(line, min(LONGEST_EXCERPT, max(short, len(song.text) // 4)))
 
 
 def topic_label(turn: Turn, scope: Scope, song: int) -> str:

@@ -50,7 +50,7 @@ def _song_items(turn: Turn, entries: Sequence[tuple[Scope, int]]) -> list[Item]:
         songs = np.array([song for owner, song in entries if owner is scope])
         for (song, _), work, line in quote(turn, scope, best_lines(scope.book.model, songs, scope.subject)):
             details = [topic_label(turn, scope, song), str(work.year or "")]
-            why = turn.say("lyrics.quoted", line=excerpt(line)) if line else ""
+            why = turn.say("lyrics.quoted", line=excerpt(line, work)) if line else ""
             leads_to = button(turn, "lyrics", work.title, song=work.id, about=scope.about)
             detail = turn.listed(filter(None, details))
             items.append(Item("song", work.public_id, work.title, why, detail, work=work.id, button=leads_to))
