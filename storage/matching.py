@@ -158,7 +158,10 @@ class WorkWriter:
         """Two files may each number their rows from 1, and neither may overwrite the other."""
         for number, row in self._waiting():
             if row.external_id and (stored := self._by_id(row)):
-                if self._is_same_file(stored, row) or self._resembles(stored, row):
+                # Short reviews resemble each other by chance.
+                if self._is_same_file(stored, row) or (
+                    self._kind != "reviews" and self._resembles(stored, row)
+                ):
                     self._update(stored, row)
                 else:
                     reason = "its id belongs to a work from another file (--column id= ignores ids)"

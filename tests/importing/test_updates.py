@@ -88,6 +88,11 @@ def test_files_that_each_count_from_one_keep_their_rows(catalogue, load, kind, h
     assert [work.text for work in stored(catalogue, kind)] == [RAIN]
 
 
+def test_a_like_review_in_another_file_is_another_review(load):
+    load("reviews", "a.csv", "id,text\n1,I would buy it again")
+    assert counts(load("reviews", "b.csv", "id,text\n1,I would not buy it again\n2,Fine")) == (1, 0, 0, 1)
+
+
 def test_a_table_added_to_a_folder_overwrites_no_other(catalogue, write):
     folder = write("all/b.csv", f"id,{HEADER}1,A,X,{RAIN}").parent
     import_paths(catalogue, "songs", [folder])
