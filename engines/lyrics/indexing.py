@@ -50,6 +50,21 @@ def noun_bags(songs: Songs, counted: Counted) -> Bags:
     return Bags(counted.counts[:, counted.nouns], songs.artists)
 
 
+def reads_as_indexed(index: Index, song: int, tokens: Sequence[Token]) -> bool:
+    """Whether these tokens make the lines that the song had at training."""
+    keys, key = [], 0
+    for token in tokens:
+        key += zlib.crc32(_letters(token).encode())
+        if token.pos is Pos.BREAK:
+            keys.append(key % 2**32)
+            key = 0
+    return keys == list(index.line_keys[index.song_starts[song] : index.song_starts[song + 1]])
+
+
+def _letters(token: Token) -> str:
+    return "" if token.pos in (Pos.SYMBOL, Pos.BREAK) else token.surface.casefold()
+
+
 def _count_songs(corpus: Corpus, order: Ints, lang: str) -> Counted:
     """The texts of `corpus`, taken in the given order."""
     words, mapping = corpus.vocabulary(_word_key(corpus.types))
@@ -89,7 +104,7 @@ def _line_reader(
     types: list[Token], mapping: NDArray[np.int32]
 ) -> Callable[[Corpus], tuple[NDArray[Any], ...]]:
     """Gives the lines' words, their number, songs' numbers of lines, and lines' keys, widths and run-ons."""
-    letters = ["" if token.pos in (Pos.SYMBOL, Pos.BREAK) else token.surface.casefold() for token in types]
+    letters = list(map(_letters, types))
     keys = np.array([zlib.crc32(text.encode()) for text in letters], np.uint32)
     widths = np.array([len(text) for text in letters], np.int32)
     commas = np.array([token.surface in ("、", ",") for token in types])

@@ -217,3 +217,13 @@ def test_lyrics_without_line_breaks_are_quoted_only_in_part(with_songs):
         shown = member.run(command, artist="雨宮").plain_text()
         assert "雨の朝に傘をひらいて" in shown
         assert "雪が降る、降る" not in shown
+
+
+def test_a_song_edited_since_training_gives_no_line_that_is_off_the_subject(with_songs, tmp_path):
+    rows = [row | {"id": row["title"]} for row in JAPANESE]
+    member = with_songs(rows)
+    rows[0]["lyrics"] = "\n".join(reversed(rows[0]["lyrics"].split("\n")))
+    add(tmp_path, rows, train=False)
+    assert labels(member.run("phrase", about="雨", limit=10)) == ["雨はもうやんでいた"]
+    assert not any(item.emphasis for item in member.run("lyrics", song="朝").items)
+    assert any(item.emphasis for item in member.run("lyrics", song="夕").items)

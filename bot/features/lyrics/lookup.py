@@ -8,8 +8,10 @@ from bot.core.errors import Unanswerable
 from bot.core.reply import Known
 from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
+from engines.lyrics.indexing import reads_as_indexed
 from engines.lyrics.phrases import Phrase
 from engines.lyrics.subjects import Subject, find_subjects
+from engines.text.analyser import analyse
 from engines.text.script import has_japanese
 from storage.rows import Work
 
@@ -81,14 +83,22 @@ def scopes(turn: Turn, artist: str | None, about: str | None) -> Iterator[Scope]
 class Quote(NamedTuple):
     phrase: Phrase
     work: Work
-    text: str  # empty where an edit since training has taken the line away
+    text: str  # empty where the song has been edited since training
 
 
 def quote(turn: Turn, scope: Scope, phrases: Sequence[Phrase]) -> list[Quote]:
     ids = [int(scope.book.model.songs.ids[phrase.song]) for phrase in phrases]
     works = turn.library.catalogue.works_by_id(ids)
-    return [
-        Quote(phrase, work, "".join(work.text.split("\n")[phrase.line : phrase.line + 1]).strip())
-        for phrase, work in zip(phrases, map(works.get, ids), strict=True)
-        if work
-    ]
+    quotes = []
+    for phrase, work in zip(phrases, map(works.get, ids), strict=True):
+        if work:
+            lines = work.text.split("\n") if is_as_learnt(turn, scope.book, phrase.song, work) else []
+            quotes.append(Quote(phrase, work, "".join(lines[phrase.line : phrase.line + 1]).strip()))
+    return quotes
+
+
+def is_as_learnt(turn: Turn, book: Songbook, song: int, work: Work) -> bool:
+    """The model knows lines by their numbers, which mean nothing once a song is edited."""
+    if turn.models[ENGINE.name].manifest.revisions["songs"] == turn.library.catalogue.revisions()["songs"]:
+        return True
+    return reads_as_indexed(book.model.index, song, analyse(work.text, work.lang))

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from bot.charts.lyrics import graded_lyrics
 from bot.core.reply import Button, Item, Line, Reply
-from bot.features.lyrics.lookup import Scope
+from bot.features.lyrics.lookup import Scope, is_as_learnt
 from bot.features.lyrics.replies import button, credit, topic_label
 from bot.library.lyrics import ENGINE, songbooks
 from bot.turn import Turn
@@ -19,7 +19,7 @@ LINES_A_PAGE = 60
 def lyrics(turn: Turn, song: Work, artist: str | None = None, about: str = "") -> Reply:
     """`artist` has already narrowed the song. Lyrics need no model, only their emphasis does."""
     lines = song.text.split("\n")
-    scope, number = _place(turn, song, about, len(lines)) or (None, 0)
+    scope, number = _place(turn, song, about) or (None, 0)
     weights = emphasis(scope.book.model, number, scope.subject).tolist() if scope else [0.0] * len(lines)
     page = turn.page([place for place, line in enumerate(lines) if line.strip()], LINES_A_PAGE)
     items = tuple(
@@ -52,11 +52,11 @@ def lyrics(turn: Turn, song: Work, artist: str | None = None, about: str = "") -
     )
 
 
-def _place(turn: Turn, song: Work, about: str, n_lines: int) -> tuple[Scope, int] | None:
+def _place(turn: Turn, song: Work, about: str) -> tuple[Scope, int] | None:
     """None for a song that was imported or rewritten since training."""
     for book in songbooks(turn.library, turn.model_or_none(ENGINE) or {}):
-        number, starts = book.song_number(song), book.model.index.song_starts
-        if number is not None and starts[number + 1] - starts[number] == n_lines:
+        number = book.song_number(song)
+        if number is not None and is_as_learnt(turn, book, number, song):
             subjects = [subject for _, subject in find_subjects([book.model], about)] if about else []
             return Scope(book, subject=next(iter(subjects), None)), number
     return None
