@@ -126,7 +126,9 @@ def _theme_weights(model: LyricModel, theme: Theme, name: str) -> dict[int, floa
         for rank, word in enumerate(words)
         if word in numbers
     }
-    lead = model.index.numbers_by_spelling.get(name.casefold(), numbers.get(words[0]) if words else None)
+    lead = numbers.get(words[0]) if words else None
+    if has_japanese(name) == (model.lang == "ja"):  # a stray LOVE does not outrank 恋
+        lead = model.index.numbers_by_spelling.get(name.casefold(), lead)
     return weights if lead is None else weights | {lead: ASKED}
 
 

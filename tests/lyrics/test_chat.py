@@ -227,3 +227,10 @@ def test_a_song_edited_since_training_gives_no_line_that_is_off_the_subject(with
     assert labels(member.run("phrase", about="雨", limit=10)) == ["雨はもうやんでいた"]
     assert not any(item.emphasis for item in member.run("lyrics", song="朝").items)
     assert any(item.emphasis for item in member.run("lyrics", song="夕").items)
+
+
+def test_an_english_theme_leads_with_its_japanese_word_in_japanese_songs(with_songs):
+    member = with_songs(
+        [*JAPANESE, {"artist": "雪村", "title": "店", "lyrics": "その店の名前はRAINといった"}]
+    )
+    assert all("雨" in line for line in labels(member.run("phrase", about="rain", limit=10)))
