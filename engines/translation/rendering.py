@@ -1,7 +1,9 @@
 """Translates running text in one direction, sentence by sentence."""
 
+import re
 from typing import NamedTuple
 
+from engines.text.script import has_japanese, normalise
 from engines.text.tokens import Pos, Token
 from engines.translation.decoder import decode
 from engines.translation.model import Direction
@@ -25,6 +27,7 @@ from engines.translation.writing import (
 
 UNITS = frozenset("%$€£¥°")  # they move with their numbers
 QUOTATIONS = {"ja": "「{}」", "en": '"{}"', "de": "„{}“"}
+_LATIN = re.compile("[A-Za-zÀ-ÖØ-öø-ÿ]")
 
 
 class Tally(NamedTuple):
@@ -49,6 +52,12 @@ def render(direction: Direction, text: str) -> tuple[str, float]:
 def _sentence(direction: Direction, sentence: str, tally: Tally) -> str:
     source, target = direction.source.lang, direction.target.lang
     words = split_compounds(direction, read_words(sentence, source))
+    if not (has_japanese(sentence) or _LATIN.search(normalise(sentence))):
+        # Numbers, marks or another script: the decoder would only make up a sentence around them.
+        unread = [word for word in words if any(map(str.isalpha, word.surface))]
+        tally.meaningful.extend(unread)
+        tally.missed.extend(unread)
+        return sentence
     if all(word.pos is Pos.SYMBOL for word in words):
         return sentence
     return _cased(direction, sentence, write_words(_passage(direction, words, tally), target))

@@ -120,3 +120,11 @@ def test_what_cannot_be_aligned_is_explained(make_bot, documents, monkeypatch):
     monkeypatch.setattr(align, "MOST_SENTENCES", 3)
     with pytest.raises(OperatorError, match="6 sentences"):
         align.align_files(library, documents)
+
+
+def test_a_number_stays_as_it_is_and_another_script_is_not_called_translated(member):
+    number = member.run("translate", text="1234", target="ja")
+    assert (number.items[0].label, number.lines) == ("1234", ())
+    korean = member.run("translate", text="안녕하세요 고양이", target="ja")
+    assert (korean.items[0].label, korean.items[0].score) == ("안녕하세요 고양이", 0)
+    assert "too few" in korean.plain_text()
