@@ -15,6 +15,10 @@ from storage.errors import StorageError
 _CHECKPOINT_PATIENCE = 5.0
 
 
+def is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
 class Store:
     """One SQLite file, readable by its owner alone, with a connection for each thread.
 
@@ -44,10 +48,24 @@ class Store:
         if database is None:
             connection = sqlite3.connect(self.path, self.BUSY_SECONDS, check_same_thread=False)
             database = self._local.database = Database(connection, execute_plugins=False)
-            for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
+            self._use_write_ahead_log(connection)
+            for pragma in ("synchronous = NORMAL", "secure_delete = ON"):
                 connection.execute(f"PRAGMA {pragma}")
             self._opened.append(database)
         return database
+
+    def _use_write_ahead_log(self, connection: sqlite3.Connection) -> None:
+        """SQLite does not wait for this lock, for which two first runs compete."""
+        deadline = time.monotonic() + self.BUSY_SECONDS
+        while True:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+            except sqlite3.OperationalError as error:
+                if not is_busy(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+            else:
+                return
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
         return self.db.conn.execute(sql, parameters)

@@ -1,7 +1,9 @@
 """Model files: one checksummed archive of arrays and JSON for each engine."""
 
+import contextlib
 import json
 import os
+import time
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,6 +16,8 @@ from storage.errors import DamagedModel
 
 T = TypeVar("T")
 Arrays = dict[str, NDArray[Any]]
+
+_ABANDONED_SECONDS = 600
 
 
 class ModelFiles:
@@ -56,8 +60,12 @@ class ModelFiles:
             draft.replace(self.path(name))
         finally:
             draft.unlink(missing_ok=True)
-        for abandoned in self.folder.glob(f"{name}.*.draft"):
-            abandoned.unlink(missing_ok=True)
+        for other in self.folder.glob(f"{name}.*.draft"):
+            with contextlib.suppress(
+                FileNotFoundError
+            ):  # a recent one may be another process's, half written
+                if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
+                    other.unlink()
 
     def read(self, name: str) -> tuple[dict[str, Any], Any, Arrays]:
         def read_all(archive: zipfile.ZipFile) -> tuple[dict[str, Any], Any, Arrays]:

@@ -1,4 +1,6 @@
 import contextlib
+import sqlite3
+import threading
 
 from bot.operations.importing import import_paths
 from bot.operations.sample import add_sample_if_new
@@ -18,3 +20,11 @@ def test_the_sample_does_not_join_a_first_import_that_is_under_way(tmp_path, mon
         monkeypatch.setattr(home.catalogue, "transaction", after_the_import)
         add_sample_if_new(home.catalogue)
         assert [holding.source for holding in home.catalogue.holdings()] == ["songs.csv"]
+
+
+def test_a_first_run_waits_for_another_that_is_making_the_databases(tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "catalogue.db", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        (release := threading.Timer(0.1, other.rollback)).start()
+        Home(tmp_path).close()
+        release.join()

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -23,6 +24,10 @@ def test_a_killed_training_leaves_the_old_model(make_bot):
     before = bot.home.models.path("novels").read_bytes()
     assert subprocess.run([sys.executable, "-c", DIES_WHILE_SAVING]).returncode == -signal.SIGKILL
     assert bot.home.models.path("novels").read_bytes() == before
+    (draft,) = bot.home.models.folder.glob("*.draft")
+    meguri("train", "novels", "--force")
+    assert draft.exists()  # for all that can be told, another run is writing it
+    os.utime(draft, (0, 0))
     meguri("train", "novels", "--force")
     assert [path.name for path in bot.home.models.folder.iterdir()] == ["novels.npz"]
     assert bot.home.models.path("novels").read_bytes() == before
