@@ -13,6 +13,7 @@ from sqlite_utils import Database
 from storage.errors import StorageError
 
 _CHECKPOINT_PATIENCE = 5.0
+_ACCESS = "It and its folder must be writable by this user, on a disk with room."
 
 
 def is_busy(error: sqlite3.Error) -> bool:
@@ -27,6 +28,7 @@ class Store:
 
     MIGRATIONS: ClassVar[Sequence[Sequence[str]]]
     BUSY_SECONDS: ClassVar[float] = 30.0
+    REMEDY: ClassVar[str] = "Restore a backup into a new MEGURI_HOME with `meguri restore`."
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -39,8 +41,10 @@ class Store:
             path.touch(mode=0o600)
         try:
             self._migrate()
+        except sqlite3.OperationalError as error:
+            raise StorageError(f"Cannot open {path}: {error}. {_ACCESS}") from error
         except sqlite3.DatabaseError as error:
-            raise StorageError(f"Cannot open {path}: {error}.") from error
+            raise StorageError(self._damage(str(error))) from error
 
     @property
     def db(self) -> Database:
@@ -114,8 +118,15 @@ class Store:
             self.db.conn.backup(copy)
 
     def problem(self) -> str | None:
-        verdict = str(self.query("PRAGMA quick_check(1)").fetchone()[0])
-        return None if verdict == "ok" else verdict
+        """What is wrong with the file, and how to mend it."""
+        try:
+            verdict = str(self.query("PRAGMA quick_check(1)").fetchone()[0])
+        except sqlite3.DatabaseError as error:
+            verdict = str(error)
+        return None if verdict == "ok" else self._damage(verdict)
+
+    def _damage(self, cause: str) -> str:
+        return f"{self.path} is damaged ({cause.splitlines()[-1]}). {self.REMEDY}"
 
     def close(self) -> None:
         for database in self._opened:

@@ -16,15 +16,23 @@ from storage.state import State
 _KEY_BYTES = 32
 
 
+def unusable(folder: Path, error: OSError) -> StorageError:
+    cause = "It is not a folder" if isinstance(error, FileExistsError) else error.strerror
+    return StorageError(f"Cannot use {folder}: {cause}. Set MEGURI_HOME to a folder that you can write to.")
+
+
 class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.key_path = folder / "pseudonym.key"
         self.cache = folder / "cache"
         self.models = ModelFiles(folder / "models")
-        self.catalogue = Catalogue(folder / "catalogue.db")
-        self.log = Log(folder / "log.db")
-        self.state = State(folder / "state.db")
+        try:
+            self.catalogue = Catalogue(folder / "catalogue.db")
+            self.log = Log(folder / "log.db")
+            self.state = State(folder / "state.db")
+        except OSError as error:
+            raise unusable(folder, error) from error
 
     @property
     def stores(self) -> tuple[Store, ...]:
@@ -54,10 +62,14 @@ class Home:
                     self.key_path.hardlink_to(draft.name)
                 except FileExistsError:  # another process got there first
                     return self.key_path.read_bytes()
-        key = self.key_path.read_bytes()
-        if len(key) != _KEY_BYTES:
-            raise StorageError(f"{self.key_path} is damaged. Restore it from a backup.")
-        return key
+        if problem := self.key_problem():
+            raise StorageError(problem)
+        return self.key_path.read_bytes()
+
+    def key_problem(self) -> str | None:
+        if self.key_path.exists() and self.key_path.stat().st_size != _KEY_BYTES:
+            return f"{self.key_path} is damaged. Restore it from a backup."
+        return None
 
     def close(self) -> None:
         for store in self.stores:

@@ -48,6 +48,7 @@ class Place(NamedTuple):
 class State(Store):
     MIGRATIONS = (_VERSION_1,)
     BUSY_SECONDS = 2.0
+    REMEDY = "Stop the bot and delete it: only old buttons and the daily phrases' times are lost."
 
     def keep_reply(self, key: str, place: Place, content: Any) -> None:
         with self.transaction() as connection:

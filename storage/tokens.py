@@ -12,6 +12,7 @@ _VERSION_1 = (
 
 class TokenCache(Store):
     MIGRATIONS = (_VERSION_1,)
+    REMEDY = "Delete it: training makes it again."
 
     def types(self) -> list[str]:
         """Type n is at place n."""

@@ -57,7 +57,12 @@ class _LazyGroup(click.Group):
         except (OperatorError, StorageError, OSError) as error:
             raise click.ClickException(str(error)) from error
         except sqlite3.Error as error:
-            raise click.ClickException(f"A database failed: {error}. Run `meguri doctor`.") from error
+            from storage.database import is_busy
+
+            advice = (
+                "Try again when the other command has finished" if is_busy(error) else "Run `meguri doctor`"
+            )
+            raise click.ClickException(f"A database failed: {error}. {advice}.") from error
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -12,6 +12,7 @@ from adapters.cli.wiring import load_settings, open_home, open_library
 from bot.core.errors import OperatorError
 from bot.core.settings import Settings
 from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.library.library import Library
 from bot.operations.doctor import Finding, examine
 from bot.operations.evaluate.findings import Table
 from bot.operations.training import condition
@@ -35,7 +36,7 @@ def status() -> None:
 @click.command()
 def doctor() -> None:
     """Check tokens, scopes, data and models, and say how to mend each."""
-    findings = [*examine(open_library()), *asyncio.run(_check_platforms(load_settings()))]
+    findings = [*examine(Library(open_home())), *asyncio.run(_check_platforms(load_settings()))]
     for finding in findings:
         mark = click.style("ok     ", fg="green") if finding.ok else click.style("PROBLEM", fg="red")
         click.echo(f"{mark} {finding.subject}: {finding.detail}")

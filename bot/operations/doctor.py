@@ -1,15 +1,19 @@
 """Checking a home, and saying how to mend what is wrong."""
 
+import contextlib
 import shutil
-import sqlite3
 import stat
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from bot.library.engine import ENGINE_NAMES, engine_named
 from bot.library.library import Library
+from bot.operations.sample import add_sample_if_new
 from bot.operations.training import condition
+from storage.errors import StorageError
 from storage.home import Home
+from storage.tokens import TokenCache
 
 _ENOUGH_SPACE = 200 * 1024 * 1024
 
@@ -22,6 +26,9 @@ class Finding(NamedTuple):
 
 def examine(library: Library) -> Iterator[Finding]:
     yield from _files(library.home)
+    if library.catalogue.problem():  # nothing can be said of the models without it
+        return
+    add_sample_if_new(library.catalogue)
     for engine in map(engine_named, ENGINE_NAMES):
         found = condition(library, engine)
         if found == "no data":
@@ -39,12 +46,21 @@ def _files(home: Home) -> Iterator[Finding]:
     advice = "" if free >= _ENOUGH_SPACE else " Free some space, or move MEGURI_HOME."
     yield Finding(not advice, "home", f"{home.folder}, with {free / 2**30:.1f} GB free.{advice}")
     for store in home.stores:
-        try:
-            problem = store.problem()
-        except sqlite3.Error as error:
-            problem = str(error)
-        advice = f"{problem}. Restore a backup with `meguri restore`." if problem else ""
-        yield Finding(not problem, store.path.name, advice or f"Sound, format {store.format_version}.")
+        problem = store.problem()
+        yield Finding(not problem, store.path.name, problem or f"Sound, format {store.format_version}.")
+    if problem := home.key_problem():
+        yield Finding(False, home.key_path.name, problem)
+    for path in sorted(home.cache.glob("tokens-*.db")):
+        if problem := _cache_problem(path):
+            yield Finding(False, path.name, problem)
     for path in (home.key_path, *(store.path for store in home.stores)):
         if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
             yield Finding(False, path.name, f"Other users can read it. Run `chmod 600 {path}`.")
+
+
+def _cache_problem(path: Path) -> str | None:
+    try:
+        with contextlib.closing(TokenCache(path)) as cache:
+            return cache.problem()
+    except StorageError as error:
+        return str(error)

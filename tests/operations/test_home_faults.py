@@ -2,9 +2,13 @@ import contextlib
 import sqlite3
 import threading
 
+import pytest
+
 from bot.operations.importing import import_paths
 from bot.operations.sample import add_sample_if_new
+from storage.catalogue import Catalogue
 from storage.home import Home
+from tests.conftest import meguri
 
 
 def test_the_sample_does_not_join_a_first_import_that_is_under_way(tmp_path, monkeypatch):
@@ -28,3 +32,38 @@ def test_a_first_run_waits_for_another_that_is_making_the_databases(tmp_path):
         (release := threading.Timer(0.1, other.rollback)).start()
         Home(tmp_path).close()
         release.join()
+
+
+def spoil(path, keeping):
+    data = path.read_bytes()
+    path.write_bytes(data[:keeping] + b"\xff" * max(len(data) - keeping, 99))
+
+
+@pytest.mark.parametrize("keeping", [0, 16384])
+@pytest.mark.parametrize(
+    ("pattern", "remedy"),
+    [
+        ("catalogue.db", "meguri restore"),
+        ("state.db", "delete it"),
+        ("cache/tokens-ja-*.db", "Delete it"),
+        ("pseudonym.key", "from a backup"),
+    ],
+)
+def test_the_doctor_names_a_damaged_file_and_its_remedy(make_bot, pattern, remedy, keeping):
+    home = make_bot("novels").home
+    home.pseudonym()
+    home.close()
+    spoil(path := next(home.folder.glob(pattern)), keeping)
+    said = meguri("doctor", succeeds=False).output
+    assert f"{path} is damaged" in said and remedy in said
+
+
+def test_a_home_that_is_no_folder_is_explained(tmp_path):
+    (tmp_path / "home").touch()
+    assert "not a folder. Set MEGURI_HOME" in meguri("status", succeeds=False).output
+
+
+def test_a_locked_catalogue_is_not_taken_for_a_damaged_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(Catalogue, "BUSY_SECONDS", 0.01)
+    with contextlib.closing(Home(tmp_path / "home")) as importing, importing.catalogue.transaction():
+        assert "Try again" in meguri("status", succeeds=False).output
