@@ -67,3 +67,12 @@ def test_a_locked_catalogue_is_not_taken_for_a_damaged_one(tmp_path, monkeypatch
     monkeypatch.setattr(Catalogue, "BUSY_SECONDS", 0.01)
     with contextlib.closing(Home(tmp_path / "home")) as importing, importing.catalogue.transaction():
         assert "Try again" in meguri("status", succeeds=False).output
+
+
+def test_a_backup_that_could_not_be_restored_is_not_made(make_bot, tmp_path):
+    home = make_bot().home
+    assert "no folder" in meguri("backup", tmp_path / "absent" / "a.zip", succeeds=False).output
+    home.close()
+    spoil(home.catalogue.path, 65536)
+    assert "damaged" in meguri("backup", tmp_path / "a.zip", succeeds=False).output
+    assert not (tmp_path / "a.zip").exists()
