@@ -1,10 +1,10 @@
 """Training whatever has new data."""
 
 import contextlib
-import functools
 import multiprocessing
+import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -86,9 +86,20 @@ def train_sample(library: Library, workers: int, announce: Callable[[], None]) -
     if not names:
         return
     announce()
-    with ProcessPoolExecutor(min(workers, len(names)), multiprocessing.get_context("spawn")) as pool:
-        # The slowest is last in the list, and should start first.
-        list(pool.map(functools.partial(_train_and_warm, library.home.folder), reversed(names)))
+    with ProcessPoolExecutor(
+        min(workers, len(names)),
+        multiprocessing.get_context("spawn"),
+        initializer=signal.signal,  # Ctrl-C ends a worker at once, and without a traceback
+        initargs=(signal.SIGINT, signal.SIG_DFL),
+    ) as pool:
+        try:
+            # The slowest is last in the list, and should start first.
+            for job in [pool.submit(_train_and_warm, library.home.folder, name) for name in reversed(names)]:
+                job.result()
+        except BrokenExecutor:
+            raise OperatorError(
+                "Training was killed, perhaps for lack of memory. Run `meguri train`."
+            ) from None
 
 
 def _train_and_warm(folder: Path, name: str) -> None:

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -79,3 +80,19 @@ def test_a_cluster_gives_the_same_model(make_bot, monkeypatch):
         meguri("train", "novels", "--force", "--cluster", cluster.scheduler_address)
     assert len(tasks.data) >= 2
     assert bot.home.models.path("novels").read_bytes() == alone
+
+
+def test_ctrl_c_during_the_first_run_prints_no_traceback(tmp_path):
+    command = [sys.executable, "-m", "adapters.cli", "ask", "help"]
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as run:
+        while run.poll() is None and not (tmp_path / "home" / "cache").exists():
+            time.sleep(0.05)
+        os.killpg(run.pid, signal.SIGINT)
+        said = run.communicate()[1]
+    assert "Aborted" in said and "Traceback" not in said
