@@ -107,15 +107,20 @@ class Chat:
         try:
             line = input(prompt if self._interactive else "")
         except EOFError:
+            print(end="\n" * self._interactive)
             return None
         if not self._interactive:
             print(prompt + _ESCAPES.sub("", line))
         return line
 
     def _read_message(self) -> str | None:
-        message = self._read_line(_PROMPT)
-        while message and message.count(_PASTE_MARK) == 1 and (line := self._read_line("… ")) is not None:
-            message += "\n" + line
+        try:
+            message = self._read_line(_PROMPT)
+            while message and message.count(_PASTE_MARK) == 1 and (line := self._read_line("… ")) is not None:
+                message += "\n" + line
+        except KeyboardInterrupt:  # at the prompt it is a way to leave, and no failure
+            print()
+            return None
         return message and message.replace(_PASTE_MARK, "\n").strip()
 
     def _request(self, message: str) -> Request:

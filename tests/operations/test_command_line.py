@@ -113,3 +113,11 @@ def test_a_backup_taken_while_serving_restores_whole(bot, tmp_path, monkeypatch)
     restored = Bot(Settings())
     assert Member(restored).click(reply.items[0].button).status == "ok"
     assert restored.home.member("slack", "U1") == bot.home.member("slack", "U1")
+
+
+def test_ctrl_c_at_the_prompt_is_no_failure(bot, monkeypatch):
+    def interrupt(prompt):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("builtins.input", interrupt)
+    assert "Aborted" not in meguri("chat").output
