@@ -126,4 +126,4 @@ def shared_words(model: LyricModel, one: int, other: int, count: int = 5) -> lis
     common = np.minimum(weights[matrix.indices[second]], matrix.data[second])
     places = np.flatnonzero(common)
     best = places[np.argsort(-common[places], kind="stable")[: 2 * count]]
-    return model.spell(matrix.indices[second][best].tolist())[:count]
+    return model.as_evidence(matrix.indices[second][best].tolist())[:count]

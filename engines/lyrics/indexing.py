@@ -14,6 +14,7 @@ from engines.lyrics import scale
 from engines.lyrics.bags import Bags, Ints, Mask
 from engines.lyrics.model import Index, Songs
 from engines.text.tokens import Corpus, Pos, Token, offsets_of
+from engines.themes.showing import whole_spellings
 
 SONGS_AT_ONCE = 8000  # bounds the memory of temporary arrays
 OLD_SHARE = 0.0003  # of token types with ゐ or ゑ, above which the songs are in old spelling
@@ -68,7 +69,7 @@ def _letters(token: Token) -> str:
 def _count_songs(corpus: Corpus, order: Ints, lang: str) -> Counted:
     """The texts of `corpus`, taken in the given order."""
     words, mapping = corpus.vocabulary(_word_key(corpus.types))
-    spellings = corpus.spellings(mapping, len(words))
+    spellings = whole_spellings(corpus, mapping, len(words))
     read_lines = _line_reader(corpus.types, mapping)
     pieces, matrices, uses = [], [], np.zeros(len(corpus.types), np.int64)
     for first in range(0, len(order), SONGS_AT_ONCE):

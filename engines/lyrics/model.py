@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from engines.lyrics import scale
 from engines.lyrics.bags import NO_TOPIC, Floats, Ints, Mask, cross_count, shares
 from engines.themes.naming import TopicName
+from engines.themes.showing import says_something
 
 RANKED_WORDS = 100
 
@@ -149,7 +150,10 @@ class LyricModel:
         return self.given_names.get(topic, {}).get(lang) or (name.ja if lang == "ja" else name.en)
 
     def topic_words(self, topic: int, count: int = 4) -> list[str]:
-        return self.spell(self.topics.telling_words[topic])[:count]
+        return self.as_evidence(self.topics.telling_words[topic])[:count]
+
+    def as_evidence(self, words: list[int]) -> list[str]:
+        return self.spell([word for word in words if says_something(self.index.words[word])])
 
     def spell(self, words: list[int]) -> list[str]:
         return list(dict.fromkeys(self.index.spellings[word] for word in words))

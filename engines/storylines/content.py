@@ -89,4 +89,7 @@ class ContentModel:
             if token.is_content and token.lemma in self.index
         }
         best = sorted(known, key=lambda word: -self.lifts[word, topic])[:count]
+        text = "".join(token.surface for token in tokens)
+        whole = {word: self.spellings[word] for word in best if self.spellings[word].startswith(known[word])}
+        known |= {word: spelling for word, spelling in whole.items() if spelling in text}
         return [known[word] for word in best if self.lifts[word, topic] > 0]

@@ -16,6 +16,7 @@ from engines.storylines.paths import Paths
 from engines.storylines.stanzas import Indices, Stanzas, draw
 from engines.text.tokens import Corpus
 from engines.themes.naming import name_topics, telling_words
+from engines.themes.showing import whole_spellings
 
 _LEAST_SONGS = 3  # of two stanzas or more
 _TOPIC_TOKENS = 3_000_000
@@ -73,7 +74,7 @@ def train_content(stanzas: Stanzas, recipe: Recipe, lang: str, rng: np.random.Ge
     sampler, trace = max(((s, s.run()) for s in samplers), key=lambda run: run[1].log_joints[-1])
     sizes = np.bincount(sampler.topics, minlength=recipe.n_topics)
     topics = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    spellings = corpus.spellings(mapping, len(words))
+    spellings = whole_spellings(corpus, mapping, len(words))
     content_words = {token.lemma for token in corpus.types if token.is_content}
     weights = sampler.word_counts.T[topics] * np.array([word in content_words for word in words])
     return ContentModel(

@@ -17,6 +17,7 @@ from engines.tags.relations import relate
 from engines.tags.tagger import Learnt, Tagger
 from engines.tags.words import Vocabulary, content_lemma
 from engines.text.tokens import Corpus, Token
+from engines.themes.showing import whole_spellings
 
 _MOST_WORDS = 60_000  # word numbers are stored in 16 bits
 _SMALL_CATALOGUE = 200  # below it, even a word seen in one novel is worth keeping
@@ -138,7 +139,7 @@ def _count_words(corpus: Corpus, by_author: csr_array) -> tuple[Vocabulary, csr_
     np.minimum(counts.data, np.iinfo(np.uint8).max, out=counts.data)
     writers = np.bincount((by_author @ counts).indices, minlength=len(kept))
     rarity = 1 + (np.log(len(corpus) / novels[kept]) + np.log(by_author.shape[0] / writers)) / 2
-    spellings = corpus.spellings(mapping, len(words))
+    spellings = whole_spellings(corpus, mapping, len(words))
     return Vocabulary(
         [words[w] for w in kept], [spellings[w] for w in kept], rarity.astype(np.float32)
     ), counts

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -234,3 +235,14 @@ def test_an_english_theme_leads_with_its_japanese_word_in_japanese_songs(with_so
         [*JAPANESE, {"artist": "雪村", "title": "店", "lyrics": "その店の名前はRAINといった"}]
     )
     assert all("雨" in line for line in labels(member.run("phrase", about="rain", limit=10)))
+
+
+def test_words_are_shown_whole_and_vague_ones_not_at_all(member):
+    shown = {
+        word
+        for reply in (member.run("topics", limit=40), member.run("similar_artists", artist="青葉ミナト"))
+        for item in reply.items
+        for word in re.findall(r"\w+", item.why)
+    }
+    assert {"水平線", "放課後"} <= shown
+    assert not {"水平", "放課", "分", "先", "気"} & shown
