@@ -1,5 +1,6 @@
 """The terminal as a platform: a chat, one question, or a batch of them."""
 
+import contextlib
 import json
 import re
 import secrets
@@ -27,7 +28,9 @@ def request(channel: str | None = None, **fields: Any) -> Request:
 
 
 def attach(path: Path) -> Attachment:
-    with path.expanduser().open("rb") as file:
+    with contextlib.suppress(RuntimeError):  # no such ~user, so the tilde is part of the name
+        path = path.expanduser()
+    with path.open("rb") as file:
         data = file.read(LARGEST_ATTACHMENT + 1)
     return (
         Attachment(path.name, problem="too_large")
