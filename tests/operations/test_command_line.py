@@ -24,16 +24,17 @@ def test_a_batch_gets_one_reply_a_line_and_its_lines_are_independent(bot, tmp_pa
         {"command": "novel_tags", "file": str(novel)},
         {"command": "lyrics", "args": {"song": 1}},
         {"text": "tags", "file": str(tmp_path / "absent.txt")},
+        {"text": "tags", "file": "~$draft.txt"},
         {"text": 5},
         [],
     ]
     batch = "\n".join([*map(json.dumps, lines), "{not json"])
     replies = [json.loads(line) for line in meguri("ask", "--batch", "-", input=batch).stdout.splitlines()]
-    assert [reply["status"] for reply in replies] == ["ok", "not_found", "ok", "not_found", *["error"] * 4]
+    assert [reply["status"] for reply in replies] == ["ok", "not_found", "ok", "not_found", *["error"] * 5]
     assert replies[0]["args"] == {"artist": "青葉ミナト"}
     assert {"id", "label", "why"} <= replies[0]["items"][0].keys()
     assert "fictional" in replies[0]["text"]
-    assert meguri("logs", "export").stdout.count(",terminal,") == 8
+    assert meguri("logs", "export").stdout.count(",terminal,") == 9
 
 
 def test_chat_reads_piped_input_with_numbered_choices_and_pasted_text(bot):
