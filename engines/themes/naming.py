@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engines.themes.lexicon import THEMES, Theme, glosses
+from engines.themes.showing import says_something
 
 T = TypeVar("T")
 
@@ -54,7 +55,8 @@ def name_topics(
         if topic not in names:
             theme = claims[topic][0][1] if claims[topic] else None
             taken = {label for name in names.values() for label in (name.ja, name.en)}
-            options = _names_from_words(topic, [(words[w], spellings[w]) for w in row], lang, theme)
+            spelt = [(words[w], spellings[w]) for w in row if says_something(words[w])]
+            options = _names_from_words(topic, spelt, lang, theme)
             names[topic] = next(name for name in options if not {name.ja, name.en} & taken)
     return [names[topic] for topic in range(len(telling))]
 
@@ -103,18 +105,26 @@ def _names_from_words(
     """Ever longer names, the last of which no other topic can have. `telling` is lemmas and spellings."""
     gloss = glosses(lang)
     if theme:
-        for word, spelling in telling:
+        # A leading word that has a gloss can be read in both languages.
+        readable = [pair for pair in telling[:_LEAD] if pair[0] in gloss]
+        for word, spelling in (*readable, *telling):
             ja, en = _ja_and_en(lang, spelling, gloss.get(word, spelling))
             if spelling not in theme.names[lang]:
                 yield TopicName(f"{theme.names['ja']}（{ja}）", f"{theme.names['en']} ({en})", theme.id)
     own = list(dict.fromkeys(spelling for _, spelling in telling))
-    glossed = list(dict.fromkeys(gloss[word] for word, _ in telling[:_LEAD] if word in gloss))
+    glossed = _glossed(telling[:_LEAD], gloss)
+    if len(glossed) < 2:
+        glossed = _glossed(telling, gloss)
     if own:
         for other in [glossed, own] if len(glossed) > 1 else [own]:
             ja_words, en_words = _ja_and_en(lang, own, other)
             for count in (_WORDS_IN_A_NAME, _WORDS_IN_A_NAME + 1):
                 yield TopicName("・".join(ja_words[:count]), " / ".join(en_words[:count]), None)
     yield TopicName(f"#{topic + 1}", f"#{topic + 1}", None)
+
+
+def _glossed(telling: Sequence[tuple[str, str]], gloss: dict[str, str]) -> list[str]:
+    return list(dict.fromkeys(gloss[word] for word, _ in telling if word in gloss))
 
 
 def _ja_and_en(lang: str, own: T, other: T) -> tuple[T, T]:

@@ -49,3 +49,13 @@ def test_a_topic_without_a_theme_is_glossed_in_the_other_language():
     assert name == TopicName("袖・あはれ・夢", "sleeve / dream / stone", None)
     name, _ = names_of("sleeve alas return", "sea wave shore")
     assert name == TopicName("袖・帰る", "sleeve / alas / return", None)
+
+
+def test_a_name_looks_past_vague_and_unglossed_words_for_ones_that_translate():
+    name, _ = names_of("気 甲 乙 丙 丁 戊 己 庚 辛 袖 石", "波 海 砂", lang="ja")
+    assert name == TopicName("甲・乙・丙", "sleeve / stone", None)
+
+
+def test_songs_of_the_road_are_about_travel():
+    name, _ = names_of("highway wheel engine road mile map town horizon suitcase truck", "sea wave shore")
+    assert name.en == "travel"
