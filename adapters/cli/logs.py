@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -56,6 +56,8 @@ def _selection(
 ) -> Selection:
     if since and until and until < since:
         raise click.UsageError("--until is before --since.")
+    if until and until.date() == date.max:  # the usual way to write "no end", and it has no next day
+        until = None
     return Selection(
         since=since and since.replace(tzinfo=zone),
         before=until and until.replace(tzinfo=zone) + timedelta(days=1),
@@ -102,8 +104,11 @@ def export(form: str | None, output: Path | None, zone: ZoneInfo, **filters: Any
     """Write one row for each interaction. It is safe while the bot runs."""
     from storage import export as formats
 
-    endings = {".jsonl": "jsonl", ".db": "sqlite", ".sqlite": "sqlite"}
-    form = form or endings.get(output.suffix if output else "", "csv")
+    endings = {".jsonl": "jsonl", ".db": "sqlite", ".sqlite": "sqlite", ".sqlite3": "sqlite"}
+    ending = output.suffix.lower() if output else ""
+    if form is None and ending in (".xlsx", ".xls", ".json", ".gz", ".zip", ".tsv", ".parquet"):
+        raise click.UsageError(f"The export cannot be a {ending} file. Use .csv, .jsonl or .sqlite.")
+    form = form or endings.get(ending, "csv")
     home = open_home()
     rows = Usage(home.log, _selection(home, zone, **filters)).rows()
     write = formats.write_csv if form == "csv" else formats.write_jsonl

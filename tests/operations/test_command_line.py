@@ -122,3 +122,8 @@ def test_ctrl_c_at_the_prompt_is_no_failure(bot, monkeypatch):
 
     monkeypatch.setattr("builtins.input", interrupt)
     assert "Aborted" not in meguri("chat").output
+
+
+def test_an_export_takes_an_open_end_and_never_passes_csv_off_as_a_workbook(tmp_path):
+    assert meguri("logs", "export", "--until", "9999-12-31").stdout.startswith("id,")
+    assert "Use .csv" in meguri("logs", "export", "-o", tmp_path / "log.xlsx", succeeds=False).output
