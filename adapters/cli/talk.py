@@ -51,3 +51,5 @@ def ask(
     click.echo(terminal.as_json(reply) if as_json else terminal.as_text(reply))
     if chart and reply.chart:
         chart.write_bytes(reply.chart.draw())
+    elif chart:
+        click.echo(f"This reply has no chart, so {chart} was not written.", err=True)

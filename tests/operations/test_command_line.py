@@ -53,6 +53,7 @@ def test_chat_reads_piped_input_with_numbered_choices_and_pasted_text(bot):
 def test_ask_saves_the_chart(bot, tmp_path):
     meguri("ask", "青葉ミナトのトピック", "--chart", tmp_path / "topics.png")
     assert (tmp_path / "topics.png").read_bytes().startswith(b"\x89PNG")
+    assert "no chart" in meguri("ask", "help", "--chart", tmp_path / "topics.png").stderr
 
 
 @pytest.mark.parametrize("name", SUBCOMMANDS)
