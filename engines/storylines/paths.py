@@ -43,6 +43,8 @@ class Paths:
             mixtures = (1 - _SOFTNESS) * np.eye(n_topics)[topics[rows]] + _SOFTNESS * leanings[rows]
             phases = (_overlaps(rows.shape[1]) @ mixtures).reshape(len(songs), -1)
             profiles[songs] = phases / np.linalg.norm(phases, axis=1, keepdims=True)
+        # A song without one known word takes the chain's usual path, which makes it like no other.
+        profiles[np.diff(counts.indptr[stanzas.songs]) == 0] = 0
         return cls(topics, stanzas.songs, profiles)
 
     @classmethod

@@ -183,3 +183,11 @@ def test_the_evaluation_reports_tau_transitions_and_words(member):
     assert all(sum(map(float, row[1:])) == pytest.approx(100, abs=0.6) for row in transitions.rows)
     assert len(words.rows) == len(transitions.rows) - 1
     assert all(findings.charts[name].draw().startswith(PNG) for name in ("tau-en", "transitions-en"))
+
+
+def test_a_song_without_a_known_word_is_not_offered_as_similar(make_bot):
+    bot = make_bot(sample=False)
+    add_songs(bot, ["zzz\n\nqqq", DRAFT, DRAFT + "!", DRAFT + "?"])
+    training.train(bot.library, ENGINE)
+    reply = Member(bot).run("similar_storylines", text=DRAFT, limit=10)
+    assert sorted(item.label for item in reply.items) == ["Song 1", "Song 2", "Song 3"]
