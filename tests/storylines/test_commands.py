@@ -169,6 +169,7 @@ def test_too_few_songs_are_explained_to_operator_and_member(make_bot):
     add_songs(bot, [DRAFT])
     with pytest.raises(OperatorError, match="three songs"):
         training.train(bot.library, ENGINE)
+    assert "three songs" in Member(bot).run("storyline", text=DRAFT).plain_text()
     add_songs(bot, [DRAFT, DRAFT + "!", DRAFT + "?"])
     training.train(bot.library, ENGINE)
     assert Member(bot).run("storyline", text="雨が降る").status == "unavailable"

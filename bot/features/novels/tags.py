@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from bot.charts.novels import tag_map
+from bot.core.command import ArgKind
 from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Item, Known, Line, Reply
 from bot.features.novels.reading import Reading
 from bot.features.novels.results import MOST_ITEM_BUTTONS, found, tag_list
+from bot.library.names import names_of
 from bot.library.novels import ENGINE
 from bot.turn import Turn
 from engines.tags.paper import METHOD_A, USUAL_ALPHA, USUAL_PATTERN
@@ -29,6 +31,8 @@ def novel_tags(
 ) -> Reply:
     if (alpha is not None and method != "b") or (pattern and method == "default"):
         raise Unanswerable("error", "novels.paper_options")
+    if turn.model_or_none(ENGINE) is None and not names_of(turn.library, ArgKind.TAGS):
+        raise Unanswerable("unavailable", "unavailable.no_novels")
     reading = Reading(turn.model(ENGINE), novel, text)
     count = min(turn.wanted(_TAGS), _MOST_TAGS)
     if method == "default":

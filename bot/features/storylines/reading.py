@@ -63,7 +63,12 @@ class Reading:
 
 
 def read(turn: Turn, song: Work | None, text: str, method: str, *, cut_unbroken: bool = True) -> Reading:
-    models = turn.model(ENGINE)
+    try:
+        models = turn.model(ENGINE)
+    except Unanswerable as reason:
+        if reason.key == "unavailable.untrained":  # training alone may not mend it
+            raise Unanswerable("unavailable", "storylines.untrained") from None
+        raise
     lang = song.lang if song else "ja" if detect_language(text) == "ja" else "en"
     if lang not in models:
         raise Unanswerable(
