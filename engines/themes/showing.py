@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engines.text.tokens import Corpus, Pos
 from engines.text.wordlists import PRONOUNS
 
-_VAGUE = PRONOUNS["en"].union("分 先 気 頃 度 外 唯 常 式 台 残 以前 back plenty lot bit er".split())
+_VAGUE = PRONOUNS["en"].union("分 先 気 頃 度 外 只 唯 常 式 台 残 以前 back plenty lot bit er".split())
 _CUT_VERB = re.compile("[ぁ-ゟ]+[かだ]つ")  # なかつ, from old spelling's なかつた
 _STEM, _ENDING = re.compile("[一-鿿]{2}"), re.compile("[一-鿿]")
 _TOKENS_READ = 1_000_000
