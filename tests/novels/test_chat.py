@@ -167,3 +167,14 @@ def test_evaluation_gives_the_papers_tables_on_unseen_authors(member):
     assert all(len(row) == len(table.columns) for table in tables for row in table.rows)
     right = {method: figure for method, figure, *_ in tables[0].rows}
     assert right["default"] > right["commonest tags"]
+
+
+def test_a_novel_retagged_since_training_is_not_shown_against_the_search(make_bot):
+    bot = make_bot(sample=False)
+    others = ("Reef", VOYAGE + " Land!", ("sea", "R15")), ("Gale", VOYAGE + " Wind!", ("sea",))
+    add_novels(bot, ("Salt", VOYAGE, ("sea",)), *others)
+    training.train(bot.library, ENGINE)
+    add_novels(bot, ("Salt", VOYAGE, ("sea", "R15")), *others)
+    reply = Member(bot).run("novel_search", tags=["sea"], exclude=["R15"])
+    assert labels(reply) == ["Gale"]
+    assert "meguri train novels" in reply.plain_text()

@@ -43,17 +43,26 @@ def novel_search(
     ranked = rows[:count] if scores is None else rows[highest(scores, count)]
     page = turn.page(model.index.works[ranked].tolist(), _NOVELS)
     works = turn.library.catalogue.works_by_id(page.entries)
+    fitting = {number for number, work in works.items() if _still_fits(work, tags, exclude)}
     offered = [*suggested, *model.index.tags_among(ranked[:_LEADING_NOVELS])]
     order = "novels.by_likeness" if read is None else "novels.by_likeness_besides"
     return Reply(
         title=turn.say("novels.found", query=query, count=len(rows)),
         lines=() if scores is None else (Line(turn.say(order)),),
         items=tuple(
-            _item(turn, works[work], tags, place) for place, work in enumerate(page.entries) if work in works
+            _item(turn, works[work], tags, place)
+            for place, work in enumerate(page.entries)
+            if work in fitting
         ),
         start=page.start,
+        notes=(Line(turn.say("novels.stale")),) if len(fitting) < len(works) else (),
         buttons=(*_narrowing(turn, model.index, rows, tags, exclude, offered), *widening, *page.buttons),
     )
+
+
+def _still_fits(work: Work, tags: Sequence[str], exclude: Sequence[str]) -> bool:
+    """The index has the tags as they were at training."""
+    return set(tags) <= set(work.tags) and set(exclude).isdisjoint(work.tags)
 
 
 def _item(turn: Turn, work: Work, chosen: Sequence[str], place: int) -> Item:
