@@ -23,7 +23,7 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "rating": values.rating_of,
 }
 # A work is still worth having without these.
-_DISPENSABLE = ("year", "age", "level")
+_DISPENSABLE = ("id", "year", "age", "level")
 
 
 def entries_of(

@@ -71,7 +71,10 @@ def line_of(value: object) -> str:
 
 def id_of(value: object) -> str:
     """A column of whole numbers with a gap in it comes out of pandas as 1.0, 2.0 and so on."""
-    return re.sub(r"^(\d+)\.0$", r"\1", line_of(value))
+    text = line_of(value)
+    if re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d+", text):  # what Excel makes of an ISBN, alike for many books
+        raise BadValue("the spreadsheet rounded it; format the column as text")
+    return re.sub(r"^(\d+)\.0$", r"\1", text)
 
 
 def _narrow(value: object) -> str:

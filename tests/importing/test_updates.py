@@ -101,6 +101,15 @@ def test_a_table_added_to_a_folder_overwrites_no_other(catalogue, write):
     assert [work.title for work in stored(catalogue)] == ["X", "Z"]
 
 
+def test_isbns_that_excel_rounded_cost_no_book(catalogue, load):
+    load("books", "a.csv", "ISBN,title,text\n9784834000825,Rain,it rains\n9784834000832,Sun,it shines")
+    rows = "9.78483E+12,Rain,it rains\n9.78483E+12,Sun,it shines\n9.78483E+12,Wind,it blows"
+    report = load("books", "a.csv", f"ISBN,title,text\n{rows}")
+    assert counts(report) == (1, 0, 2, 0) and "rounded" in report.remarks()[0]
+    ids = [work.external_id for work in stored(catalogue, "books")]
+    assert ids == ["9784834000825", "9784834000832", None]
+
+
 def test_a_file_may_gain_ids(catalogue, load):
     load("songs", "a.csv", songs(("A", "X", RAIN)))
     assert counts(load("songs", "a.csv", f"id,{HEADER}s1,A,X,{RAIN}")) == (0, 1, 0, 0)
