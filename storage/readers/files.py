@@ -134,9 +134,20 @@ def documents_at(path: Path) -> Iterator[Document]:
         if not path.is_dir():
             yield from unpack(_on_disk(path, path.parent))
             return
-        for file in sorted(path.rglob("*")):
-            if file.is_file() and not _is_litter(file.relative_to(path).parts):
-                yield from unpack(replace(_on_disk(file, path), is_member=True))
+        for file in _files_below(path):
+            yield from unpack(replace(_on_disk(file, path), is_member=True))
+
+
+def _files_below(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """`rglob` would pass over linked and unreadable folders without a word."""
+    above = (*above, folder.resolve())
+    with _explained(str(folder)):
+        entries = sorted(entry for entry in folder.iterdir() if not _is_litter((entry.name,)))
+    for entry in entries:
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and entry.resolve() not in above:
+            yield from _files_below(entry, above)
 
 
 def _on_disk(file: Path, root: Path) -> Document:

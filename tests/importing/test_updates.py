@@ -110,6 +110,14 @@ def test_isbns_that_excel_rounded_cost_no_book(catalogue, load):
     assert ids == ["9784834000825", "9784834000832", None]
 
 
+def test_a_linked_folder_is_read_and_a_loop_is_not_followed(catalogue, write):
+    folder = write("lyrics/A/X.txt", RAIN).parents[1]
+    (folder / "B").symlink_to(write("elsewhere/Y.txt", SUN).parent)
+    (folder / "A" / "again").symlink_to(folder)
+    import_paths(catalogue, "songs", [folder])
+    assert songs_of(stored(catalogue)) == [("A", "X", RAIN), ("B", "Y", SUN)]
+
+
 def test_a_file_may_gain_ids(catalogue, load):
     load("songs", "a.csv", songs(("A", "X", RAIN)))
     assert counts(load("songs", "a.csv", f"id,{HEADER}s1,A,X,{RAIN}")) == (0, 1, 0, 0)
