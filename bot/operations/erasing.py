@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 # Rewriting the log holds up every request, so it may take this share of the time at most.
 _SCRUBBING_SHARE = 0.05
 _UNNOTICED_SECONDS = 0.5
+_FOR_EVER_DAYS = 100_000  # much further back, and there is no such date
 
 
 class Eraser:
@@ -50,7 +51,7 @@ class Eraser:
     def expire(self, retention_days: int) -> None:
         """Drops what is too old, a day's worth at a time, and finishes any scrub that is owed."""
         midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-        oldest = midnight - timedelta(days=retention_days)
+        oldest = midnight - timedelta(days=min(retention_days, _FOR_EVER_DAYS))
         self._home.state.expire()
         with self._lock:
             if self._home.log.holds_older_than(oldest):

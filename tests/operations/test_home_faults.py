@@ -8,7 +8,7 @@ from bot.operations.importing import import_paths
 from bot.operations.sample import add_sample_if_new
 from storage.catalogue import Catalogue
 from storage.home import Home
-from tests.conftest import meguri
+from tests.conftest import Member, meguri
 
 
 def test_the_sample_does_not_join_a_first_import_that_is_under_way(tmp_path, monkeypatch):
@@ -76,3 +76,10 @@ def test_a_backup_that_could_not_be_restored_is_not_made(make_bot, tmp_path):
     spoil(home.catalogue.path, 65536)
     assert "damaged" in meguri("backup", tmp_path / "a.zip", succeeds=False).output
     assert not (tmp_path / "a.zip").exists()
+
+
+def test_a_retention_of_for_ever_keeps_the_log_and_the_upkeep(make_bot):
+    bot = make_bot(retention_days=999_999_999)
+    Member(bot).run("privacy")
+    bot.upkeep()
+    assert ",privacy," in meguri("logs", "export").stdout
