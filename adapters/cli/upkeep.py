@@ -52,7 +52,11 @@ async def _check_platforms(settings: Settings) -> list[Finding]:
     findings = []
     for platform, token in tokens.items():
         if token:
-            findings += await importlib.import_module(f"adapters.{platform}.check").check(settings)
+            try:
+                findings += await importlib.import_module(f"adapters.{platform}.check").check(settings)
+            except Exception as error:  # a proxy's page fails inside an SDK in almost any way
+                detail = f"No usable answer ({type(error).__name__}). Check the token and any proxy."
+                findings.append(Finding(False, platform, detail))
         else:
             findings.append(
                 Finding(True, platform, f"No token is set, so it is off. See docs/{platform}.md.")

@@ -83,3 +83,12 @@ def test_a_retention_of_for_ever_keeps_the_log_and_the_upkeep(make_bot):
     Member(bot).run("privacy")
     bot.upkeep()
     assert ",privacy," in meguri("logs", "export").stdout
+
+
+def test_the_doctor_survives_an_answer_that_is_not_the_platform_s(monkeypatch):
+    async def misread(settings):
+        raise TypeError("string indices must be integers")
+
+    monkeypatch.setenv("DISCORD_TOKEN", "token")
+    monkeypatch.setattr("adapters.discord.check.check", misread)
+    assert "No usable answer" in meguri("doctor", succeeds=False).output
