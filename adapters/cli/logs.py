@@ -182,3 +182,5 @@ def report(output: Path | None, as_json: bool, lang: str | None, zone: ZoneInfo,
     with _replacing(home, output := output or Path("meguri-report.html")) as draft:
         draft.write_text(text, "utf-8")
     click.echo(f"Wrote {output}: {figures['overall']['requests']:,} requests.")
+    if not figures["overall"]["requests"] and not (terminal and sample):
+        click.echo("The terminal and the sample count only with --include-terminal and --include-sample.")
