@@ -1,9 +1,7 @@
 """Translates running text in one direction, sentence by sentence."""
 
-import re
 from typing import NamedTuple
 
-from engines.text.script import has_japanese, normalise
 from engines.text.tokens import Pos, Token
 from engines.translation.decoder import decode
 from engines.translation.model import Direction
@@ -18,6 +16,7 @@ from engines.translation.writing import (
     clauses,
     closing_place,
     full_stop,
+    has_known_script,
     join_sentences,
     read_words,
     split_sentences,
@@ -27,7 +26,6 @@ from engines.translation.writing import (
 
 UNITS = frozenset("%$€£¥°")  # they move with their numbers
 QUOTATIONS = {"ja": "「{}」", "en": '"{}"', "de": "„{}“"}
-_LATIN = re.compile("[A-Za-zÀ-ÖØ-öø-ÿ]")
 
 
 class Tally(NamedTuple):
@@ -52,7 +50,7 @@ def render(direction: Direction, text: str) -> tuple[str, float]:
 def _sentence(direction: Direction, sentence: str, tally: Tally) -> str:
     source, target = direction.source.lang, direction.target.lang
     words = split_compounds(direction, read_words(sentence, source))
-    if not (has_japanese(sentence) or _LATIN.search(normalise(sentence))):
+    if not has_known_script(sentence):
         # Numbers, marks or another script: the decoder would only make up a sentence around them.
         unread = [word for word in words if any(map(str.isalpha, word.surface))]
         tally.meaningful.extend(unread)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from engines.text.analyser import analyse
-from engines.text.script import normalise
+from engines.text.script import has_japanese, normalise
 from engines.text.tokens import Pos, Token
 
 LONGEST_CLAUSE = 36  # words decoded at once; the decoder keeps coverage in one 64-bit integer
@@ -150,3 +150,7 @@ def document_sentences(text: str, lang: str) -> list[str]:
             paragraphs.append([])
         paragraphs[-1].append(last := line)
     return [sentence for lines in paragraphs for sentence in split_sentences(join_sentences(lines, lang))]
+
+
+def has_known_script(text: str) -> bool:
+    return has_japanese(text) or re.search("[A-Za-zÀ-ÖØ-öø-ÿ]", normalise(text)) is not None

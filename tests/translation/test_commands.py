@@ -128,3 +128,6 @@ def test_a_number_stays_as_it_is_and_another_script_is_not_called_translated(mem
     korean = member.run("translate", text="안녕하세요 고양이", target="ja")
     assert (korean.items[0].label, korean.items[0].score) == ("안녕하세요 고양이", 0)
     assert "too few" in korean.plain_text()
+    assert (
+        "no Japanese, English or German" in member.run("translate", text="Привет", target="en").plain_text()
+    )

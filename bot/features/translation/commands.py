@@ -6,6 +6,7 @@ from bot.core.reply import Button, Item, Line, Reply
 from bot.library.translation import ENGINE
 from bot.turn import Turn
 from engines.translation.translator import RELIABLE_COVERAGE, Translation, Translator
+from engines.translation.writing import has_known_script
 
 LANGUAGES = ("ja", "en", "de")
 LONGEST_TEXT = 2000
@@ -22,7 +23,8 @@ def translate(turn: Turn, text: str, target: str, source: str | None = None) -> 
     if not result.text.strip():
         raise Unanswerable("error", "translation.no_words")
     if source == target:
-        lines: tuple[Line, ...] = (Line(turn.say("translation.already", **names)),)
+        reason = "translation.already" if has_known_script(text) else "translation.unknown_script"
+        lines: tuple[Line, ...] = (Line(turn.say(reason, **names)),)
     else:
         lines = () if result.reliable else _in_place_of_a_translation(turn, text, result)
     pivoted = len(translator.route(source, target)) > 1
