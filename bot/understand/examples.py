@@ -78,6 +78,9 @@ class Writer:
         for piece, start, end in spans:
             lettered = [place for place in range(start, end) if units[place].kind in WORDLIKE] or [start]
             labels = [piece.known_as] if piece.known_as else []
+            joiners = [place for place in lettered[1:] if units[place].pos in ("function", "grammar")]
+            if piece.slot == "tags" and joiners and chance.random() < 0.7:
+                marks.append(Mark(start, joiners[0], label("tags", Tier.SPELLING)))
             # A short word is very often a title as well.
             if piece.slot and len(piece.text) < 7:
                 tier = chance.choice((Tier.SPELLING, Tier.READING))

@@ -1,9 +1,12 @@
 """One message, without its conversation, as an intent and the words that fill its slots."""
 
 import functools
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from bot.library import codec
 from bot.library.names import Names
@@ -16,6 +19,10 @@ from storage.models import ModelFiles
 
 UNKNOWN = "unknown"
 MODEL_FILES, MODEL_NAME = ModelFiles(Path(__file__).parent), "parser"
+_NEGATION = re.compile(
+    r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?:\W+\w+){0,5}?\W+(?:forg|delet|eras|wip|remov|clear|purg)"
+    r"|ないで|んといて|んとって|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,14 @@ def parse(message: str, indexes: Sequence[Names]) -> Parse:
         return Parse(UNKNOWN, {}, "", frozenset())
     found, names = cues.marks(units), name_marks(units, indexes)
     features = features_of(units, found, names)
-    reading = model.best(*model.scores(encode(features, model.outside_rows, model.slot_rows)))
+    bases, gains = model.scores(encode(features, model.outside_rows, model.slot_rows))
+    reading = model.best(bases, gains)
+    if model.intents[model.frames[reading.frame].intent] == "forget_me" and not _may_erase(
+        message, len(units), found, names
+    ):
+        # What is left is a request about a title, or nothing.
+        others = [model.intents[frame.intent] != UNKNOWN and not frame.slots for frame in model.frames]
+        reading = model.best(np.where(others, -np.inf, bases), gains)
     frame = model.frames[reading.frame]
     spans = {model.slots[slot][1]: span for slot, span in zip(frame.slots, reading.spans, strict=True)}
     for name, span in spans.items():
@@ -56,6 +70,13 @@ def parse(message: str, indexes: Sequence[Names]) -> Parse:
         rest = f"{rest[: units[start].start]} {rest[units[end - 1].end :]}"
     outside = frozenset(cue.label for cue in found if _is_outside(cue, spans.values()))
     return Parse(model.intents[frame.intent], slots, rest, outside)
+
+
+def _may_erase(message: str, size: int, cues: list[Mark], names: list[Mark]) -> bool:
+    """Whatever the model says, a deletion needs a word for erasing that is neither negated nor in a title."""
+    titles = [(m.start, m.end) for m in names if m.label.endswith("exact") and 4 < m.end - m.start < size]
+    erasing = (cue for cue in cues if cue.label == "ERASE" and _is_outside(cue, titles))
+    return any(erasing) and not _NEGATION.search(message[-400:].lower())
 
 
 def _is_outside(mark: Mark, spans: Iterable[Span]) -> bool:

@@ -15,10 +15,6 @@ from engines.text.script import detect_language, has_japanese, normalise
 _ADDRESS = re.compile(r"^\s*[/@]meguri\b[\s,:]*", re.IGNORECASE)
 _JOINER = re.compile(r"(\s*(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“”「」『』#])\s*|\s+)")
 _MOST_TAG_PIECES = 60
-_NEGATION = re.compile(
-    r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?:\W+\w+){0,5}?\W+(?:forg|delet|eras|wip|remov|clear|purg)"
-    r"|ないで|んといて|んとって|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
-)
 
 
 def route(turn: Turn, context: Context | None) -> dict[str, Any]:
@@ -36,7 +32,7 @@ def route(turn: Turn, context: Context | None) -> dict[str, Any]:
             return asked
         if (followed := context.follow(read)) is not None:
             return followed
-    if read.intent not in turn.commands or read.intent == UNKNOWN or _is_vetoed(read):
+    if read.intent not in turn.commands or read.intent == UNKNOWN:
         return {}
     command = turn.commands[read.intent]
     turn.command = command.name
@@ -55,8 +51,9 @@ def route(turn: Turn, context: Context | None) -> dict[str, Any]:
 def _by_command_name(turn: Turn, message: str, has_assignments: bool) -> dict[str, Any] | None:
     """`similar_artists X`, or `phrase about=rain`. A plain word such as "lyrics" may also open a sentence."""
     name, *rest = message.split(maxsplit=1) or [""]
-    command = turn.commands.get(name.lower().removeprefix("/").replace("-", "_"))
-    if command is None or command.hidden or (rest and "_" not in command.name and name[0] != "/"):
+    command = turn.commands.get(name.lower().strip("/:").replace("-", "_"))
+    is_marked = "_" in name or name.startswith("/") or name.lower() in ("sentiment:", "opinions:")
+    if command is None or command.hidden or (rest and not is_marked):
         return None
     turn.command = command.name
     if not has_assignments and not rest:
@@ -85,16 +82,13 @@ def _to_translate(text: str, lang: str) -> dict[str, Any]:
     return {"text": text, "target": lang if detect_language(text) != lang else None}
 
 
-def _is_vetoed(read: Parse) -> bool:
-    """Whatever the model says, only a plain request may start a deletion."""
-    return read.intent == "forget_me" and (
-        "ERASE" not in read.cues or bool(_NEGATION.search(read.rest.lower()))
-    )
-
-
 def _slot_arguments(turn: Turn, command: Command, read: Parse) -> dict[str, Any]:
     args: dict[str, Any] = {}
-    for name, words in read.slots.items():
+    slots = dict(read.slots)
+    # "A story with a fox" describes a book, even where 狐 is also a title.
+    if "book" in slots and "ABOUT" in read.cues and not read.cues & {"SIMILAR", "FOND", "OTHER"}:
+        slots = {"text": slots["book"]}
+    for name, words in slots.items():
         arg = command.arg(name)
         assert arg is not None, "the phrasings name an argument that the command lacks"
         args[name] = options.unquoted(words)

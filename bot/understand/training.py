@@ -19,6 +19,7 @@ _MESSAGES_A_PHRASING = 110
 _MESSAGES_A_SENTENCE = 22
 _STRAY_SENTENCES = 6000
 _EPOCHS = 2
+_REPLIES = ("yes", "more", "pick", "alike")
 
 
 def source_digest() -> str:
@@ -45,7 +46,10 @@ def _cues() -> Cues:
 
 def _templates() -> Iterator[tuple[str, str, str]]:
     stray = [(lang, UNKNOWN, ["{chatter}", "{decoy}", "{decoy}"]) for lang in LANGUAGES]
+    # "Yes" and "more" have a phrasing or two each, against thousands of other short remarks.
+    replies = [group for group in phrasings() if group[1] in _REPLIES]
     sources = (
+        (sorted(replies), 3 * _MESSAGES_A_PHRASING),
         (sorted(phrasings()), _MESSAGES_A_PHRASING),
         (corpus(), _MESSAGES_A_SENTENCE),
         (stray, _STRAY_SENTENCES // 3),
