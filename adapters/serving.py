@@ -53,8 +53,11 @@ class Server:
     async def run(self) -> None:
         """Until `stop` is set, or no platform is left to run."""
         with contextlib.closing(self.dispatcher):
+            # Collections would walk the catalogue's names over and over, now and while members wait.
+            gc.disable()
             await self._upkeep()
-            gc.freeze()  # or every full collection would walk the catalogue's names while members wait
+            gc.freeze()
+            gc.enable()
             async with self._health_endpoint():
                 jobs = [self._keep_house(), *map(self._keep_running, self.platforms)]
                 tasks = [asyncio.create_task(job) for job in jobs]

@@ -5,6 +5,7 @@ import sqlite3
 import time
 import traceback
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -26,6 +27,7 @@ from bot.operations.erasing import Eraser
 from bot.record import interaction_of
 from bot.turn import Turn
 from bot.understand.context import Context, press
+from bot.understand.parser import parse
 from bot.understand.routing import route
 from engines.text.script import has_japanese
 from storage.home import Home
@@ -78,10 +80,13 @@ class Bot:
 
     def warm(self) -> None:
         """Loads what has changed, so that no member waits for it."""
-        for kind in KINDS:
-            names_of(self.library, kind).warm()
-        for engine in map(engine_named, ENGINE_NAMES):
-            self.library.warm(engine)
+        # Reading a model mostly waits on the disk and on checksums, so it goes beside the indexing of names.
+        with ThreadPoolExecutor(1) as pool:
+            models = pool.map(self.library.warm, map(engine_named, ENGINE_NAMES))
+            for kind in KINDS:
+                names_of(self.library, kind).warm()
+            parse("warm 準備", [])
+            list(models)
 
     def upkeep(self) -> None:
         """What a serving bot does every half minute."""

@@ -95,6 +95,10 @@ class Catalogue(Store):
         sql = "SELECT id, lang, title, creator, external_id FROM works WHERE kind = ? ORDER BY id"
         return list(map(Heading._make, self.query(sql, [kind])))
 
+    def titles(self, kind: WorkKind) -> Iterator[tuple[str, int, str]]:
+        """Each work's title, number and creator."""
+        return self.query("SELECT title, id, creator FROM works WHERE kind = ? ORDER BY id", [kind])
+
     def ids(self, kind: WorkKind) -> list[int]:
         return [number for (number,) in self.query("SELECT id FROM works WHERE kind = ?", [kind])]
 

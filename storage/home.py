@@ -4,6 +4,7 @@ import functools
 import hmac
 import secrets
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 
 from storage.catalogue import Catalogue
@@ -55,7 +56,7 @@ class Home:
 
     @functools.cached_property
     def _key(self) -> bytes:
-        if not self.key_path.exists():
+        if not self.key_path.exists() and not self.key_problem():
             with tempfile.NamedTemporaryFile(dir=self.folder, buffering=0) as draft:
                 draft.write(secrets.token_bytes(_KEY_BYTES))
                 try:
@@ -69,6 +70,8 @@ class Home:
     def key_problem(self) -> str | None:
         if self.key_path.exists() and self.key_path.stat().st_size != _KEY_BYTES:
             return f"{self.key_path} is damaged. Restore it from a backup."
+        if self.log.holds_older_than(datetime.max.replace(tzinfo=UTC)) and not self.key_path.exists():
+            return f"{self.key_path} is missing, so members cannot be matched with their rows. Restore it from a backup."
         return None
 
     def close(self) -> None:

@@ -34,7 +34,8 @@ def train(engines: tuple[str, ...], paper: bool, force: bool, seed: int | None, 
                 with progress(name) as step:
                     outcome = training.train(library, engine, paper=paper, seed=seed, force=force, step=step)
             except OperatorError as error:
-                failures.append(f"{name}: {error}")
+                # Too little data for an engine that was not asked for by name is no failure of the rest.
+                (failures.append if engines else click.echo)(f"{name}: not trained. {error}")
                 continue
             if outcome == "no data" and engines:
                 failures.append(f"{name}: no data. Run `meguri import {engine.needs[0]} FILE` first.")

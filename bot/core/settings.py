@@ -1,5 +1,6 @@
 """What an operator can set, through the environment."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
@@ -41,7 +42,7 @@ class Settings(BaseSettings):
     @field_validator("home")
     @classmethod
     def _expand(cls, home: Path) -> Path:
-        return home.expanduser()
+        return Path(os.path.expanduser(home))  # noqa: PTH111  (Path's own raises for an unknown user)
 
     @field_validator("channels", mode="before")
     @classmethod

@@ -4,11 +4,12 @@ import bisect
 import functools
 import itertools
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from bot.core.command import ArgKind
+from bot.core.command import WORK_ARGS, ArgKind
 from bot.library import spellings
 from bot.library.library import Library
 from engines.text.folding import name_key, sound_key
@@ -30,6 +31,7 @@ _HONORIFIC = re.compile(
 _SHORTLIST = 2000
 _NEAR_ENOUGH = 66
 _SHORTEST_SOUND = 3
+_UNMISTAKABLE_READING = 10  # kana; a shorter reading may be a homophone's
 
 
 class Entity(NamedTuple):
@@ -47,6 +49,9 @@ class Tier(IntEnum):
     PART = 3  # a family name, a given name, a title without its subtitle
 
 
+Entry = tuple[Tier, tuple[str, ...]]
+
+
 class Names:
     """The names of one kind in the catalogue."""
 
@@ -58,9 +63,9 @@ class Names:
         for entity in self.entities:
             self._by_name.setdefault(entity.name, []).append(entity)
         # A key leads to the names of its surest tier alone.
-        self.keys: dict[str, tuple[Tier, tuple[str, ...]]] = {}
-        self.sounds: dict[str, tuple[Tier, tuple[str, ...]]] = {}
-        self._index(spellings.keys_of(self._by_name, library.home.cache, kind.value))
+        self.keys: dict[str, Entry] = {}
+        self.sounds: dict[str, Entry] = {}
+        self._index(spellings.keys_of(list(self._by_name), library.home.cache, kind.value))
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -71,6 +76,12 @@ class Names:
         if typed not in self._by_name and (referred := self._by_reference(plain)):
             return referred
         names = self._named(plain) or self._named(_HONORIFIC.sub("", plain))
+        if (
+            not names
+            and self.kind in WORK_ARGS
+            and len(reading := name_key(spellings.reading_of(plain))) >= _UNMISTAKABLE_READING
+        ):
+            names = self._named(reading)
         as_typed = [name for name in names if normalise(name).lower() == plain]
         return self._entities_of(as_typed or names)
 
@@ -114,18 +125,20 @@ class Names:
             return [Entity(tag) for tag in self._catalogue.tags()]
         if self.kind is ArgKind.ARTIST:
             return [Entity(artist) for artist in self._catalogue.creators("songs")]
-        return [Entity(h.title, h.id, h.creator) for h in self._catalogue.headings(self.work_kind)]
+        return [
+            Entity(title, work, sys.intern(creator))
+            for title, work, creator in self._catalogue.titles(self.work_kind)
+        ]
 
-    def _index(self, generated: dict[str, list[str]]) -> None:
-        for name in self._by_name:
-            _add(self.keys, generated[name][0], Tier.SPELLING, name)
+    def _index(self, generated: spellings.Keys) -> None:
+        alone = [(name,) for name in generated.names]
+        _add_all(self.keys, generated.spellings, [(Tier.SPELLING, names) for names in alone])
+        read = [(Tier.READING, names) for names in alone]
+        _add_all(self.keys, generated.readings, read)
+        _add_all(self.sounds, generated.sounds, read)
         aliases = [(name, alias) for name, alias in self._imported_aliases() if name in self._by_name]
         for name, alias in aliases:
             self._add_spelling(alias, Tier.ALIAS, name, sounded=has_japanese(name))
-        for name in self._by_name:
-            _, reading, sound = generated[name]
-            _add(self.keys, reading, Tier.READING, name)
-            _add(self.sounds, sound, Tier.READING, name)
         if self.kind is ArgKind.ARTIST:
             for name, alias in [*zip(self._by_name, self._by_name, strict=True), *aliases]:
                 for order in spellings.other_orders(alias):
@@ -195,7 +208,13 @@ class Names:
         return [entity for name in names for entity in self._by_name[name]]
 
 
-def _add(index: dict[str, tuple[Tier, tuple[str, ...]]], key: str, tier: Tier, name: str) -> None:
+def _add_all(index: dict[str, Entry], keys: list[str], entries: list[Entry]) -> None:
+    for key, entry in zip(keys, entries, strict=True):
+        if key and index.setdefault(key, entry) is not entry:
+            _add(index, key, entry[0], entry[1][0])
+
+
+def _add(index: dict[str, Entry], key: str, tier: Tier, name: str) -> None:
     held = index.get(key)
     if held is None or tier < held[0]:
         if key:

@@ -2,8 +2,9 @@
 
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from engines.text import analyser
 from engines.text.folding import name_key, sound_key
@@ -11,7 +12,7 @@ from engines.text.script import has_japanese
 from storage.errors import DamagedModel
 from storage.models import ModelFiles
 
-_VERSION = f"1.{analyser.VERSION}"
+_VERSION = f"2.{analyser.VERSION}"
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _SUBTITLE = re.compile(r"[:;　―—]|, or[, ]| - ")
@@ -19,21 +20,33 @@ _BY_SCRIPT = re.compile("([㐀-鿿々]{2,3})([㐀-鿿]{2})|([㐀-鿿々]{2,3})([
 _SHORTENABLE = re.compile("|".join(part.pattern for part in (_ASIDE, _ARTICLE, _SUBTITLE)), re.IGNORECASE)
 
 
-def keys_of(names: Iterable[str], cache: Path, label: str) -> dict[str, list[str]]:
-    """For each name: its own key, its generated reading's, and that reading's sound."""
+class Keys(NamedTuple):
+    """Columns, a place for each name. They are joined by line breaks on disk, which is quickest to read."""
+
+    names: list[str]
+    spellings: list[str]
+    readings: list[str]  # as the analyser guesses them
+    sounds: list[str]
+
+
+def keys_of(names: list[str], cache: Path, label: str) -> Keys:
     files, file = ModelFiles(cache), f"names-{label}-{_VERSION}"
-    known: dict[str, list[str]] = {}
+    cached = Keys([], [], [], [])
     with contextlib.suppress(DamagedModel):
-        known = files.read(file)[1]
-    wanted = dict.fromkeys(names)
-    if missing := [name for name in wanted if name not in known]:
-        readings = _readings([name for name in missing if has_japanese(name)])
-        for name in missing:
-            reading = readings.get(name, "")
-            known[name] = [name_key(name), name_key(reading), sound_key(reading)]
-        with contextlib.suppress(OSError):  # a full disk costs only time
-            files.write(file, {}, {name: known[name] for name in wanted}, {})
-    return known
+        known, *columns = files.read(file)[1]
+        cached = Keys(known, *(column.split("\n")[: len(known)] for column in columns))
+    if cached.names == names:
+        return cached._replace(names=names)
+    rows = {name: row for name, *row in zip(*cached, strict=True)}
+    missing = [name for name in names if name not in rows]
+    readings = _readings([name for name in missing if has_japanese(name)])
+    for name in missing:
+        reading = readings.get(name, "")
+        rows[name] = [name_key(name), name_key(reading), sound_key(reading)]
+    keys = Keys(names, *([rows[name][column] for name in names] for column in range(3)))
+    with contextlib.suppress(OSError):  # a full disk costs only time
+        files.write(file, {}, [names, *map("\n".join, keys[1:])], {})
+    return keys
 
 
 def reading_of(text: str) -> str:

@@ -63,6 +63,8 @@ def train(
         return "no data"
     if found == "current" and not force:
         return "up to date"
+    if seed is None and found in ("stale", "current"):
+        seed = library.home.models.manifest(engine.name)["seed"]  # a change of seed would renumber the topics
     # Taken first: rows imported meanwhile then leave the model stale, rather than seeming learnt.
     manifest = _wanted(library, engine, paper, seed or 0)
     training = Training(

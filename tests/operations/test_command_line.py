@@ -128,3 +128,16 @@ def test_ctrl_c_at_the_prompt_is_no_failure(bot, monkeypatch):
 def test_an_export_takes_an_open_end_and_never_passes_csv_off_as_a_workbook(tmp_path):
     assert meguri("logs", "export", "--until", "9999-12-31").stdout.startswith("id,")
     assert "Use .csv" in meguri("logs", "export", "-o", tmp_path / "log.xlsx", succeeds=False).output
+
+
+def test_a_lost_key_is_reported_and_never_replaced(bot):
+    meguri("ask", "help")
+    bot.home.key_path.unlink()
+    for arguments in (["ask", "help"], ["doctor"]):
+        assert "pseudonym.key is missing" in meguri(*arguments, succeeds=False).output
+
+
+def test_training_keeps_its_seed(bot):
+    meguri("train", "storylines", "--seed", "7")
+    meguri("train", "storylines", "--force")
+    assert bot.home.models.manifest("storylines")["seed"] == 7

@@ -115,3 +115,8 @@ def test_the_shortlist_finds_what_a_full_scan_finds(make_bot, monkeypatch):
         typed = f"{key[:place]}彁{key[place + 1 :]}"
         best = max(names.keys, key=lambda other: fuzz.ratio(typed, other))
         assert names.near(typed)[0].name == names.keys[best][1][0]
+
+
+def test_a_long_title_is_found_in_another_spelling(make_bot):
+    reply = Member(make_bot()).run("similar_books", book="お月様の警備員")
+    assert reply.args == {"book": "おつきさまの けいびいん"}
