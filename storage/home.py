@@ -71,7 +71,7 @@ class Home:
         if self.key_path.exists() and self.key_path.stat().st_size != _KEY_BYTES:
             return f"{self.key_path} is damaged. Restore it from a backup."
         if self.log.holds_older_than(datetime.max.replace(tzinfo=UTC)) and not self.key_path.exists():
-            return f"{self.key_path} is missing, so members cannot be matched with their rows. Restore it from a backup."
+            return f"{self.key_path} is missing, and the log needs it. Restore it from a backup."
         return None
 
     def close(self) -> None:

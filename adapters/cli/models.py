@@ -26,7 +26,7 @@ from bot.operations.evaluate.findings import Findings, Table
 def train(engines: tuple[str, ...], paper: bool, force: bool, seed: int | None, cluster: str | None) -> None:
     """Train whatever has new data. A running bot picks up each model as it is finished."""
     library = open_library()
-    failures = []
+    failures: list[str] = []
     with training.on_cluster(cluster) if cluster else contextlib.nullcontext():
         for name in engines or ENGINE_NAMES:
             engine, started = engine_named(name), time.perf_counter()

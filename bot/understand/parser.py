@@ -53,8 +53,8 @@ def parse(message: str, indexes: Sequence[Names]) -> Parse:
         message, len(units), found, names
     ):
         # What is left is a request about a title, or nothing.
-        others = [model.intents[frame.intent] != UNKNOWN and not frame.slots for frame in model.frames]
-        reading = model.best(np.where(others, -np.inf, bases), gains)
+        ruled_out = [model.intents[frame.intent] != UNKNOWN and not frame.slots for frame in model.frames]
+        reading = model.best(np.where(ruled_out, -np.inf, bases), gains)
     frame = model.frames[reading.frame]
     spans = {model.slots[slot][1]: span for slot, span in zip(frame.slots, reading.spans, strict=True)}
     for name, span in spans.items():
