@@ -12,6 +12,7 @@ from aiohttp import web
 from adapters.dispatch import Dispatcher
 from adapters.platform import Platform
 from bot.bot import Bot, log_failure
+from bot.charts import canvas
 from bot.core.errors import OperatorError
 from bot.core.settings import Settings
 
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 UPKEEP_SECONDS = 30.0
 FIRST_RETRY_SECONDS = 1.0
+_SETTLING_SECONDS = 0.5  # connecting comes first
 _LONGEST_RETRY_SECONDS = 120.0  # keeps within Discord's 1,000 logins a day
 
 
@@ -95,6 +97,9 @@ class Server:
             logger.error("%s", reason)
 
     async def _keep_house(self) -> None:
+        await asyncio.sleep(_SETTLING_SECONDS)
+        with _survived("Readying the charts"):
+            await self.dispatcher.chore(canvas.warm)
         while True:
             await asyncio.sleep(UPKEEP_SECONDS)
             await self._upkeep()

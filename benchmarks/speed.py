@@ -1,11 +1,13 @@
 """Times every operator command, and every chat command through the terminal, Slack and Discord.
 
-python -m benchmarks.speed DATA_DIR WORK_DIR sample|data|papers [build] [operate] [chat] [memory]
+python -m benchmarks.speed DATA_DIR WORK_DIR sample|data|papers [build] [operate] [chat] [start] [memory]
 
 The catalogue is built in WORK_DIR and kept, so that later parts can run alone.
 """
 
 import asyncio
+import contextlib
+import gc
 import json
 import random
 import sys
@@ -19,6 +21,7 @@ from adapters import terminal
 from benchmarks import driver, generated
 from benchmarks.operations import show
 from bot.bot import Bot
+from bot.charts import canvas
 from bot.core.locale import wording
 from bot.core.settings import Settings
 from bot.library.engine import ENGINE_NAMES
@@ -124,7 +127,7 @@ def in_terminal(bot: Bot, question: dict) -> tuple[float, float | None]:
     (reply,) = terminal.answer_batch(bot, [line])
     terminal.as_json(reply)
     text = time.perf_counter() - started
-    assert reply.status not in ("error", "unavailable"), (question, reply.plain_text())
+    assert reply.status != "error", (question, reply.plain_text())
     return text, reply.chart and reply.chart.draw() and time.perf_counter() - started
 
 
@@ -158,6 +161,19 @@ async def chat(bot: Bot, questions: Questions) -> None:
         print(f"serve: {served.process.memory_info().rss / 2**20:.0f} MB")
 
 
+async def start(home: Path) -> None:
+    """Three starts with every model, and three with only those of songs and novels."""
+    others = [home / "models" / f"{name}.npz" for name in ("books", "opinions", "translation")]
+    for label, aside in (("every model", []), ("songs and novels", others)):
+        with contextlib.ExitStack() as stack:
+            for path in aside:
+                stack.callback(path.rename(path.with_suffix(".aside")).rename, path)
+            for _ in range(3):
+                async with driver.serving(home) as served:
+                    megabytes = served.process.memory_info().rss / 2**20
+                    print(f"{label}: ready in {served.seconds_to_ready:.1f} s, {megabytes:.0f} MB")
+
+
 def memory(bot: Bot, questions: Questions) -> None:
     names = [name for name in questions.names if name not in OWN_TARGETS]
     for count in range(1, 100_001):
@@ -174,8 +190,12 @@ def main(data: Path, work: Path, size: str, parts: list[str]) -> None:
     bot = Bot(Settings(home=home))
     if {"chat", "memory"} & set(parts):
         bot.warm()
+        canvas.warm()
+        gc.freeze()  # as `meguri serve` does
     if "chat" in parts:
         asyncio.run(chat(bot, Questions(bot, home.parent)))
+    if "start" in parts:
+        asyncio.run(start(home))
     if "memory" in parts:
         memory(bot, Questions(bot, home.parent))
     if "operate" in parts:

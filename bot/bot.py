@@ -31,6 +31,7 @@ from bot.understand.parser import parse
 from bot.understand.routing import route
 from engines.text.script import has_japanese
 from storage.home import Home
+from storage.rows import Work
 from storage.schedules import Schedules
 from storage.state import Place
 
@@ -49,6 +50,7 @@ class Bot:
         self.memory = Memory(self.home.state, self.commands)
         self.eraser = Eraser(self.home)
         self._attachments = AttachmentReader()
+        self._loader = ThreadPoolExecutor(1, "loader")  # kept, since each new thread opens a connection
 
     def handle(self, request: Request) -> Reply:
         """Always a reply, and its log row is written before it is returned."""
@@ -81,12 +83,11 @@ class Bot:
     def warm(self) -> None:
         """Loads what has changed, so that no member waits for it."""
         # Reading a model mostly waits on the disk and on checksums, so it goes beside the indexing of names.
-        with ThreadPoolExecutor(1) as pool:
-            models = pool.map(self.library.warm, map(engine_named, ENGINE_NAMES))
-            for kind in KINDS:
-                names_of(self.library, kind).warm()
-            parse("warm 準備", [])
-            list(models)
+        models = self._loader.map(self.library.warm, map(engine_named, ENGINE_NAMES))
+        for kind in KINDS:
+            names_of(self.library, kind).warm()
+        parse("warm 準備", [])
+        list(models)
 
     def upkeep(self) -> None:
         """What a serving bot does every half minute."""
@@ -117,6 +118,7 @@ class Bot:
 
     def close(self) -> None:
         self._attachments.close()
+        self._loader.shutdown()
         self.home.close()
 
     def _turn(self, request: Request, answer: Callable[[Turn], Reply]) -> Reply:
@@ -162,10 +164,11 @@ class Bot:
         command = self.commands[turn.command]
         arguments.check(turn, command, given)
         self._add_this(turn, command)
-        if command.private and not turn.confidential:
-            return self._behind_a_button(turn)
-        reply = command.handler(turn, **arguments.resolve(turn, command))
-        return self._behind_a_button(turn) if reply.private and not turn.confidential else reply
+        resolved = arguments.resolve(turn, command)
+        reply = command.handler(turn, **resolved)
+        if (command.private or reply.private) and not turn.confidential:
+            return _behind_a_button(turn, resolved)
+        return reply
 
     def _given(self, turn: Turn) -> Mapping[str, Any]:
         """Settles which command is meant, and gives its arguments."""
@@ -196,10 +199,6 @@ class Bot:
     def _context(self, turn: Turn) -> Context | None:
         last = self.memory.last(self._place(turn, reading=True))
         return Context(turn, self.memory, last) if last else None
-
-    def _behind_a_button(self, turn: Turn) -> Reply:
-        button = turn.again(turn.say("private.show"), more=True)
-        return Reply(lines=(Line(turn.say("private.only_you")),), buttons=(button,))
 
     def _finished(self, turn: Turn, reply: Reply) -> Reply:
         command = self.commands.get(turn.command)
@@ -249,6 +248,14 @@ class Bot:
             self.home.pseudonym("channel", request.platform, request.channel),
             thread and self.home.pseudonym("thread", thread),
         )
+
+
+def _behind_a_button(turn: Turn, resolved: Mapping[str, Any]) -> Reply:
+    """All that a channel sees of a private answer is the work that it is about."""
+    works = [value for value in resolved.values() if isinstance(value, Work)]
+    title = " — ".join(name for work in works for name in (work.title, work.creator) if name)
+    button = turn.again(turn.say("private.show"), more=True)
+    return Reply(title, (Line(turn.say("private.only_you")),), buttons=(button,))
 
 
 def log_failure(doing: str, error: BaseException) -> None:

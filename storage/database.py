@@ -50,7 +50,9 @@ class Store:
     def db(self) -> Database:
         database: Database | None = getattr(self._local, "database", None)
         if database is None:
-            connection = sqlite3.connect(self.path, self.BUSY_SECONDS, check_same_thread=False)
+            connection = sqlite3.connect(
+                self.path, self.BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
             database = self._local.database = Database(connection, execute_plugins=False)
             self._use_write_ahead_log(connection)
             for pragma in ("synchronous = NORMAL", "secure_delete = ON"):
@@ -73,6 +75,11 @@ class Store:
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
         return self.db.conn.execute(sql, parameters)
+
+    def write(self, sql: str, parameters: Sequence[Any]) -> sqlite3.Cursor:
+        """One statement, which is a transaction by itself."""
+        with self._writing:
+            return self.query(sql, parameters)
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

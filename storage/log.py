@@ -64,8 +64,7 @@ class Log(Store):
             "shown": json.dumps(interaction.shown, ensure_ascii=False, separators=(",", ":")),
         }
         sql = f"INSERT INTO interactions ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        with self.transaction() as connection:
-            return connection.execute(sql, list(row.values())).lastrowid or 0
+        return self.write(sql, list(row.values())).lastrowid or 0
 
     def opted_out(self, mark: str) -> bool | None:
         """None for a member who has not been here before."""

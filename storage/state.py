@@ -51,11 +51,8 @@ class State(Store):
     REMEDY = "Stop the bot and delete it: only old buttons and the daily phrases' times are lost."
 
     def keep_reply(self, key: str, place: Place, content: Any) -> None:
-        with self.transaction() as connection:
-            connection.execute(
-                "INSERT INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                [key, time.time(), *place, json.dumps(content)],
-            )
+        sql = "INSERT INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+        self.write(sql, [key, time.time(), *place, json.dumps(content)])
 
     def reply(self, key: str) -> Any:
         return self._content("key = ?", [key])
@@ -72,9 +69,7 @@ class State(Store):
 
     def claim_delivery(self, key: str) -> bool:
         """True the first time alone."""
-        with self.transaction() as connection:
-            sql = "INSERT OR IGNORE INTO deliveries VALUES (?, ?)"
-            return connection.execute(sql, [key, time.time()]).rowcount == 1
+        return self.write("INSERT OR IGNORE INTO deliveries VALUES (?, ?)", [key, time.time()]).rowcount == 1
 
     def erase(self, *, user: str | None = None, workspace: str | None = None) -> None:
         with self.transaction() as connection:

@@ -76,5 +76,10 @@ def png(paint: Callable[[Figure], object], size: tuple[float, float]) -> bytes:
     return picture.getvalue()
 
 
+def warm() -> None:
+    """Imports matplotlib and loads the font, which the first chart would wait for."""
+    png(lambda figure: figure.text(0, 0, "図"), (1, 1))
+
+
 def chart(alt: str, paint: Callable[[Figure], object], size: tuple[float, float] = (7, 4)) -> Chart:
     return Chart(alt, functools.partial(png, paint, size))

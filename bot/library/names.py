@@ -5,7 +5,7 @@ import functools
 import itertools
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -208,7 +208,7 @@ class Names:
         return [entity for name in names for entity in self._by_name[name]]
 
 
-def _add_all(index: dict[str, Entry], keys: list[str], entries: list[Entry]) -> None:
+def _add_all(index: dict[str, Entry], keys: list[str], entries: Sequence[Entry]) -> None:
     for key, entry in zip(keys, entries, strict=True):
         if key and index.setdefault(key, entry) is not entry:
             _add(index, key, entry[0], entry[1][0])

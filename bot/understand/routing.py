@@ -97,7 +97,12 @@ def _slot_arguments(turn: Turn, command: Command, read: Parse) -> dict[str, Any]
         elif arg.kind is ArgKind.TAGS:
             args[name] = _tags_in(args[name], names_of(turn.library, arg.kind))
         elif arg.kind in WORK_ARGS:
-            args[name] = _by_maker(names_of(turn.library, arg.kind), args[name], read.rest)
+            names = names_of(turn.library, arg.kind)
+            # Beside a file, "my new draft" describes the file, and names no other work.
+            if turn.request.attachment and ("THIS" in read.cues or not names.find(args[name])):
+                del args[name]
+            else:
+                args[name] = _by_maker(names, args[name], read.rest)
     if "exclude" in args and "EXCLUDE" not in read.cues:
         args["tags"] = [*args.get("tags", ()), *args.pop("exclude")]
     return args

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engines.text import japanese, western
-from engines.text.script import normalise
+from engines.text.script import normalised_lines
 from engines.text.tokens import Corpus, Token, offsets_of
 
 # Raise it whenever a text's tokens would change: cached tokens and models then go stale.
@@ -14,11 +14,11 @@ VERSION = 1
 
 _WORTH_A_PROCESS = 1_200_000  # characters that take about as long to analyse as workers take to start
 _LARGEST_SHARE = 6_000_000
-_BATCH = 100_000
+_BATCH = 500_000
 
 
 def analyse(text: str, lang: str) -> list[Token]:
-    lines = normalise(text).split("\n")
+    lines = normalised_lines(text)
     return japanese.analyse_lines(lines) if lang == "ja" else western.analyse_lines(lines, lang)
 
 
@@ -48,7 +48,7 @@ def _runs(texts: Sequence[str], size: int) -> Iterator[Sequence[str]]:
 
 def _analyse_share(texts: Sequence[str], lang: str) -> Corpus:
     numberer = japanese.Numberer() if lang == "ja" else western.Numberer(lang)
-    batches = [numberer.number(normalise("\n".join(run)).split("\n")) for run in _runs(texts, _BATCH)]
+    batches = [numberer.number(normalised_lines("\n".join(run))) for run in _runs(texts, _BATCH)]
     ids = np.concatenate([np.empty(0, np.int32), *batches])
     line_starts = np.concatenate([np.zeros(1, np.int64), np.flatnonzero(ids == 0) + 1])
     return Corpus(numberer.types, ids, line_starts[offsets_of([text.count("\n") + 1 for text in texts])])

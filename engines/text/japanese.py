@@ -54,10 +54,12 @@ def _parse(lines: Sequence[str], node_format: str) -> list[str]:
     """Each line's tokens, one to a row of text."""
     with _lock:
         parse = _tagger(node_format).parse
-        return [
-            parse(line) if len(line) <= _LONGEST_CALL else "\n".join(map(parse, _PIECE.findall(line)))
-            for line in lines
-        ]
+        # A chorus is parsed once, and like lines together, which keeps the dictionary in the cache.
+        parsed = {
+            line: parse(line) if len(line) <= _LONGEST_CALL else "\n".join(map(parse, _PIECE.findall(line)))
+            for line in sorted(set(lines))
+        }
+    return [parsed[line] for line in lines]
 
 
 @functools.lru_cache(maxsize=30_000)

@@ -17,7 +17,13 @@ _LANGUAGE_SAMPLE = 600
 
 def normalise(text: str) -> str:
     """One width for every character and no control characters; lines stay where they were."""
-    return unicodedata.normalize("NFKC", _CONTROL.sub(" ", _INVISIBLE.sub("", text)))
+    return "\n".join(normalised_lines(text))
+
+
+def normalised_lines(text: str) -> list[str]:
+    # Line by line, since most lines pass Unicode's quick check and a whole text seldom does.
+    lines = _CONTROL.sub(" ", _INVISIBLE.sub("", text)).split("\n")
+    return [unicodedata.normalize("NFKC", line) for line in lines]
 
 
 def fold_kana(text: str) -> str:

@@ -3,6 +3,7 @@ import sqlite3
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import psutil
 import pytest
 
 from bot.core.command import Command
@@ -78,6 +79,7 @@ def test_whole_lyrics_go_to_the_asker_alone(make_bot):
     member, song = Member(bot), bot.home.catalogue.work(bot.home.catalogue.ids("songs")[1])
     public = member.say(f"{song.title}の歌詞")
     assert not public.private and sum(line in public.plain_text() for line in song.text.split()) <= 2
+    assert song.creator in public.title
     whole = member.click(button_for(public, "lyrics"))
     assert whole.private and not whole.replaces and song.text.split()[-1] in whole.plain_text()
     assert Member(bot, "U2").click(whole.buttons[0]).status == "refused"
@@ -162,8 +164,17 @@ def test_only_an_admin_schedules_a_daily_phrase_and_it_comes_once_a_day(make_bot
     day = (datetime.now(ZoneInfo("Asia/Tokyo")) + timedelta(days=2)).replace(hour=8)
     due = [len(schedules.claim_due("slack", day.replace(minute=minute))) for minute in (29, 30, 31)]
     assert due == [0, 1, 0]
-    bot.home.state.query("UPDATE schedules SET served = '2000-01-01', time = '00:00'").connection.commit()
+    bot.home.state.query("UPDATE schedules SET served = '2000-01-01', time = '00:00'")
     (request,) = bot.due_requests("slack")
     assert (request.channel, bot.handle(request).args) == ("C1", {"about": "雨"})
     admin.say("毎日のフレーズを止めて")
     assert schedules.claim_due("slack", day + timedelta(days=5)) == []
+
+
+def test_upkeep_opens_no_further_files(make_bot):
+    bot = make_bot("lyrics")
+    bot.upkeep()
+    opened = psutil.Process().num_fds()
+    for _ in range(5):
+        bot.upkeep()
+    assert psutil.Process().num_fds() <= opened

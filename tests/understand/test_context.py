@@ -101,3 +101,10 @@ def test_a_negation_never_starts_a_deletion(bot, message):
 )
 def test_the_reply_is_in_the_language_around_the_names(bot, message, lang):
     assert Member(bot, locale="fr").say(message).lang == lang
+
+
+def test_a_file_outranks_a_title_that_the_catalogue_lacks(bot):
+    reply = Member(bot).say(
+        "picture books like Sleepy Village", attachment=Attachment("a.txt", STORY.encode())
+    )
+    assert (reply.status, reply.args) == ("ok", {})
