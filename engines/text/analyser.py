@@ -14,7 +14,7 @@ VERSION = 1
 
 _WORTH_A_PROCESS = 1_200_000  # characters that take about as long to analyse as workers take to start
 _LARGEST_SHARE = 6_000_000
-_BATCH = 500_000
+_BATCH = 400_000
 
 
 def analyse(text: str, lang: str) -> list[Token]:
@@ -33,7 +33,7 @@ def analyse_corpus(texts: Sequence[str], lang: str) -> Corpus:
     shares = workers * (size // (workers * _LARGEST_SHARE) + 1)
     analyse_share = joblib.delayed(_analyse_share)
     return Corpus.join(
-        joblib.Parallel(n_jobs=-1, idle_worker_timeout=2)(
+        joblib.Parallel(n_jobs=-1, return_as="generator", idle_worker_timeout=1)(
             analyse_share(share, lang) for share in _runs(texts, size // shares + 1)
         )
     )
