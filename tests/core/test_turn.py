@@ -78,10 +78,11 @@ def test_whole_lyrics_go_to_the_asker_alone(make_bot):
     bot = make_bot("lyrics")
     member, song = Member(bot), bot.home.catalogue.work(bot.home.catalogue.ids("songs")[1])
     public = member.say(f"{song.title}の歌詞")
-    assert not public.private and sum(line in public.plain_text() for line in song.text.split()) <= 2
+    lines = [line for line in song.text.splitlines() if line]
+    assert not public.private and not any(line in public.plain_text() for line in lines)
     assert song.creator in public.title
     whole = member.click(button_for(public, "lyrics"))
-    assert whole.private and not whole.replaces and song.text.split()[-1] in whole.plain_text()
+    assert whole.private and not whole.replaces and lines[-1] in whole.plain_text()
     assert Member(bot, "U2").click(whole.buttons[0]).status == "refused"
 
 
