@@ -51,7 +51,7 @@ class Store:
         database: Database | None = getattr(self._local, "database", None)
         if database is None:
             connection = sqlite3.connect(
-                self.path, self.BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                self.path, timeout=self.BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             database = self._local.database = Database(connection, execute_plugins=False)
             self._use_write_ahead_log(connection)

@@ -1,3 +1,4 @@
+import hashlib
 import sqlite3
 from dataclasses import dataclass
 
@@ -10,9 +11,12 @@ from bot.library.corpus import cached_corpus
 from engines.intents.model import Frame
 from engines.text.analyser import analyse
 from engines.text.tokens import Pos
+from storage.catalogue import Catalogue
 from storage.database import Store
 from storage.errors import DamagedModel, StorageError
+from storage.log import Log
 from storage.models import ModelFiles
+from storage.state import State
 
 FIRST = ("CREATE TABLE notes (text TEXT)", "INSERT INTO notes VALUES ('kept')")
 
@@ -76,3 +80,12 @@ def test_cached_tokens_do_not_depend_on_what_the_cache_held(tmp_path):
     used, new = (cached_corpus(tmp_path / name, texts, "ja") for name in ("used", "new"))
     assert used.types == new.types and list(used.ids) == list(new.ids)
     assert [used.tokens(row) for row in range(4)] == [analyse(text, "ja") for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("kind", "digest"), [(Catalogue, "3c27eb60c9fe"), (Log, "6512004777be"), (State, "a5b7edd9bc87")]
+)
+def test_format_1_never_changes(kind, digest):
+    """People's files are in it. Add a step to MIGRATIONS instead."""
+    statements = " ".join(" ".join(kind.MIGRATIONS[0]).split())
+    assert hashlib.sha256(statements.encode()).hexdigest()[:12] == digest

@@ -12,7 +12,7 @@ def bot(make_bot):
     return make_bot("lyrics", "storylines", "books", "novels")
 
 
-@pytest.mark.parametrize("again", ["もう1個", "another one", "もう1個フレーズ！", "more"])
+@pytest.mark.parametrize("again", ["もう1個", "another one", "フレーズをもうひとつ", "more"])
 def test_another_continues_the_phrases(bot, again):
     member = Member(bot)
     first, second = member.say("push a phrase about rain"), member.say(again)
