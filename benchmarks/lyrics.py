@@ -5,9 +5,7 @@ python -m benchmarks.lyrics DATA_DIR [twins] [planted] [sweep] [analysis] [catal
 With no part named it runs all but `catalogue`, which imports and trains 147,990 songs and takes minutes.
 """
 
-import contextlib
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import generated
+from benchmarks import generated, operations
 from engines.lyrics import experiments
 from engines.lyrics.bags import Bags, Priors
 from engines.lyrics.fit import fit
@@ -122,24 +120,6 @@ def analysis(data: Path) -> None:
     )
 
 
-def run_watched(arguments: list[str], home: Path) -> tuple[float, float]:
-    """Seconds, and the peak gigabytes of the command and its workers together."""
-    import psutil
-
-    started, peak = time.perf_counter(), 0
-    command = [sys.executable, "-m", "adapters.cli", *arguments]
-    process = psutil.Popen(command, env={**os.environ, "MEGURI_HOME": str(home)}, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            peak = max(
-                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
-            )
-        time.sleep(0.05)
-    if process.returncode:
-        raise SystemExit(f"meguri {arguments[0]} failed.")
-    return time.perf_counter() - started, peak / 1e9
-
-
 def catalogue(data: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         path, home = (
@@ -147,13 +127,13 @@ def catalogue(data: Path) -> None:
             Path(scratch, "home"),
         )
         steps = [
-            run_watched(arguments, home)
+            operations.timed(home, *arguments)
             for arguments in (["import", "songs", str(path)], ["train", "lyrics"])
         ]
     seconds, peaks = zip(*steps, strict=True)
     print(
         f"Import and train {generated.SONGS:,} songs: {seconds[0]:.0f} + {seconds[1]:.0f} s, "
-        f"{max(peaks):.2f} GB with the workers. Target 180 s, 2 GB."
+        f"{max(peaks) * 2**20 / 1e9:.2f} GB with the workers. Target 180 s, 2 GB."
     )
 
 

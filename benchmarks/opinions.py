@@ -5,7 +5,6 @@ python -m benchmarks.opinions DATA_DIR [accuracy] [speed]
 
 import gzip
 import itertools
-import json
 import sys
 import tempfile
 import time
@@ -16,6 +15,7 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.svm import LinearSVC
 
+from benchmarks import generated
 from bot.bot import Bot
 from bot.core.request import Request
 from bot.core.settings import Settings
@@ -52,8 +52,7 @@ QUERIES = (
 
 
 def read(data, lang, split):
-    with gzip.open(data / f"reviews_{lang}_{split}.jsonl.gz", "rt", encoding="utf-8", newline="\n") as lines:
-        rows = list(map(json.loads, lines))
+    rows = generated.rows(data, f"reviews_{lang}_{split}")
     corpus = analyse_corpus([f"{row['title']}\n{row['text']}" for row in rows], lang)
     return corpus, signs_of([row["rating"] for row in rows])
 

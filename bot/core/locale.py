@@ -34,11 +34,6 @@ def listed(lang: str, words: Iterable[str]) -> str:
     return say(lang, "separator").join(words)
 
 
-def describe_arg(lang: str, command: str, arg: str) -> str:
-    own = f"commands.{command}.args.{arg}"
-    return say(lang, own if own in wording(lang) else f"args.{arg}")
-
-
 def language_of(locale: str) -> str | None:
     """The bot's language for a platform's locale, such as `ja-JP`."""
     if not locale:

@@ -1,12 +1,12 @@
 """Where a message names something in the catalogue. This is done before any tokenising."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from bot.core.command import WORK_ARGS, ArgKind
 from bot.library.names import Names, Tier
 from engines.intents.features import Mark
-from engines.intents.units import WORDLIKE, Unit
+from engines.intents.units import LATIN, WORDLIKE, Unit
 from engines.text.folding import letters, name_key, sound_key
 from engines.themes.lexicon import THEMES
 
@@ -14,7 +14,6 @@ _LONGEST_NAME = 40
 _LONGEST_ROMAJI = 8
 _JOINERS = frozenset({"と", "で", "かつ", "and", "&", "+", "×", "・", "/", ",", "、", "#", '"', ""})
 _WHOLE_ARTIST = ("artist exact", "artist reading")
-_LATIN = ("latin", "capital")
 
 
 def label(kind: str, tier: Tier) -> str:
@@ -46,17 +45,21 @@ def _spans(units: Sequence[Unit]) -> Iterator[tuple[int, int, str]]:
 
 
 def theme_marks(units: Sequence[Unit]) -> list[Mark]:
+    return _themes_among(_spans(units))
+
+
+def _themes_among(spans: Iterable[tuple[int, int, str]]) -> list[Mark]:
     themes = _theme_keys()
-    return [Mark(start, end, "theme") for start, end, key in _spans(units) if key in themes]
+    return [Mark(start, end, "theme") for start, end, key in spans if key in themes]
 
 
 def name_marks(units: Sequence[Unit], indexes: Sequence[Names]) -> list[Mark]:
-    spans = {(start, end): key for start, end, key in _spans(units)}
+    runs = list(_spans(units))
+    spans = {(start, end): key for start, end, key in runs}
     sounds = list(_sounds(units))
-    marks = [Mark(*span, "theme") for span, key in spans.items() if key in _theme_keys()]
+    marks = _themes_among(runs)
     for names in indexes:
         tiers = {span: names.sounds[sound][0] for span, sound in sounds if sound in names.sounds}
-        tiers = {span: max(tier, Tier.READING) for span, tier in tiers.items()}
         tiers |= {span: names.keys[key][0] for span, key in spans.items() if key in names.keys}
         # One kana is the reading of something in any catalogue.
         found = [
@@ -84,7 +87,7 @@ def _sounds(units: Sequence[Unit]) -> Iterator[tuple[tuple[int, int], str]]:
     for start, first in enumerate(units):
         words: list[str] = []
         for end, unit in enumerate(units[start : start + _LONGEST_ROMAJI], start + 1):
-            if first.kind not in _LATIN or (unit.kind not in _LATIN and unit.key != "-"):
+            if first.kind not in LATIN or (unit.kind not in LATIN and unit.key != "-"):
                 break
             if unit.kind in WORDLIKE:
                 words.append(unit.key)

@@ -2,11 +2,11 @@
 
 import itertools
 
+from bot.core.command import WORK_ARGS
 from engines.intents.features import Mark
 from engines.intents.model import Span
 from engines.intents.units import WORDLIKE, Unit
 
-_TITLES = ("song", "novel", "book")
 _AFTER_TEXT = ("LANGUAGE", "POLARITY", "TRANSLATE")
 _JAPANESE = ("hiragana", "katakana", "kanji")
 _GRAMMAR = ("function", "grammar")
@@ -47,7 +47,7 @@ def whole_name(units: list[Unit], span: Span, slot: str, cues: list[Mark], names
     stands_alone = end - start > 3 and Mark(start, end, "artist exact") in names
     while start and not stands_alone and not any(mark.start < start <= mark.end < end for mark in explained):
         before = units[start - 1]
-        modifies = slot in _TITLES and before.pos in _CONTENT and not units[start].spaced
+        modifies = slot in WORK_ARGS and before.pos in _CONTENT and not units[start].spaced
         # Any sentence opens with a capital.
         is_ordinary = before.pos == "grammar" or (start == 1 and before.kind == "capital")
         if not modifies and (is_ordinary or not _joined(before, units[start], in_english)):

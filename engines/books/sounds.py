@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.books.sparse import Floats, Ints, Vector, damped
-from engines.text.tokens import Pos, Token
+from engines.text.tokens import Pos, Token, offsets_of
 
 SHORT, MIDDLE, LONG, SPELLING = range(4)
 
@@ -74,7 +74,7 @@ def kind_of(keys: Ints) -> Ints:
 def count_runs(script: Script, lang: str) -> Runs:
     lengths = (2, 3, 4) if lang == "ja" else (4, 6, 8)  # a kana says about as much as two letters
     letters = np.frombuffer("".join(script.sounds.tolist()).encode("utf-32-le"), np.uint32)
-    marked = np.concatenate([[0], np.cumsum(np.repeat(script.is_marked, script.lengths))])
+    marked = offsets_of(np.repeat(script.is_marked, script.lengths))
     full_mark = (1 << _MARK_BITS) - 1
     found = [_packed(SPELLING, script.spellings)]
     hashes = letters * _MIXER

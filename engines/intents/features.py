@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engines.intents.units import WORDLIKE, Unit
+from engines.intents.units import LATIN, WORDLIKE, Unit
 
 _LONGEST_CUE = 12
 _LONGEST_GRAM = 4
 _FARTHEST_PAIR = 14
-_LATIN = ("latin", "capital")
 LENGTH_STEPS = (1, 2, 3, 4, 6, 9, 14, 22, 40)
 
 
@@ -47,7 +46,7 @@ class Cues:
                 # One or two kana inside a word are an accident.
                 if first.begins_word or len(text) > 2 or first.kind == "kanji":
                     found += [Mark(start, end, label) for label in self.labels.get(text, ())]
-            if first.kind in _LATIN and not first.pos and first.key not in self.labels:
+            if first.kind in LATIN and not first.pos and first.key not in self.labels:
                 found += [Mark(start, start + 1, label) for label in self._mistyped(first.key)]
         for is_katakana, run in itertools.groupby(range(len(units)), lambda at: units[at].kind == "katakana"):
             places = list(run)
@@ -118,10 +117,10 @@ def _size(units: Sequence[Unit]) -> int:
 def _grams(units: Sequence[Unit]) -> Iterator[Mark]:
     keys = ["0" if unit.kind == "digit" else unit.key for unit in units]
     for start, unit in enumerate(units):
-        longest = 2 if unit.kind in _LATIN else _LONGEST_GRAM
+        longest = 2 if unit.kind in LATIN else _LONGEST_GRAM
         for end in range(start + 1, min(start + longest, len(units)) + 1):
             yield Mark(start, end, "g " + " ".join(keys[start:end]))
-        if unit.kind in _LATIN and len(unit.key) > 4:
+        if unit.kind in LATIN and len(unit.key) > 4:
             yield Mark(start, start + 1, f"stem {unit.key[:5]}")
     if units:
         yield Mark(0, 1, f"first {keys[0]}")

@@ -12,9 +12,9 @@ from engines.text.folding import fold
 from engines.text.script import has_japanese, normalise
 from engines.text.wordlists import FUNCTION_WORDS, PRONOUNS
 
-_LATIN = "A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ\u0300-\u036f"
+_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ\u0300-\u036f"
 _UNIT = re.compile(
-    rf"https?://[!-~]+|[nNｎＮ]\d{{4}}[{_LATIN}]{{1,3}}|(?<=[{_LATIN}])['’]s\b|[{_LATIN}]+(?:['’](?!s\b)[{_LATIN}]+)*"
+    rf"https?://[!-~]+|[nNｎＮ]\d{{4}}[{_LETTERS}]{{1,3}}|(?<=[{_LETTERS}])['’]s\b|[{_LETTERS}]+(?:['’](?!s\b)[{_LETTERS}]+)*"
     r"|\d+|\n\s*|\S[\u3099\u309a\uff9e\uff9f\ufe0f]*"
 )
 _KINDS = {
@@ -23,7 +23,7 @@ _KINDS = {
     "quote": "[\"'“”„‘’「」『』《》〈〉【】«»`〝〟]$",
     "digit": r"\d",
     "capital": "[A-ZÀ-Þ]",
-    "latin": f"['’]?[{_LATIN}]",
+    "latin": f"['’]?[{_LETTERS}]",
     "hiragana": "[ぁ-ゟ]",
     "katakana": "[ァ-ヺー-ヿ]",
     "kanji": "[㐀-鿿々〆\U00020000-\U0002ffff]",
@@ -33,6 +33,7 @@ _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS
 _GRAMMAR = FUNCTION_WORDS["en"] | PRONOUNS["en"]
 _HEAD, _TAIL = 60, 36  # what a member asks for stands at one end of a long message
 
+LATIN = ("latin", "capital")
 WORDLIKE = frozenset({"capital", "latin", "digit", "hiragana", "katakana", "kanji", "address"})
 
 

@@ -89,7 +89,3 @@ def shares(counts: Floats, prior: float | Floats) -> Floats:
     """The posterior mean of each row's distribution under a Dirichlet prior."""
     smoothed = counts + prior
     return np.asarray(smoothed / smoothed.sum(axis=-1, keepdims=True))
-
-
-def unit_rows(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))

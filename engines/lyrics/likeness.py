@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.lyrics.bags import Floats, Ints, membership, presence, unit_rows
+from engines.lyrics.bags import Floats, Ints, membership, presence
 from engines.lyrics.indexing import Counted
 from engines.lyrics.model import Likeness, Songs
+from engines.vectors import unit
 
 TOPIC_WEIGHT = 0.05
 HUB_NEIGHBOURS = 10
@@ -25,7 +26,7 @@ def find_likeness(songs: Songs, counted: Counted, artist_topics: Floats) -> Like
     squares = (vectors * vectors).sum(axis=1) - 2 * towards_mean + mean_square
     norms = np.sqrt(np.maximum(squares, 1e-6))
     roots = np.sqrt(artist_topics)
-    leanings = unit_rows(roots - roots[songs.established].mean(axis=0)).astype(np.float32)
+    leanings = unit(roots - roots[songs.established].mean(axis=0)).astype(np.float32)
     kept = []
     for first in range(0, len(norms), ARTISTS_AT_ONCE):
         block = slice(first, first + ARTISTS_AT_ONCE)

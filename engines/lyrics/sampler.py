@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import gammaln
 
+from engines.dirichlet import log_evidence
 from engines.lyrics import kernels
 from engines.lyrics.bags import Bags, Floats, Ints, Mask, Priors, cross_count, membership, shares
 from engines.text.tokens import offsets_of
@@ -76,14 +76,6 @@ class Chain:
             shares(state.background, priors.gamma),
             shares(state.artist_switch, priors.rho)[:, 0],
         )
-
-
-def log_evidence(counts: Floats, prior: float | Floats) -> float:
-    """The log probability of rows of counts, each drawn from its own Dirichlet-distributed multinomial."""
-    priors = np.broadcast_to(prior, counts.shape)
-    seen, mass = counts > 0, priors[0].sum()
-    cells = gammaln(counts[seen] + priors[seen]) - gammaln(priors[seen])
-    return float(cells.sum() + (gammaln(mass) - gammaln(counts.sum(axis=1) + mass)).sum())
 
 
 def _topical_chances(bags: Bags, topics: Ints, n_topics: int) -> Floats:

@@ -8,18 +8,9 @@ from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from engines.lyrics.bags import (
-    NO_TOPIC,
-    Bags,
-    Floats,
-    Ints,
-    Mask,
-    cross_count,
-    membership,
-    shares,
-    unit_rows,
-)
-from engines.lyrics.sampler import log_evidence
+from engines.dirichlet import log_evidence
+from engines.lyrics.bags import NO_TOPIC, Bags, Floats, Ints, Mask, cross_count, membership, shares
+from engines.vectors import unit
 
 CLUSTERED_SONGS = 12_000  # enough to place the centres
 EVIDENCE_BUDGET = 400_000  # tokens that restarts may go over, so small catalogues get many
@@ -101,7 +92,7 @@ def _embed(bags: Bags, n_topics: int, pooled: bool, seed: int) -> Floats:
     rows = membership(bags.artists, bags.n_artists) @ scaled if pooled else scaled
     directions = randomized_svd(rows, min(n_topics + 1, *rows.shape), n_iter=3, random_state=seed)[2]
     points = scaled @ np.ascontiguousarray(directions.T)
-    return unit_rows(points - points.mean(axis=0))
+    return unit(points - points.mean(axis=0))
 
 
 def _cluster(points: Floats, n_topics: int, seed: int) -> Ints:

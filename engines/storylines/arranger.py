@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from engines.storylines.chain import Floats
 from engines.storylines.cues import Cues, Hashes, centred
 from engines.storylines.stanzas import Indices, Stanzas, owners
+from engines.text.tokens import offsets_of
 
 PLACE, OPENING, CLOSING = range(3)
 _LENGTH_DAMPING = 0.7
@@ -27,7 +28,7 @@ class CueTable:
         columns = np.searchsorted(self.numbers, counts.indices).clip(max=len(self.numbers) - 1)
         known = self.numbers[columns] == counts.indices
         columns = columns[known].astype(np.int32)
-        starts = np.concatenate([[0], np.cumsum(known)])[counts.indptr].astype(np.int32)
+        starts = offsets_of(known)[counts.indptr].astype(np.int32)
         values = np.sqrt(counts.data[known]) * self.scales[columns]
         rows = owners(starts)
         values /= (np.bincount(rows, values**2) ** (_LENGTH_DAMPING / 2))[rows]

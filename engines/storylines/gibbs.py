@@ -4,11 +4,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.special import gammaln
 
+from engines.dirichlet import log_evidence
 from engines.storylines.chain import Floats
 from engines.storylines.content import Recipe, Trace
 from engines.storylines.stanzas import Indices, owners
+from engines.text.tokens import offsets_of
 
 Counts = NDArray[np.int32]
 
@@ -26,7 +27,7 @@ class Sampler:
         n_topics = recipe.n_topics
         repeats = counts.data.astype(np.int64)
         self._words = np.repeat(counts.indices, repeats).astype(np.int32)
-        self._offsets = np.concatenate([[0], np.cumsum(repeats)])[counts.indptr]
+        self._offsets = offsets_of(repeats)[counts.indptr]
         self._songs = np.unique(songs).astype(np.int64)  # without the empty ones
         self.topics = rng.integers(n_topics, size=counts.shape[0])
         self.word_counts = np.zeros((counts.shape[1], n_topics), np.int32)
@@ -65,9 +66,9 @@ class Sampler:
     def log_joint(self) -> float:
         alpha = self._recipe.alpha
         return (
-            _log_evidence(self.word_counts.T, self._recipe.beta)
-            + _log_evidence(self.moves[:-1], alpha)
-            + _log_evidence(self.moves[-1:, :-1], alpha)
+            log_evidence(self.word_counts.T, self._recipe.beta)
+            + log_evidence(self.moves[:-1], alpha)
+            + log_evidence(self.moves[-1:, :-1], alpha)
         )
 
     def transitions(self, topics: Indices) -> Floats:
@@ -81,13 +82,6 @@ class Sampler:
         """The paper's equation 2, words by topics."""
         smoothed = self.word_counts + self._recipe.beta
         return np.asarray(smoothed / smoothed.sum(axis=0))
-
-
-def _log_evidence(counts: Counts, prior: float) -> float:
-    """The log probability of each row's draws under a symmetric Dirichlet, summed."""
-    mass = counts.shape[1] * prior
-    drawn = gammaln(counts[counts > 0] + prior) - gammaln(prior)
-    return float(drawn.sum() + (gammaln(mass) - gammaln(counts.sum(axis=1) + mass)).sum())
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.tags.geometry import Floats, unit
+from engines.tags.geometry import Floats
+from engines.vectors import unit
 
 DIMENSIONS = 300
 EPOCHS, _MOST_EPOCHS = 10, 150

@@ -11,13 +11,14 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from engines.tags.candidates import Candidates
-from engines.tags.geometry import DIRECTIONS, Floats, Place, as_place, unit
+from engines.tags.geometry import DIRECTIONS, Floats, Place, as_place
 from engines.tags.regression import PENALTY, TAIL, Regression
 from engines.tags.relations import relate
 from engines.tags.tagger import Learnt, Tagger
 from engines.tags.words import Vocabulary, content_lemma
 from engines.text.tokens import Corpus, Token
 from engines.themes.showing import whole_spellings
+from engines.vectors import unit
 
 _MOST_WORDS = 60_000  # word numbers are stored in 16 bits
 _SMALL_CATALOGUE = 200  # below it, even a word seen in one novel is worth keeping

@@ -5,17 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.vectors import unit
+
 Floats = NDArray[np.floating[Any]]
 Place = NDArray[np.int8]  # a direction, a byte a dimension
 
 DIRECTIONS = 64
 _BLOCK = 4096  # rows widened to floats at a time, so that they stay in the processor's cache
-
-
-def unit(vectors: Floats) -> Floats:
-    """Each vector at length one; a zero vector stays zero."""
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return scaled
 
 
 def as_place(vectors: Floats) -> Place:

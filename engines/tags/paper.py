@@ -10,12 +10,13 @@ from scipy.sparse import csr_array
 
 from engines.tags.candidates import Candidates, bearer_limits
 from engines.tags.doc2vec import ParagraphVectors, fit_doc2vec
-from engines.tags.geometry import Floats, unit
+from engines.tags.geometry import Floats
 from engines.tags.index import columns_of
 from engines.tags.tagger import Suggestion, Suggestions
 from engines.tags.words import Vocabulary, content_lemma
 from engines.text.tokens import Corpus, Pos, Token
 from engines.text.wordlists import STOP_WORDS
+from engines.vectors import unit
 
 MOST_BEARERS = 10_000
 SHORTEST_NOVEL = 1000  # characters

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engines.tags.geometry import Floats, Place, as_place, flat_map, highest, unit
+from engines.tags.geometry import Floats, Place, as_place, flat_map, highest
 from engines.tags.index import columns_of
 from engines.tags.regression import Lesson, Prediction, Regression
 from engines.tags.selection import Relations, select
 from engines.tags.words import Bag, Vocabulary
+from engines.vectors import unit
 
 # A logistic curve, fitted to held-out authors of Japanese and English catalogues.
 _SCORE_SLOPE, _NAME_SLOPE, _INTERCEPT, _SCORE_FLOOR = 1.9, 17.0, 1.4, 0.01

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.tags.geometry import Floats, highest, unit
+from engines.tags.geometry import Floats, highest
 from engines.text.tokens import Token
+from engines.vectors import unit
 
 TELLING_WORDS = 4
 _SHRED = re.compile("[ぁ-ヿ]{1,2}")  # mostly grammar, or a piece of a word that the analyser does not know

@@ -6,13 +6,14 @@ from scipy.sparse import csr_array
 
 from engines.tags import fitting
 from engines.tags.candidates import bearer_limits, choose_candidates
-from engines.tags.geometry import as_place, flat_map, highest, likeness, unit
+from engines.tags.geometry import as_place, flat_map, highest, likeness
 from engines.tags.index import TagIndex
 from engines.tags.measures import quality
 from engines.tags.regression import PENALTY, Lesson, Prediction
 from engines.tags.relations import relate
 from engines.tags.selection import select
 from engines.tags.words import Bag
+from engines.vectors import unit
 
 
 def planted(novels, words, tags=8):

@@ -10,11 +10,11 @@ import pytest
 from bot.library.novels import ENGINE
 from engines.tags.candidates import choose_candidates
 from engines.tags.doc2vec import fit_doc2vec
-from engines.tags.geometry import unit
 from engines.tags.index import TagIndex
 from engines.tags.paper import METHOD_A, PATTERNS, choose_tags, fit_paper_tagger
 from engines.text.analyser import analyse, analyse_corpus
 from engines.text.tokens import offsets_of
+from engines.vectors import unit
 
 
 def method_a_as_written(novel, tags, count):
