@@ -1,10 +1,14 @@
 """The catalogue's schema, and every way of reading it."""
 
 import json
+import re
+import sqlite3
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from storage.database import Store
+from storage.identifiers import isbn13
 from storage.rows import SAMPLE_SOURCE, Alias, Heading, Kind, Pair, SemanticClass, Sense, Work, WorkKind
 
 _VERSION_1 = (
@@ -54,8 +58,41 @@ _VERSION_1 = (
     "CREATE TABLE revisions (kind TEXT PRIMARY KEY, revision TEXT NOT NULL) WITHOUT ROWID",
 )
 
-_WORKS = """SELECT id, kind, lang, external_id, source, title, creator, details, text
-    FROM works JOIN texts USING (id)"""
+
+def _fill_in_isbns(connection: sqlite3.Connection) -> None:
+    """Format 1 kept an ISBN only as the id, and as it was typed."""
+    connection.create_function("isbn13", 1, isbn13)
+    connection.execute(
+        "UPDATE works SET isbn = isbn13(external_id) WHERE external_id != '' AND kind IN ('books', 'novels')"
+    )
+
+
+_VERSION_2 = (
+    # The clock rises with each change, and `changed` is its time when the work was last written.
+    "CREATE TABLE clock (now INTEGER NOT NULL)",
+    "INSERT INTO clock VALUES (0)",
+    "ALTER TABLE works ADD COLUMN changed INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE works ADD COLUMN isbn TEXT NOT NULL DEFAULT ''",
+    _fill_in_isbns,
+    "CREATE INDEX works_by_isbn ON works (isbn) WHERE isbn != ''",
+    # Other files that list a work. It stays in the catalogue until it has left them all.
+    """CREATE TABLE copies (
+        work INTEGER NOT NULL, origin TEXT NOT NULL, source TEXT NOT NULL, PRIMARY KEY (work, origin)
+    ) WITHOUT ROWID""",
+    # What no import may bring back. `kind` is empty for every kind, and `marks` is a JSON list.
+    """CREATE TABLE takedowns (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        scope TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        marks TEXT NOT NULL,
+        day TEXT NOT NULL DEFAULT (date())
+    )""",
+)
+
+_COLUMNS = "id, kind, lang, external_id, source, title, creator, isbn, details"
+_WORKS = f"SELECT {_COLUMNS}, text FROM works JOIN texts USING (id)"
+_BY_CONTENT = "creator, title, text_hash, external_id, details"
 
 
 class Holding(NamedTuple):
@@ -68,15 +105,15 @@ class Holding(NamedTuple):
 
 
 def _work(row: tuple[Any, ...]) -> Work:
-    number, kind, lang, external_id, source, title, creator, details, text = row
+    number, kind, lang, external_id, source, title, creator, isbn, details, text = row
     rest: dict[str, Any] = {
         name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(details).items()
     }
-    return Work(kind, lang, title, text, creator, number, external_id, source, **rest)
+    return Work(kind, lang, title, text, creator, number, external_id, source, isbn=isbn, **rest)
 
 
 class Catalogue(Store):
-    MIGRATIONS = (_VERSION_1,)
+    MIGRATIONS = (_VERSION_1, _VERSION_2)
 
     def work(self, work_id: int) -> Work | None:
         row = self.query(f"{_WORKS} WHERE id = ?", [int(work_id)]).fetchone()
@@ -89,7 +126,21 @@ class Catalogue(Store):
         return {row[0]: _work(row) for row in rows}
 
     def works(self, kind: WorkKind, lang: str) -> Iterator[Work]:
-        return map(_work, self.query(f"{_WORKS} WHERE kind = ? AND lang = ? ORDER BY id", [kind, lang]))
+        """By creator, title and text, so that the order of imports does not change a model."""
+        order = "id" if kind == "books" else _BY_CONTENT
+        sql = f"SELECT {_COLUMNS} FROM works WHERE kind = ? AND lang = ? ORDER BY {order}"
+        for row in self.query(sql, [kind, lang]):  # the texts stay out of the sort
+            yield _work(row + self.query("SELECT text FROM texts WHERE id = ?", row[:1]).fetchone())
+
+    def identified(self, typed: str, kind: WorkKind | None = None) -> list[int]:
+        """The works that a `#number`, an imported id or an ISBN names, in any width, case or hyphenation."""
+        typed = typed.strip()
+        narrow = unicodedata.normalize("NFKC", typed)
+        number = int(narrow[1:]) if re.fullmatch(r"#[0-9]{1,18}", narrow) else None
+        sql = """SELECT id FROM works WHERE coalesce(kind = ?, 1)
+            AND (id = ? OR (isbn = ? AND isbn != '') OR external_id IN (?, ?, ?, ?)) ORDER BY id"""
+        values = [kind, number, isbn13(typed), typed, narrow, narrow.lower(), narrow.upper()]
+        return [found for (found,) in self.query(sql, values)]
 
     def headings(self, kind: WorkKind) -> list[Heading]:
         sql = "SELECT id, lang, title, creator, external_id FROM works WHERE kind = ? ORDER BY id"
@@ -170,7 +221,17 @@ class Catalogue(Store):
         """By kind; a kind that was never written is absent."""
         return dict(self.query("SELECT kind, revision FROM revisions"))
 
+    def clock(self) -> int:
+        """Rises with each change to the catalogue."""
+        return int(self.query("SELECT now FROM clock").fetchone()[0])
+
+    def changed_since(self, kind: WorkKind, clock: int) -> list[int]:
+        """The works added or edited since the clock read so, in ascending order."""
+        sql = "SELECT id FROM works WHERE kind = ? AND changed > ? ORDER BY id"
+        return [number for (number,) in self.query(sql, [kind, clock])]
+
     def mark_changed(self, kind: str) -> None:
         """Call it inside the transaction that changes the kind's rows."""
         with self.transaction() as connection:
             connection.execute("REPLACE INTO revisions VALUES (?, lower(hex(randomblob(8))))", [kind])
+            connection.execute("UPDATE clock SET now = now + 1")

@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -26,7 +26,7 @@ class Store:
     Step n of `MIGRATIONS` takes the file from format version n to n + 1. A released step never changes.
     """
 
-    MIGRATIONS: ClassVar[Sequence[Sequence[str]]]
+    MIGRATIONS: ClassVar[Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]]]
     BUSY_SECONDS: ClassVar[float] = 30.0
     REMEDY: ClassVar[str] = "Restore a backup into a new MEGURI_HOME with `meguri restore`."
 
@@ -105,7 +105,10 @@ class Store:
         with self.transaction() as connection:
             for step in self.MIGRATIONS[self.format_version :]:
                 for statement in step:
-                    connection.execute(statement)
+                    if callable(statement):
+                        statement(connection)
+                    else:
+                        connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {len(self.MIGRATIONS)}")
 
     def scrub(self) -> None:

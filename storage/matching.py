@@ -14,11 +14,12 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from storage.identifiers import isbn13
 from storage.import_report import ImportReport
 from storage.readers.records import Note, Skipped
 from storage.rows import Work
 
-_IN_COLUMNS = ("kind", "lang", "title", "text", "creator", "id", "external_id", "source")
+_IN_COLUMNS = ("kind", "lang", "title", "text", "creator", "id", "external_id", "source", "isbn")
 _DETAILS = [(f.name, f.default) for f in dataclasses.fields(Work) if f.name not in _IN_COLUMNS]
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _LIKENESS = 65
@@ -221,8 +222,9 @@ class WorkWriter:
         return old in new or fuzz.ratio(old[:2000], new[:2000]) >= _LIKENESS
 
     def _insert(self, row: _Row) -> None:
-        sql = f"INSERT INTO works (kind, {', '.join(_Row._fields[:8])}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        number = self._run(sql, (self._kind, *row[:8])).lastrowid
+        sql = f"""INSERT INTO works (kind, {", ".join(_Row._fields[:8])}, isbn, changed)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT now + 1 FROM clock))"""
+        number = self._run(sql, (self._kind, *row[:8], isbn13(row.external_id or ""))).lastrowid
         self._run("INSERT INTO texts VALUES (?, ?)", (number, row.text))
         self._report.added += 1
 
@@ -238,7 +240,8 @@ class WorkWriter:
             return
         self._run(
             """UPDATE works SET lang = ?, title = ?, creator = ?, details = ?, text_hash = ?, source = ?,
-            origin = ?, external_id = coalesce(?, external_id) WHERE id = ?""",
+            origin = ?, external_id = coalesce(?, external_id), changed = (SELECT now + 1 FROM clock)
+            WHERE id = ?""",
             (*values, row.source, row.origin, row.external_id, stored.id),
         )
         self._run("UPDATE texts SET text = ? WHERE id = ?", (row.text, stored.id))

@@ -9,6 +9,7 @@ Kind = WorkKind | ResourceKind
 
 WORK_KINDS: tuple[WorkKind, ...] = get_args(WorkKind)
 KINDS: tuple[Kind, ...] = (*WORK_KINDS, *get_args(ResourceKind))
+CONTENT_NOTES = ("death", "violence", "fright")
 SAMPLE_SOURCE = "built-in sample"
 
 
@@ -20,7 +21,7 @@ class Work:
     lang: str
     title: str
     text: str
-    creator: str = ""  # the artist, the authors joined by ", ", or the item reviewed
+    creator: str = ""  # the lead artist, the authors joined by ", ", or the item reviewed
     id: int = 0  # the catalogue's own number: 0 until stored, and never reused
     external_id: str | None = None
     source: str = ""  # the file or public corpus that it was imported from
@@ -41,6 +42,11 @@ class Work:
     license: str = ""
     credit: str = ""
     rating: float | None = None
+    featured: tuple[str, ...] = ()  # a song's guests, as credited after "feat."
+    age_to: int | None = None  # the oldest age that it is meant for
+    pages: int | None = None
+    isbn: str = ""  # 13 digits
+    notes: tuple[str, ...] | None = None  # the operator's own, of CONTENT_NOTES; None where not given
 
     @property
     def public_id(self) -> str:
@@ -48,7 +54,7 @@ class Work:
 
     @property
     def body(self) -> str:
-        """The text to analyse: a summary stands in where there is no full text."""
+        """The text to analyse: a summary stands in where there is no full text. A book may have neither."""
         return self.text or self.summary
 
 
