@@ -1,4 +1,4 @@
-"""The sentence encoder: fetched and converted once, and kept beside the model hub's cache, outside any home."""
+"""The sentence encoder: fetched and converted once, and kept beside the hub's cache, outside any home."""
 
 import functools
 import hashlib

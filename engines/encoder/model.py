@@ -36,7 +36,7 @@ class Encoder:
         self.fingerprint: str = self._facts["fingerprint"]
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Unit vectors, (texts, dimensions), on one core. Only about a text's first hundred words are read."""
+        """Unit vectors, (texts, dimensions), on one core. A text's first hundred words or so are read."""
         vectors = np.empty((len(texts), self.dimensions), np.float32)
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             vectors[start : start + _TEXTS_AT_ONCE] = self._encode(texts[start : start + _TEXTS_AT_ONCE])

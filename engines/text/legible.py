@@ -1,6 +1,5 @@
 """Japanese respelt as it is written today for adults, which is all that a sentence encoder reads."""
 
-import os
 import re
 
 from engines.text.analyser import analyse
@@ -9,7 +8,7 @@ from engines.text.tokens import Token
 
 
 def legible(text: str) -> str:
-    """`ねこが ねています` becomes `猫が寝ています`, and `戀を思ふ` `恋を思う`. Other languages are left alone."""
+    """`ねこが ねています` becomes `猫が寝ています`, and `戀を思ふ` `恋を思う`. Other languages stay."""
     if not has_japanese(text):
         return text
     spelt = " ".join(map(respelt, analyse(text, "ja")))
@@ -22,7 +21,11 @@ def respelt(token: Token) -> str:
         return token.surface
     if token.surface == token.base:
         return token.lemma
-    ending = len(os.path.commonprefix([token.base[::-1], token.lemma[::-1]]))
+    ending = max(
+        size
+        for size in range(len(token.base) + 1)
+        if token.lemma.endswith(token.base[len(token.base) - size :])
+    )
     stem = token.base[: len(token.base) - ending]
     if ending and token.surface.startswith(stem):
         return token.lemma[:-ending] + token.surface[len(stem) :]
