@@ -13,21 +13,25 @@ import statistics
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from nltk.translate import PhraseTable, StackDecoder
 
-from bot.operations.evaluate.translation import score_pair
+from engines.translation import (
+    Translator,
+    word_translations,
+)
 from engines.translation.decoder import BEAM
-from engines.translation.features import SEARCH_FEATURES, WORD_LM
+from engines.translation.experiment import score_pair
+from engines.translation.fitting import fit_pair
+from engines.translation.kernels import advance
 from engines.translation.options import gather
 from engines.translation.rendering import render
-from engines.translation.search import advance
 from engines.translation.sentences import START
+from engines.translation.settings import SEARCH_FEATURES, WORD_LM
 from engines.translation.source import look_up
-from engines.translation.training import train_pair
-from engines.translation.translator import Translator
 from engines.translation.writing import read_words, split_sentences
 
 BLEU_TARGETS = {"ja→en": 22, "en→ja": 32, "en→de": 30, "de→en": 36}
@@ -110,7 +114,7 @@ def decoding(direction, tested, trained):
 def measure(folder, name):
     trained, tested = (read_pairs(folder / f"parallel_{name}_{part}.tsv.gz") for part in ("train", "test"))
     started, processor = time.perf_counter(), time.process_time()
-    model = train_pair(tuple(name.split("_")), trained, [])
+    model = fit_pair(tuple(name.split("_")), trained, [])
     lines = [
         f"{name} training on {len(trained):,} pairs: {time.perf_counter() - started:.0f} s, "
         f"{time.process_time() - processor:.0f} s of CPU (target 600), "
@@ -123,7 +127,7 @@ def measure(folder, name):
         )
     for side, direction in enumerate(model.directions):
         lines.append(decoding(direction, *([pair[side] for pair in pairs] for pairs in (tested, trained))))
-    lookup, words = Translator([model]).word_translations, model.left.vocabulary.words[100:1100]
+    lookup, words = partial(word_translations, Translator([model])), model.left.vocabulary.words[100:1100]
     total = sum(seconds(lookup, word, model.left.lang, model.right.lang, 3) for word in words)
     return "\n".join([*lines, f"{name} looking up a word: {1000 * total / len(words):.2f} ms"])
 

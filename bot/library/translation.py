@@ -3,7 +3,11 @@
 from collections import defaultdict
 
 from bot.library.engine import Engine, Training
-from engines.translation.translator import Translator
+from engines.translation import (
+    Translator,
+    fit,
+    translate,
+)
 from storage.catalogue import Catalogue
 from storage.rows import Kind
 
@@ -18,21 +22,16 @@ def by_languages(catalogue: Catalogue, kind: Kind) -> LanguageTexts:
 
 
 def _train(training: Training[Translator]) -> Translator:
-    from engines.translation.training import train_pair
-
     pairs, entries = (by_languages(training.catalogue, kind) for kind in ENGINE.needs)
-    every = sorted(pairs.keys() | entries.keys())
-    return Translator(
-        [train_pair(langs, pairs[langs], entries[langs], training.seed, training.step) for langs in every]
-    )
+    return fit(pairs, entries, training.seed, training.step)
 
 
 def _warm(translator: Translator) -> None:
     for source, target in translator.directions:
         # An unknown word takes every lookup that there is.
-        translator.translate("meguri zz", source, target)
+        translate(translator, "meguri zz", source, target)
 
 
 ENGINE: Engine[Translator] = Engine(
-    "translation", _train, needs=("parallel", "dictionary"), version=2, warm=_warm
+    "translation", _train, needs=("parallel", "dictionary"), version=3, warm=_warm
 )

@@ -8,9 +8,12 @@ from bot.core.errors import OperatorError
 from bot.library.library import Library
 from bot.library.translation import ENGINE, by_languages
 from engines.text.script import detect_language
+from engines.translation import (
+    Translator,
+    word_translations,
+)
 from engines.translation.dictionary import build_dictionary
 from engines.translation.sentence_pairing import Version, pair_sentences
-from engines.translation.translator import Translator
 from engines.translation.writing import document_sentences, join_sentences
 from storage.readers.attachments import read_attachment
 
@@ -92,7 +95,7 @@ def _versions(library: Library, sentences: list[list[str]], left: str, right: st
     }
 
     def translations(source: str, target: str, word: str) -> list[str]:
-        learned = translator.word_translations(word, source, target, TRANSLATIONS_TRIED)
+        learned = word_translations(translator, word, source, target, TRANSLATIONS_TRIED)
         return dictionaries[source].glosses(word) + learned
 
     return [

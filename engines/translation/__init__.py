@@ -1,0 +1,23 @@
+"""Phrase-based statistical translation, after section 3 of Sadamitsu, Norimatsu and Fukutomi."""
+
+from engines.translation.fitting import fit
+from engines.translation.model import Translator
+from engines.translation.query import (
+    Translation,
+    glossary,
+    likely_language,
+    term_translations,
+    translate,
+    word_translations,
+)
+
+__all__ = [
+    "Translation",
+    "Translator",
+    "fit",
+    "glossary",
+    "likely_language",
+    "term_translations",
+    "translate",
+    "word_translations",
+]

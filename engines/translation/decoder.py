@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.text.tokens import offsets_of
-from engines.translation.features import CLASS_LM, SEARCH_FEATURES, WORD_LM
+from engines.translation.kernels import OPTION, PARENT, WINNER, Problem, score_alone, search
 from engines.translation.model import Side
 from engines.translation.options import Options
 from engines.translation.phrase_table import LONGEST_PHRASE
-from engines.translation.search import OPTION, PARENT, WINNER, Problem, score_alone, search
 from engines.translation.sentences import END, Doubles, Longs
+from engines.translation.settings import CLASS_LM, SEARCH_FEATURES, WORD_LM
 
 BEAM = 80
 POPS_PER_SLOT = 8  # hypotheses scored in full for each one that a stack keeps

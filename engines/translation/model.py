@@ -1,4 +1,4 @@
-"""What training learns about one pair of languages."""
+"""What is learnt about each pair of languages, and the routes between them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +10,11 @@ from engines.translation.dictionary import Dictionary
 from engines.translation.ngrams import UNIT, NgramModel
 from engines.translation.phrase_table import PhraseTable
 from engines.translation.sentences import UNKNOWN, Doubles, Ints
-from engines.translation.vocabulary import Vocabulary
 from engines.translation.word_order import OrderModel
+from engines.translation.word_table import WordTable
 from engines.translation.writing import NEGATIONS
 
+PIVOT = "en"
 EMBEDDED_WORDS = 1500  # rarer words are known to the order model by class and part of speech alone
 EMBEDDED_LEAST_COUNT = 3
 
@@ -23,7 +24,7 @@ class Side:
     """One language of a pair. Phrases are nodes of `word_lm`."""
 
     lang: str
-    vocabulary: Vocabulary
+    vocabulary: WordTable
     classes: Ints
     word_lm: NgramModel
     class_lm: NgramModel
@@ -45,7 +46,7 @@ class Side:
 
     @cached_property
     def negates(self) -> Ints:
-        lemmas = np.array([name in NEGATIONS for name in self.vocabulary.lemma_names], np.int32)
+        lemmas = np.array([name in NEGATIONS for name in self.vocabulary.lemma_names.words], np.int32)
         return lemmas[self.vocabulary.lemmas]
 
     @cached_property
@@ -106,3 +107,27 @@ class LanguagePair:
     @property
     def directions(self) -> tuple[Direction, Direction]:
         return Direction(self.left, self.right, self.forward), Direction(self.right, self.left, self.backward)
+
+
+@dataclass(frozen=True)
+class Translator:
+    """Every pair of languages that was learnt, each in both directions."""
+
+    pairs: list[LanguagePair]
+
+    @cached_property
+    def directions(self) -> dict[tuple[str, str], Direction]:
+        return {(way.source.lang, way.target.lang): way for pair in self.pairs for way in pair.directions}
+
+    def can_translate(self, source: str, target: str) -> bool:
+        return source == target or bool(self.route(source, target))
+
+    def route(self, source: str, target: str) -> list[Direction]:
+        """Of the direct way and the way through English, the one whose weakest step knows the most."""
+        routes = [[(source, target)], [(source, PIVOT), (PIVOT, target)]] if source != target else []
+        found = [
+            [self.directions[step] for step in steps]
+            for steps in routes
+            if set(steps) <= set(self.directions)
+        ]
+        return max(found, key=lambda steps: min(len(step.way.table.sources) for step in steps), default=[])

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.text.tokens import Token, offsets_of
-from engines.translation.features import OPTION_FEATURES
 from engines.translation.model import Direction
 from engines.translation.ngrams import ROOT
 from engines.translation.phrase_table import LONGEST_PHRASE, PROBABILITIES, unpack
 from engines.translation.sentences import END, START, UNKNOWN, Bytes, Doubles, Floats, Ints, Longs
+from engines.translation.settings import OPTION_FEATURES
 from engines.translation.source import Extra, Source
-from engines.translation.vocabulary import Vocabulary
 from engines.translation.word_order import order_scores
+from engines.translation.word_table import WordTable
 from engines.translation.writing import NEGATIONS
 
 
@@ -44,7 +44,7 @@ class Options:
         place = phrase - (len(self.features) - len(self.extras))
         return self.extras[place] if place >= 0 else None
 
-    def spell(self, phrase: int, target: Vocabulary) -> list[str]:
+    def spell(self, phrase: int, target: WordTable) -> list[str]:
         if extra := self.extra(phrase):
             return extra.words
         return [

@@ -44,7 +44,7 @@ class Source:
 def look_up(direction: Direction, words: list[Token]) -> Source:
     vocabulary = direction.source.vocabulary
     names = _names(direction, words)
-    ids = [UNKNOWN if place in names else word for place, word in enumerate(vocabulary.encode(words))]
+    ids = [UNKNOWN if place in names else word for place, word in enumerate(vocabulary.find_all(words))]
     spans = _known_spans(direction, ids)
     extras: list[Extra] = []
     for place, word in enumerate(words):
@@ -84,7 +84,7 @@ def _is_title(words: list[Token], place: int) -> bool:
 
 def _has_foreign_form(direction: Direction, name: Token) -> bool:
     vocabulary = direction.source.vocabulary
-    seen = int(vocabulary.counts[vocabulary.ids.get(name.surface, UNKNOWN)])
+    seen = int(vocabulary.counts[vocabulary.numbers.get(name.surface, UNKNOWN)])
     if name.pos is Pos.PROPER:
         return bool(seen or glosses(direction, [name]))
     return seen >= (1 if direction.target.lang == "ja" else TRUSTED_COUNT)

@@ -20,7 +20,9 @@ def term_scores(direction: Direction, words: list[Token]) -> dict[str, float]:
     if len(words) == 1 and (is_literal(words[0]) or words[0].pos is Pos.SYMBOL):
         return {words[0].surface: 1.0}
     scores = _from_table(direction, words)
-    seen = min(direction.source.vocabulary.counts[direction.source.vocabulary.encode(words)]) if scores else 0
+    seen = (
+        min(direction.source.vocabulary.counts[direction.source.vocabulary.find_all(words)]) if scores else 0
+    )
     # The better the pairs know a word, the less a dictionary's rarer senses count.
     weight = DICTIONARY_WEIGHT * WELL_KNOWN / max(int(seen), WELL_KNOWN)
     for rank, gloss in enumerate(glosses(direction, words)):

@@ -9,11 +9,11 @@ from scipy.optimize import minimize
 
 from engines.text.tokens import offsets_of
 from engines.translation.decoder import Lattice, decode
-from engines.translation.features import DISTORTION
+from engines.translation.kernels import PARENT, WINNER
 from engines.translation.model import Side
 from engines.translation.options import Options
-from engines.translation.search import PARENT, WINNER
 from engines.translation.sentences import Doubles, Ints, Longs, ranges
+from engines.translation.settings import DISTORTION
 
 ROUNDS = 3
 TUNING_BEAM = 20

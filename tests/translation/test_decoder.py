@@ -6,10 +6,10 @@ import pytest
 
 from engines.translation import tuning
 from engines.translation.decoder import decode
-from engines.translation.features import OPTION_FEATURES, SEARCH_FEATURES
+from engines.translation.kernels import advance
 from engines.translation.options import gather
-from engines.translation.search import advance
 from engines.translation.sentences import END, START
+from engines.translation.settings import OPTION_FEATURES, SEARCH_FEATURES
 from engines.translation.source import look_up
 from engines.translation.writing import read_words
 
@@ -106,7 +106,7 @@ def test_tuning_mends_weights_that_prefer_bad_english(translator):
         "音が弱い。": "The sound is weak.",
     }
     options = [options_for(direction, text) for text in pairs]
-    references = [direction.target.vocabulary.encode(read_words(text, "en")) for text in pairs.values()]
+    references = [direction.target.vocabulary.find_all(read_words(text, "en")) for text in pairs.values()]
     spoilt = direction.way.weights.copy()
     spoilt[[*SEARCH_FEATURES, *OPTION_FEATURES].index("word_lm")] = -2
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from engines.translation.classes import word_classes
+from engines.translation.kernels import advance
 from engines.translation.ngrams import ROOT, discounts, fit_ngrams
-from engines.translation.search import advance
 from engines.translation.sentences import END, START
 from tests.translation.conftest import random_rows, sentences
 

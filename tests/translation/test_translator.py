@@ -7,11 +7,16 @@ import pytest
 
 from bot.library import codec
 from bot.library.translation import by_languages
-from engines.translation import training
+from engines.translation import (
+    Translator,
+    fitting,
+    likely_language,
+    term_translations,
+    translate,
+)
 from engines.translation.dictionary import best_first, build_dictionary
-from engines.translation.features import default_weights
 from engines.translation.sentences import START
-from engines.translation.translator import Translator
+from engines.translation.settings import default_weights
 from engines.translation.writing import read_words
 
 
@@ -28,7 +33,7 @@ from engines.translation.writing import read_words
     ],
 )
 def test_sentences_that_the_sample_lacks(translator, source, target, text, expected):
-    assert translator.translate(text, source, target) == (expected, 1.0, True, [])
+    assert translate(translator, text, source, target) == (expected, 1.0, True, [])
 
 
 @pytest.mark.parametrize(
@@ -42,7 +47,7 @@ def test_sentences_that_the_sample_lacks(translator, source, target, text, expec
     ],
 )
 def test_names_and_numbers_pass_through(translator, source, target, text, kept):
-    translated = translator.translate(text, source, target).text
+    translated = translate(translator, text, source, target).text
     assert [word for word in kept if word in translated] == kept
 
 
@@ -56,7 +61,7 @@ def test_names_and_numbers_pass_through(translator, source, target, text, kept):
     ],
 )
 def test_quotations_asides_and_negation_survive_reordering(translator, target, text, expected):
-    assert translator.translate(text, "en", target).text == expected
+    assert translate(translator, text, "en", target).text == expected
 
 
 def test_dictionary_glosses_come_first_sense_first_then_by_frequency():
@@ -76,26 +81,26 @@ def test_dictionary_glosses_come_first_sense_first_then_by_frequency():
 
 
 def test_little_coverage_brings_a_glossary(translator):
-    result = translator.translate("量子の猫は固有の状態を観測する。", "ja", "en")
+    result = translate(translator, "量子の猫は固有の状態を観測する。", "ja", "en")
     assert not result.reliable
     assert result.glossary == [("猫", "cat")]
 
 
 def test_terms(translator):
-    assert translator.term_translations("猫", "ja", "de", 3) == ["Katze"]
-    assert translator.term_translations("映画", "ja", "en", 3) == ["film", "movie"]
-    assert translator.term_translations("Katzen", "de", "ja", 1) == ["猫"]
-    assert translator.term_translations("black cat", "en", "ja", 1) == ["黒い猫"]
-    assert translator.term_translations("C++", "en", "ja", 1) == ["C++"]
+    assert term_translations(translator, "猫", "ja", "de", 3) == ["Katze"]
+    assert term_translations(translator, "映画", "ja", "en", 3) == ["film", "movie"]
+    assert term_translations(translator, "Katzen", "de", "ja", 1) == ["猫"]
+    assert term_translations(translator, "black cat", "en", "ja", 1) == ["黒い猫"]
+    assert term_translations(translator, "C++", "en", "ja", 1) == ["C++"]
     assert (
-        translator.term_translations("量子", "ja", "en", 1)
-        == translator.term_translations("", "ja", "en", 1)
+        term_translations(translator, "量子", "ja", "en", 1)
+        == term_translations(translator, "", "ja", "en", 1)
         == []
     )
 
 
 def test_a_lone_german_word_is_known_for_german(translator):
-    assert [translator.likely_language(text) for text in ("wunderbar!", "album", "猫")] == ["de", "en", "ja"]
+    assert [likely_language(translator, text) for text in ("wunderbar!", "album", "猫")] == ["de", "en", "ja"]
 
 
 def test_any_text_is_translated_line_for_line(translator):
@@ -114,29 +119,29 @@ def test_any_text_is_translated_line_for_line(translator):
     for source, target in itertools.permutations(("ja", "en", "de"), 2):
         for size in [*range(12), 90]:
             text = "".join(chance.choices(bits, k=size))
-            result = translator.translate(text, source, target)
+            result = translate(translator, text, source, target)
             assert result.text.count("\n") == text.count("\n")
             assert 0 <= result.coverage <= 1
 
 
 def test_a_dictionary_alone_gives_a_glossary_and_claims_no_translation():
-    alone = Translator([training.train_pair(("en", "ja"), [], [("cat", "猫"), ("sleep", "寝る")])])
-    result = alone.translate("猫が寝た。", "ja", "en")
+    alone = Translator([fitting.fit_pair(("en", "ja"), [], [("cat", "猫"), ("sleep", "寝る")])])
+    result = translate(alone, "猫が寝た。", "ja", "en")
     assert not result.reliable
     assert result.glossary == [("猫", "cat"), ("寝る", "sleep")]
     assert not alone.can_translate("ja", "de")
 
 
 def test_training_tunes_on_held_out_pairs_learns_them_too_and_repeats_itself(make_bot, monkeypatch):
-    monkeypatch.setattr(training, "LEAST_TUNING_PAIRS", 5)
+    monkeypatch.setattr(fitting, "LEAST_TUNING_PAIRS", 5)
     pairs = [pair[::-1] for pair in by_languages(make_bot().library.catalogue, "parallel")["en", "ja"]]
     unusable = [("", "nothing"), ("猫 " * 99, "cats")]
-    models = [training.train_pair(("ja", "en"), pairs + unusable, []) for _ in range(2)]
+    models = [fitting.fit_pair(("ja", "en"), pairs + unusable, []) for _ in range(2)]
     first, second = arrays = {}, {}
     assert codec.encode(models[0], arrays[0]) == codec.encode(models[1], arrays[1])
     assert all(np.array_equal(first[name], second[name]) for name in first)
     assert not np.array_equal(models[0].forward.weights, default_weights())
     english = models[0].right
     for _, sentence in pairs:
-        opening = english.vocabulary.encode(read_words(sentence, "en"))[:4]
+        opening = english.vocabulary.find_all(read_words(sentence, "en"))[:4]
         assert functools.reduce(english.word_lm.child, opening, START) > len(english.vocabulary)

@@ -6,7 +6,13 @@ from typing import NamedTuple
 from bot.library.translation import ENGINE
 from bot.turn import Turn
 from engines.text.script import detect_language, has_japanese
-from engines.translation.translator import Translator
+from engines.translation import (
+    Translator,
+    likely_language,
+    term_translations,
+    translate,
+    word_translations,
+)
 
 _TERMS = 3
 _GLOSSES = 8
@@ -29,25 +35,25 @@ class Interpreter:
     def language_of(self, query: str) -> str:
         if has_japanese(query):
             return "ja"
-        return self.translator.likely_language(query) if self.translator else detect_language(query)
+        return likely_language(self.translator, query) if self.translator else detect_language(query)
 
     def joins(self, source: str, target: str) -> bool:
         return self._between(source, target) is not None
 
     def terms(self, term: str, source: str, target: str) -> list[str]:
         translator = self._between(source, target)
-        return translator.term_translations(term, source, target, _TERMS) if translator else []
+        return term_translations(translator, term, source, target, _TERMS) if translator else []
 
     def word(self, word: str, lang: str) -> str:
         translator = self._between(lang, self.turn.lang)
-        meanings = translator.word_translations(word, lang, self.turn.lang, 1) if translator else []
+        meanings = word_translations(translator, word, lang, self.turn.lang, 1) if translator else []
         return meanings[0] if meanings else word
 
     def passage(self, text: str, lang: str) -> Rendered:
         translator = self._between(lang, self.turn.lang)
         if translator is None or not text:
             return Rendered(text)
-        translation = translator.translate(text, lang, self.turn.lang)
+        translation = translate(translator, text, lang, self.turn.lang)
         if translation.reliable:
             return Rendered(translation.text, self.turn.say("opinions.reviews.machine"))
         glosses = self.turn.listed(f"{word} ({meaning})" for word, meaning in translation.glossary[:_GLOSSES])

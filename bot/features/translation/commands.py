@@ -5,7 +5,9 @@ from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Item, Line, Reply
 from bot.library.translation import ENGINE
 from bot.turn import Turn
-from engines.translation.translator import RELIABLE_COVERAGE, Translation, Translator
+from engines.translation import Translation, Translator, likely_language
+from engines.translation import translate as translate_text
+from engines.translation.query import RELIABLE_COVERAGE
 from engines.translation.writing import has_known_script
 
 LANGUAGES = ("ja", "en", "de")
@@ -15,11 +17,11 @@ GLOSSES_SHOWN = 20
 
 def translate(turn: Turn, text: str, target: str, source: str | None = None) -> Reply:
     translator = turn.model(ENGINE)
-    source = source or translator.likely_language(text)
+    source = source or likely_language(translator, text)
     names = {"source": _name(turn, source), "target": _name(turn, target)}
     if not translator.can_translate(source, target):
         raise Unanswerable("unavailable", "translation.no_route", **names)
-    result = translator.translate(text, source, target)
+    result = translate_text(translator, text, source, target)
     if not result.text.strip():
         raise Unanswerable("error", "translation.no_words")
     if source == target:

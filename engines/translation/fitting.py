@@ -1,30 +1,31 @@
-"""Trains a pair of languages both ways."""
+"""Learns each pair of languages both ways. The steps that need numba or scipy are imported as they run."""
+
+from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from engines.text.analyser import analyse_corpus
-from engines.translation.alignment import Alignment, align
-from engines.translation.classes import CLASSES, word_classes
 from engines.translation.dictionary import best_first, build_dictionary
-from engines.translation.extraction import LinkedText, build_table, closest_partners, link_text
-from engines.translation.features import default_weights
-from engines.translation.model import Direction, LanguagePair, Side, Way
+from engines.translation.model import Direction, LanguagePair, Side, Translator, Way
 from engines.translation.ngrams import fit_ngrams
 from engines.translation.options import gather
-from engines.translation.order_fitting import fit_order
 from engines.translation.phrase_table import LONGEST_PHRASE, PhraseTable
 from engines.translation.sentences import Doubles, Ints, Longs, Sentences, with_markers
+from engines.translation.settings import default_weights
 from engines.translation.source import look_up
-from engines.translation.vocabulary import Vocabulary, read_corpus
 from engines.translation.word_order import OrderModel
+from engines.translation.word_table import WordTable, read_corpus
 from engines.translation.writing import LONGEST_CLAUSE, full_stop, read_words
+
+if TYPE_CHECKING:
+    from engines.translation.alignment import Alignment
+    from engines.translation.extraction import LinkedText
 
 LONGEST_SENTENCE = 80
 CLASS_ORDER = 6
@@ -38,7 +39,7 @@ Result = TypeVar("Result")
 @dataclass(frozen=True)
 class _Language:
     lang: str
-    vocabulary: Vocabulary
+    vocabulary: WordTable
     text: Sentences
     classes: Ints
 
@@ -53,7 +54,24 @@ class _Counted:
     partners: Ints
 
 
-def train_pair(
+def fit(
+    pairs: Mapping[tuple[str, str], Texts],
+    entries: Mapping[tuple[str, str], Texts] | None = None,
+    seed: int = 0,
+    progress: Callable[[str], None] = lambda stage: None,
+) -> Translator:
+    """Learn from sentence pairs and dictionary entries, keyed by their languages, as in ("en", "ja").
+
+    The order of the pairs does not matter. A headword's entries are taken as its senses, the main one first.
+    """
+    entries = entries or {}
+    every = sorted(pairs.keys() | entries.keys())
+    return Translator(
+        [fit_pair(langs, pairs.get(langs, []), entries.get(langs, []), seed, progress) for langs in every]
+    )
+
+
+def fit_pair(
     langs: tuple[str, str],
     pairs: Texts,
     entries: Texts,
@@ -61,7 +79,7 @@ def train_pair(
     progress: Callable[[str], None] = lambda stage: None,
 ) -> LanguagePair:
     """Learn from sentence pairs and dictionary entries, either of which may be empty."""
-    pairs = [*pairs, (full_stop(langs[0]), full_stop(langs[1]))]
+    pairs = [*sorted(pairs), (full_stop(langs[0]), full_stop(langs[1]))]
 
     def step(stage: str) -> None:
         progress(f"{'-'.join(langs)}: {stage}")
@@ -93,6 +111,8 @@ def train_pair(
 
 
 def _both(work: Callable[[int], Result]) -> list[Result]:
+    import joblib
+
     return list(joblib.Parallel(n_jobs=2, require="sharedmem")(joblib.delayed(work)(i) for i in (0, 1)))
 
 
@@ -100,12 +120,16 @@ def _facing(texts: Texts, source: int) -> Texts:
     return [(pair[source], pair[1 - source]) for pair in texts]
 
 
-def _language(lang: str, vocabulary: Vocabulary, text: Sentences) -> _Language:
+def _language(lang: str, vocabulary: WordTable, text: Sentences) -> _Language:
+    from engines.translation.classes import word_classes
+
     return _Language(lang, vocabulary, text, word_classes(text, len(vocabulary)))
 
 
 def _align(languages: list[_Language], entries: Texts) -> Alignment:
     """Align lemmas, with the dictionary's pairs of known words as extra one-word sentences."""
+    from engines.translation.alignment import align
+
     left, right = (language.vocabulary for language in languages)
     known = [(left.find(first), right.find(second)) for first, second in entries]
     hints = np.array([words for words in known if all(words)], np.int32).reshape(-1, 2)
@@ -132,6 +156,9 @@ def _held_out(pairs: Texts, lengths: Longs, random: np.random.Generator) -> Long
 
 
 def _count(languages: list[_Language], alignment: Alignment, rows: Longs) -> list[_Counted]:
+    from engines.translation.classes import CLASSES
+    from engines.translation.extraction import build_table, closest_partners, link_text
+
     texts = [language.text.select(rows) for language in languages]
     ends = alignment.select(rows).positions(*texts)
 
@@ -155,6 +182,8 @@ def _count(languages: list[_Language], alignment: Alignment, rows: Longs) -> lis
 
 
 def _untuned(counted: list[_Counted], entries: Texts, seed: int, step: Callable[[str], None]) -> LanguagePair:
+    from engines.translation.order_fitting import fit_order
+
     def order(i: int) -> OrderModel:
         linked = counted[i].linked
         return fit_order(linked.text, counted[i].side.symbols, linked.turns, np.random.default_rng(seed))
@@ -177,6 +206,6 @@ def _tune(direction: Direction, pairs: Texts) -> Doubles:
     source, target = direction.source, direction.target
     sentences = [gather(direction, look_up(direction, read_words(pair[0], source.lang))) for pair in pairs]
     references = [
-        np.array(target.vocabulary.encode(read_words(pair[1], target.lang)), np.int32) for pair in pairs
+        np.array(target.vocabulary.find_all(read_words(pair[1], target.lang)), np.int32) for pair in pairs
     ]
     return tune(sentences, references, target, direction.way.weights)

@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from engines.translation.features import (
+from engines.translation.ngrams import ROOT, UNIT, Trie
+from engines.translation.phrase_table import DISCONTINUOUS, LONGEST_PHRASE, MONOTONE, SWAP
+from engines.translation.sentences import START, Doubles, Floats, Ints, Longs
+from engines.translation.settings import (
     CLASS_LM,
     DISTORTION,
     JUMP,
@@ -14,9 +17,6 @@ from engines.translation.features import (
     ORIENTATION,
     WORD_LM,
 )
-from engines.translation.ngrams import ROOT, UNIT, Trie
-from engines.translation.phrase_table import DISCONTINUOUS, LONGEST_PHRASE, MONOTONE, SWAP
-from engines.translation.sentences import START, Doubles, Floats, Ints, Longs
 
 # An option's row: its source span, the source words that it says first and last, and its place in `words`.
 BEGIN, STOP, ENTRY, EXIT, WORDS_FROM, WORDS_TO = range(6)

@@ -7,58 +7,49 @@ from functools import cached_property
 import numpy as np
 
 from engines.text.tokens import LINE_BREAK, Corpus, Pos, Token, offsets_of
+from engines.text.vocabulary import Vocabulary
 from engines.translation.sentences import MARKERS, UNKNOWN, Ints, Longs, Sentences, ranges, with_markers
 from engines.translation.writing import OPENERS, pieces
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    """Words are numbered from the commonest down, after the markers."""
+class WordTable(Vocabulary):
+    """Words are numbered from the commonest down, after the markers. Each array has an entry a word."""
 
-    words: list[str]
     counts: Longs
-    lemma_names: list[str]
+    lemma_names: Vocabulary
     lemmas: Ints  # each word's commonest lemma
-    tag_names: list[str]
+    tag_names: Vocabulary
     tags: Ints  # and its commonest part of speech
     is_content: Ints
 
-    def __len__(self) -> int:
-        return len(self.words)
-
     @cached_property
-    def ids(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
-
-    @cached_property
-    def _lemma_words(self) -> dict[str, int]:
-        lemmas, commonest = np.unique(self.lemmas, return_index=True)
-        return {self.lemma_names[a]: b for a, b in zip(lemmas.tolist(), commonest.tolist(), strict=True)}
-
-    @cached_property
-    def _tag_ids(self) -> dict[str, int]:
-        return {tag: number for number, tag in enumerate(self.tag_names)}
+    def _commonest_forms(self) -> Longs:
+        return np.unique(self.lemmas, return_index=True)[1]
 
     def find(self, word: str, any_case: bool = False) -> int:
         """The word as it is written, or else its commonest casing."""
-        if not any_case and word in self.ids:
-            return self.ids[word]
-        known = [self.ids[form] for form in (word, word.lower(), word.capitalize()) if form in self.ids]
+        if not any_case and word in self.numbers:
+            return self.numbers[word]
+        known = [
+            self.numbers[form] for form in (word, word.lower(), word.capitalize()) if form in self.numbers
+        ]
         return min(known, default=UNKNOWN)
 
-    def encode(self, words: list[Token]) -> list[int]:
+    def find_all(self, words: list[Token]) -> list[int]:
+        """A number for each word of a sentence, where an opening capital says nothing."""
         before = [".", *(word.surface for word in words)]
         return [self.find(word.surface, last in OPENERS) for word, last in zip(words, before, strict=False)]
 
     def relative(self, word: Token) -> int:
         """The commonest known form of the same lemma."""
-        return self._lemma_words.get(word.lemma, UNKNOWN)
+        return int(self._commonest_forms[self.lemma_names.numbers.get(word.lemma, UNKNOWN)])
 
     def tag(self, word: Token) -> int:
-        return self._tag_ids.get(word.detail, UNKNOWN)
+        return self.tag_names.numbers.get(word.detail, UNKNOWN)
 
 
-def read_corpus(corpus: Corpus, lang: str) -> tuple[Vocabulary, Sentences]:
+def read_corpus(corpus: Corpus, lang: str) -> tuple[WordTable, Sentences]:
     split = [pieces(token, lang) for token in corpus.types]
     types = [piece for parts in split for piece in parts]
     sizes = np.array([len(parts) for parts in split], np.int64)
@@ -74,7 +65,7 @@ def read_corpus(corpus: Corpus, lang: str) -> tuple[Vocabulary, Sentences]:
     for spelling, token, count in zip(spellings, types * 2, uses, strict=True):
         seen[spelling, token] += count
     vocabulary = _vocabulary(+seen)
-    mapping = np.array([vocabulary.ids.get(spelling, UNKNOWN) for spelling in spellings], np.int32)
+    mapping = np.array([vocabulary.numbers.get(spelling, UNKNOWN) for spelling in spellings], np.int32)
     return vocabulary, with_markers(mapping[ids], np.diff(offsets))
 
 
@@ -93,7 +84,7 @@ def _usual_case(types: list[Token], uses: list[int], lang: str) -> list[str]:
     return [usual(token) for token in types]
 
 
-def _vocabulary(seen: Counter[tuple[str, Token]]) -> Vocabulary:
+def _vocabulary(seen: Counter[tuple[str, Token]]) -> WordTable:
     counts: Counter[str] = Counter()
     commonest: dict[str, Token] = {}
     for word, token in sorted(seen, key=lambda use: (seen[use], use)):
@@ -103,7 +94,7 @@ def _vocabulary(seen: Counter[tuple[str, Token]]) -> Vocabulary:
     tokens = [LINE_BREAK._replace(lemma=marker, detail=marker) for marker in MARKERS]
     tokens += [commonest[word] for word in words]
     words = [*MARKERS, *words]
-    return Vocabulary(
+    return WordTable(
         words,
         np.array([counts[word] for word in words], np.int64),
         *_numbered([token.lemma for token in tokens]),
@@ -112,7 +103,7 @@ def _vocabulary(seen: Counter[tuple[str, Token]]) -> Vocabulary:
     )
 
 
-def _numbered(names: list[str]) -> tuple[list[str], Ints]:
+def _numbered(names: list[str]) -> tuple[Vocabulary, Ints]:
     numbers: dict[str, int] = {}
     ids = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
-    return list(numbers), ids
+    return Vocabulary(list(numbers)), ids
