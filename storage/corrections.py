@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 from storage.catalogue import Catalogue
 from storage.log import Log
 
-# A topic's name in each language; the songs that say which topic was meant; a song's topic.
-CorrectionKind = Literal["topic_name", "topic_songs", "song_topic"]
+# A topic's name in each language; the songs that say which topic was meant; a song's topic; a book's notes.
+CorrectionKind = Literal["topic_name", "topic_songs", "song_topic", "book_notes"]
 
 REVISION = "corrections"
 

@@ -1,0 +1,22 @@
+"""A lexicon of situations, moods and scenery in Japanese and English, and naming texts and topics by it."""
+
+from engines.themes.lexicon import MANNERS, THEMES, Theme, find_theme
+from engines.themes.naming import TopicName, name_topics, telling_words
+from engines.themes.reading import CLEAR, clear_themes, embed_themes, score_themes
+from engines.themes.showing import says_something, whole_spellings
+
+__all__ = [
+    "CLEAR",
+    "MANNERS",
+    "THEMES",
+    "Theme",
+    "TopicName",
+    "clear_themes",
+    "embed_themes",
+    "find_theme",
+    "name_topics",
+    "says_something",
+    "score_themes",
+    "telling_words",
+    "whole_spellings",
+]

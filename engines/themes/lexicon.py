@@ -5,29 +5,35 @@ import re
 import tomllib
 from dataclasses import dataclass
 from importlib import resources
-from typing import Any
+from typing import Any, Literal
 
 from engines.text.script import fold_kana, normalise
 
 _ARTICLE = re.compile(r"^(?:the|an?)\s+")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
+Kind = Literal["situation", "mood", "scenery", "manner"]
+
 
 @dataclass(frozen=True, eq=False)
 class Theme:
-    """Every field but `id` is keyed by language. Words come most central first."""
+    """Names and words are keyed by language. Words come most central first."""
 
     id: str
+    kind: Kind
+    description: str  # one English sentence, for the sentence encoder
     names: dict[str, str]
     other_names: dict[str, tuple[str, ...]]
     words: dict[str, tuple[str, ...]]  # the analyser's lemmas
     spellings: dict[str, tuple[str, ...]]  # the same words as people write them
 
 
-def _theme(theme_id: str, entry: dict[str, Any]) -> Theme:
+def _theme(theme_id: str, kind: Kind, entry: dict[str, Any]) -> Theme:
     pairs = {lang: [word.split("/") for word in words.split()] for lang, words in entry["words"].items()}
     return Theme(
         theme_id,
+        kind,
+        entry["description"],
         names={lang: names[0] for lang, names in entry["names"].items()},
         other_names={lang: tuple(names[1:]) for lang, names in entry["names"].items()},
         words={lang: tuple(pair[-1] for pair in words) for lang, words in pairs.items()},
@@ -39,7 +45,16 @@ def _read(name: str) -> dict[str, Any]:
     return tomllib.loads((resources.files("engines.themes") / name).read_text("utf-8"))
 
 
-THEMES = tuple(_theme(theme_id, entry) for theme_id, entry in _read("themes.toml").items())
+def _themes(name: str, kind: Kind) -> tuple[Theme, ...]:
+    return tuple(_theme(theme_id, kind, entry) for theme_id, entry in _read(name).items())
+
+
+THEMES = (
+    *_themes("situations.toml", "situation"),
+    *_themes("moods.toml", "mood"),
+    *_themes("scenery.toml", "scenery"),
+)
+MANNERS = _themes("manners.toml", "manner")  # not subjects, so they only ever name a topic
 
 
 @functools.cache

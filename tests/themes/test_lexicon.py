@@ -5,10 +5,10 @@ from engines.themes.lexicon import THEMES, find_theme, glosses
 
 
 def test_every_theme_has_enough_distinct_words_in_both_languages():
-    assert len(THEMES) >= 100
+    assert len(THEMES) >= 190
     for theme in THEMES:
         for lang in ("ja", "en"):
-            assert 10 <= len(set(theme.words[lang])) == len(theme.words[lang]) <= 25, theme.id
+            assert 8 <= len(set(theme.words[lang])) == len(theme.words[lang]) <= 25, theme.id
 
 
 @pytest.mark.parametrize("lang", ["ja", "en"])

@@ -56,6 +56,6 @@ def test_a_name_looks_past_vague_and_unglossed_words_for_ones_that_translate():
     assert name == TopicName("甲・乙・丙", "sleeve / stone", None)
 
 
-def test_songs_of_the_road_are_about_travel():
+def test_songs_of_the_road_are_named_so():
     name, _ = names_of("highway wheel engine road mile map town horizon suitcase truck", "sea wave shore")
-    assert name.en == "travel"
+    assert name.en == "the open road"
