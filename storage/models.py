@@ -1,13 +1,16 @@
-"""Model files: one checksummed archive of arrays and JSON for each engine."""
+"""Model files: for each engine, one checksummed archive of JSON and arrays, which are mapped and not read."""
 
 import contextlib
 import json
+import math
+import mmap
 import os
+import struct
 import time
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +21,11 @@ T = TypeVar("T")
 Arrays = dict[str, NDArray[Any]]
 
 _ABANDONED_SECONDS = 600
+_ALIGNMENT = 64  # of each array's data, as numpy's own files have it
+_LOCAL_HEADER = struct.Struct("<26xHH")  # before a zip member: the lengths of its name and its extra fields
+_ZIP64_FIELD = 20  # bytes
+_PADDING_FIELD = struct.Struct("<HH")  # an extra field's id and length
+_PADDING_ID = 0xD935  # the one that other aligners of zip files use
 
 
 class ModelFiles:
@@ -53,7 +61,8 @@ class ModelFiles:
                     archive.writestr(entry("manifest.json"), json.dumps(manifest))
                     archive.writestr(entry("model.json"), json.dumps(structure))
                     for key, array in arrays.items():
-                        with archive.open(entry(f"{key}.npy"), "w", force_zip64=True) as member:
+                        aligned = _aligned(entry(f"{key}.npy"), file.tell())
+                        with archive.open(aligned, "w", force_zip64=True) as member:
                             np.save(member, array, allow_pickle=False)
                 file.flush()
                 os.fsync(file.fileno())
@@ -61,36 +70,55 @@ class ModelFiles:
         finally:
             draft.unlink(missing_ok=True)
         for other in self.folder.glob(f"{name}.*.draft"):
-            with contextlib.suppress(
-                FileNotFoundError
-            ):  # a recent one may be another process's, half written
+            # A recent one may be another process's, half written.
+            with contextlib.suppress(FileNotFoundError):
                 if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
                     other.unlink()
 
     def read(self, name: str) -> tuple[dict[str, Any], Any, Arrays]:
-        def read_all(archive: zipfile.ZipFile) -> tuple[dict[str, Any], Any, Arrays]:
-            members = [member for member in archive.namelist() if member.endswith(".npy")]
-            arrays = {member[:-4]: np.lib.format.read_array(archive.open(member)) for member in members}
+        """The manifest, structure and arrays of a file whose every checksum holds."""
+
+        def read_all(archive: zipfile.ZipFile, file: IO[bytes]) -> tuple[dict[str, Any], Any, Arrays]:
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(damaged)
+            # Copy-on-write, since numba would compile each kernel again for read-only arrays.
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            members = (member for member in archive.infolist() if member.filename.endswith(".npy"))
+            arrays = {member.filename[:-4]: _array(archive, member, mapped) for member in members}
             return json.loads(archive.read("manifest.json")), json.loads(archive.read("model.json")), arrays
 
         return self._open(name, read_all)
 
     def manifest(self, name: str) -> dict[str, Any]:
-        """The manifest of a file whose every checksum holds."""
-
-        def verified(archive: zipfile.ZipFile) -> dict[str, Any]:
-            if damaged := archive.testzip():
-                raise zipfile.BadZipFile(damaged)
-            return dict(json.loads(archive.read("manifest.json")))
-
-        return self._open(name, verified)
+        """Quickly, with the rest of the file unchecked."""
+        return self._open(name, lambda archive, file: dict(json.loads(archive.read("manifest.json"))))
 
     def remove(self, name: str) -> None:
         self.path(name).unlink(missing_ok=True)
 
-    def _open(self, name: str, read: Callable[[zipfile.ZipFile], T]) -> T:
+    def _open(self, name: str, read: Callable[[zipfile.ZipFile, IO[bytes]], T]) -> T:
         try:
-            with zipfile.ZipFile(self.path(name)) as archive:
-                return read(archive)
+            with self.path(name).open("rb") as file, zipfile.ZipFile(file) as archive:
+                return read(archive, file)
         except Exception as error:  # a flipped bit can surface as almost any error
             raise DamagedModel(f"The {name} model is damaged. Run `meguri train {name}`.") from error
+
+
+def _aligned(member: zipfile.ZipInfo, position: int) -> zipfile.ZipInfo:
+    """The member, padded so that its data starts on a boundary when its header starts at `position`."""
+    header = _LOCAL_HEADER.size + len(member.filename) + _PADDING_FIELD.size + _ZIP64_FIELD
+    padding = -(position + header) % _ALIGNMENT
+    member.extra = _PADDING_FIELD.pack(_PADDING_ID, padding) + bytes(padding)
+    return member
+
+
+def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, mapped: mmap.mmap) -> NDArray[Any]:
+    with archive.open(member) as stream:
+        if member.compress_type != zipfile.ZIP_STORED:
+            return np.lib.format.read_array(stream)
+        np.lib.format.read_magic(stream)
+        shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)
+        lengths = _LOCAL_HEADER.unpack_from(mapped, member.header_offset)
+        start = member.header_offset + _LOCAL_HEADER.size + sum(lengths) + stream.tell()
+    flat = np.frombuffer(mapped, dtype, math.prod(shape), start)
+    return flat.reshape(shape, order="F" if by_column else "C")

@@ -6,12 +6,18 @@ from click.testing import CliRunner
 from adapters.cli.main import cli
 from bot.bot import Bot
 from bot.core.request import Request
-from bot.core.settings import Settings
-from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.core.settings import DEFAULT_ENCODER, Settings
+from bot.library.encoder import load_encoder
+from bot.library.engines import ENGINES
 from bot.library.library import Library
 from bot.operations import training
 from bot.operations.sample import add_sample_if_new
 from storage.home import Home
+
+
+def pytest_sessionstart():
+    """The tests use the real encoder, which is downloaded once on a machine."""
+    load_encoder(DEFAULT_ENCODER, download=True)
 
 
 @pytest.fixture(autouse=True)
@@ -31,9 +37,10 @@ def trained_sample(tmp_path_factory):
     trained = set()
 
     def with_engines(*names):
-        for name in set(names) - trained:
-            training.train(Library(home), engine_named(name))
-            trained.add(name)
+        for engine in training.in_order(names):
+            if engine.name not in trained:
+                training.train(Library(home), engine)
+                trained.add(engine.name)
         home.close()
         return home.folder
 
@@ -48,7 +55,7 @@ def make_bot(trained_sample, tmp_path):
     def make(*engines, sample=True, commands=None, **settings):
         folder = tmp_path / "home"
         if sample and not folder.exists():
-            others = [f"{name}.npz" for name in ENGINE_NAMES if name not in engines]
+            others = [f"{e.name}.npz" for e in ENGINES.values() if e not in training.in_order(engines)]
             shutil.copytree(trained_sample(*engines), folder, ignore=shutil.ignore_patterns(*others))
         bots.append(Bot(Settings(home=folder, **settings), commands))
         return bots[-1]

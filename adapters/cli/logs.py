@@ -174,7 +174,7 @@ def report(output: Path | None, as_json: bool, lang: str | None, zone: ZoneInfo,
     sample, left_out = chosen.pop("include_sample"), chosen.pop("without_topic")
     selection = replace(_selection(home, zone, **chosen), terminal=terminal, sample=sample, scheduled=False)
     features = {name: command.feature for name, command in all_commands().items()}
-    figures = figures_of(Library(home), selection, zone, features, lang, left_out)
+    figures = figures_of(Library(home, load_settings().encoder), selection, zone, features, lang, left_out)
     text = json.dumps(figures, ensure_ascii=False, indent=1) if as_json else page_of(figures, lang)
     if as_json and output is None:
         click.echo(text)

@@ -11,36 +11,49 @@ import click
 
 from adapters.cli.wiring import open_library, progress
 from bot.core.errors import OperatorError
-from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.library.engines import ENGINES
 from bot.library.names import KINDS, names_of
 from bot.operations import training
 from bot.operations.evaluate.findings import Findings, Table
 
 
 @click.command()
-@click.argument("engines", nargs=-1, type=click.Choice(ENGINE_NAMES))
-@click.option("--paper", is_flag=True, help="Also build the slow models that only a paper's method needs.")
+@click.argument("engines", nargs=-1, type=click.Choice(list(ENGINES)))
+@click.option(
+    "--paper/--no-paper",
+    default=None,
+    help="Also build the slow models that only a paper's method needs. It is remembered.",
+)
 @click.option("--force", is_flag=True, help="Train even what is up to date.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="The same data and seed give the same model.")
-@click.option("--cluster", metavar="ADDRESS", help="Analyse text on this Dask scheduler.")
-def train(engines: tuple[str, ...], paper: bool, force: bool, seed: int | None, cluster: str | None) -> None:
+@click.option("--cluster", metavar="ADDRESS", help="Analyse and encode text on this Dask scheduler.")
+def train(
+    engines: tuple[str, ...], paper: bool | None, force: bool, seed: int | None, cluster: str | None
+) -> None:
     """Train whatever has new data. A running bot picks up each model as it is finished."""
     library = open_library()
+    chosen = training.in_order(engines or ENGINES)
+    if any(engine.uses_encoder for engine in chosen) and (
+        loss := training.encoder_loss(library, download=True)
+    ):
+        click.echo(loss, err=True)
     failures: list[str] = []
     with training.on_cluster(cluster) if cluster else contextlib.nullcontext():
-        for name in engines or ENGINE_NAMES:
-            engine, started = engine_named(name), time.perf_counter()
+        for engine in chosen:
+            name, started = engine.name, time.perf_counter()
             try:
                 with progress(name) as step:
                     outcome = training.train(library, engine, paper=paper, seed=seed, force=force, step=step)
             except OperatorError as error:
                 # Too little data for an engine that was not asked for by name is no failure of the rest.
-                (failures.append if engines else click.echo)(f"{name}: not trained. {error}")
+                (failures.append if name in engines else click.echo)(f"{name}: not trained. {error}")
                 continue
-            if outcome == "no data" and engines:
+            if outcome == "no data" and name in engines:
                 failures.append(f"{name}: no data. Run `meguri import {engine.needs[0]} FILE` first.")
             else:
-                took = f" in {time.perf_counter() - started:.1f} s" if outcome == "trained" else ""
+                took = (
+                    f" in {time.perf_counter() - started:.1f} s" if outcome in ("trained", "updated") else ""
+                )
                 click.echo(f"{name}: {outcome}{took}")
         with progress("names"):
             for kind in KINDS:  # so that the bot finds their keys cached
@@ -50,7 +63,7 @@ def train(engines: tuple[str, ...], paper: bool, force: bool, seed: int | None, 
 
 
 @click.command()
-@click.argument("engine", type=click.Choice(ENGINE_NAMES))
+@click.argument("engine", type=click.Choice(list(ENGINES)))
 @click.option(
     "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="The folder for the charts."
 )
@@ -58,7 +71,7 @@ def train(engines: tuple[str, ...], paper: bool, force: bool, seed: int | None, 
 def evaluate(engine: str, output: Path | None, as_json: bool) -> None:
     """Run a paper's experiment on your catalogue, beside its baselines."""
     library = open_library()
-    if not library.has_data(wanted := engine_named(engine)):
+    if not library.has_data(wanted := ENGINES[engine]):
         raise OperatorError(
             f"There is nothing to evaluate. Run `meguri import {wanted.needs[0]} FILE` first."
         )

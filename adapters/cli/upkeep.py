@@ -11,11 +11,11 @@ from adapters.cli.models import print_table
 from adapters.cli.wiring import load_settings, open_home, open_library
 from bot.core.errors import OperatorError
 from bot.core.settings import Settings
-from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.library.engines import ENGINES
 from bot.library.library import Library
 from bot.operations.doctor import Finding, examine
 from bot.operations.evaluate.findings import Table
-from bot.operations.training import condition
+from bot.operations.training import condition, encoder_loss
 from storage import backup as backups
 
 
@@ -28,15 +28,19 @@ def status() -> None:
         (kind, lang, source, f"{rows:,}") for kind, lang, source, rows in library.catalogue.holdings()
     ]
     print_table(Table("Catalogue", ("kind", "language", "source", "rows"), holdings))
-    models = [(name, condition(library, engine_named(name))) for name in ENGINE_NAMES]
+    models = [(name, condition(library, ENGINES[name])) for name in ENGINES]
     is_behind = any(found not in ("current", "no data") for _, found in models)
     print_table(Table("Models", ("engine", "model"), models, "Run `meguri train`." if is_behind else ""))
+    click.echo(f"Encoder: {encoder_loss(library) or library.encoder_name}")
 
 
 @click.command()
 def doctor() -> None:
     """Check tokens, scopes, data and models, and say how to mend each."""
-    findings = [*examine(Library(open_home())), *asyncio.run(_check_platforms(load_settings()))]
+    findings = [
+        *examine(Library(open_home(), load_settings().encoder)),
+        *asyncio.run(_check_platforms(load_settings())),
+    ]
     for finding in findings:
         mark = click.style("ok     ", fg="green") if finding.ok else click.style("PROBLEM", fg="red")
         click.echo(f"{mark} {finding.subject}: {finding.detail}")

@@ -46,7 +46,7 @@ def open_library() -> Library:
 
     home = open_home()
     add_sample_if_new(home.catalogue)
-    return Library(home)
+    return Library(home, load_settings().encoder)
 
 
 def open_bot() -> Bot:
@@ -57,9 +57,7 @@ def open_bot() -> Bot:
 
     bot = click.get_current_context().with_resource(contextlib.closing(Bot(load_settings())))
     add_sample_if_new(bot.home.catalogue)
-    train_sample(
-        bot.library, os.cpu_count() or 1, lambda: click.echo("Training the built-in sample, once…", err=True)
-    )
+    train_sample(bot.library, os.cpu_count() or 1, lambda news: click.echo(news, err=True))
     return bot
 
 

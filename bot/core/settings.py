@@ -9,6 +9,8 @@ import platformdirs
 from pydantic import AliasChoices, Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 
 def _token(name: str) -> SecretStr | None:
     token: SecretStr | None = Field(None, validation_alias=AliasChoices(f"meguri_{name}", name))
@@ -23,6 +25,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("meguri"))
     language: Literal["ja", "en"] = "en"
     timezone: ZoneInfo = ZoneInfo("UTC")
+    encoder: str = DEFAULT_ENCODER  # a hub id, a folder or "none"
 
     slack_bot_token: SecretStr | None = _token("slack_bot_token")
     slack_app_token: SecretStr | None = _token("slack_app_token")

@@ -85,4 +85,4 @@ def _warm(model: BookModel) -> None:
         paper.by_fusion(paper.of_book(0), 0)
 
 
-ENGINE = Engine("books", train, needs=("books",), uses=("thesaurus",), slow_paper=True, warm=_warm)
+ENGINE = Engine("books", BookModel, train, needs=("books",), uses=("thesaurus",), slow_paper=True, warm=_warm)

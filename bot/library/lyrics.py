@@ -128,4 +128,4 @@ def _warm(models: Models) -> None:
         _ = model.word_relevance, model.index.song_sizes, model.songs.established, model.songs.popular
 
 
-ENGINE = Engine("lyrics", _train, needs=("songs",), warm=_warm)
+ENGINE = Engine("lyrics", Models, _train, needs=("songs",), warm=_warm)

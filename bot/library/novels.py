@@ -116,4 +116,4 @@ def _warm(model: TagModel) -> None:
         shelf.tagger.vocabulary.read(analyse(shelf.tagger.tags[0], lang))
 
 
-ENGINE = Engine("novels", _train, needs=("novels",), slow_paper=True, warm=_warm)
+ENGINE = Engine("novels", TagModel, _train, needs=("novels",), slow_paper=True, warm=_warm)

@@ -42,4 +42,4 @@ def _warm(model: OpinionModel) -> None:
         _ = reviews.index.numbers, reviews.lexicon.numbers
 
 
-ENGINE = Engine("opinions", _train, needs=("reviews",), warm=_warm)
+ENGINE = Engine("opinions", OpinionModel, _train, needs=("reviews",), warm=_warm)

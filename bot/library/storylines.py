@@ -35,4 +35,4 @@ def _warm(models: Models) -> None:
             _ = atlas.content.index, atlas.content.lifts
 
 
-ENGINE = Engine("storylines", _train, needs=("songs",), warm=_warm)
+ENGINE = Engine("storylines", Models, _train, needs=("songs",), warm=_warm)

@@ -33,5 +33,5 @@ def _warm(translator: Translator) -> None:
 
 
 ENGINE: Engine[Translator] = Engine(
-    "translation", _train, needs=("parallel", "dictionary"), version=3, warm=_warm
+    "translation", Translator, _train, needs=("parallel", "dictionary"), warm=_warm
 )

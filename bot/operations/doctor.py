@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.library.engine import ENGINE_NAMES, engine_named
+from bot.library.encoder import NO_ENCODER
+from bot.library.engines import ENGINES
 from bot.library.library import Library
 from bot.operations.sample import add_sample_if_new
-from bot.operations.training import condition
+from bot.operations.training import condition, encoder_loss
 from storage.errors import StorageError
 from storage.home import Home
 from storage.tokens import TokenCache
@@ -29,7 +30,11 @@ def examine(library: Library) -> Iterator[Finding]:
     if library.catalogue.problem():  # nothing can be said of the models without it
         return
     add_sample_if_new(library.catalogue)
-    for engine in map(engine_named, ENGINE_NAMES):
+    loss = encoder_loss(library)
+    # Going without it is sound if the operator chose that, or before anything has been trained.
+    is_expected = library.encoder_name.lower() == NO_ENCODER or not any(map(library.stored, ENGINES.values()))
+    yield Finding(not loss or is_expected, "encoder", loss or f"{library.encoder_name} is at hand.")
+    for engine in ENGINES.values():
         found = condition(library, engine)
         if found == "no data":
             yield Finding(

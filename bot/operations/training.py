@@ -3,91 +3,160 @@
 import contextlib
 import multiprocessing
 import signal
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 from bot.core.errors import OperatorError
-from bot.library.engine import ENGINE_NAMES, Engine, Manifest, Training, engine_named
-from bot.library.library import Library
+from bot.library.encoder import NO_ENCODER, EncoderUnavailable, load_encoder
+from bot.library.engine import Engine, Manifest, Training
+from bot.library.engines import ENGINES
+from bot.library.library import Library, Loaded
 from storage.errors import DamagedModel
 from storage.home import Home
+from storage.rows import WORK_KINDS, Work, WorkKind
 
 Condition = Literal["no data", "untrained", "damaged", "stale", "current"]
+Outcome = Literal["no data", "up to date", "updated", "trained"]
+
+# Changes are folded into a model until they reach this share of its works; then it is fitted again.
+_MOST_DRIFT = 0.02
 
 
-def _wanted(library: Library, engine: Engine[Any], paper: bool, seed: int) -> Manifest:
-    revisions = library.catalogue.revisions()
-    sample = library.holds_sample()
-    return Manifest(
-        format=engine.format,
-        revisions={kind: revisions.get(kind, "") for kind in (*engine.needs, *engine.uses)},
-        paper=engine.slow_paper and (paper or sample),
-        sample=sample,
-        seed=seed,
-    )
+def encoder_loss(library: Library, download: bool = False) -> str | None:
+    """What goes without the encoder and how to get it; None where it is at hand, or can be downloaded."""
+    try:
+        if load_encoder(library.encoder_name, download):
+            return None
+        is_off = library.encoder_name.lower() == NO_ENCODER
+        cause = "MEGURI_ENCODER is none." if is_off else "The sentence encoder has not been downloaded."
+        remedy = "Unset it and run `meguri train`." if is_off else "`meguri train` downloads it."
+    except EncoderUnavailable as error:
+        cause, remedy = str(error), "Run `meguri train` with a network, or set MEGURI_ENCODER to a folder."
+    loss = "Searches match words alone, so they miss moods, paraphrases and the other language."
+    return f"{cause} {loss} {remedy}"
 
 
-def condition(
-    library: Library, engine: Engine[Any], paper: bool = False, seed: int | None = None
-) -> Condition:
+def in_order(names: Iterable[str]) -> list[Engine[Any]]:
+    """These engines and the ones that they build on, in the order of training."""
+    wanted = {needed for name in names for needed in (name, *ENGINES[name].builds_on)}
+    return [engine for engine in ENGINES.values() if engine.name in wanted]
+
+
+def condition(library: Library, engine: Engine[Any]) -> Condition:
     if not library.has_data(engine):
         return "no data"
-    if library.home.models.stamp(engine.name) is None:
+    stored = library.stored(engine)
+    if not isinstance(stored, Loaded):
+        return stored or "untrained"
+    trained = stored.manifest
+    if trained.sample != library.holds_sample():
         return "untrained"
-    try:
-        described = library.home.models.manifest(engine.name)
-    except DamagedModel:
-        return "damaged"
-    if described.get("format") != engine.format or described["sample"] != library.holds_sample():
-        return "untrained"
-    trained = Manifest(**described)
-    wanted = _wanted(library, engine, paper, trained.seed if seed is None else seed)
-    return "current" if trained == replace(wanted, paper=wanted.paper or trained.paper) else "stale"
+    return (
+        "current" if _is_current(trained, _wanted(library, engine, trained.paper, trained.seed)) else "stale"
+    )
 
 
 def train(
     library: Library,
     engine: Engine[Any],
     *,
-    paper: bool = False,
+    paper: bool | None = None,
     seed: int | None = None,
     force: bool = False,
     step: Callable[[str], None] = lambda label: None,
-) -> Literal["no data", "up to date", "trained"]:
-    found = condition(library, engine, paper, seed)
-    if found == "no data":
+) -> Outcome:
+    """`paper` and `seed` are as at the last training unless they are given."""
+    if not library.has_data(engine):
         library.home.models.remove(engine.name)
         return "no data"
-    if found == "current" and not force:
-        return "up to date"
-    if seed is None and found in ("stale", "current"):
-        seed = library.home.models.manifest(engine.name)["seed"]  # a change of seed would renumber the topics
+    last_paper, last_seed = _last_choices(library, engine)
     # Taken first: rows imported meanwhile then leave the model stale, rather than seeming learnt.
-    manifest = _wanted(library, engine, paper, seed or 0)
-    training = Training(
-        library.catalogue,
-        library.corpus,
-        step,
-        lambda: library.model_or_none(engine),
-        manifest.paper,
-        manifest.seed,
+    wanted = _wanted(
+        library, engine, last_paper if paper is None else paper, last_seed if seed is None else seed
     )
-    library.save(engine, engine.train(training), manifest)
+    training = Training(library, step, lambda: library.model_or_none(engine), wanted.paper, wanted.seed)
+    stored = library.stored(engine)
+    if isinstance(stored, Loaded) and not force:
+        if _is_current(stored.manifest, wanted):
+            return "up to date"
+        if engine.fold and (few := _few_changes(library, engine, stored.manifest, wanted)):
+            works, manifest = few
+            library.save(
+                engine, engine.fold(training, stored.model, works) if works else stored.model, manifest
+            )
+            return "updated"
+    library.save(engine, engine.train(training), wanted)
     return "trained"
 
 
-def train_sample(library: Library, workers: int, announce: Callable[[], None]) -> None:
+def _last_choices(library: Library, engine: Engine[Any]) -> tuple[bool, int]:
+    """`paper` and `seed`, also from a stale model. The sample's `paper` was not the operator's choice."""
+    try:
+        described = library.home.models.manifest(engine.name)
+    except DamagedModel:
+        return False, 0
+    return bool(described.get("paper") and not described.get("sample")), described.get("seed", 0)
+
+
+def _wanted(library: Library, engine: Engine[Any], paper: bool, seed: int) -> Manifest:
+    catalogue, sample = library.catalogue, library.holds_sample()
+    clock, revisions = catalogue.clock(), catalogue.revisions()
+    size = sum(library.count(kind) for kind in _work_kinds(engine))
+    return Manifest(
+        format=engine.format,
+        revisions={kind: revisions.get(kind, "") for kind in (*engine.needs, *engine.uses)},
+        paper=engine.slow_paper and (paper or sample),
+        sample=sample,
+        seed=seed,
+        encoder=library.encoder.fingerprint if engine.uses_encoder and library.encoder else "",
+        clock=clock,
+        size=size,
+        drift=0,
+    )
+
+
+def _work_kinds(engine: Engine[Any]) -> list[WorkKind]:
+    return [kind for kind in WORK_KINDS if kind in engine.needs]
+
+
+def _is_current(trained: Manifest, wanted: Manifest) -> bool:
+    return replace(trained, clock=wanted.clock, size=wanted.size, drift=0) == wanted
+
+
+def _few_changes(
+    library: Library, engine: Engine[Any], trained: Manifest, wanted: Manifest
+) -> tuple[list[Work], Manifest] | None:
+    """The added and edited works and the manifest after folding them in, if no refit is called for."""
+    kinds = _work_kinds(engine)
+    caught_up = trained.revisions | {str(kind): wanted.revisions[kind] for kind in kinds}
+    if not _is_current(replace(trained, revisions=caught_up), wanted):
+        return None
+    ids = [work for kind in kinds for work in library.catalogue.changed_since(kind, trained.clock)]
+    drift = trained.drift + len(ids)
+    # What the count has lost since the last full training was removed.
+    if drift + max(0, trained.size - wanted.size) > _MOST_DRIFT * trained.size:
+        return None
+    works = list(library.catalogue.works_by_id(ids).values())
+    return works, replace(wanted, size=trained.size, drift=drift)
+
+
+def train_sample(library: Library, workers: int, say: Callable[[str], None]) -> None:
     """Trains what the sample lacks. Compiling kernels is most of the wait, so engines go side by side."""
     if not library.holds_sample():
         return
-    needed = ("untrained", "damaged")
-    names = [name for name in ENGINE_NAMES if condition(library, engine_named(name)) in needed]
+    names = [
+        name
+        for name, engine in ENGINES.items()
+        if library.has_data(engine) and library.model_or_none(engine) is None
+    ]
     if not names:
         return
-    announce()
+    say("Training the built-in sample, once…")
+    if loss := encoder_loss(library, download=True):
+        say(loss)
     with ProcessPoolExecutor(
         min(workers, len(names)),
         multiprocessing.get_context("spawn"),
@@ -95,8 +164,11 @@ def train_sample(library: Library, workers: int, announce: Callable[[], None]) -
         initargs=(signal.SIGINT, signal.SIG_DFL),
     ) as pool:
         try:
-            # The slowest is last in the list, and should start first.
-            for job in [pool.submit(_train_and_warm, library.home.folder, name) for name in reversed(names)]:
+            jobs: dict[str, Future[None]] = {}
+            for name in sorted(names, key=lambda name: bool(ENGINES[name].builds_on)):
+                wait([jobs[other] for other in ENGINES[name].builds_on if other in jobs])
+                jobs[name] = pool.submit(_train_and_warm, library.home.folder, library.encoder_name, name)
+            for job in jobs.values():
                 job.result()
         except BrokenExecutor:
             raise OperatorError(
@@ -104,9 +176,9 @@ def train_sample(library: Library, workers: int, announce: Callable[[], None]) -
             ) from None
 
 
-def _train_and_warm(folder: Path, name: str) -> None:
+def _train_and_warm(folder: Path, encoder: str, name: str) -> None:
     with contextlib.closing(Home(folder)) as home:
-        library, engine = Library(home), engine_named(name)
+        library, engine = Library(home, encoder), ENGINES[name]
         train(library, engine)
         library.warm(engine)
 

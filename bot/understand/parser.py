@@ -36,7 +36,7 @@ class Parse:
 @functools.cache
 def _model() -> tuple[Cues, IntentModel]:
     _, structure, arrays = MODEL_FILES.read(MODEL_NAME)
-    cues, model = codec.decode(structure, arrays)
+    cues, model = codec.decode(tuple[Cues, IntentModel], structure, arrays)
     return cues, model
 
 

@@ -1,6 +1,7 @@
 import hashlib
 import sqlite3
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -8,7 +9,6 @@ from scipy.sparse import csr_array
 
 from bot.library import codec
 from bot.library.corpus import cached_corpus
-from engines.intents.model import Frame
 from engines.text.analyser import analyse
 from engines.text.tokens import Pos
 from storage.catalogue import Catalogue
@@ -44,23 +44,43 @@ def test_a_file_from_a_newer_version_is_refused_untouched(tmp_path):
     assert sqlite3.connect(tmp_path / "notes.db").execute("PRAGMA user_version").fetchone() == (2,)
 
 
-def test_a_model_comes_back_as_it_went(tmp_path):
-    plain = {"array": ["夏目 漱石", None, 1.5], "keys": (Frame(1, (2, 3)), Pos.NOUN), 4: True}
+class Part(NamedTuple):
+    pos: Pos
+    numbers: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Whole:
+    parts: dict[str, Part | None]
+    pair: tuple[Part, str]
+    dense: list[np.ndarray]
+    sparse: csr_array
+
+
+def test_a_model_comes_back_as_it_went_with_its_arrays_mapped(tmp_path):
+    part = Part(Pos.NOUN, (2, 3))
+    dense = [np.eye(2, dtype="f4"), np.arange(6).reshape(2, 3).T, np.zeros(0, "i1"), np.ones(3, "i1")]
+    model = Whole({"array": part, "夏目": None}, (part, "x"), dense, csr_array(np.eye(3)))
     arrays, files = {}, ModelFiles(tmp_path)
-    files.write("m", {}, codec.encode([plain, np.eye(2, dtype="f4"), csr_array(np.eye(3))], arrays), arrays)
-    same, dense, sparse = codec.decode(*files.read("m")[1:])
-    assert same == plain and type(same["keys"][0]) is Frame
-    assert dense.dtype == np.float32 and (sparse.toarray() == np.eye(3)).all()
+    files.write("m", {}, codec.encode(model, arrays), arrays)
+    same = codec.decode(Whole, *files.read("m")[1:])
+    assert (same.parts, same.pair) == (model.parts, model.pair) and same.pair[0].pos is Pos.NOUN
+    assert (same.sparse.toarray() == np.eye(3)).all()
+    for read, written in zip(same.dense, dense, strict=True):
+        assert read.dtype == written.dtype and np.array_equal(read, written)
+        assert not read.flags.owndata and read.ctypes.data % 64 == 0
+    assert np.array_equal(np.load(files.path("m"))["a1"], dense[1])
 
 
-def test_a_model_file_can_name_only_the_engines_records():
-    @dataclass
-    class Foreign:
-        pass
-
-    for structure in (codec.encode(Foreign(), {}), {"record": "engines.text.analyser:analyse", "fields": {}}):
-        with pytest.raises(TypeError):
-            codec.decode(structure, {})
+def test_a_model_outlives_a_renamed_class_but_not_a_changed_field():
+    renamed = NamedTuple("Renamed", [("pos", Pos), ("numbers", tuple[int, ...])])  # noqa: UP014
+    changed = NamedTuple("Changed", [("pos", Pos), ("counts", tuple[int, ...])])  # noqa: UP014
+    structure = codec.encode([Part(Pos.VERB, (1,))], {})
+    assert "Part" not in str(structure)
+    assert codec.decode(list[renamed], structure, {}) == [renamed(Pos.VERB, (1,))]
+    assert codec.layout(list[renamed]) == codec.layout(list[Part]) != codec.layout(list[changed])
+    with pytest.raises(TypeError):
+        codec.decode(list[changed], structure, {})
 
 
 def test_one_flipped_bit_in_an_array_is_noticed(tmp_path):
@@ -69,9 +89,8 @@ def test_one_flipped_bit_in_an_array_is_noticed(tmp_path):
     damaged = bytearray(files.path("m").read_bytes())
     damaged[len(damaged) // 2] ^= 1
     files.path("m").write_bytes(damaged)
-    for read in (files.read, files.manifest):
-        with pytest.raises(DamagedModel):
-            read("m")
+    with pytest.raises(DamagedModel):
+        files.read("m")
 
 
 def test_cached_tokens_do_not_depend_on_what_the_cache_held(tmp_path):

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.library.engine import engine_named
+from bot.library.engines import ENGINES
 from bot.library.library import Library
 from engines.usage.measures import rate
 from storage.usage import Usage
@@ -23,7 +23,7 @@ def feedback(library: Library, usage: Usage, zone: ZoneInfo) -> dict[str, Any]:
             if "comment" in args:
                 day = str(datetime.fromtimestamp(time / 1000, zone).date())
                 comments.append({"day": day, "thumb": args["thumb"], "text": args["comment"]})
-    classifier = library.model_or_none(engine_named("opinions")) if comments else None
+    classifier = library.model_or_none(ENGINES["opinions"]) if comments else None
     for comment in comments:
         positive = classifier and classifier.positive_probability(
             comment["text"], classifier.language_of(comment["text"])

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from bot.library.engine import ENGINE_NAMES
+from bot.library.engines import ENGINES
 from bot.library.library import Library
 from bot.operations.report.feedback import feedback
 from bot.operations.report.topics import topic_clicks
@@ -37,9 +37,7 @@ def figures_of(
     everything, answered = np.ones(len(events), bool), events.status.among({"ok"})
     platforms = {name: events.platform.among({name}) for name in sorted(events.platform.names)}
     commands = {name: events.command.among({name}) for name in events.command.names}
-    areas = {
-        area: events.command.among({c for c in features if features[c] == area}) for area in ENGINE_NAMES
-    }
+    areas = {area: events.command.among({c for c in features if features[c] == area}) for area in ENGINES}
     typed = events.via.among({"sentence", "slash"})
     figures: Figures = _plain(
         {

@@ -1,0 +1,17 @@
+"""Every engine, in the order of training."""
+
+from typing import Any
+
+from bot.library import books, lyrics, novels, opinions, storylines, translation
+from bot.library.engine import Engine
+
+_ALL: tuple[Engine[Any], ...] = (
+    lyrics.ENGINE,
+    storylines.ENGINE,
+    novels.ENGINE,
+    books.ENGINE,
+    opinions.ENGINE,
+    translation.ENGINE,
+)
+
+ENGINES = {engine.name: engine for engine in _ALL}
