@@ -24,7 +24,7 @@ from bot.bot import Bot
 from bot.charts import canvas
 from bot.core.locale import wording
 from bot.core.settings import Settings
-from bot.library.engine import ENGINE_NAMES
+from bot.library.engines import ENGINES
 from engines.text.script import split_stanzas
 from engines.themes.lexicon import THEMES
 
@@ -43,7 +43,7 @@ def build(data: Path, home: Path, size: str) -> None:
         files["novels"] = [generated.write(home.with_name("novels.jsonl"), generated.novels(data))]
     for kind, paths in files.items():
         show(home, "import", kind, *paths)
-    for engine in ENGINE_NAMES:
+    for engine in ENGINES:
         show(home, "train", engine)
     return None
 

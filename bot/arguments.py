@@ -2,28 +2,21 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from bot.core.command import FREE_TEXT_ARGS, NAME_ARGS, PAGING, WORK_ARGS, Arg, ArgKind, Command
-from bot.core.errors import Unanswerable
-from bot.core.reply import Button, Item, Known, Line, Reply, Status, Unresolved
-from bot.library.names import Entity, names_of
+from bot.core.command import FREE_TEXT_ARGS, LIST_ARGS, WORK_ARGS, Arg, ArgKind, Command
+from bot.core.errors import NeedsAnswer, Unanswerable
+from bot.core.reply import Item, ItemKind, Known, Line, Reply, Status
+from bot.library.names import Entity, finder_of, names_of
 from bot.turn import Turn
 from engines.text.script import normalise
-from storage.rows import Work
+from storage.rows import CONTENT_NOTES, Work
 
-LONGEST_NAME = 500
 _MOST_TAGS = 20
 _MOST_CHOICES = 20
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-class NeedsAnswer(Exception):
-    """The member must choose, or say more, before the command can run."""
-
-    def __init__(self, reply: Reply) -> None:
-        self.reply = reply
+_ITEM_KINDS: dict[str, ItemKind] = {"songs": "song", "novels": "novel", "books": "book"}
 
 
 def as_typed(command: Command, args: Mapping[str, Any]) -> dict[str, Any]:
@@ -39,50 +32,48 @@ def as_typed(command: Command, args: Mapping[str, Any]) -> dict[str, Any]:
     return typed
 
 
-def check(turn: Turn, command: Command, given: Mapping[str, Any]) -> None:
-    """Puts the valid arguments on the turn. A work given as a number is taken as already resolved."""
+def checked(turn: Turn, command: Command, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given arguments as values of their kinds. A work given as a number is taken as already found."""
+    args = {}
     for name, value in given.items():
         if value is None or value == [] or (isinstance(value, str) and not value.strip()):
             continue
         if (arg := command.arg(name)) is None:
             known = turn.listed(arg.name for arg in command.member_args) or "—"
             raise Unanswerable("error", "argument.unknown", name=name[:40], command=command.name, known=known)
-        turn.args[name] = turn.logged_args[name] = _checked(turn, arg, value)
-        if arg not in PAGING and arg.kind is not ArgKind.STATE:
-            turn.shown_args[name] = turn.args[name]
+        if (valid := _checked(turn, arg, value)) != []:
+            args[name] = valid
+    return args
 
 
-def missing(turn: Turn, command: Command) -> tuple[str, ...]:
-    """The arguments of which the command needs one before it can run."""
-    if command.one_of and not turn.args.keys() & set(command.one_of):
-        return command.one_of
-    return next(((arg.name,) for arg in command.args if arg.required and arg.name not in turn.args), ())
-
-
-def resolve(turn: Turn, command: Command) -> dict[str, Any]:
-    if wanted := missing(turn, command):
-        turn.awaiting = wanted
+def resolving(turn: Turn, command: Command) -> Iterator[Turn]:
+    """The turn after each name is found, so that what was found is kept when the next one is not."""
+    if wanted := command.missing(turn.args):
         raise NeedsAnswer(_question(turn, command, wanted))
-    arguments = {}
     # The artist comes first because it narrows the song.
     for arg in sorted(command.args, key=lambda arg: arg.kind is not ArgKind.ARTIST):
-        if arg.name in turn.args:
-            arguments[arg.name] = _resolved(turn, arg) if arg.kind in NAME_ARGS else turn.args[arg.name]
-    return arguments
+        if arg.name not in turn.args:
+            continue
+        if arg.kind is ArgKind.TAGS:
+            tags = turn.args[arg.name]
+            for place, tag in enumerate(tags):
+                tags = [*tags[:place], Known(_entity(turn, arg, tag, place).name), *tags[place + 1 :]]
+                yield (turn := turn.with_args(**{arg.name: tags}))
+            yield (turn := turn.with_args(**{arg.name: list(dict.fromkeys(tags))}))
+        elif arg.is_name or arg.kind is ArgKind.TERMS:
+            yield (turn := turn.with_args(**{arg.name: _resolved(turn, command, arg)}))
 
 
 def _checked(turn: Turn, arg: Arg, value: Any) -> Any:
     if arg.kind is ArgKind.STATE or (arg.kind in WORK_ARGS and type(value) is int):
         return value
-    if arg.kind is ArgKind.TAGS:
+    if arg.kind in LIST_ARGS:
         tags = _split_tags(turn, _words(arg, value)) if isinstance(value, str) else value
         if not isinstance(tags, list) or len(tags) > _MOST_TAGS:
             raise Unanswerable("refused", "argument.too_many_tags", most=_MOST_TAGS)
-        return [Unresolved(normalise(_words(arg, tag)).strip()) for tag in tags if str(tag).strip()]
+        return [_term(_words(arg, tag)) for tag in tags if str(tag).strip()]
     words = _words(arg, value)
-    if arg.kind in NAME_ARGS:
-        return Unresolved(words.strip())
-    if arg.kind in FREE_TEXT_ARGS:
+    if arg.is_name or arg.kind in FREE_TEXT_ARGS:
         return words if isinstance(words, Known) else words.replace("\r\n", "\n").replace("\r", "\n").strip()
     word = normalise(words).strip().lower()
     if arg.kind in (ArgKind.INTEGER, ArgKind.NUMBER):
@@ -91,6 +82,10 @@ def _checked(turn: Turn, arg: Arg, value: Any) -> Any:
     if word not in options:
         raise Unanswerable("error", "argument.not_a_choice", name=arg.name, choices=turn.listed(options))
     return options[word]
+
+
+def _term(words: str) -> str:
+    return words if isinstance(words, Known) else normalise(words).strip()
 
 
 def _split_tags(turn: Turn, typed: str) -> list[str]:
@@ -104,9 +99,8 @@ def _words(arg: Arg, value: Any) -> str:
     if not isinstance(value, str | int | float):
         raise Unanswerable("error", "argument.not_text", name=arg.name)
     words = value if isinstance(value, str) else str(value)
-    longest = arg.longest if arg.kind is ArgKind.TEXT else min(arg.longest, LONGEST_NAME)
-    if len(words) > longest:
-        raise Unanswerable("refused", "argument.too_long", name=arg.name, most=longest)
+    if len(words) > arg.most_characters:
+        raise Unanswerable("refused", "argument.too_long", name=arg.name, most=arg.most_characters)
     return words
 
 
@@ -125,35 +119,36 @@ def _number(arg: Arg, word: str) -> float:
 def _question(turn: Turn, command: Command, wanted: tuple[str, ...]) -> Reply:
     arg = command.arg(wanted[0])
     assert arg is not None
-    topic = arg.name if arg.kind not in NAME_ARGS else arg.kind.value
+    topic = arg.kind.value if arg.is_name else arg.name
     key = f"ask.{topic}_or_text" if arg.kind in WORK_ARGS and "text" in wanted else f"ask.{topic}"
     choices: dict[str, dict[str, Any]] = {choice: {arg.name: choice} for choice in arg.choices}
     buttons = tuple(turn.again(turn.say_or(f"choices.{c}", c), **change) for c, change in choices.items())
     question = turn.say_or(key, turn.say("ask.other", name=arg.name))
-    return Reply(lines=(Line(question),), buttons=buttons, status="ask")
+    return Reply(lines=(Line(question),), buttons=buttons, status="ask", awaiting=wanted)
 
 
-def _resolved(turn: Turn, arg: Arg) -> Any:
+def _resolved(turn: Turn, command: Command, arg: Arg) -> Any:
     given = turn.args[arg.name]
-    if arg.kind is ArgKind.TAGS:
-        for place, tag in enumerate(given):
-            given[place] = Known(_entity(turn, arg, tag, place).name)
-        return list(dict.fromkeys(map(str, given)))
-    if arg.kind is ArgKind.ARTIST:
-        name = Known(_entity(turn, arg, given).name)
-        turn.args[arg.name] = turn.shown_args[arg.name] = turn.logged_args[arg.name] = name
-        return str(name)
+    if arg.kind is ArgKind.TERMS:
+        return list(dict.fromkeys(_as_known(turn, command, term) for term in given))
+    if arg.kind not in WORK_ARGS:
+        return Known(_entity(turn, arg, given).name)
     work = turn.library.catalogue.work(given if type(given) is int else _entity(turn, arg, given).work or 0)
     if work is None:
-        del turn.shown_args[arg.name]
         raise Unanswerable("not_found", "name.removed")
-    turn.args[arg.name], turn.shown_args[arg.name] = work.id, work.title
-    turn.logged_args[arg.name] = work.public_id
     return work
 
 
+def _as_known(turn: Turn, command: Command, term: str) -> str:
+    """A content note or, for a command that takes tags, the catalogue's tag. Else the member's words."""
+    if term.lower() in CONTENT_NOTES:
+        return Known(term.lower())
+    tags = names_of(turn.library, ArgKind.TAGS).find(term) if command.arg_of_kind(ArgKind.TAGS) else []
+    return Known(tags[0].name) if len(tags) == 1 else term
+
+
 def _entity(turn: Turn, arg: Arg, typed: str, place: int | None = None) -> Entity:
-    names = names_of(turn.library, arg.kind)
+    names = finder_of(turn.library, arg.kind)
     if not names:
         raise Unanswerable("unavailable", f"unavailable.no_{names.work_kind}")
     found = names.find(typed)
@@ -161,7 +156,6 @@ def _entity(turn: Turn, arg: Arg, typed: str, place: int | None = None) -> Entit
     matches = [entity for entity in found if artist in (None, entity.creator)]
     if len(matches) == 1:
         return matches[0]
-    turn.awaiting = (arg.name,)
     if matches:
         heading = turn.say("name.several", name=typed, count=len(matches))
     else:
@@ -171,7 +165,7 @@ def _entity(turn: Turn, arg: Arg, typed: str, place: int | None = None) -> Entit
     items = tuple(_choice(turn, arg, place, entity, works.get(entity.work or 0)) for entity in offered)
     lines = [heading, turn.say("name.did_you_mean")] if items and not matches else [heading]
     status: Status = "choose" if matches else "not_found"
-    raise NeedsAnswer(Reply(lines=tuple(map(Line, lines)), items=items, status=status))
+    raise NeedsAnswer(Reply(lines=tuple(map(Line, lines)), items=items, status=status, awaiting=(arg.name,)))
 
 
 def _choice(turn: Turn, arg: Arg, place: int | None, entity: Entity, work: Work | None) -> Item:
@@ -179,10 +173,10 @@ def _choice(turn: Turn, arg: Arg, place: int | None, entity: Entity, work: Work 
     if place is not None:
         value = [value if other == place else tag for other, tag in enumerate(turn.args[arg.name])]
     changes = {arg.name: value, "artist": None} if arg.kind is ArgKind.SONG else {arg.name: value}
-    button: Button = turn.again(entity.name, **changes)
+    button = turn.again(entity.name, **changes)
     if work is None:
         return Item("tag" if arg.kind is ArgKind.TAGS else "artist", entity.name, entity.name, button=button)
     # The opening tells apart two works that share both title and maker.
     opening = work.body.strip().partition("\n")[0][:30]
-    kind: Any = arg.kind.value
+    kind = _ITEM_KINDS[work.kind]
     return Item(kind, work.public_id, work.title, opening, work.creator, work=work.id, button=button)

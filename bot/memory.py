@@ -3,12 +3,13 @@
 import secrets
 import threading
 import time
-from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from bot.core.command import FREE_TEXT_ARGS, NAME_ARGS, Command
+from cachetools import TTLCache
+
+from bot.core.command import Command
 from bot.core.errors import Unanswerable
 from bot.core.reply import FORM_MARK, Button, Known, Reply
 from bot.turn import Turn
@@ -16,7 +17,7 @@ from storage.state import Place, State
 
 TEXT_SECONDS = 30 * 60
 _MOST_CHARACTERS = 20_000_000
-_MOST_TEXTS = 5000
+_OVERHEAD = 500  # characters that take as much memory as holding a text does
 _HELD = "$held"
 
 
@@ -48,49 +49,45 @@ class Remembered:
     items: list[Shown]
     buttons: list[Action]
 
+    def is_open_to(self, user: str) -> bool:
+        return user == self.user or not (self.private or self.personal)
+
 
 class _Held(NamedTuple):
     user: str
     value: Any
-    size: int
-    expires: float
 
 
 class HeldTexts:
     """Members' own words, which live here briefly and nowhere else."""
 
-    def __init__(self) -> None:
-        self._held: OrderedDict[str, _Held] = OrderedDict()
-        self._size = 0
+    def __init__(self, timer: Callable[[], float] = time.monotonic) -> None:
+        self._held: TTLCache[str, _Held] = TTLCache(
+            _MOST_CHARACTERS, TEXT_SECONDS, timer, lambda held: len(held.value) + _OVERHEAD
+        )
         self._lock = threading.Lock()
 
     def hold(self, user: str, value: Any) -> str:
         token = secrets.token_urlsafe(9)
         with self._lock:
-            self._held[token] = _Held(user, value, len(value), time.monotonic() + TEXT_SECONDS)
-            self._size += len(value)
-        self.expire()
+            self._held[token] = _Held(user, value)
         return token
 
     def get(self, token: str) -> Any:
-        self.expire()
-        if (held := self._held.get(token)) is None:
+        with self._lock:
+            held = self._held.get(token)
+        if held is None:
             raise Unanswerable("ask", "button.text_gone")
         return held.value
 
     def expire(self) -> None:
         with self._lock:
-            while self._held and (
-                self._size > _MOST_CHARACTERS
-                or len(self._held) > _MOST_TEXTS
-                or next(iter(self._held.values())).expires < time.monotonic()
-            ):
-                self._size -= self._held.popitem(last=False)[1].size
+            self._held.expire()
 
     def forget(self, user: str) -> None:
         with self._lock:
             for token in [token for token, held in self._held.items() if held.user == user]:
-                self._size -= self._held.pop(token).size
+                del self._held[token]
 
 
 class Memory:
@@ -125,7 +122,7 @@ class Memory:
             interaction,
             turn.lang,
             reply.status,
-            [*turn.awaiting],
+            [*reply.awaiting],
             asked,
             shown,
             actions,
@@ -139,9 +136,14 @@ class Memory:
         remembered = _remembered(self._state.reply(reply_key))
         if remembered is None or number not in map(str, range(len(remembered.buttons))):
             raise Unanswerable("not_found", "button.expired")
-        if (remembered.private or remembered.personal) and remembered.user != user:
+        if not remembered.is_open_to(user):
             raise Unanswerable("refused", "button.not_yours")
         return remembered, int(number)
+
+    def behind(self, key: str, user: str) -> Remembered | None:
+        """The reply that bore a button, if this member may follow it up."""
+        remembered = _remembered(self._state.reply(key.partition(".")[0])) if key else None
+        return remembered if remembered and remembered.is_open_to(user) else None
 
     def last(self, place: Place) -> Remembered | None:
         return _remembered(self._state.last_reply(place))
@@ -154,8 +156,10 @@ class Memory:
         if isinstance(value, dict) and _HELD in value:
             return self.texts.get(value[_HELD])
         arg = self._commands[command].arg(name) if command in self._commands else None
-        is_words = arg is not None and arg.kind in FREE_TEXT_ARGS | NAME_ARGS
-        return Known(value) if is_words and isinstance(value, str) else value
+        if arg is None or not arg.is_members_text(value):
+            return value
+        # Words that were written to disk are the catalogue's own.
+        return [*map(Known, value)] if isinstance(value, list) else Known(value)
 
     def _without_text(
         self, user: str, command: str, args: Mapping[str, Any], tokens: dict[int, str]

@@ -3,9 +3,11 @@
 from datetime import datetime
 from typing import Any
 
+from bot.core.query import UNKNOWN
 from bot.core.reply import Reply
 from bot.turn import Turn
 from storage.log import Interaction
+from storage.rows import Work
 from storage.state import Place
 
 
@@ -26,22 +28,22 @@ def interaction_of(turn: Turn, reply: Reply, place: Place, time: datetime, laten
         via=turn.request.via,
         status=reply.status,
         latency_ms=round(latency_ms, 3),
-        model=" ".join(loaded.version for loaded in turn.models.values()),
+        model=" ".join(loaded.version for loaded in turn.models.loaded.values()),
         sample=turn.library.holds_sample(),
         shown=shown,
-        parent=turn.parent,
-        position=turn.position,
+        parent=turn.query.parent,
+        position=turn.query.position,
     )
 
 
 def _without_members_text(turn: Turn) -> dict[str, Any]:
     logged: dict[str, Any] = {}
-    if turn.command == "unknown":
+    if turn.command == UNKNOWN:
         logged["text_length"] = len(turn.request.text)
-    for name, value in turn.logged_args.items():
+    for name, value in turn.query.args.items():
         arg = turn.commands[turn.command].arg(name)
         if arg is None or arg.is_members_text(value):
             logged[f"{name}_length"] = len(value)
         else:
-            logged[name] = value
+            logged[name] = value.public_id if isinstance(value, Work) else value
     return logged

@@ -1,17 +1,26 @@
 """All that a handler may use while it answers one request."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bot.core import locale
 from bot.core.command import Command
 from bot.core.errors import Unanswerable
+from bot.core.query import Query
 from bot.core.reply import Button
 from bot.core.request import Request
 from bot.core.settings import Settings
 from bot.library.engine import Engine
-from bot.library.library import Library, Loaded
+from bot.library.library import Library, Snapshot
+from storage.rows import Work, WorkKind
 
 M = TypeVar("M")
 T = TypeVar("T")
@@ -24,26 +33,32 @@ class Page(Generic[T]):
     buttons: tuple[Button, ...]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Turn:
     request: Request
-    library: Library
+    query: Query
+    user: str  # the member's pseudonym
+    models: Snapshot
     settings: Settings
     commands: Mapping[str, Command]
-    user: str  # the member's pseudonym
-    lang: str
-    command: str = "unknown"
-    args: dict[str, Any] = field(default_factory=dict)  # as a button would carry them
-    shown_args: dict[str, Any] = field(default_factory=dict)  # with works by their titles
-    logged_args: dict[str, Any] = field(default_factory=dict)  # with works by their ids
-    awaiting: tuple[str, ...] = ()  # the arguments that the bot is asking for
-    replaces: bool = False
-    from_private: bool = False  # the button was on a private reply, so what follows is private too
-    erase_member: Callable[[], int] = lambda: 0  # gives the number of log rows erased
-    erased: bool = False  # then this turn leaves no trace either
-    parent: int | None = None  # the logged interaction whose reply was clicked or referred to
-    position: int | None = None  # of the item chosen there
-    models: dict[str, Loaded[Any]] = field(default_factory=dict)
+
+    @property
+    def library(self) -> Library:
+        return self.models.library
+
+    @property
+    def lang(self) -> str:
+        return self.query.lang
+
+    @property
+    def command(self) -> str:
+        return self.query.command
+
+    @cached_property
+    def args(self) -> Mapping[str, Any]:
+        """As a button would carry them, with works by their catalogue numbers."""
+        args = self.query.args
+        return MappingProxyType({name: v.id if isinstance(v, Work) else v for name, v in args.items()})
 
     @property
     def confidential(self) -> bool:
@@ -57,6 +72,13 @@ class Turn:
         home = self.library.home
         return bool(home.log.opted_out(home.mark(self.user)))
 
+    def asking(self, query: Query) -> Turn:
+        return replace(self, query=query)
+
+    def with_args(self, **changes: Any) -> Turn:
+        """With some arguments changed or, by None, dropped. Give its `query` as `Reply.answered`."""
+        return self.asking(self.query.with_args(**changes))
+
     def say(self, key: str, /, **values: object) -> str:
         return locale.say(self.lang, key, **values)
 
@@ -68,16 +90,17 @@ class Turn:
 
     def model(self, engine: Engine[M]) -> M:
         """One model for the whole turn; ends it as `unavailable` where there is none."""
-        if engine.name not in self.models:
-            self.models[engine.name] = self.library.load(engine)
-        model: M = self.models[engine.name].model
-        return model
+        return self.models.load(engine).model
 
     def model_or_none(self, engine: Engine[M]) -> M | None:
         try:
             return self.model(engine)
         except Unanswerable:
             return None
+
+    def alive(self, engine: Engine[Any], kind: WorkKind, ids: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
+        """Which of these works are in the catalogue, and unedited since the engine's model read them."""
+        return self.library.alive(kind, ids, self.models.load(engine).manifest.clock)
 
     def again(self, label: str, *, replace: bool = False, more: bool = False, **changes: Any) -> Button:
         """This command from its first page, with some arguments changed (or, by None, dropped)."""

@@ -24,7 +24,9 @@ class Schedules:
         served = now.date() - timedelta(days=now.strftime("%H:%M") < schedule.time)
         with self._state.transaction() as connection:
             connection.execute(
-                "REPLACE INTO schedules VALUES (?, ?, ?, ?, ?, ?, ?)", [*schedule, str(served)]
+                """REPLACE INTO schedules (platform, workspace, channel, time, about, lang, served)
+                VALUES (?, ?, ?, ?, ?, ?, ?)""",
+                [*schedule, str(served)],
             )
 
     def remove(self, platform: str, channel: str) -> bool:

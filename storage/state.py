@@ -34,6 +34,12 @@ _VERSION_1 = (
         PRIMARY KEY (platform, channel)
     ) WITHOUT ROWID""",
 )
+# `notify` is the owner's direct channel, where they are told once that a daily phrase is `failing`.
+_VERSION_2 = (
+    "ALTER TABLE schedules ADD COLUMN owner TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE schedules ADD COLUMN notify TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE schedules ADD COLUMN failing INTEGER NOT NULL DEFAULT 0",
+)
 
 
 class Place(NamedTuple):
@@ -46,7 +52,7 @@ class Place(NamedTuple):
 
 
 class State(Store):
-    MIGRATIONS = (_VERSION_1,)
+    MIGRATIONS = (_VERSION_1, _VERSION_2)
     BUSY_SECONDS = 2.0
     REMEDY = "Stop the bot and delete it: only old buttons and the daily phrases' times are lost."
 
@@ -74,6 +80,7 @@ class State(Store):
     def erase(self, *, user: str | None = None, workspace: str | None = None) -> None:
         with self.transaction() as connection:
             connection.execute("DELETE FROM replies WHERE user = ? OR workspace = ?", [user, workspace])
+            connection.execute("UPDATE schedules SET owner = '', notify = '' WHERE owner = ?", [user])
 
     def expire(self) -> None:
         with self.transaction() as connection:

@@ -1,6 +1,6 @@
 """Failures that are worded for a member or an operator, and never shown as a traceback."""
 
-from bot.core.reply import Status
+from bot.core.reply import Reply, Status
 
 
 class Unanswerable(Exception):
@@ -11,6 +11,13 @@ class Unanswerable(Exception):
         self.status = status
         self.key = key
         self.values = values
+
+
+class NeedsAnswer(Exception):
+    """The member must choose, or say more, before the command can run."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
 
 
 class OperatorError(Exception):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from bot.core.query import Query
+
 Status = Literal["ok", "choose", "ask", "not_found", "unavailable", "refused", "error"]
 ItemKind = Literal[
     "artist", "topic", "song", "line", "stanza", "tag", "novel", "book", "word", "review", "result", "command"
@@ -16,12 +18,6 @@ FORM_MARK = "?"
 class Known(str):
     """Words from the catalogue, a model or the lexicon. Any other free text is taken for a member's own,
     and is never written to disk."""
-
-    __slots__ = ()
-
-
-class Unresolved(str):
-    """A name as a member typed it, which the catalogue has not confirmed."""
 
     __slots__ = ()
 
@@ -61,6 +57,7 @@ class Item:
     button: Button | None = None  # what choosing it does
     emphasis: float = 0.0  # from 0 to 1, in a verse
     starts_stanza: bool = False
+    facts: Mapping[str, Any] = field(default_factory=dict)  # further fields of its JSON, such as `age`
 
 
 @dataclass(frozen=True)
@@ -94,7 +91,12 @@ class Reply:
     private: bool = False  # for the member's eyes alone
     personal: bool = False  # others may see it, but not press its buttons
     resolved: Mapping[str, Any] = field(default_factory=dict)  # ids that free text resolved to, for the log
+    answered: Query | None = None  # what was answered, where the handler changed the arguments in force
+    awaiting: tuple[str, ...] = ()  # the arguments that it asks for
+    erases: bool = False  # the member is to be erased, and this turn leaves no trace either
+    scheduled: bool = False  # it promises posts in this channel, so an adapter checks that they can arrive
     # The bot fills in the rest.
+    fault: Literal["storage", "bug"] | None = None  # the bot failed, and not the member
     command: str = ""
     args: Mapping[str, Any] = field(default_factory=dict)
     lang: str = "en"
@@ -108,7 +110,9 @@ class Reply:
         rows = [self.title, *map(_plain_line, self.lines)] if self.title else [*map(_plain_line, self.lines)]
         for position, item in enumerate(self.items, self.start):
             if self.layout == "verse":
-                rows += [""] * item.starts_stanza + [("★ " if item.emphasis >= 0.5 else "") + item.label]
+                if item.starts_stanza:
+                    rows.append("")
+                rows.append(("★ " if item.emphasis >= 0.5 else "") + item.label)
             else:
                 rows.append(f"{position}. {item.label}" + (f" — {item.detail}" if item.detail else ""))
             rows += [f"   {row}" for extra in (item.why, item.url) if extra for row in extra.split("\n")]

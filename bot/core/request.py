@@ -29,6 +29,7 @@ class Request:
     args: Mapping[str, Any] = field(default_factory=dict, repr=False)
     button: str | None = None  # a Button.key; `text` is what its form collected
     quoted: str = field(default="", repr=False)
+    replying_to: str = ""  # a Button.key of the bot's reply that this answers; `quoted` holds its text
     attachment: Attachment | None = None
     via: Via = "sentence"
     workspace: str = ""

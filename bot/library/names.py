@@ -22,7 +22,9 @@ KINDS: dict[ArgKind, WorkKind] = {
     ArgKind.NOVEL: "novels",
     ArgKind.TAGS: "novels",
     ArgKind.BOOK: "books",
+    ArgKind.AUTHOR: "books",
 }
+_PEOPLE = (ArgKind.ARTIST, ArgKind.AUTHOR)
 NCODE = re.compile(r"\bn\d{4}[a-z]{1,3}\b", re.IGNORECASE)
 
 _HONORIFIC = re.compile(
@@ -125,6 +127,12 @@ class Names:
             return [Entity(tag) for tag in self._catalogue.tags()]
         if self.kind is ArgKind.ARTIST:
             return [Entity(artist) for artist in self._catalogue.creators("songs")]
+        if self.kind is ArgKind.AUTHOR:
+            creators = (
+                creator for kind in _kinds_of(self.kind) for creator in self._catalogue.creators(kind)
+            )
+            authors = dict.fromkeys(author for creator in creators for author in creator.split(", "))
+            return [Entity(author) for author in authors if author]
         return [
             Entity(title, work, sys.intern(creator))
             for title, work, creator in self._catalogue.titles(self.work_kind)
@@ -139,7 +147,7 @@ class Names:
         aliases = [(name, alias) for name, alias in self._imported_aliases() if name in self._by_name]
         for name, alias in aliases:
             self._add_spelling(alias, Tier.ALIAS, name, sounded=has_japanese(name))
-        if self.kind is ArgKind.ARTIST:
+        if self.kind in _PEOPLE:
             for name, alias in [*zip(self._by_name, self._by_name, strict=True), *aliases]:
                 for order in spellings.other_orders(alias):
                     self._add_spelling(order, Tier.READING, name, sounded=has_japanese(name))
@@ -154,7 +162,8 @@ class Names:
     def _imported_aliases(self) -> Iterator[tuple[str, str]]:
         yield from self._catalogue.aliases()
         if self.kind is not ArgKind.TAGS:
-            yield from self._catalogue.readings(self.work_kind, of_creators=self.kind is ArgKind.ARTIST)
+            for kind in _kinds_of(self.kind):
+                yield from self._catalogue.readings(kind, of_creators=self.kind in _PEOPLE)
 
     def _add_spelling(self, spelling: str, tier: Tier, name: str, sounded: bool) -> None:
         _add(self.keys, name_key(spelling), tier, name)
@@ -164,7 +173,7 @@ class Names:
     def _named(self, plain: str) -> tuple[str, ...]:
         found = [self.keys.get(name_key(plain))]
         if not (found[0] and found[0][0] < Tier.PART):
-            orders = (plain, " ".join(plain.split()[::-1])) if self.kind is ArgKind.ARTIST else (plain,)
+            orders = (plain, " ".join(plain.split()[::-1])) if self.kind in _PEOPLE else (plain,)
             found += [
                 self.sounds.get(sound) for sound in map(sound_key, orders) if len(sound) >= _SHORTEST_SOUND
             ]
@@ -172,7 +181,7 @@ class Names:
 
     def _by_reference(self, plain: str) -> list[Entity]:
         """A work by the number that autocomplete gives, by its address, or by its ncode."""
-        if self.kind in (ArgKind.ARTIST, ArgKind.TAGS):
+        if self.kind not in WORK_ARGS:
             return []
         ids = [int(plain[1:])] if re.fullmatch(r"#[0-9]{1,15}", plain) else []
         if ncode := NCODE.search(plain):
@@ -232,5 +241,51 @@ def _address(url: str) -> str:
     return url.lower().partition("://")[2].rstrip("/")
 
 
+class AnyWork:
+    """Songs, novels and books as one list of names, with their ids."""
+
+    work_kind = "books"
+
+    def __init__(self, library: Library) -> None:
+        self._catalogue = library.catalogue
+        self._kinds = [names_of(library, kind) for kind in (ArgKind.BOOK, ArgKind.NOVEL, ArgKind.SONG)]
+
+    def __len__(self) -> int:
+        return sum(map(len, self._kinds))
+
+    @property
+    def entities(self) -> list[Entity]:
+        return next((names.entities for names in self._kinds if names), [])
+
+    def find(self, typed: str) -> list[Entity]:
+        if found := [entity for names in self._kinds for entity in names.find(typed)]:
+            return found
+        ids = [
+            id_ for names in self._kinds for id_ in self._catalogue.ids_by_external_id(names.work_kind, typed)
+        ]
+        return [
+            Entity(work.title, work.id, work.creator) for work in self._catalogue.works_by_id(ids).values()
+        ]
+
+    def near(self, typed: str, limit: int = 5) -> list[Entity]:
+        return _in_turn([names.near(typed, limit) for names in self._kinds])[:limit]
+
+    def complete(self, typed: str, limit: int) -> list[Entity]:
+        return _in_turn([names.complete(typed, limit) for names in self._kinds])[:limit]
+
+
+def _in_turn(lists: list[list[Entity]]) -> list[Entity]:
+    return [entity for row in itertools.zip_longest(*lists) for entity in row if entity]
+
+
+def _kinds_of(kind: ArgKind) -> tuple[WorkKind, ...]:
+    return ("books", "novels") if kind is ArgKind.AUTHOR else (KINDS[kind],)
+
+
 def names_of(library: Library, kind: ArgKind) -> Names:
-    return library.derived(("names", kind), (KINDS[kind], "aliases"), lambda: Names(library, kind))
+    return library.derived(("names", kind), (*_kinds_of(kind), "aliases"), lambda: Names(library, kind))
+
+
+def finder_of(library: Library, kind: ArgKind) -> Names | AnyWork:
+    """What looks up an argument of this kind."""
+    return AnyWork(library) if kind is ArgKind.WORK else names_of(library, kind)

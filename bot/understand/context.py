@@ -1,9 +1,11 @@
 """What "this", "another" and "the second one" mean, from a member's own last reply in the conversation."""
 
+from dataclasses import replace
 from typing import Any
 
-from bot.core.command import NAME_ARGS, Arg, ArgKind
+from bot.core.command import NAME_ARGS, Arg, ArgKind, Command
 from bot.core.errors import Unanswerable
+from bot.core.query import Query
 from bot.library.names import names_of
 from bot.memory import Action, Memory, Remembered, Shown
 from bot.turn import Turn
@@ -12,33 +14,27 @@ from bot.understand.parser import UNKNOWN, Parse
 from engines.text.folding import name_key
 
 _ITEMS_OF = {ArgKind.SONG: ("song", "line", "stanza"), ArgKind.NOVEL: ("novel",), ArgKind.BOOK: ("book",)}
-_MORE_LIKE = {
-    "artist": "similar_artists",
-    "book": "similar_books",
-    "novel": "novel_tags",
-    "song": "similar_storylines",
-    "line": "similar_storylines",
-    "topic": "topic_artists",
-}
 _PASTED = 80  # characters, beyond which an answer is a text and not a request
 
 
-def press(turn: Turn, memory: Memory, remembered: Remembered, number: int) -> dict[str, Any]:
-    """Runs one of a reply's buttons, whether it was clicked or named in words."""
+def press(lang: str, memory: Memory, remembered: Remembered, number: int) -> Query:
+    """One of a reply's buttons, whether it was clicked or named in words."""
     action = remembered.buttons[number]
-    turn.command, turn.parent = action.command, remembered.interaction
-    turn.position = next((item.position for item in remembered.items if item.button == number), None)
-    if turn.request.via == "button":
-        turn.lang, turn.replaces, turn.from_private = remembered.lang, action.replace, remembered.private
-    return memory.recall(action)
+    position = next((item.position for item in remembered.items if item.button == number), None)
+    return Query(
+        lang, action.command, memory.recall(action), parent=remembered.interaction, position=position
+    )
 
 
 class Context:
     def __init__(self, turn: Turn, memory: Memory, last: Remembered) -> None:
         self._turn, self._memory, self.last = turn, memory, last
 
-    def follow(self, parse: Parse) -> dict[str, Any] | None:
-        """The arguments for a message that only makes sense after the last reply; None for any other."""
+    def speaking(self, lang: str) -> "Context":
+        return Context(self._turn.asking(Query(lang)), self._memory, self.last)
+
+    def follow(self, parse: Parse) -> Query | None:
+        """The query for a message that only makes sense after the last reply; None for any other."""
         last, place = self.last, options.place_in(parse.rest)
         asks_again = (
             parse.intent == "phrase" == last.asked.command and "MORE" in parse.cues and not parse.slots
@@ -55,51 +51,50 @@ class Context:
             return self._press_item(self._item(place))
         if parse.intent == "alike" and last.items:
             item = self._item(place) if place else last.items[0]
-            if item.kind in _MORE_LIKE:
-                self._turn.command = _MORE_LIKE[item.kind]
-                return self.about_item(item.position)
+            for command in self._turn.commands.values():
+                if item.kind in command.more_like:
+                    return self.about_item(command, item.position)
         return None
 
-    def answer(self, message: str, parse: Parse) -> dict[str, Any] | None:
-        """The asked command's arguments, if the message answers the bot's own question."""
+    def answer(self, message: str, parse: Parse) -> Query | None:
+        """The asked command again, if the message answers the bot's own question."""
         last, turn = self.last, self._turn
         command = turn.commands.get(last.asked.command)
         awaited = [arg for name in last.awaiting if command and (arg := command.arg(name))]
-        if not awaited or parse.intent in ("help", "privacy", "forget_me"):
+        if not awaited or (parse.intent in turn.commands and turn.commands[parse.intent].interrupts):
             return None
         if last.status == "choose" and (item := self._item_by_maker(message)):
-            return self._press_item(item)
+            return replace(self._press_item(item), lang=last.lang)
         given = self._as_answer(awaited, message, parse)
         if given is None:
             return None
-        turn.command, turn.parent = last.asked.command, last.interaction
         earlier = self._memory.recall(last.asked)
-        return {name: value for name, value in earlier.items() if name not in last.awaiting} | given
+        args = {name: value for name, value in earlier.items() if name not in last.awaiting} | given
+        return Query(last.lang, last.asked.command, args, parent=last.interaction)
 
-    def refine(self, changes: dict[str, Any]) -> dict[str, Any]:
+    def refine(self, changes: dict[str, Any]) -> Query:
         """The last request again, changed."""
-        self._turn.parent = self.last.interaction
-        return self._memory.recall(self.last.asked) | {"page": None} | changes
+        args = self._memory.recall(self.last.asked) | {"page": None} | changes
+        return Query(self._turn.lang, self.last.asked.command, args, parent=self.last.interaction)
 
-    def about_item(self, place: int) -> dict[str, Any]:
+    def about_item(self, command: Command, place: int) -> Query:
         item = self._item(place)
-        self._turn.parent, self._turn.position = self.last.interaction, item.position
-        found = (self._from_item(arg, item) for arg in self._turn.commands[self._turn.command].args)
-        return next(filter(None, found), {})
+        args = next(filter(None, (self._from_item(command, arg, item) for arg in command.args)), {})
+        return Query(
+            self._turn.lang, command.name, args, parent=self.last.interaction, position=item.position
+        )
 
-    def this(self, wanted: tuple[str, ...]) -> dict[str, Any]:
+    def this(self, command: Command, wanted: tuple[str, ...]) -> dict[str, Any]:
         """What the last reply was about, or its first result where the same question would repeat itself."""
-        turn, last = self._turn, self.last
+        last = self.last
         if last.status != "ok":
             return {}
-        args = [arg for name in wanted if (arg := turn.commands[turn.command].arg(name))]
+        args = [arg for name in wanted if (arg := command.arg(name))]
         subject = {arg.name: last.asked.args[arg.name] for arg in args if arg.name in last.asked.args}
-        results = (self._from_item(arg, item) for item in last.items[:1] for arg in args)
+        results = (self._from_item(command, arg, item) for item in last.items[:1] for arg in args)
         result = next(filter(None, results), {})
-        if subject and not (result and turn.command == last.asked.command):
-            result = self._memory.recall(Action(turn.command, subject))
-        if result:
-            turn.parent = last.interaction
+        if subject and not (result and command.name == last.asked.command):
+            return self._memory.recall(Action(command.name, subject))
         return result
 
     def _as_answer(self, awaited: list[Arg], message: str, parse: Parse) -> dict[str, Any] | None:
@@ -135,16 +130,16 @@ class Context:
         }
         return next(item for item in self.last.items if item.work in named) if len(named) == 1 else None
 
-    def _press_item(self, item: Shown) -> dict[str, Any]:
+    def _press_item(self, item: Shown) -> Query:
         if item.button is None:
             raise Unanswerable("not_found", "context.nothing_behind")
-        return press(self._turn, self._memory, self.last, item.button)
+        return press(self._turn.lang, self._memory, self.last, item.button)
 
-    def _press_the_way_on(self) -> dict[str, Any] | None:
+    def _press_the_way_on(self) -> Query | None:
         number = next((n for n, button in enumerate(self.last.buttons) if button.more), None)
-        return None if number is None else press(self._turn, self._memory, self.last, number)
+        return None if number is None else press(self._turn.lang, self._memory, self.last, number)
 
-    def _from_item(self, arg: Arg, item: Shown) -> dict[str, Any]:
+    def _from_item(self, command: Command, arg: Arg, item: Shown) -> dict[str, Any]:
         if item.work and item.kind in _ITEMS_OF.get(arg.kind, ()):
             return {arg.name: item.work}
         if arg.kind is ArgKind.ARTIST and item.kind == "artist":
@@ -154,5 +149,5 @@ class Context:
             return {arg.name: song.creator} if song else {}
         behind = self.last.buttons[item.button].args if item.button is not None else {}
         if (arg.name, item.kind) in (("about", "topic"), ("tags", "tag")) and arg.name in behind:
-            return self._memory.recall(Action(self._turn.command, {arg.name: behind[arg.name]}))
+            return self._memory.recall(Action(command.name, {arg.name: behind[arg.name]}))
         return {}

@@ -10,7 +10,7 @@ from bot.core.command import Command
 from bot.core.locale import LANGUAGES, wording
 from bot.core.reply import MOST_BUTTONS, Reply
 from bot.core.request import LARGEST_ATTACHMENT, Attachment
-from bot.library.engine import ENGINE_NAMES
+from bot.library.engines import ENGINES
 from storage.schedules import Schedules
 from storage.usage import Selection, Usage
 from tests.conftest import Member, button_for
@@ -22,7 +22,7 @@ def logged(bot):
 
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_example_in_help_is_understood_and_every_button_leads_somewhere(make_bot, lang):
-    bot = make_bot(*ENGINE_NAMES)
+    bot = make_bot(*ENGINES)
     member = Member(bot, locale=lang, private=True)
     for example in member.run("help").items:
         assert Member(bot, channel=example.id).say(example.label).command == example.id

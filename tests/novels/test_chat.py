@@ -156,7 +156,7 @@ def test_untagged_novels_cannot_be_trained_on(make_bot):
     add_novels(bot, ("Bare", VOYAGE, ()))
     with pytest.raises(OperatorError, match="No novel has tags"):
         training.train(bot.library, ENGINE)
-    assert "no tagged novels" in Member(bot).run("novel_tags", novel="Bare").plain_text()
+    assert "no novels yet" in Member(bot).run("novel_tags", novel="Bare").plain_text()
 
 
 def test_evaluation_gives_the_papers_tables_on_unseen_authors(member):

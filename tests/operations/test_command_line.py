@@ -5,13 +5,13 @@ import sys
 import pytest
 
 from adapters.cli.main import SUBCOMMANDS
-from bot.library.engine import ENGINE_NAMES
+from bot.library.engines import ENGINES
 from tests.conftest import Member, meguri
 
 
 @pytest.fixture
 def bot(make_bot):
-    return make_bot(*ENGINE_NAMES)
+    return make_bot(*ENGINES)
 
 
 def test_a_batch_gets_one_reply_a_line_and_its_lines_are_independent(bot, tmp_path):
@@ -76,7 +76,7 @@ def test_a_bad_setting_is_named(monkeypatch):
 
 
 def test_training_does_only_what_is_new_and_real_data_ends_the_sample(bot, tmp_path):
-    assert meguri("train").stdout.count("up to date") == len(ENGINE_NAMES)
+    assert meguri("train").stdout.count("up to date") == len(ENGINES)
     (songs := tmp_path / "songs.csv").write_text("artist,title,lyrics\n誰か,雨,雨の夜に傘をさす\n", "utf-8")
     meguri("import", "songs", songs)
     member = Member(bot)

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from bot.library.engine import engine_named
+from bot.library.engines import ENGINES
 from bot.operations import training
 from storage.usage import Selection, Usage
 from tests.conftest import Member, meguri
@@ -50,7 +50,7 @@ def test_retraining_under_load_loses_no_request_and_keeps_old_buttons(make_bot):
     member = Member(bot)
     topic = member.say("topics").items[1]
     retraining = threading.Thread(
-        target=training.train, args=(bot.library, engine_named("lyrics")), kwargs={"seed": 9}
+        target=training.train, args=(bot.library, ENGINES["lyrics"]), kwargs={"seed": 9}
     )
     retraining.start()
     replies = []

@@ -26,7 +26,7 @@ def logged(home, columns="command, status"):
 def offering(monkeypatch, entities):
     """Every kind of name completes to these, whatever is typed."""
     names = SimpleNamespace(complete=lambda typed, limit: entities[:limit], warm=lambda: None)
-    monkeypatch.setattr("bot.bot.names_of", lambda library, kind: names)
+    monkeypatch.setattr("bot.bot.finder_of", lambda library, kind: names)
 
 
 @dataclass

@@ -43,12 +43,12 @@ def similar_books(
     if shorter:
         wishes = replace(wishes, max_minutes=_shorter_limit(subject, search(wishes, _SHOWN)[0], max_minutes))
         # Buttons carry the limit itself, so that each "shorter" goes on from the last.
-        turn.args |= {"max_minutes": wishes.max_minutes}
-        del turn.args["shorter"]
+        turn = turn.with_args(max_minutes=wishes.max_minutes, shorter=None)
     rows, facets = search(wishes, min(turn.wanted(_SHOWN), _DEEPEST))
     if not rows:
-        return replies.nothing_found(turn, wishes)
-    return replies.recommendations(turn, subject, turn.page(rows, _SHOWN), wishes, facets)
+        return replace(replies.nothing_found(turn, wishes), answered=turn.query)
+    reply = replies.recommendations(turn, subject, turn.page(rows, _SHOWN), wishes, facets)
+    return replace(reply, answered=turn.query)
 
 
 def _shorter_limit(subject: Subject, shown: list[int], limit: float | None) -> float:
@@ -81,5 +81,7 @@ COMMANDS = (
         ),
         one_of=("book", "text"),
         listing=True,
+        featured=True,
+        more_like=("book",),
     ),
 )

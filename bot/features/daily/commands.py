@@ -46,5 +46,6 @@ COMMANDS = (
         "daily_phrase",
         daily_phrase,
         (Arg("about", ArgKind.WORDS), Arg("time", ArgKind.WORDS), Arg("stop", ArgKind.FLAG)),
+        acts=True,
     ),
 )

@@ -5,14 +5,12 @@ import string
 from bot.core.command import Arg, ArgKind, Command
 from bot.core.locale import wording
 from bot.core.reply import MOST_BUTTONS, Button, Item, Known, Line, Reply
-from bot.library.engine import ENGINE_NAMES, engine_named
-from bot.library.names import KINDS, Entity, names_of
+from bot.library.engines import ENGINES
+from bot.library.names import KINDS, Entity, finder_of, names_of
 from bot.turn import Turn
 from engines.text.script import has_japanese
 from storage.rows import WORK_KINDS
 
-_FIRST_QUESTIONS = ("similar_artists", "artist_topics", "phrase", "novel_tags", "similar_books", "opinions")
-_FOR_TEXT = ("novel_tags", "similar_books", "storyline", "next_stanza", "arrange", "sentiment", "translate")
 _EXAMPLE_WORDS = ("about", "query")
 _LONGEST_EXAMPLE = 20
 _PASTED = 150
@@ -27,7 +25,8 @@ def help_(turn: Turn) -> Reply:
 def unknown(turn: Turn, text: str = "") -> Reply:
     message = turn.request.text.strip()
     if text or len(message) > _PASTED or message.count("\n") > 2:
-        return _offer(turn, "guide.text_offer", _FOR_TEXT, {"text": text or message})
+        takers = [c.name for c in turn.commands.values() if c.arg("text") and not c.hidden]
+        return _offer(turn, "guide.text_offer", takers, {"text": text or message})
     for kind in KINDS:
         if len(message) > 1 and (found := names_of(turn.library, kind).find(message)):
             takers = [
@@ -37,7 +36,7 @@ def unknown(turn: Turn, text: str = "") -> Reply:
             return _offer(
                 turn, "guide.name_offer", takers, {kind.value: [name] if kind is ArgKind.TAGS else name}
             )
-    examples = (_example(turn, turn.commands[name]) for name in _FIRST_QUESTIONS if name in turn.commands)
+    examples = (_example(turn, command) for command in turn.commands.values() if command.featured)
     runnable = [example.button for example in examples if example.button and example.button.args][:3]
     hint = turn.say("guide.not_understood" if message else "guide.empty")
     lines = (Line(hint), *(Line(button.label, "quote") for button in runnable))
@@ -45,9 +44,7 @@ def unknown(turn: Turn, text: str = "") -> Reply:
     return Reply(lines=lines, buttons=buttons, status="not_found" if message else "ask")
 
 
-def _offer(
-    turn: Turn, question: str, commands: list[str] | tuple[str, ...], args: dict[str, object]
-) -> Reply:
+def _offer(turn: Turn, question: str, commands: list[str], args: dict[str, object]) -> Reply:
     buttons = tuple(Button(turn.say(f"commands.{name}.action"), name, args) for name in commands)
     return Reply(lines=(Line(turn.say(question)),), buttons=buttons, status="ask")
 
@@ -69,26 +66,24 @@ def _example(turn: Turn, command: Command) -> Item:
     for name, value in wording(turn.lang).get(f"commands.{command.name}.example_args", ()):
         args[name] = Known(value)
     label = template.format(**shown)
-    runs = (
-        all(args.values()) and _has_data(turn, command) and command.name not in ("forget_me", "daily_phrase")
-    )
+    runs = all(args.values()) and _has_data(turn, command) and not command.acts
     button = Button(label, command.name, args) if runs else None
     return Item("command", command.name, label, turn.say(f"commands.{command.name}.help"), button=button)
 
 
 def _has_data(turn: Turn, command: Command) -> bool:
-    feature = command.feature
-    if feature not in ENGINE_NAMES:
+    if (engine := ENGINES.get(command.engine or command.feature)) is None:
         return True
-    engine = engine_named(feature)
-    return turn.library.derived(("has data", feature), engine.needs, lambda: turn.library.has_data(engine))
+    return turn.library.derived(
+        ("has data", engine.name), engine.needs, lambda: turn.library.has_data(engine)
+    )
 
 
 def _specimen(turn: Turn, kind: ArgKind) -> Entity | None:
     """An early, short and unambiguous name, in the member's language if there is one."""
 
     def choose() -> Entity | None:
-        names = names_of(turn.library, kind)
+        names = finder_of(turn.library, kind)
         clear = [
             e
             for e in names.entities[:300]
@@ -101,6 +96,6 @@ def _specimen(turn: Turn, kind: ArgKind) -> Entity | None:
 
 
 COMMANDS = (
-    Command("help", help_),
-    Command("unknown", unknown, (Arg("text", ArgKind.TEXT),), hidden=True),
+    Command("help", help_, interrupts=True),
+    Command("unknown", unknown, (Arg("text", ArgKind.TEXT),), hidden=True, remembered=False),
 )

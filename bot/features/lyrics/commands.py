@@ -14,12 +14,25 @@ _SONG = Arg("song", ArgKind.SONG, required=True)
 _METHOD = Arg("method", ArgKind.CHOICE, choices=("default", "paper"))
 
 COMMANDS = (
-    Command("similar_artists", similar_artists, (_ARTIST, _METHOD), listing=True),
-    Command("artist_topics", artist_topics, (_ARTIST,), listing=True),
+    Command(
+        "similar_artists",
+        similar_artists,
+        (_ARTIST, _METHOD),
+        listing=True,
+        featured=True,
+        more_like=("artist",),
+    ),
+    Command("artist_topics", artist_topics, (_ARTIST,), listing=True, featured=True),
     Command("topics", topics, listing=True),
-    Command("topic_artists", topic_artists, (Arg("about", ArgKind.WORDS, required=True),), listing=True),
+    Command(
+        "topic_artists",
+        topic_artists,
+        (Arg("about", ArgKind.WORDS, required=True),),
+        listing=True,
+        more_like=("topic",),
+    ),
     Command("artist_songs", artist_songs, (_ARTIST, _ABOUT), listing=True),
-    Command("phrase", phrase, (_ABOUT, _ANY_ARTIST, Arg("seed", ArgKind.STATE)), listing=True),
+    Command("phrase", phrase, (_ABOUT, _ANY_ARTIST, Arg("seed", ArgKind.STATE)), listing=True, featured=True),
     Command("lyrics", lyrics, (_SONG, _ANY_ARTIST, Arg("about", ArgKind.STATE)), listing=True, private=True),
     Command("artist_timeline", artist_timeline, (_ARTIST,), hidden=True),
     Command(

@@ -99,6 +99,6 @@ def quote(turn: Turn, scope: Scope, phrases: Sequence[Phrase]) -> list[Quote]:
 
 def is_as_learnt(turn: Turn, book: Songbook, song: int, work: Work) -> bool:
     """The model knows lines by their numbers, which mean nothing once a song is edited."""
-    if turn.models[ENGINE.name].manifest.revisions["songs"] == turn.library.catalogue.revisions()["songs"]:
+    if turn.models.load(ENGINE).manifest.revisions["songs"] == turn.library.catalogue.revisions()["songs"]:
         return True
     return reads_as_indexed(book.model.index, song, analyse(work.text, work.lang))

@@ -16,6 +16,8 @@ COMMANDS = (
             Arg("alpha", ArgKind.NUMBER, maximum=1),
             Arg("pattern", ArgKind.CHOICE, choices=tuple(PATTERNS)),
         ),
+        featured=True,
+        more_like=("novel",),
         one_of=("novel", "text"),
         listing=True,
     ),

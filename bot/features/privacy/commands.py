@@ -63,8 +63,10 @@ def forget_me(turn: Turn) -> Reply:
 
 
 def erase_me(turn: Turn, sure: bool) -> Reply:
-    said = turn.say("privacy.erased", count=turn.erase_member()) if sure else turn.say("privacy.not_erased")
-    return Reply(lines=(Line(said),))
+    said = (
+        turn.say("privacy.erased", count=_own_rows(turn).count()) if sure else turn.say("privacy.not_erased")
+    )
+    return Reply(lines=(Line(said),), erases=sure)
 
 
 def feedback(turn: Turn, thumb: str = "", subject: int | None = None, text: str = "") -> Reply:
@@ -74,10 +76,11 @@ def feedback(turn: Turn, thumb: str = "", subject: int | None = None, text: str 
     if text:
         return Reply(lines=(Line(turn.say("feedback.comment_kept")),), resolved={"comment": text})
     if thumb:
-        comment = Button(turn.say("feedback.comment"), "feedback", turn.args, replace=True, form=True)
+        comment = Button(turn.say("feedback.comment"), "feedback", dict(turn.args), replace=True, form=True)
         return Reply(lines=(Line(turn.say("feedback.thanks")),), buttons=(comment,))
     thumbs = (
-        turn.again(sign, replace=True, thumb=name, subject=turn.parent) for name, sign in _THUMBS.items()
+        turn.again(sign, replace=True, thumb=name, subject=turn.query.parent)
+        for name, sign in _THUMBS.items()
     )
     return Reply(lines=(Line(turn.say("feedback.question")),), buttons=tuple(thumbs))
 
@@ -89,10 +92,10 @@ _FEEDBACK = (
 )
 
 COMMANDS = (
-    Command("privacy", privacy),
-    Command("forget_me", forget_me),
+    Command("privacy", privacy, interrupts=True),
+    Command("forget_me", forget_me, acts=True, interrupts=True),
     Command("my_rows", my_rows, private=True, hidden=True),
     Command("opt_out", opt_out, (Arg("out", ArgKind.STATE, required=True),), private=True, hidden=True),
     Command("erase_me", erase_me, (Arg("sure", ArgKind.STATE, required=True),), hidden=True),
-    Command("feedback", feedback, _FEEDBACK, private=True, hidden=True),
+    Command("feedback", feedback, _FEEDBACK, private=True, hidden=True, remembered=False, rates=True),
 )

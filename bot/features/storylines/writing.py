@@ -54,8 +54,9 @@ def arrange(turn: Turn, text: str, method: str = "default") -> Reply:
     reading = read(turn, None, written, method, cut_unbroken=False)
     stanzas = reading.lyrics.lines
     if len(stanzas) == 1:
-        turn.awaiting = ("text",)
-        raise Unanswerable("ask", "storylines.nothing_to_arrange")
+        return Reply(
+            lines=(Line(turn.say("storylines.nothing_to_arrange")),), status="ask", awaiting=("text",)
+        )
     if len(stanzas) > MOST_STANZAS:
         raise Unanswerable("refused", "storylines.too_many_stanzas", count=len(stanzas), most=MOST_STANZAS)
     placed = _by_chain(reading) if method == "paper" else _by_cues(reading)

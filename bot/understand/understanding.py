@@ -1,9 +1,12 @@
 """From a sentence and its conversation to a command and its arguments."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from bot.core.command import FREE_TEXT_ARGS, NAME_ARGS, WORK_ARGS, ArgKind, Command
+from bot.core.query import Query
+from bot.library.library import Library
 from bot.library.names import KINDS, Names, names_of
 from bot.turn import Turn
 from bot.understand import options
@@ -17,50 +20,54 @@ _JOINER = re.compile(r"(\s*(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“�
 _MOST_TAG_PIECES = 60
 
 
-def route(turn: Turn, context: Context | None) -> dict[str, Any]:
-    """Sets the turn's command and language, and gives its arguments."""
+def readings(turn: Turn, context: Context | None) -> Iterator[Query]:
+    """The message as it is understood, step by step. The last stands, also if the next step ends the turn."""
     message, assigned = options.split_assignments(_ADDRESS.sub("", turn.request.text), turn.commands)
     if (named := _by_command_name(turn, message, bool(assigned))) is not None:
-        return named | assigned
-    indexes = [names_of(turn.library, kind) for kind in KINDS]
-    read = parse(message, indexes)
-    turn.lang = _language_of(read.rest) or turn.lang
+        yield named.with_args(**assigned)
+        return
+    read = parse(message, [names_of(turn.library, kind) for kind in KINDS if kind is not ArgKind.AUTHOR])
+    yield (query := Query(_language_of(read.rest) or turn.lang))
+    yield _in_context(turn.asking(query), context and context.speaking(query.lang), message, read, assigned)
+
+
+def warm(library: Library) -> None:
+    parse("warm 準備", [])
+
+
+def _in_context(
+    turn: Turn, context: Context | None, message: str, read: Parse, assigned: dict[str, Any]
+) -> Query:
     if context is not None:
         asked = context.answer(message, read) if context.last.awaiting else None
-        if asked is not None:
-            turn.lang = context.last.lang
-            return asked
-        if (followed := context.follow(read)) is not None:
+        if followed := asked or context.follow(read):
             return followed
     if read.intent not in turn.commands or read.intent == UNKNOWN:
-        return {}
+        return turn.query
     command = turn.commands[read.intent]
-    turn.command = command.name
     args = _slot_arguments(turn, command, read)
     chosen = options.options_in(command, read.rest) | assigned
     if context is not None and not read.slots and not turn.request.attachment:
         if (place := options.place_in(read.rest)) and not command.arg("time"):
-            args = context.about_item(place)
-        elif chosen and "THIS" not in read.cues and context.last.asked.command == command.name:
+            return context.about_item(command, place).with_args(**chosen)
+        if chosen and "THIS" not in read.cues and context.last.asked.command == command.name:
             return context.refine(chosen)
     if command.arg("target") and (text := args.get("text") or _foreign_words(read.rest)):
         args = _to_translate(text, turn.lang)
-    return args | chosen
+    return Query(turn.lang, command.name, args | chosen)
 
 
-def _by_command_name(turn: Turn, message: str, has_assignments: bool) -> dict[str, Any] | None:
+def _by_command_name(turn: Turn, message: str, has_assignments: bool) -> Query | None:
     """`similar_artists X`, or `phrase about=rain`. A plain word such as "lyrics" may also open a sentence."""
     name, *rest = message.split(maxsplit=1) or [""]
     command = turn.commands.get(name.lower().strip("/:").replace("-", "_"))
     is_marked = "_" in name or name.startswith("/") or name.lower() in ("sentiment:", "opinions:")
     if command is None or command.hidden or (rest and not is_marked):
         return None
-    turn.command = command.name
-    if not has_assignments and not rest:
-        turn.lang = "en" if not turn.request.locale else turn.lang
+    lang = turn.lang if has_assignments or rest or turn.request.locale else "en"
     kinds = (ArgKind.TEXT,) if rest and "\n" in message else (*NAME_ARGS, *FREE_TEXT_ARGS)
     arg = command.arg_of_kind(*kinds)
-    return {arg.name: options.unquoted(rest[0])} if rest and arg else {}
+    return Query(lang, command.name, {arg.name: options.unquoted(rest[0])} if rest and arg else {})
 
 
 def _language_of(rest: str) -> str | None:

@@ -1,0 +1,5 @@
+"""One work's card."""
+
+from bot.core.command import Command
+
+COMMANDS: tuple[Command, ...] = ()
