@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from sqlite_utils import Database
 
@@ -15,6 +15,17 @@ from storage.usage import Row
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 _TYPES: dict[str, Any] = dict.fromkeys(Row._fields, str)
 _TYPES |= dict.fromkeys(("id", "sample", "parent", "position"), int) | {"latency_ms": float}
+
+
+class Titled(NamedTuple):
+    """A work of the catalogue, under the id that the log knows it by."""
+
+    number: int
+    id: str
+    kind: str
+    lang: str
+    title: str
+    creator: str
 
 
 def _dated(rows: Iterable[Row], zone: tzinfo) -> Iterator[list[Any]]:
@@ -45,12 +56,15 @@ def write_jsonl(rows: Iterable[Row], zone: tzinfo, file: TextIO) -> None:
         file.write(f'{plain[:-1]}, "args": {args}, "shown": {shown}}}\n')
 
 
-def write_sqlite(rows: Iterable[Row], zone: tzinfo, path: Path) -> None:
-    """Into a new or empty file. The view `shown` has a row for each item shown."""
+def write_sqlite(rows: Iterable[Row], zone: tzinfo, path: Path, works: Iterable[Titled]) -> None:
+    """Into a new or empty file. The view `shown` has a row for each item shown; `works` has titles."""
     with contextlib.closing(Database(path)) as database, database.atomic():
         database.table("interactions").create(_TYPES, pk="id")
         insert = f"INSERT INTO interactions VALUES ({', '.join('?' * len(_TYPES))})"
         database.conn.executemany(insert, _dated(rows, zone))
+        columns = dict.fromkeys(Titled._fields, str) | {"number": int}
+        database.table("works").create(columns, pk="number").create_index(["id"])
+        database.conn.executemany(f"INSERT INTO works VALUES ({', '.join('?' * len(columns))})", works)
         fields = ", ".join(
             f"json_extract(value, '$.{name}') AS {name}" for name in ("position", "kind", "id", "label")
         )

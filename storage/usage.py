@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from storage.log import Log, milliseconds
 
 _PAGE = 2000
+_IS_USE = "command != 'feedback'"  # rating an answer takes up to three rows, and none of them is a request
 
 
 class Row(NamedTuple):
@@ -31,6 +32,17 @@ class Row(NamedTuple):
     comment: str | None
     args: str
     shown: str
+
+
+class Listing(NamedTuple):
+    """One list of items, as JSON, and the answers that showed it."""
+
+    model: str
+    lang: str
+    shown: str
+    rows: list[int]
+    first: int  # times, in milliseconds
+    last: int
 
 
 @dataclass(frozen=True)
@@ -84,20 +96,41 @@ class Usage:
     def count(self) -> int:
         return int(self._select("count(*)")[0][0])
 
+    def requests(self) -> int:
+        return int(self._select("count(*)", _IS_USE)[0][0])
+
     def events(self) -> list[tuple[Any, ...]]:
-        """id, time, user, latency, parent, position, first position shown, items shown, and then
-        platform, command, via and status, joined by spaces."""
+        """Of each request: id, time, user, latency, parent, position, first position shown, items shown,
+        and then platform, command, via, status and how well a search matched, joined by spaces."""
         columns = """id, time, user, latency_ms, ifnull(parent, 0), ifnull(position, 0),
             ifnull(json_extract(shown, '$[0].position'), 0), json_array_length(shown),
-            platform || ' ' || command || ' ' || via || ' ' || status"""
-        return self._select(columns, ending="ORDER BY id")
+            platform || ' ' || command || ' ' || via || ' ' || status || ' '
+                || ifnull(json_extract(args, '$.match'), '')"""
+        return self._select(columns, _IS_USE, "ORDER BY id")
 
-    def shown_by(self, command: str) -> list[tuple[int, str, str]]:
-        """The id, language and items (as JSON) of each answer to a command."""
-        return self._select("id, lang, shown", "command = ? AND status = 'ok'", "ORDER BY id", command)
+    def listings(self, command: str) -> list[Listing]:
+        """What a command's answers showed, the latest last."""
+        columns = "model, lang, shown, json_group_array(id), min(time), max(time)"
+        ending = "GROUP BY model, lang, shown ORDER BY max(id)"
+        rows = self._select(columns, "command = ? AND status = 'ok'", ending, command)
+        return [
+            Listing(model, lang, shown, json.loads(ids), *times) for model, lang, shown, ids, *times in rows
+        ]
 
-    def args_of(self, *commands: str) -> list[tuple[str, int, str, dict[str, Any]]]:
-        """The command, time, user and arguments of each answer to these commands."""
-        condition = "command IN (SELECT value FROM json_each(?)) AND status = 'ok'"
-        rows = self._select("command, time, user, args", condition, "ORDER BY id", json.dumps(commands))
-        return [(command, time, user, json.loads(args)) for command, time, user, args in rows]
+    def args_of(self, command: str) -> list[dict[str, Any]]:
+        """The arguments of each answer to a command."""
+        rows = self._select("args", "command = ? AND status = 'ok'", "", command)
+        return [json.loads(args) for (args,) in rows]
+
+    def ratings(self) -> list[tuple[int, str, dict[str, Any], str | None]]:
+        """The time, user and arguments of each thumb or comment, and the command that it was about."""
+        about = """(SELECT command FROM interactions AS rated
+            WHERE rated.id = json_extract(interactions.args, '$.subject'))"""
+        condition = f"NOT {_IS_USE} AND status = 'ok' AND json_extract(args, '$.thumb') IS NOT NULL"
+        rows = self._select(f"time, user, args, {about}", condition, "ORDER BY id")
+        return [(time, user, json.loads(args), command) for time, user, args, command in rows]
+
+    def themes_sought(self) -> list[tuple[str, str, str, int]]:
+        """How often each command was asked for each theme of the lexicon, by how well it matched."""
+        columns = "command, json_extract(args, '$.theme') AS theme, json_extract(args, '$.match'), count(*)"
+        return self._select(columns, "theme IS NOT NULL", "GROUP BY 1, 2, 3")

@@ -18,6 +18,7 @@ from bot.core.errors import OperatorError
 from bot.core.locale import LANGUAGES
 from bot.core.request import TERMINAL
 from storage.home import Home
+from storage.rows import WORK_KINDS
 from storage.usage import Selection, Usage
 
 _PLATFORMS = ("slack", "discord", TERMINAL)
@@ -119,7 +120,14 @@ def export(form: str | None, output: Path | None, zone: ZoneInfo, **filters: Any
         return
     with _replacing(home, output) as draft:
         if form == "sqlite":
-            formats.write_sqlite(rows, zone, draft)
+            works = (
+                formats.Titled(
+                    work.id, work.external_id or f"#{work.id}", kind, work.lang, work.title, work.creator
+                )
+                for kind in WORK_KINDS
+                for work in home.catalogue.headings(kind)
+            )
+            formats.write_sqlite(rows, zone, draft, works)
         else:
             with draft.open("w", encoding="utf-8-sig" if form == "csv" else "utf-8", newline="") as file:
                 write(rows, zone, file)
@@ -173,8 +181,8 @@ def report(output: Path | None, as_json: bool, lang: str | None, zone: ZoneInfo,
     terminal = chosen.pop("include_terminal") or TERMINAL in chosen["platform"]
     sample, left_out = chosen.pop("include_sample"), chosen.pop("without_topic")
     selection = replace(_selection(home, zone, **chosen), terminal=terminal, sample=sample, scheduled=False)
-    features = {name: command.feature for name, command in all_commands().items()}
-    figures = figures_of(Library(home, load_settings().encoder), selection, zone, features, lang, left_out)
+    library = Library(home, load_settings().encoder)
+    figures = figures_of(library, selection, zone, all_commands(), lang, left_out)
     text = json.dumps(figures, ensure_ascii=False, indent=1) if as_json else page_of(figures, lang)
     if as_json and output is None:
         click.echo(text)
@@ -182,5 +190,8 @@ def report(output: Path | None, as_json: bool, lang: str | None, zone: ZoneInfo,
     with _replacing(home, output := output or Path("meguri-report.html")) as draft:
         draft.write_text(text, "utf-8")
     click.echo(f"Wrote {output}: {figures['overall']['requests']:,} requests.")
-    if not figures["overall"]["requests"] and not (terminal and sample):
-        click.echo("The terminal and the sample count only with --include-terminal and --include-sample.")
+    urgent = [
+        "\n  ".join([action["text"], *action["run"]]) for action in figures["actions"] if action["urgent"]
+    ]
+    for news in filter(None, [figures["empty"], *urgent]):
+        click.echo(news)

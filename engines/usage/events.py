@@ -46,17 +46,18 @@ class Events:
     command: Labels
     via: Labels
     status: Labels
+    match: Labels  # of a search: "good", "weak" or "none"; otherwise empty
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[Any]]) -> "Events":
-        """Rows in the order of the fields, the last four joined by spaces."""
+        """Rows in the order of the fields, the last five joined by spaces."""
 
         def column(place: int, dtype: type = np.int64) -> NDArray[Any]:
             return np.array([row[place] for row in rows], dtype)
 
         users, kinds = (Labels.of([row[place] for row in rows]) for place in (2, 8))
         parent, position, first_shown, shown = map(column, range(4, 8))
-        labels = map(kinds.field, range(4))
+        labels = map(kinds.field, range(5))
         return cls(
             column(0), column(1), users.codes, column(3, float), parent, position, first_shown, shown, *labels
         )

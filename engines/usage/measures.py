@@ -10,6 +10,7 @@ from engines.usage.events import Events, Integers, Mask
 
 _Z_95 = 1.959964
 _DEEPEST_POSITION = 10
+_AT_ONCE_MS = 60_000
 
 
 class Rate(NamedTuple):
@@ -35,7 +36,7 @@ def distinct(values: Integers) -> int:
     return int(np.count_nonzero(np.bincount(values)))
 
 
-def position_effect(positions: Sequence[float], clicks: Sequence[int]) -> float | None:
+def position_effect(positions: Sequence[float], clicks: Sequence[float]) -> float | None:
     """Spearman's correlation of place in a list with rank by clicks: 1 when higher always means more."""
     if len(set(positions)) < 3 or len(set(clicks)) < 2:
         return None
@@ -47,6 +48,19 @@ def position_effect(positions: Sequence[float], clicks: Sequence[int]) -> float 
 def followed_by(events: Events, replies: Mask, clicks: Mask) -> Rate:
     """How many of the replies led to at least one of the clicks."""
     return rate(distinct(events.parent[clicks & events.child_of(replies)]), replies.sum())
+
+
+def repeated_at_once(events: Events, fresh: Mask) -> Mask:
+    """The requests whose member's next one, within a minute, was one of `fresh` with the same command."""
+    this, following = events.by_member[:-1], events.by_member[1:]
+    repeated = np.zeros(len(events), bool)
+    repeated[this] = (
+        fresh[following]
+        & (events.user[this] == events.user[following])
+        & (events.command.codes[this] == events.command.codes[following])
+        & (events.time[following] - events.time[this] <= _AT_ONCE_MS)
+    )
+    return repeated
 
 
 def click_through(events: Events, replies: Mask) -> dict[int, Rate]:
@@ -89,8 +103,9 @@ def paths(events: Events) -> list[tuple[str, str, Rate]]:
     return sorted(found, key=lambda path: (-path[2].hits, path[:2]))
 
 
-def latency(events: Events, requests: Mask) -> dict[str, float]:
+def latency(events: Events, requests: Mask) -> dict[str, float] | None:
     """In milliseconds."""
-    times = events.latency[requests]
+    if not len(times := events.latency[requests]):
+        return None
     median, p95, p99 = np.percentile(times, (50, 95, 99)).tolist()
     return {"mean": float(times.mean()), "median": median, "p95": p95, "p99": p99}

@@ -131,8 +131,10 @@ def test_days_are_those_of_the_stated_time_zone(make_bot):
 
 
 @pytest.mark.parametrize("lang", ["ja", "en"])
-def test_comments_are_classified_and_stay_text_in_the_page(make_bot, tmp_path, lang):
-    bot = make_bot("lyrics", "opinions")
+def test_comments_stay_text_in_the_page(make_bot, tmp_path, lang):
+    bot = make_bot(
+        "lyrics",
+    )
     member = Member(bot)
     comment(member, "Wonderful, I love it. Excellent and beautiful!")
     comment(member, "Terrible and boring, a waste of money <script>alert(1)</script>", thumb=1)
@@ -165,6 +167,8 @@ def test_exports_open_in_pandas_and_hold_no_formula_or_key(make_bot, tmp_path):
     assert pd.read_json(tmp_path / "log.jsonl", lines=True).comment.iloc[-1] == '=HYPERLINK("x"),\nいいね'
     shown = sqlite3.connect(tmp_path / "log.sqlite").execute("SELECT interaction, position, kind FROM shown")
     assert shown.fetchall() == [(1, 1, "line")]
+    titled = sqlite3.connect(tmp_path / "log.sqlite").execute("SELECT title FROM works WHERE number = 7")
+    assert titled.fetchall() == [(bot.home.catalogue.work(7).title,)]
 
 
 def test_an_export_never_overwrites_the_log(make_bot):

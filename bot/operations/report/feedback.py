@@ -1,49 +1,54 @@
-"""What members said: section 6.2 of the Lyric Jumper paper."""
+"""What members said of the answers: section 6.2 of the Lyric Jumper paper."""
 
 from collections import Counter
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.library.engines import ENGINES
 from bot.library.library import Library
 from engines.usage.measures import rate
+from storage import corrections
 from storage.usage import Usage
+
+# The member's own thumb decides, since a classifier takes a polite complaint for praise.
+_POLARITIES = {"up": "positive", "down": "negative"}
 
 
 def feedback(library: Library, usage: Usage, zone: ZoneInfo) -> dict[str, Any]:
-    thumbs: dict[tuple[str, int | None], str] = {}  # a member's last word on a reply is the one that counts
+    thumbs: dict[tuple[str, int | None], tuple[str, str | None]] = {}  # the last word on a reply counts
     comments = []
-    flaggers: dict[tuple[int, str], set[str]] = {}
-    for command, time, user, args in usage.args_of("feedback", "flag_topic"):
-        if command == "flag_topic":
-            flaggers.setdefault((args["work"], args["topic"]), set()).add(user)
-        elif "thumb" in args:
-            thumbs[user, args.get("subject")] = args["thumb"]
-            if "comment" in args:
-                day = str(datetime.fromtimestamp(time / 1000, zone).date())
-                comments.append({"day": day, "thumb": args["thumb"], "text": args["comment"]})
-    classifier = library.model_or_none(ENGINES["opinions"]) if comments else None
-    for comment in comments:
-        positive = classifier and classifier.positive_probability(
-            comment["text"], classifier.language_of(comment["text"])
-        )
-        comment["polarity"] = (
-            "unclassified" if positive is None else "positive" if positive > 0.5 else "negative"
-        )
+    for time, user, args, command in usage.ratings():
+        thumbs[user, args.get("subject")] = args["thumb"], command
+        if "comment" in args:
+            comments.append(
+                {
+                    "day": str(datetime.fromtimestamp(time / 1000, zone).date()),
+                    "thumb": args["thumb"],
+                    "text": args["comment"],
+                    "command": command,
+                    "polarity": _POLARITIES[args["thumb"]],
+                }
+            )
+    counts = Counter(thumbs.values())
+    rated = sorted(
+        {command for _, command in counts if command}, key=lambda name: (-counts["down", name], name)
+    )
     return {
-        "thumbs_up": rate(Counter(thumbs.values())["up"], len(thumbs)),
+        "thumbs_up": rate(sum(thumb == "up" for thumb, _ in thumbs.values()), len(thumbs)),
+        "commands": {name: {"up": counts["up", name], "down": counts["down", name]} for name in rated},
         "polarities": dict(Counter(comment["polarity"] for comment in comments)),
         "comments": comments[::-1],
-        "flags": _flags(library, flaggers),
+        "flags": _open_topic_flags(library, usage),
     }
 
 
-def _flags(library: Library, flaggers: dict[tuple[int, str], set[str]]) -> list[dict[str, Any]]:
-    songs = library.catalogue.works_by_id(work for work, _ in flaggers)
-    flags = [
-        {"song": songs[work].title, "artist": songs[work].creator, "topic": topic, "members": len(members)}
-        for (work, topic), members in flaggers.items()
-        if work in songs
+def _open_topic_flags(library: Library, usage: Usage) -> list[dict[str, Any]]:
+    selected = {(args["work"], args["topic"]) for args in usage.args_of("flag_topic")}
+    flags = [flag for flag in corrections.flags(library.home.log) if (flag.work, flag.topic) in selected]
+    songs = library.catalogue.works_by_id(flag.work for flag in flags)
+    moved = corrections.read(library.catalogue, "song_topic")
+    return [
+        {"song": song.title, "artist": song.creator, "topic": flag.topic, "members": flag.members}
+        for flag in flags
+        if (song := songs.get(flag.work)) and str(flag.work) not in moved
     ]
-    return sorted(flags, key=lambda flag: flag["members"], reverse=True)

@@ -2,14 +2,20 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from bot.core.command import Command
+from bot.core.locale import listed, say
+from bot.core.query import UNKNOWN
 from bot.library.engines import ENGINES
 from bot.library.library import Library
+from bot.operations.report import health
+from bot.operations.report.actions import Advisor
 from bot.operations.report.feedback import feedback
 from bot.operations.report.topics import topic_clicks
 from engines.usage import measures
@@ -20,58 +26,81 @@ from storage.usage import Selection, Usage
 Figures = dict[str, Any]
 
 _ARTIST_PAGES = ("similar_artists", "artist_topics", "artist_songs")
-_LISTS = ("similar_artists", "topic_artists", "novel_tags", "novel_search", "similar_books", "opinions")
+# Each filter's option, and the selection's fields without it.
+_UNFILTERED: dict[str, dict[str, Any]] = {
+    "since": {"since": None},
+    "until": {"before": None},
+    "platform": {"platforms": ()},
+    "workspace": {"workspaces": ()},
+    "terminal": {"terminal": True},
+    "sample": {"sample": True},
+}
 
 
 def figures_of(
     library: Library,
     selection: Selection,
     zone: ZoneInfo,
-    features: Mapping[str, str],
+    commands: Mapping[str, Command],
     lang: str,
     left_out: Sequence[str] = (),
 ) -> Figures:
-    """`features` gives each command's feature; `left_out` names topics for the second correlation."""
+    """`left_out` names topics for the second correlation."""
     usage = Usage(library.home.log, selection)
     events = Events.of(usage.events())
     everything, answered = np.ones(len(events), bool), events.status.among({"ok"})
     platforms = {name: events.platform.among({name}) for name in sorted(events.platform.names)}
-    commands = {name: events.command.among({name}) for name in events.command.names}
-    areas = {area: events.command.among({c for c in features if features[c] == area}) for area in ENGINES}
+    uses = {name: events.command.among({name}) for name in events.command.names}
+    uses = dict(sorted(uses.items(), key=lambda entry: (-entry[1].sum(), entry[0])))
+    areas = {
+        area: events.command.among({name for name, command in commands.items() if command.feature == area})
+        for area in ENGINES
+    }
     typed = events.via.among({"sentence", "slash"})
-    figures: Figures = _plain(
-        {
-            "scope": _scope(selection, events, zone),
-            "overall": measures.visits(events, everything),
-            "platforms": {name: measures.visits(events, used) for name, used in platforms.items()},
-            "months": _months(events, platforms, zone),
-            "commands": [
-                {
-                    "command": name,
-                    "requests": int(used.sum()),
-                    "platforms": {platform: int((used & on).sum()) for platform, on in platforms.items()},
-                    "latency_ms": measures.latency(events, used),
-                }
-                for name, used in sorted(commands.items(), key=lambda entry: (-entry[1].sum(), entry[0]))
-            ],
-            "topics": topic_clicks(usage, events, lang, left_out),
-            **_journeys(events, answered),
-            "feedback": feedback(library, usage, zone),
-            "areas": {area: measures.visits(events, used) for area, used in areas.items() if used.any()},
-            "click_through": {
-                name: measures.click_through(events, commands[name] & answered)
-                for name in _LISTS
-                if name in commands
-            },
-            "paths": [{"from": a, "to": b, "share": share} for a, b, share in measures.paths(events)],
-            "not_understood": measures.rate(
-                (typed & events.command.among({"unknown"}) & events.status.among({"not_found"})).sum(),
-                typed.sum(),
-            ),
-            "latency_ms": measures.latency(events, everything) if len(events) else None,
-        }
-    )
-    return figures
+    lost = typed & events.command.among({UNKNOWN}) & events.status.among({"not_found"})
+    searches = health.searches(events, commands)
+    figures: Figures = {
+        "scope": _scope(selection, events, zone),
+        "empty": None if len(events) else _why_empty(library, selection, lang),
+        "overall": measures.visits(events, everything),
+        "outcomes": {name: health.outcomes(events, used) for name, used in uses.items()},
+        "recent": health.outcomes(events, health.recent(events)),
+        "timeline": health.timeline(events, zone),
+        "searches": searches,
+        "platforms": {name: measures.visits(events, used) for name, used in platforms.items()},
+        "months": _months(events, platforms, zone),
+        "commands": [
+            {
+                "command": name,
+                "requests": int(used.sum()),
+                "platforms": {platform: int((used & on).sum()) for platform, on in platforms.items()},
+                "latency_ms": measures.latency(events, used),
+            }
+            for name, used in uses.items()
+        ],
+        "topics": topic_clicks(usage, events, lang, zone, left_out),
+        **_journeys(events, answered),
+        "feedback": feedback(library, usage, zone),
+        "areas": {area: measures.visits(events, used) for area, used in areas.items() if used.any()},
+        "click_through": {name: measures.click_through(events, uses[name] & answered) for name in searches},
+        "paths": [{"from": a, "to": b, "share": share} for a, b, share in measures.paths(events)],
+        "not_understood": measures.rate(lost.sum(), typed.sum()),
+        "latency_ms": measures.latency(events, everything),
+    }
+    figures["actions"] = Advisor(library, commands, lang).actions(usage, events, figures)
+    return {name: _plain(value) for name, value in figures.items()}
+
+
+def _why_empty(library: Library, selection: Selection, lang: str) -> str:
+    """Names the fewest filters without which there would be something to report."""
+    in_force = [name for name, fields in _UNFILTERED.items() if replace(selection, **fields) != selection]
+    for size in range(1, len(in_force) + 1):
+        for names in itertools.combinations(in_force, size):
+            lifted = {field: value for name in names for field, value in _UNFILTERED[name].items()}
+            if count := Usage(library.home.log, replace(selection, **lifted)).requests():
+                causes = listed(lang, (say(lang, f"report.empty.{name}") for name in names))
+                return say(lang, "report.empty.filtered", count=count, causes=causes)
+    return say(lang, "report.empty.log")
 
 
 def _scope(selection: Selection, events: Events, zone: ZoneInfo) -> Figures:

@@ -1,13 +1,20 @@
 """The figures as one HTML file that needs nothing else."""
 
+import functools
 import math
 from pathlib import Path
+from typing import get_args
 
 import jinja2
 
 from bot.charts.canvas import PALETTE
-from bot.core.locale import say
+from bot.core.locale import listed, say, wording
+from bot.core.reply import Status
 from bot.operations.report.figures import Figures
+from bot.operations.report.health import FAILURES
+from bot.operations.report.names import command_name
+
+_MOST_LISTED = 50  # comments, flags or topics in one table
 
 
 def _axis_top(highest: int) -> int:
@@ -24,12 +31,20 @@ def page_of(figures: Figures, lang: str) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters["number"] = "{:,}".format
-    environment.filters["zip"] = zip
-    environment.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
-
-    def words(key: str, **values: object) -> str:
-        return say(lang, f"report.{key}", **values)
-
-    environment.globals.update(t=words, palette=PALETTE, axis_top=_axis_top)
+    environment.filters.update(
+        number="{:,}".format,
+        zip=zip,
+        percent=lambda share: "–" if share is None else f"{share:.1%}",
+        command=functools.partial(command_name, lang),
+        listed=functools.partial(listed, lang),
+    )
+    environment.globals.update(
+        t=lambda key, **values: say(lang, f"report.{key}", **values),
+        named=lambda group, name: wording(lang).get(f"report.{group}.{name}", name),
+        failures_in=lambda counts: sum(counts.get(status, 0) for status in FAILURES),
+        statuses=get_args(Status),
+        palette=PALETTE,
+        axis_top=_axis_top,
+        most_listed=_MOST_LISTED,
+    )
     return environment.get_template("page.html").render(lang=lang, **figures)

@@ -1,57 +1,120 @@
 """Clicks on the list of topics: figure 8 of the Lyric Jumper paper."""
 
-import functools
 import json
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from bot.core.errors import OperatorError
 from engines.usage import measures
 from engines.usage.events import Events
-from storage.usage import Usage
+from storage.usage import Listing, Usage
+
+# With less, one member's whim would set the ranks.
+_FEWEST_CLICKS = 20
+_FEWEST_SHOWINGS = 10
 
 
-def topic_clicks(usage: Usage, events: Events, lang: str, left_out: Sequence[str]) -> dict[str, Any]:
-    lists = usage.shown_by("topics")
-    items_of = functools.cache(lambda shown: {item["position"]: item for item in json.loads(shown)})
-    showings, positions, labels = Counter[str](), Counter[str](), dict[str, str]()
-    names: dict[str, set[str]] = {}
-    # Later lists, and lists in the report's language, have the last word on a topic's name.
-    kinds = Counter((language == lang, shown) for _, language, shown in lists)
-    for (_, shown), times in sorted(kinds.items(), key=lambda kind: kind[0][0]):
-        for position, item in items_of(shown).items():
-            showings[item["id"]] += times
-            positions[item["id"]] += times * position
-            labels[item["id"]] = item["label"]
-            for name in (item["id"], item["label"]):
-                names.setdefault(name.casefold(), set()).add(item["id"])
-    if absent := [name for name in left_out if name.casefold() not in names]:
-        raise OperatorError(f"No list of topics in this part of the log shows {', '.join(absent)}.")
+@dataclass(eq=False)
+class _Topic:
+    id: str = ""
+    label: str = ""
+    names: set[str] = field(default_factory=set)  # whatever `--without-topic` may call it
+    showings: int = 0
+    positions: int = 0  # summed over its showings
+    clicks: int = 0
+    lists_clicked: set[int] = field(default_factory=set)
+    first: float = float("inf")
+    last: int = 0
+    models: set[str] = field(default_factory=set)
 
-    shown_in = {number: shown for number, _, shown in lists}
+    @property
+    def position(self) -> float:
+        return self.positions / self.showings
+
+    @property
+    def rate(self) -> measures.Rate:
+        return measures.rate(len(self.lists_clicked), self.showings)
+
+
+def topic_clicks(
+    usage: Usage, events: Events, lang: str, zone: ZoneInfo, left_out: Sequence[str]
+) -> dict[str, Any]:
+    listings = usage.listings("topics")
+    topic_at = _topics_by_place(listings, lang)
+    listing_of = {row: number for number, listing in enumerate(listings) for row in listing.rows}
     chosen = events.child_of(events.command.among({"topics"})) & (events.position > 0)
-    choices = zip(events.parent_id[chosen].tolist(), events.position[chosen].tolist(), strict=True)
-    clicks = Counter(items_of(shown_in[parent])[at]["id"] for parent, at in choices if parent in shown_in)
-    mean_position = {topic: positions[topic] / showings[topic] for topic in showings}
-    topics = sorted(showings, key=mean_position.__getitem__)
-    excluded = {topic for name in left_out for topic in names[name.casefold()]}
+    for parent, position in zip(
+        events.parent_id[chosen].tolist(), events.position[chosen].tolist(), strict=True
+    ):
+        if topic := topic_at.get((listing_of.get(parent, -1), position)):
+            topic.clicks += 1
+            topic.lists_clicked.add(parent)
 
-    def correlation(among: list[str]) -> dict[str, Any]:
-        rho = measures.position_effect([mean_position[t] for t in among], [clicks[t] for t in among])
-        return {"rho": rho, "topics": len(among)}
-
+    topics = sorted(dict.fromkeys(topic_at.values()), key=lambda topic: topic.position)
+    if absent := [name for name in left_out if not any(name.casefold() in topic.names for topic in topics)]:
+        raise OperatorError(f"No list of topics in this part of the log shows {', '.join(absent)}.")
+    kept = [topic for topic in topics if not topic.names & {name.casefold() for name in left_out}]
+    clicks, labels = sum(topic.clicks for topic in topics), Counter(topic.label for topic in topics)
     return {
         "clicks": [
             {
-                "id": t,
-                "label": labels[t],
-                "position": mean_position[t],
-                "share": measures.rate(clicks[t], clicks.total()),
+                "id": topic.id,
+                "label": topic.label if labels[topic.label] == 1 else f"{topic.label} ({topic.id})",
+                "position": topic.position,
+                "share": measures.rate(topic.clicks, clicks),
+                "chosen": topic.rate,
+                "days": [
+                    str(datetime.fromtimestamp(t / 1000, zone).date()) for t in (topic.first, topic.last)
+                ],
+                "current": listings[-1].model in topic.models,
             }
-            for t in topics
+            for topic in topics
         ],
-        "spearman": correlation(topics),
-        "left_out": [labels[topic] for topic in topics if topic in excluded],
-        "spearman_without": correlation([t for t in topics if t not in excluded]) if excluded else None,
+        "spearman": _correlation(topics),
+        "left_out": [topic.label for topic in topics if topic not in kept],
+        "spearman_without": _correlation(kept) if left_out else None,
     }
+
+
+def _topics_by_place(listings: list[Listing], lang: str) -> dict[tuple[int, int], _Topic]:
+    """The topic at each position of each listing.
+
+    An id names one topic only within one model, and a name in one language only. So showings are of the same
+    topic where they share a model and an id, or the songs' language and a name.
+    """
+    from scipy.cluster.hierarchy import DisjointSet
+
+    same, showings = DisjointSet(), []
+    # Later lists, and lists in the report's language, have the last word on a topic's name.
+    for number, listing in sorted(enumerate(listings), key=lambda entry: entry[1].lang == lang):
+        for item in json.loads(listing.shown):
+            by_id, by_name = ("id", listing.model, item["id"]), ("name", item["id"][:2], item["label"])
+            same.add(by_id)
+            same.add(by_name)
+            same.merge(by_id, by_name)
+            showings.append((number, listing, item, by_id))
+    topics: dict[object, _Topic] = {}
+    places = {}
+    for number, listing, item, key in showings:
+        topic = places[number, item["position"]] = topics.setdefault(same[key], _Topic())
+        topic.id, topic.label = item["id"], item["label"]
+        topic.names |= {item["id"].casefold(), item["label"].casefold()}
+        topic.showings += len(listing.rows)
+        topic.positions += len(listing.rows) * item["position"]
+        topic.first, topic.last = min(topic.first, listing.first), max(topic.last, listing.last)
+        topic.models.add(listing.model)
+    return places
+
+
+def _correlation(topics: list[_Topic]) -> dict[str, Any]:
+    compared = [topic for topic in topics if topic.showings >= _FEWEST_SHOWINGS]
+    clicks = sum(topic.clicks for topic in compared)
+    rates = [len(topic.lists_clicked) / topic.showings for topic in compared]
+    rho = (
+        measures.position_effect([t.position for t in compared], rates) if clicks >= _FEWEST_CLICKS else None
+    )
+    return {"rho": rho, "topics": len(compared), "clicks": clicks}

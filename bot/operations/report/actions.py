@@ -1,0 +1,124 @@
+"""What the operator should do next, ranked by how many requests it would have helped."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from bot.core.command import Command
+from bot.core.locale import listed, say
+from bot.library.engine import Engine
+from bot.library.engines import ENGINES
+from bot.library.library import Library
+from bot.operations.report import health
+from bot.operations.report.names import command_name, theme_name
+from bot.operations.training import condition, encoder_loss, in_order
+from engines.usage.events import Events
+from storage.usage import Usage
+
+_MOST_ACTIONS = 8
+_PATTERN = 3  # fewer cases than this may be one member's slip
+_OFTEN = 0.2  # of a kind of request
+_FAILING = 0.05  # the share of recent requests at which errors or refusals are the bot's problem
+
+
+class Action(NamedTuple):
+    kind: str
+    count: int  # the requests or reports that it concerns
+    text: str
+    run: tuple[str, ...] = ()
+    urgent: bool = False  # members are going unserved
+
+
+class Advisor:
+    def __init__(self, library: Library, commands: Mapping[str, Command], lang: str) -> None:
+        self._library, self._commands, self._lang = library, commands, lang
+
+    def actions(self, usage: Usage, events: Events, figures: Mapping[str, Any]) -> list[Action]:
+        if not len(events):
+            return []
+        found = [
+            *self._models(events),
+            *self._faults(figures),
+            *self._gaps(usage, figures),
+            *self._reports(figures),
+        ]
+        return sorted(found, key=lambda action: (not action.urgent, -action.count))[:_MOST_ACTIONS]
+
+    def _action(self, kind: str, count: int, *run: str, urgent: bool = False, **values: object) -> Action:
+        return Action(
+            kind, count, say(self._lang, f"report.actions.{kind}", count=count, **values), run, urgent
+        )
+
+    def _engines(self, name: str) -> list[Engine[Any]]:
+        command = self._commands.get(name)
+        engine = command and (command.engine or command.feature)
+        return in_order([engine])[::-1] if engine and engine in ENGINES else []
+
+    def _models(self, events: Events) -> Iterator[Action]:
+        conditions = {name: condition(self._library, engine) for name, engine in ENGINES.items()}
+        unavailable, recent = events.status.among({"unavailable"}), health.recent(events)
+        blamed: dict[str, list[str]] = {}  # an engine, and the commands that fail for want of it
+        for name in events.command.names:
+            if (failed := unavailable & events.command.among({name})).any():
+                lacking = (
+                    engine.name for engine in self._engines(name) if conditions[engine.name] != "current"
+                )
+                if (engine_name := next(lacking, "")) or (failed & recent).any():
+                    blamed.setdefault(engine_name, []).append(name)
+        for engine_name, names in blamed.items():
+            count = int((unavailable & events.command.among(names)).sum())
+            commands = listed(self._lang, (command_name(self._lang, name) for name in names))
+            if not engine_name:
+                yield self._action("unavailable", count, "meguri doctor", urgent=True, commands=commands)
+            elif conditions[engine_name] == "no data":
+                run = f"meguri import {ENGINES[engine_name].needs[0]} FILE", "meguri train"
+                yield self._action("no_data", count, *run, urgent=True, commands=commands)
+            else:
+                yield self._action(
+                    "no_model", count, f"meguri train {engine_name}", urgent=True, commands=commands
+                )
+        if behind := [
+            n for n, found in conditions.items() if found not in ("current", "no data") and n not in blamed
+        ]:
+            yield self._action("behind", 0, f"meguri train {' '.join(behind)}")
+        if encoder_loss(self._library):
+            yield self._action("no_encoder", 0, "meguri doctor")
+
+    def _faults(self, figures: Mapping[str, Any]) -> Iterator[Action]:
+        recent = figures["recent"]
+        for status, run in (("error", ("meguri doctor",)), ("refused", ())):
+            if (count := recent.get(status, 0)) >= max(_PATTERN, _FAILING * sum(recent.values())):
+                yield self._action(status, count, *run, urgent=True)
+        lost = figures["not_understood"]
+        if lost.hits >= max(_PATTERN, _OFTEN * lost.of):
+            yield self._action("not_understood", lost.hits)
+
+    def _gaps(self, usage: Usage, figures: Mapping[str, Any]) -> Iterator[Action]:
+        sought, missed = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+        for command, theme, match, count in usage.themes_sought():
+            sought[command, theme] += count
+            if match != "good":
+                missed[command, theme] += count
+        for (command, theme), count in missed.items():
+            if count >= max(_PATTERN, sought[command, theme] / 2):
+                yield self._gap(
+                    "theme", command, count, sought[command, theme], theme=theme_name(self._lang, theme)
+                )
+        for command, search in figures["searches"].items():
+            count = search["nothing"].hits + search["weak"].hits
+            if count >= max(_PATTERN, 2 * _OFTEN * search["nothing"].of):
+                yield self._gap("thin", command, count, search["nothing"].of)
+
+    def _gap(self, kind: str, command: str, count: int, asked: int, **values: object) -> Action:
+        run = [f"meguri import {engine.needs[0]} FILE" for engine in self._engines(command)[:1]]
+        return self._action(
+            kind, count, *run, asked=asked, command=command_name(self._lang, command), **values
+        )
+
+    def _reports(self, figures: Mapping[str, Any]) -> Iterator[Action]:
+        feedback = figures["feedback"]
+        if flags := feedback["flags"]:
+            yield self._action("flags", len(flags), "meguri topics list")
+        for command, thumbs in feedback["commands"].items():
+            if thumbs["down"] >= max(_PATTERN, thumbs["up"]):
+                yield self._action("disliked", thumbs["down"], command=command_name(self._lang, command))
