@@ -25,6 +25,7 @@ from bot.library.library import Library, Snapshot
 from bot.library.names import KINDS, finder_of, names_of
 from bot.memory import Memory
 from bot.operations.erasing import Eraser
+from bot.operations.updating import Updater
 from bot.record import interaction_of
 from bot.turn import Turn
 from bot.understand import understanding
@@ -47,6 +48,8 @@ class Bot:
         self.commands = commands or all_commands()
         self.memory = Memory(self.home.state, self.commands)
         self.eraser = Eraser(self.home)
+        self._updater = Updater(self.library)
+        self._warmed: object = None
         self._attachments = AttachmentReader()
         self._loader = ThreadPoolExecutor(1, "loader")  # kept, since each new thread opens a connection
 
@@ -80,18 +83,24 @@ class Bot:
 
     def warm(self) -> None:
         """Loads what has changed, so that no member waits for it."""
+        state = self.home.catalogue.revisions(), [*map(self.home.models.stamp, ENGINES)]
+        if state == self._warmed:
+            return
         # Reading a model mostly waits on the disk and on checksums, so it goes beside the indexing of names.
         models = self._loader.map(self.library.warm, ENGINES.values())
         for kind in KINDS:
             names_of(self.library, kind).warm()
         understanding.warm(self.library)
         list(models)
+        self._warmed = state
 
     def upkeep(self) -> None:
-        """What a serving bot does every half minute."""
+        """What a serving bot does every few seconds. It costs little while nothing changes."""
         self.memory.texts.expire()
         self.eraser.expire(self.settings.retention_days)
         self.warm()
+        if self.settings.auto_train:
+            self._updater.poll()
 
     def due_requests(self, platform: str) -> list[Request]:
         """The daily phrases whose time has come; each is given once."""
@@ -115,6 +124,7 @@ class Bot:
         self.eraser.erase_workspace(platform, workspace)
 
     def close(self) -> None:
+        self._updater.close()
         self._attachments.close()
         self._loader.shutdown()
         self.home.close()
@@ -227,6 +237,10 @@ class Bot:
             place = place._replace(channel="")  # its buttons work, but it is nobody's "this"
         # The row is committed only if the buttons could be kept too.
         with log.transaction():
+            if self.eraser.has_erased(turn.user, since=started):  # it is answered, but leaves no trace
+                return replace(
+                    reply, items=tuple(replace(item, button=None) for item in reply.items), buttons=()
+                )
             opted_out = log.opted_out(mark)
             if opted_out is None and turn.request.platform != TERMINAL and turn.request.via != "schedule":
                 log.set_opted_out(mark, False)

@@ -38,6 +38,7 @@ class Settings(BaseSettings):
     channels: Annotated[frozenset[str], NoDecode] = frozenset()
     requests_per_minute: int = Field(default=60, ge=1)
     queue_size: int = Field(default=2000, ge=1)
+    auto_train: bool = True
     retention_days: int = Field(default=730, ge=1)
     health_host: str = "127.0.0.1"
     health_port: int = Field(default=8737, ge=0, le=65535)

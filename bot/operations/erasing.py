@@ -1,10 +1,13 @@
 """Erasing rows so that no byte of them stays on disk."""
 
 import logging
+import math
 import sqlite3
 import threading
 import time
 from datetime import UTC, datetime, timedelta
+
+from cachetools import TTLCache
 
 from storage.errors import StorageError
 from storage.home import Home
@@ -15,6 +18,7 @@ logger = logging.getLogger(__name__)
 # Rewriting the log holds up every request, so it may take this share of the time at most.
 _SCRUBBING_SHARE = 0.05
 _UNNOTICED_SECONDS = 0.5
+_LONGEST_TURN_SECONDS = 3600
 _FOR_EVER_DAYS = 100_000  # much further back, and there is no such date
 
 
@@ -23,6 +27,7 @@ class Eraser:
         self._home = home
         self._owed = home.folder / "scrub-pending"  # outlives a crash between deleting and scrubbing
         self._rested_at = 0.0
+        self._erased_at: TTLCache[str, float] = TTLCache(math.inf, _LONGEST_TURN_SECONDS)
         self._lock = threading.Lock()
 
     @property
@@ -32,10 +37,16 @@ class Eraser:
     def erase_member(self, user: str) -> int:
         with self._lock:
             self._owed.touch()
-            self._home.state.erase(user=user)
-            erased = self._home.log.erase_member(user, self._home.mark(user))
+            with self._home.log.transaction():
+                self._home.state.erase(user=user)
+                erased = self._home.log.erase_member(user, self._home.mark(user))
+                self._erased_at[user] = time.perf_counter()
             self._scrub()
         return erased
+
+    def has_erased(self, user: str, since: float) -> bool:
+        """`since` is a `time.perf_counter`. Ask inside a transaction of the log, as an erasure is one."""
+        return self._erased_at.get(user, -math.inf) >= since
 
     def erase_workspace(self, platform: str, workspace: str) -> int:
         if not (pseudonym := self._home.workspace(platform, workspace)):

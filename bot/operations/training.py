@@ -2,7 +2,6 @@
 
 import contextlib
 import multiprocessing
-import signal
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from dataclasses import replace
@@ -14,6 +13,7 @@ from bot.library.encoder import NO_ENCODER, EncoderUnavailable, load_encoder
 from bot.library.engine import Engine, Manifest, Training
 from bot.library.engines import ENGINES
 from bot.library.library import Library, Loaded
+from bot.operations.processes import follow_parent
 from storage.errors import DamagedModel
 from storage.home import Home
 from storage.rows import WORK_KINDS, Work, WorkKind
@@ -72,6 +72,22 @@ def train(
     if not library.has_data(engine):
         library.home.models.remove(engine.name)
         return "no data"
+    from filelock import FileLock
+
+    # A serving bot and the operator may both be at it; the second then finds the work done.
+    library.home.cache.mkdir(mode=0o700, exist_ok=True)
+    with FileLock(library.home.cache / f"{engine.name}.lock"):
+        return _bring_up_to_date(library, engine, paper, seed, force, step)
+
+
+def _bring_up_to_date(
+    library: Library,
+    engine: Engine[Any],
+    paper: bool | None,
+    seed: int | None,
+    force: bool,
+    step: Callable[[str], None],
+) -> Outcome:
     last_paper, last_seed = _last_choices(library, engine)
     # Taken first: rows imported meanwhile then leave the model stale, rather than seeming learnt.
     wanted = _wanted(
@@ -158,10 +174,7 @@ def train_sample(library: Library, workers: int, say: Callable[[str], None]) -> 
     if loss := encoder_loss(library, download=True):
         say(loss)
     with ProcessPoolExecutor(
-        min(workers, len(names)),
-        multiprocessing.get_context("spawn"),
-        initializer=signal.signal,  # Ctrl-C ends a worker at once, and without a traceback
-        initargs=(signal.SIGINT, signal.SIG_DFL),
+        min(workers, len(names)), multiprocessing.get_context("spawn"), follow_parent
     ) as pool:
         try:
             jobs: dict[str, Future[None]] = {}
