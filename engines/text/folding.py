@@ -23,6 +23,7 @@ _VARIANTS = (
 _SMALL_AND_OLD_KANA = "ぁあぃいぅうぇえぉおっつゃやゅゆょよゎわゖけゕかゐいゑえぢじづず"
 _PAIRS = _VARIANTS + _SMALL_AND_OLD_KANA
 _MODERN = str.maketrans(_PAIRS[::2], _PAIRS[1::2])
+_MODERN_KANJI = str.maketrans(_VARIANTS[::2], _VARIANTS[1::2])
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -40,6 +41,11 @@ def fold(text: str) -> str:
     if not lowered.isascii():
         lowered = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", lowered)))
     return fold_kana(lowered).translate(_MODERN)
+
+
+def modern_kanji(text: str) -> str:
+    """Old and variant kanji as today's, and nothing else changed."""
+    return text.translate(_MODERN_KANJI)
 
 
 def letters(folded: str) -> str:
