@@ -1,4 +1,4 @@
-"""A reply as styled paragraphs, short enough for any platform to escape and to put on a page."""
+"""A reply as styled paragraphs, short enough for any platform to escape, with controls that fit a phone."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +16,12 @@ Style = Literal["plain", "quote", "code"]
 LONGEST_FORM_TEXT = 2000
 LONGEST_PARAGRAPH = 1000
 _LONGEST_URL = 600
+_LONGEST_QUESTION = 150
+_LONGEST_NAME = 40
 _LONGEST_ITEM_BUTTON = 40
+_MOST_ITEM_BUTTONS = 3  # more would wrap on a phone, so they become a menu
+_MOST_OWN_BUTTONS = 5  # one row on Discord
+_MOST_OPTIONS = 25
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#@]+(?:[/?#].*)?", re.IGNORECASE)
 
 
@@ -35,6 +40,13 @@ class Paragraph(NamedTuple):
         return "".join(span.text for span in self.spans)
 
 
+class Controls(NamedTuple):
+    """A row of buttons or, with a placeholder, a select menu whose options are those buttons."""
+
+    buttons: list[Button]
+    placeholder: str = ""
+
+
 def body(reply: Reply) -> list[Paragraph]:
     """The lines and the items. An empty paragraph is a blank line."""
     paragraphs = of_lines(reply.lines)
@@ -42,9 +54,12 @@ def body(reply: Reply) -> list[Paragraph]:
         is_first = position == reply.start
         if paragraphs and (is_first or item.starts_stanza):
             paragraphs.append(Paragraph(()))
-        paragraphs += _cut(
-            _verse_line(item) if reply.layout == "verse" else _entry(_number(reply, position), item)
-        )
+        if reply.layout == "verse":
+            paragraphs += _cut(_verse_line(item))
+            continue
+        paragraphs += _cut(_entry(_number(reply, position), item))
+        if item.why.strip():  # a quotation's bar also indents the lines that a phone wraps
+            paragraphs += _cut([Span(item.why)], "quote")
     return paragraphs
 
 
@@ -56,20 +71,22 @@ def of_lines(lines: Iterable[Line]) -> list[Paragraph]:
     return paragraphs
 
 
-def button_groups(reply: Reply) -> list[list[Button]]:
+def controls(reply: Reply) -> list[Controls]:
     """The items' buttons, numbered as the items are, and then the reply's own."""
-    of_items = []
-    for position, item in enumerate(reply.items, reply.start):
-        if item.button:
-            number = _number(reply, position)
-            of_items.append(
-                replace(item.button, label=clip(number + item.button.label, _LONGEST_ITEM_BUTTON))
-            )
-    return [group for group in (of_items, list(reply.buttons)) if group]
+    if not reply.items and not reply.buttons:
+        return []
+    return [row for row in (*_item_controls(reply), *_own_controls(reply)) if row.buttons]
 
 
-def with_note(reply: Reply, key: str) -> Reply:
-    return replace(reply, notes=(*reply.notes, Line(say(reply.lang, key))))
+def with_note(reply: Reply, key: str, **values: object) -> Reply:
+    return replace(reply, notes=(*reply.notes, Line(say(reply.lang, key, **values))))
+
+
+def asked(lang: str, name: str, question: str) -> str:
+    """Who asked what, for the answer to a command that the channel did not see."""
+    return say(
+        lang, "platforms.asked", name=clip(name, _LONGEST_NAME), question=clip(question, _LONGEST_QUESTION)
+    )
 
 
 def paged(parts: Iterable[T], size: Callable[[T], int], room: int) -> list[list[T]]:
@@ -105,6 +122,42 @@ def web_address(url: str) -> str:
     return encoded if len(encoded) <= _LONGEST_URL else ""
 
 
+def _item_controls(reply: Reply) -> list[Controls]:
+    choices = [
+        (_number(reply, position), item, item.button)
+        for position, item in enumerate(reply.items, reply.start)
+        if item.button
+    ]
+    if len(choices) <= _MOST_ITEM_BUTTONS:
+        buttons = [replace(b, label=clip(number + b.label, _LONGEST_ITEM_BUTTON)) for number, _, b in choices]
+        return [Controls(buttons)]
+    options = [replace(button, label=number + _option(item, button)) for number, item, button in choices]
+    return _menus(options, say(reply.lang, "platforms.choose"))
+
+
+def _option(item: Item, button: Button) -> str:
+    """An open menu hides the list, so each option names its item."""
+    names_it = item.label[:10] in button.label or button.label.rstrip("…") in item.label
+    return button.label if names_it else f"{button.label}: {item.label}"
+
+
+def _own_controls(reply: Reply) -> list[Controls]:
+    buttons = list(reply.buttons)
+    if len(buttons) <= _MOST_OWN_BUTTONS:
+        return [Controls(buttons)]
+    if reply.status == "choose":
+        return _menus(buttons, say(reply.lang, "platforms.choose"))
+    # The way on stays in sight, then whatever changes this very list.
+    places = sorted(range(len(buttons)), key=lambda n: (not buttons[n].more, not buttons[n].replace))
+    shown, folded = sorted(places[: _MOST_OWN_BUTTONS - 1]), sorted(places[_MOST_OWN_BUTTONS - 1 :])
+    menus = _menus([buttons[n] for n in folded], say(reply.lang, "platforms.other_actions"))
+    return [Controls([buttons[n] for n in shown]), *menus]
+
+
+def _menus(options: list[Button], placeholder: str) -> list[Controls]:
+    return [Controls(page, placeholder) for page in paged(options, lambda _: 1, _MOST_OPTIONS)]
+
+
 def _number(reply: Reply, position: int) -> str:
     is_alone = len(reply.items) == 1 and position == 1
     return "" if is_alone or reply.layout == "verse" else f"{position}. "
@@ -113,16 +166,13 @@ def _number(reply: Reply, position: int) -> str:
 def _entry(number: str, item: Item) -> list[Span]:
     # A stanza or a review is a passage to read; a name is a heading.
     is_heading = "\n" not in item.label and len(item.label) <= 80
-    spans = [Span(number), Span(item.label, is_heading, web_address(item.url))]
-    return spans + [Span(f" — {item.detail}")] * bool(item.detail) + _reason(item)
+    detail = f" — {item.detail}" if item.detail else ""
+    return [Span(number), Span(item.label, is_heading, web_address(item.url)), Span(detail)]
 
 
 def _verse_line(item: Item) -> list[Span]:
-    return [Span(item.label, item.emphasis >= 0.5, web_address(item.url)), *_reason(item)]
-
-
-def _reason(item: Item) -> list[Span]:
-    return [Span("".join(f"\n\u3000{row}" for row in item.why.split("\n")))] if item.why else []
+    reason = "".join(f"\n\u3000{row}" for row in item.why.splitlines())
+    return [Span(item.label, item.emphasis >= 0.5, web_address(item.url)), Span(reason)]
 
 
 def _cut(spans: list[Span], style: Style = "plain") -> list[Paragraph]:
@@ -133,10 +183,11 @@ def _cut(spans: list[Span], style: Style = "plain") -> list[Paragraph]:
 
 def _pieces(text: str) -> Iterator[str]:
     """Cut at the end of a line, a sentence or a word where there is one."""
-    while len(text) > LONGEST_PARAGRAPH:
-        ends = (text.rfind(mark, LONGEST_PARAGRAPH // 2, LONGEST_PARAGRAPH) + 1 for mark in "\n。 ")
-        end = next(filter(None, ends), LONGEST_PARAGRAPH)
-        yield text[:end].removesuffix("\n")
-        text = text[end:]
-    if text:
-        yield text
+    start = 0
+    while (limit := start + LONGEST_PARAGRAPH) < len(text):
+        ends = (text.rfind(mark, limit - LONGEST_PARAGRAPH // 2, limit) + 1 for mark in "\n。 ")
+        end = next(filter(None, ends), limit)
+        yield text[start:end].removesuffix("\n")
+        start = end
+    if start < len(text):
+        yield text[start:]

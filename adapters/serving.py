@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import logging
+import sys
 import time
 from collections.abc import AsyncIterator, Iterator
 
@@ -18,10 +19,14 @@ from bot.core.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-UPKEEP_SECONDS = 30.0
+UPKEEP_SECONDS = 2.0
+SCHEDULE_SECONDS = 15.0
 FIRST_RETRY_SECONDS = 1.0
 _SETTLING_SECONDS = 0.5  # connecting comes first
 _LONGEST_RETRY_SECONDS = 120.0  # keeps within Discord's 1,000 logins a day
+# A light request gives up the interpreter's lock at each of its many database and socket calls. Beside a
+# heavy one it waits this long to get it back, which by default is 5 ms.
+_SWITCH_SECONDS = 0.0005
 
 
 def configured_platforms(settings: Settings) -> list[type[Platform]]:
@@ -51,6 +56,7 @@ class Server:
         self.health_url = ""
         self._bot = bot
         self._rejections: dict[str, str] = {}
+        self._upkeep_failure: type[Exception] | None = None
 
     async def run(self) -> None:
         """Until `stop` is set, or no platform is left to run."""
@@ -60,8 +66,9 @@ class Server:
             await self._upkeep()
             gc.freeze()
             gc.enable()
+            sys.setswitchinterval(_SWITCH_SECONDS)
             async with self._health_endpoint():
-                jobs = [self._keep_house(), *map(self._keep_running, self.platforms)]
+                jobs = [self._keep_house(), self._keep_schedule(), *map(self._keep_running, self.platforms)]
                 tasks = [asyncio.create_task(job) for job in jobs]
                 try:
                     await self.stop.wait()
@@ -103,14 +110,24 @@ class Server:
         while True:
             await asyncio.sleep(UPKEEP_SECONDS)
             await self._upkeep()
+
+    async def _keep_schedule(self) -> None:
+        while True:
+            await asyncio.sleep(SCHEDULE_SECONDS)
             for platform in self.platforms:
                 if await platform.is_connected():
                     with _survived("The schedule"):
-                        await platform.post_what_is_due()
+                        await platform.daily.post_what_is_due()
 
     async def _upkeep(self) -> None:
-        with _survived("Upkeep"):
+        try:
             await self.dispatcher.chore(self._bot.upkeep)
+        except Exception as error:
+            if type(error) is not self._upkeep_failure:  # or a lasting fault would fill the journal
+                log_failure("Upkeep", error)
+            self._upkeep_failure = type(error)
+        else:
+            self._upkeep_failure = None
 
     @contextlib.asynccontextmanager
     async def _health_endpoint(self) -> AsyncIterator[None]:
@@ -133,8 +150,16 @@ class Server:
 
     async def _health(self, request: web.Request) -> web.Response:
         states = {platform.name: await self._state(platform) for platform in self.platforms}
-        ok = set(states.values()) == {"connected"}
-        report = {"ok": ok, "platforms": states, "waiting": self.dispatcher.waiting}
+        health = self.dispatcher.health
+        problems = health.problems()
+        ok = set(states.values()) == {"connected"} and not problems
+        report = {
+            "ok": ok,
+            "platforms": states,
+            "waiting": health.waiting,
+            "longest_wait": round(health.longest_wait(), 1),
+            "problems": problems,
+        }
         return web.json_response(report, status=200 if ok else 503)
 
     async def _state(self, platform: Platform) -> str:

@@ -1,6 +1,7 @@
 """A file that a member attached, while it is still on the platform's servers."""
 
-from collections.abc import Mapping
+import mimetypes
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import aiohttp
@@ -8,6 +9,13 @@ import aiohttp
 from bot.core.request import LARGEST_ATTACHMENT, Attachment
 
 _PATIENCE = aiohttp.ClientTimeout(total=60)
+_MEDIA = ("image/", "audio/", "video/")
+
+
+def likeliest_text(names: Sequence[str]) -> int:
+    """Of a message's files, the place of the first that is no picture, sound or film."""
+    kinds = (mimetypes.guess_type(name)[0] or "" for name in names)
+    return next((place for place, kind in enumerate(kinds) if not kind.startswith(_MEDIA)), 0)
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,8 @@ class Upload:
     url: str = field(repr=False)  # empty where there is no address to trust
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     proxy: str | None = field(default=None, repr=False)
+    among: int = 1  # how many files its message has
+    remedy: str = ""  # the locale key of what to try if it cannot be fetched
 
     async def fetch(self) -> Attachment:
         if self.size > LARGEST_ATTACHMENT:

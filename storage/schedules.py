@@ -1,4 +1,4 @@
-"""Daily phrases. A schedule names a channel, and no member."""
+"""Daily phrases. A schedule names channels, and its owner only by pseudonym."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -28,6 +28,20 @@ class Schedules:
                 VALUES (?, ?, ?, ?, ?, ?, ?)""",
                 [*schedule, str(served)],
             )
+
+    def own(self, platform: str, channel: str, owner: str, notify: str) -> None:
+        """`notify` is the owner's direct channel with the bot."""
+        sql = "UPDATE schedules SET owner = ?, notify = ? WHERE platform = ? AND channel = ?"
+        self._state.write(sql, [owner, notify, platform, channel])
+
+    def report(self, platform: str, channel: str, failing: bool) -> str:
+        """Notes how the day's post went. Where it has just begun to fail, gives the channel to tell."""
+        changed = "platform = ? AND channel = ? AND failing != ?"
+        values = [platform, channel, failing]
+        with self._state.transaction() as connection:
+            found = connection.execute(f"SELECT notify FROM schedules WHERE {changed}", values).fetchone()
+            connection.execute(f"UPDATE schedules SET failing = NOT failing WHERE {changed}", values)
+        return found[0] if found and failing else ""
 
     def remove(self, platform: str, channel: str) -> bool:
         with self._state.transaction() as connection:

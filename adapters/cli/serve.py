@@ -57,7 +57,10 @@ def serve() -> None:
 
 
 @click.command()
-def manifest() -> None:
+@click.option(
+    "--assistant/--no-assistant", default=True, help="Ask for Slack's assistant pane, or leave it out."
+)
+def manifest(assistant: bool) -> None:
     """Print the Slack app manifest, to paste at api.slack.com/apps.
 
     Its descriptions are in MEGURI_LANGUAGE.
@@ -65,6 +68,5 @@ def manifest() -> None:
     from adapters.slack.manifest import app_manifest
     from bot.commands import all_commands
 
-    click.echo(
-        json.dumps(app_manifest(all_commands(), load_settings().language), ensure_ascii=False, indent=2)
-    )
+    app = app_manifest(all_commands(), load_settings().language, assistant)
+    click.echo(json.dumps(app, ensure_ascii=False, indent=2))

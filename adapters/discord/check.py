@@ -1,5 +1,8 @@
 """What `meguri doctor` says about Discord."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import aiohttp
 import discord
 
@@ -25,7 +28,13 @@ async def check(settings: Settings) -> list[Finding]:
     try:
         async with Client(settings) as client:
             await client.log_in()
-            findings = [Finding(True, "Discord token", f"Logs in as {client.user}."), await _servers(client)]
+            servers = await client.http.get_guilds(200, with_counts=False)
+            findings = [
+                Finding(True, "Discord token", f"Logs in as {client.user}."),
+                _permissions(client, servers),
+                await _audience(client, servers),
+                _publicity(client, settings),
+            ]
             if client.application and client.application.interactions_endpoint_url:
                 mend = "Commands go there and never reach meguri. Clear it under General Information."
                 findings.append(Finding(False, "Discord Interactions Endpoint URL", mend))
@@ -36,10 +45,32 @@ async def check(settings: Settings) -> list[Finding]:
         return [Finding(False, "Discord", f"No answer ({type(error).__name__}). Check the network.")]
 
 
-async def _servers(client: Client) -> Finding:
+async def _audience(client: Client, servers: Sequence[Mapping[str, Any]]) -> Finding:
+    subject = "Discord audience"
+    refused = [f"{s['name']} ({s['id']})" for s in servers if not await client.audience.admits("", s["id"])]
+    if not refused:
+        return Finding(True, subject, "Only your servers and their members are answered.")
+    mend = "List every server that you serve in MEGURI_DISCORD_SERVERS."
+    if len(refused) == len(servers):
+        return Finding(False, subject, f"No server is answered: {', '.join(refused)}. {mend}")
+    return Finding(True, subject, f"Not answered, as they are not yours: {', '.join(refused)}. {mend}")
+
+
+def _publicity(client: Client, settings: Settings) -> Finding:
+    subject = "Discord Public Bot"
+    if not (client.application and client.application.bot_public):
+        return Finding(True, subject, "Off: only you can invite the bot.")
+    if settings.discord_servers:
+        return Finding(True, subject, "On, but only MEGURI_DISCORD_SERVERS are answered.")
+    mend = "Set Installation → Install Link to None, then turn Bot → Public Bot off."
+    return Finding(
+        False, subject, f"On: anyone can invite the bot, also to a server that you are merely in. {mend}"
+    )
+
+
+def _permissions(client: Client, servers: Sequence[Mapping[str, Any]]) -> Finding:
     subject = "Discord servers"
     invitation = discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS)
-    servers = await client.http.get_guilds(200, with_counts=False)
     if not servers:
         return Finding(False, subject, f"The bot is in no server. Invite it: {invitation}")
     for server in servers:

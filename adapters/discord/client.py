@@ -10,13 +10,14 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
 
+from adapters.discord.audience import Audience
 from adapters.discord.commands import declarations
-from adapters.discord.delivery import send_to_channel
+from adapters.discord.delivery import new_session, send_to_channel
 from adapters.discord.requests import PLATFORM, Requests, parent_of
 from adapters.dispatch import Answer
+from adapters.network import proxy_for
 from adapters.platform import Platform
 from bot.core.errors import OperatorError
-from bot.core.request import Request
 from bot.core.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -39,9 +40,11 @@ class Client(discord.AutoShardedClient):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             connector=aiohttp.TCPConnector(limit=_MOST_CONNECTIONS),
+            proxy=proxy_for(Route.BASE),
             **options,
         )
         self._settings = settings
+        self.audience = Audience(self, settings.discord_servers)
 
     async def log_in(self) -> None:
         token = self._settings.discord_token
@@ -57,10 +60,10 @@ class Client(discord.AutoShardedClient):
 
 
 class Listener(Client):
-    def __init__(self, platform: Platform, downloads: aiohttp.ClientSession, **options: Any) -> None:
+    def __init__(self, platform: "Discord", session: aiohttp.ClientSession, **options: Any) -> None:
         super().__init__(platform.bot.settings, **options)
-        self._platform = platform
-        self._requests = Requests(platform.dispatcher, downloads)
+        self._platform, platform.client = platform, self
+        self._requests = Requests(platform, session)
 
     async def setup_hook(self) -> None:
         commands: Any = declarations(self._platform.bot.commands)
@@ -78,26 +81,44 @@ class Listener(Client):
         self._platform.spawn(self._requests.interaction(interaction))
 
     async def on_message(self, message: discord.Message) -> None:
-        if not message.author.bot and message.type in _MEMBERS_MESSAGES and self._is_addressed(message):
+        if self._is_addressed(message):
             self._platform.spawn(self._requests.message(message))
+        elif _is_members(message) and self._is_reply_to_bot(message):
+            self._platform.spawn(self._requests.withheld(message))
+
+    async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
+        """Also sent when a link gets its preview, which leaves `edited_at` as it was."""
+        if edit.message.edited_at and self._is_addressed(edit.message):
+            self._platform.spawn(self._requests.edit(edit.message))
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         self._platform.spawn(self._platform.forget(str(guild.id)))
 
     def _is_addressed(self, message: discord.Message) -> bool:
+        if not _is_members(message):
+            return False
         if message.guild is None or self.user in message.mentions:
+            return True
+        if message.content and self._is_reply_to_bot(message):
             return True
         # The bot's role has the bot's name, and members pick it by mistake.
         return bool(message.role_mentions) and message.guild.self_role in message.role_mentions
 
+    def _is_reply_to_bot(self, message: discord.Message) -> bool:
+        earlier = message.reference and message.reference.resolved
+        return isinstance(earlier, discord.Message) and earlier.author == self.user
+
+
+def _is_members(message: discord.Message) -> bool:
+    return not message.author.bot and message.type in _MEMBERS_MESSAGES
+
 
 class Discord(Platform):
     name = PLATFORM
-    _client: Listener | None = None
+    client: Listener | None = None
 
     async def run(self) -> None:
-        async with aiohttp.ClientSession() as downloads, Listener(self, downloads) as client:
-            self._client = client
+        async with new_session() as session, Listener(self, session) as client:
             try:
                 await client.log_in()
                 await client.find_gateway()
@@ -112,19 +133,34 @@ class Discord(Platform):
                 await self.finish()
 
     async def is_connected(self) -> bool:
-        if self._client is None:
+        if self.client is None:
             return False
-        return (
-            sum(not shard.is_closed() for shard in self._client.shards.values()) == self._client.shard_count
-        )
+        return sum(not shard.is_closed() for shard in self.client.shards.values()) == self.client.shard_count
 
-    async def post(self, request: Request, answer: Answer) -> None:
-        if self._client is not None:
-            await send_to_channel(self._client.get_partial_messageable(int(request.channel)), answer)
+    async def post(self, channel: str, answer: Answer) -> bool:
+        return await send_to_channel(self._listener.get_partial_messageable(int(channel)), answer)
+
+    async def direct_channel(self, member: str) -> str:
+        return str((await self._listener.create_dm(discord.Object(member))).id)
+
+    def address_of(self, workspace: str, channel: str) -> str:
+        return f"https://discord.com/channels/{workspace}/{channel}"
+
+    async def admits(self, member: str, workspace: str) -> bool:
+        return await self._listener.audience.admits(member, workspace)
 
     async def parent_of(self, channel: str) -> str:
-        if self._client is None or not self.bot.settings.channels:
+        if not self.bot.settings.channels:
             return ""
-        return parent_of(
-            self._client.get_channel(int(channel)) or await self._client.fetch_channel(int(channel))
-        )
+        try:
+            found = self._listener.get_channel(int(channel)) or await self._listener.fetch_channel(
+                int(channel)
+            )
+        except discord.HTTPException:
+            return ""
+        return parent_of(found)
+
+    @property
+    def _listener(self) -> Listener:
+        assert self.client is not None, "nothing is asked of a platform that never ran"
+        return self.client

@@ -6,7 +6,7 @@ from typing import Any
 from discord import AppCommandOptionType, AppCommandType
 
 from adapters.discord.text import label
-from bot.core.command import NAME_ARGS, Arg, ArgKind, Command
+from bot.core.command import Arg, ArgKind, Command
 from bot.core.locale import wording
 
 SENTENCE, FILE = "meguri", "file"
@@ -21,7 +21,7 @@ _IN_SERVERS_AND_OWN_DMS = {"contexts": [0, 1], "integration_types": [0]}
 
 
 def declarations(commands: Mapping[str, Command]) -> list[dict[str, Any]]:
-    text = {"type": AppCommandOptionType.string.value, "name": "text", "required": True}
+    text = {"type": AppCommandOptionType.string.value, **_option_name("text"), "required": True}
     sentence = {
         "type": AppCommandType.chat_input.value,
         "name": SENTENCE,
@@ -49,11 +49,11 @@ def _slash_command(command: Command) -> dict[str, Any]:
 def _option(command: Command, arg: Arg) -> dict[str, Any]:
     option = {
         "type": _OPTION_TYPES.get(arg.kind, AppCommandOptionType.string).value,
-        "name": arg.name,
+        **_option_name(arg.name),
         **_worded("description", arg.name, f"commands.{command.name}.args.{arg.name}", f"args.{arg.name}"),
         "required": arg.required and arg.kind is not ArgKind.TEXT,  # a file will do for a text
     }
-    if arg.kind in NAME_ARGS:
+    if arg.is_name:
         option["autocomplete"] = True
     elif arg.kind is ArgKind.CHOICE:
         option["choices"] = [_worded("name", c, f"choices.{c}") | {"value": c} for c in arg.choices]
@@ -64,8 +64,13 @@ def _option(command: Command, arg: Arg) -> dict[str, Any]:
 
 
 def _file_option() -> dict[str, Any]:
-    option = {"type": AppCommandOptionType.attachment.value, "name": FILE, "required": False}
+    option = {"type": AppCommandOptionType.attachment.value, **_option_name(FILE), "required": False}
     return option | _worded("description", FILE, "args.file")
+
+
+def _option_name(name: str) -> dict[str, Any]:
+    """An interaction carries the English name, whichever was shown."""
+    return _worded("name", name, f"platforms.options.{name}")
 
 
 def _worded(field: str, otherwise: str, *keys: str) -> dict[str, Any]:

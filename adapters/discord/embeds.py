@@ -18,9 +18,9 @@ USUAL_FILE_LIMIT = 10 * 1024 * 1024
 _COLOUR = 0x3B6EA5
 _ROOM = 4000
 _LONGEST_TITLE = 256
-_LONGEST_FOOTER = 1500  # a title, a description and a footer may total 6,000
+_LONGEST_FOOTER = 1400  # an author, a title, a description and a footer may total 6,000
 _MOST_PAGES = 4  # an app that a member installed for themselves gets five follow-ups
-_ROWS = _BUTTONS_A_ROW = 5
+_LONGEST_ALT = 1024
 _PICTURE = "chart.png"
 
 
@@ -29,6 +29,7 @@ class Page:
     embed: discord.Embed
     view: discord.ui.View | None = None
     files: list[File] = field(default_factory=list)
+    alt: str | None = None  # describes the picture among the files
 
     def to_send(self) -> dict[str, Any]:
         """New for each attempt, since sending closes the files."""
@@ -37,13 +38,20 @@ class Page:
 
     def to_edit(self) -> dict[str, Any]:
         """Also clears whatever the message had before."""
-        return {"embed": self.embed, "view": self.view, "attachments": self._opened_files()}
+        content = {"embed": self.embed, "view": self.view, "attachments": self._opened_files()}
+        # The SDK leaves the client's own setting out of an edit that has no text.
+        return content | {"allowed_mentions": discord.AllowedMentions.none()}
 
     def _opened_files(self) -> list[discord.File]:
-        return [discord.File(io.BytesIO(file.data), file.name) for file in self.files]
+        return [
+            discord.File(
+                io.BytesIO(file.data), file.name, description=self.alt if file.name == _PICTURE else None
+            )
+            for file in self.files
+        ]
 
 
-def pages(answer: Answer, file_limit: int = USUAL_FILE_LIMIT) -> list[Page]:
+def pages(answer: Answer, file_limit: int = USUAL_FILE_LIMIT, asked: str = "") -> list[Page]:
     reply = answer.reply
     files = [file for file in (answer.picture and File(_PICTURE, answer.picture), reply.file) if file]
     if any(len(file.data) > file_limit for file in files):
@@ -55,7 +63,10 @@ def pages(answer: Answer, file_limit: int = USUAL_FILE_LIMIT) -> list[Page]:
         embeds = [embeds[0].set_footer(text=say(reply.lang, "platforms.rest_in_file"))]
     if files and files[0].name == _PICTURE:
         embeds[-1].set_image(url=f"attachment://{_PICTURE}")
-    return [*map(Page, embeds[:-1]), Page(embeds[-1], _buttons(reply), files)]
+    if asked:
+        embeds[0].set_author(name=label(asked, _LONGEST_TITLE))
+    alt = label(reply.chart.alt, _LONGEST_ALT) if reply.chart else None
+    return [*map(Page, embeds[:-1]), Page(embeds[-1], _controls(reply), files, alt)]
 
 
 def form(lang: str, key: str) -> discord.ui.Modal:
@@ -92,16 +103,20 @@ def _embeds(reply: Reply) -> list[discord.Embed]:
     return embeds
 
 
-def _buttons(reply: Reply) -> discord.ui.View | None:
-    groups = layout.button_groups(reply)
-    if not groups:
+def _controls(reply: Reply) -> discord.ui.View | None:
+    if not (rows := layout.controls(reply)):
         return None
-    if sum(-(-len(group) // _BUTTONS_A_ROW) for group in groups) > _ROWS:
-        groups = [[button for group in groups for button in group]]
-    rows = [row for group in groups for row in layout.paged(group, lambda _: 1, _BUTTONS_A_ROW)]
     view = discord.ui.View(timeout=None)
-    for number, row in enumerate(rows):
-        for button in row:
+    for number, (buttons, placeholder) in enumerate(rows):
+        if placeholder:
+            options = [discord.SelectOption(label=label(b.label, 100), value=b.key) for b in buttons]
+            view.add_item(
+                discord.ui.Select(
+                    custom_id=f"menu:{number}", placeholder=placeholder, options=options, row=number
+                )
+            )
+            continue
+        for button in buttons:
             style = discord.ButtonStyle.primary if button.more else discord.ButtonStyle.secondary
             shown = label(button.label, 80)
             view.add_item(discord.ui.Button(label=shown, style=style, custom_id=button.key, row=number))

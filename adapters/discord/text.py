@@ -9,12 +9,18 @@ _CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 _UNPREVIEWED_LINK = re.compile(r"<(https?://[^\s<>]+)>")
 _INLINE_MARKUP = re.compile(r"[\\*_~`|\[\]<]|:(?=//)|@(?=everyone|here)")
 _LINE_MARKUP = re.compile(r"^( *)(?=[>#-])|^( *\d+)(?=\. )", re.MULTILINE)
+_OWN_MARKUP = re.compile(r"\\(.)|\*\*|```|\u200b|^> |\]\(https?://[^\s()]*\)|\[↗?", re.MULTILINE)
 
 
 def as_typed(text: str) -> str:
     """What the member wrote, without mentions or the fence around pasted text."""
     text = _UNPREVIEWED_LINK.sub(r"\1", _CUSTOM_EMOJI.sub(r"\1", _MENTION.sub("", text)))
     return text.replace("```", "\n").strip()
+
+
+def as_shown(markdown: str) -> str:
+    """The words of one of the bot's own embeds."""
+    return _OWN_MARKUP.sub(lambda markup: markup[1] or "", markdown)
 
 
 def size(text: str) -> int:

@@ -1,10 +1,8 @@
 """Slack's Web API: its address, tokens, retries, members and files."""
 
-import asyncio
 import contextlib
-import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackClientError
@@ -18,16 +16,13 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
-from adapters.uploads import Upload
+from adapters.network import Lookups
+from adapters.uploads import Upload, likeliest_text
 from bot.core.errors import OperatorError
 from bot.core.settings import Settings
 
-T = TypeVar("T")
-
 FAILURES = (SlackClientError, aiohttp.ClientError, TimeoutError)
 _PROFILE_PATIENCE = 1.5
-_CACHE_SECONDS = 300.0
-_MOST_CACHED = 10_000
 _BAD_TOKEN = {
     "account_inactive",
     "invalid_auth",
@@ -53,23 +48,7 @@ class _ServerErrorRetryHandler(AsyncRetryHandler):
 class Profile(NamedTuple):
     locale: str = ""
     admin: bool = False
-
-
-class _Lookups(Generic[T]):
-    """One call for each member in a while, however many requests are waiting for it."""
-
-    def __init__(self, look_up: Callable[[str], Awaitable[T]]) -> None:
-        self._look_up = look_up
-        self._known: dict[str, tuple[float, asyncio.Future[T]]] = {}
-
-    async def of(self, member: str, patience: float | None = None) -> T:
-        expires, found = self._known.get(member, (0.0, None))
-        if found is None or expires < time.monotonic() or (found.done() and found.exception()):
-            found = asyncio.ensure_future(self._look_up(member))
-            self._known[member] = (time.monotonic() + _CACHE_SECONDS, found)
-            if len(self._known) > _MOST_CACHED:
-                del self._known[next(iter(self._known))]
-        return found.result() if found.done() else await asyncio.wait_for(asyncio.shield(found), patience)
+    name: str = ""
 
 
 class Api:
@@ -80,19 +59,29 @@ class Api:
                 raise OperatorError(f"Slack also needs {name}. {_WHERE_TO_FIND[name]}")
         bot_token, self.app_token = (token.get_secret_value().strip() for token in tokens.values() if token)
         self.session = session
-        self.retries = [
-            AsyncRateLimitErrorRetryHandler(max_retry_count=30),
+        self.scopes: frozenset[str] = frozenset()  # known once `identity` has answered
+        patient: list[AsyncRetryHandler] = [AsyncRateLimitErrorRetryHandler(max_retry_count=30)]
+        dogged = [
+            *patient,
             AsyncConnectionErrorRetryHandler(max_retry_count=3),
             _ServerErrorRetryHandler(max_retry_count=4),
         ]
         address = settings.slack_api_url or AsyncWebClient.BASE_URL
-        self.web = AsyncWebClient(bot_token, address, session=session, retry_handlers=self.retries)
-        self._profiles = _Lookups(self._read_profile)
-        self._direct_channels = _Lookups(self._open_direct_channel)
+        self.web = AsyncWebClient(bot_token, address, session=session, retry_handlers=dogged)
+        # For what may not be repeated blindly, and for what is worthless once it is late.
+        self.posts = AsyncWebClient(bot_token, address, session=session, retry_handlers=patient)
+        self.signs = AsyncWebClient(bot_token, address, session=session, retry_handlers=[])
+        self._profiles = Lookups(self._read_profile)
+        self._direct_channels = Lookups(self._open_direct_channel)
 
     async def identity(self) -> AsyncSlackResponse:
         with _rejection_of("SLACK_BOT_TOKEN"):
-            return await self.web.auth_test()
+            identity = await self.web.auth_test()
+        granted = next(
+            (value for name, value in identity.headers.items() if name.lower() == "x-oauth-scopes"), ""
+        )
+        self.scopes = frozenset(granted.replace(",", " ").split())
+        return identity
 
     async def socket_address(self) -> str:
         with _rejection_of("SLACK_APP_TOKEN"):
@@ -115,10 +104,10 @@ class Api:
         except FAILURES:
             return False
 
-    async def upload_of(self, message: Mapping[str, Any]) -> Upload | None:
-        if not message.get("files"):
+    async def upload_of(self, files: Sequence[Mapping[str, Any]], remedy: str = "") -> Upload | None:
+        if not files:
             return None
-        file = message["files"][0]
+        file = files[likeliest_text([file.get("name") or "" for file in files])]
         if file.get("file_access") == "check_file_info":  # shared from another organisation
             with contextlib.suppress(*FAILURES):
                 file = (await self.web.files_info(file=file["id"]))["file"]
@@ -130,6 +119,8 @@ class Api:
             url if self.may_see_token(url) else "",
             {"Authorization": f"Bearer {self.web.token}"},
             self.web.proxy,
+            len(files),
+            remedy,
         )
 
     def may_see_token(self, url: str) -> bool:
@@ -143,7 +134,10 @@ class Api:
 
     async def _read_profile(self, member: str) -> Profile:
         user = (await self.web.users_info(user=member, include_locale=True))["user"]
-        return Profile(user.get("locale", ""), bool(user.get("is_admin") or user.get("is_owner")))
+        accounts = (user, user.get("enterprise_user") or {})  # the workspace's, and its Enterprise Grid's
+        admin = any(account.get(rank) for account in accounts for rank in ("is_admin", "is_owner"))
+        name = user.get("profile", {}).get("display_name") or user.get("real_name") or user.get("name", "")
+        return Profile(user.get("locale", ""), admin, name)
 
     async def _open_direct_channel(self, member: str) -> str:
         return str((await self.web.conversations_open(users=member))["channel"]["id"])

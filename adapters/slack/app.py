@@ -16,6 +16,7 @@ from adapters.dispatch import Answer
 from adapters.platform import Platform
 from adapters.slack.api import Api, new_session
 from adapters.slack.blocks import FORM
+from adapters.slack.delivery import Delivery
 from adapters.slack.manifest import SHORTCUT
 from adapters.slack.requests import PLATFORM, Payload, Requests
 from bot.core.request import Request
@@ -29,33 +30,47 @@ _ANY = re.compile(".*")
 class Slack(Platform):
     name = PLATFORM
     _socket: AsyncSocketModeHandler | None = None
+    _api: Api
     _requests: Requests
 
     async def run(self) -> None:
         async with new_session() as session:
-            api = Api(self.bot.settings, session)
+            api = self._api = Api(self.bot.settings, session)
             identity = await api.identity()
             # Asked for here because the SDK would retry a rejected token for ever.
             address = await api.socket_address()
-            self._requests = Requests(self.dispatcher, api, identity["team_id"], identity["user_id"])
+            self._requests = Requests(self, api, identity["team_id"], identity["user_id"])
             app = self._app(api, identity)
             self._socket = AsyncSocketModeHandler(
                 app, api.app_token, web_client=api.web, ping_interval=PING_SECONDS
             )
             self._socket.client.wss_uri = address
+            forgetting = asyncio.create_task(_forget_addresses(self._socket))
             try:
                 await self._socket.client.connect()  # type: ignore[no-untyped-call]
                 logger.info("Slack: connected.")
                 await asyncio.Future()
             finally:
+                forgetting.cancel()
                 await self._socket.client.close()  # type: ignore[no-untyped-call]
                 await self.finish()
 
     async def is_connected(self) -> bool:
         return self._socket is not None and await self._socket.client.is_connected()
 
-    async def post(self, request: Request, answer: Answer) -> None:
-        await self._requests.deliver(request, answer)
+    async def post(self, channel: str, answer: Answer) -> bool:
+        request = Request(PLATFORM, "", via="schedule", channel=channel)
+        return await Delivery(self._api, self.bot.commands, request).send(answer)
+
+    async def direct_channel(self, member: str) -> str:
+        return await self._api.direct_channel(member)
+
+    async def tell(self, member: str, answer: Answer) -> bool:
+        """A member's id serves as a channel, which spares a call with a low rate limit."""
+        return await self.post(member, answer)
+
+    def address_of(self, workspace: str, channel: str) -> str:
+        return f"https://slack.com/app_redirect?team={workspace}&channel={channel}"
 
     def _app(self, api: Api, identity: AsyncSlackResponse) -> AsyncApp:
         installation = AuthorizeResult.from_auth_test_response(auth_test_response=identity)
@@ -82,6 +97,7 @@ class Slack(Platform):
         app.action(_ANY)(self._later(self._requests.action))
         app.event(re.compile("^(app_mention|message)$"))(self._later(self._requests.message))
         app.event("app_home_opened")(self._later(self._requests.home))
+        app.event("assistant_thread_started")(self._later(self._requests.assistant_thread))
         app.event("app_uninstalled")(self._later(uninstalled))
         app.event(_ANY)(self._later(_other_event))
         app.message_shortcut(SHORTCUT)(self._later(self._requests.shortcut))
@@ -95,6 +111,13 @@ class Slack(Platform):
             self.spawn(work(body))
 
         return listener
+
+
+async def _forget_addresses(socket: AsyncSocketModeHandler) -> None:
+    """An address serves once, yet the SDK retries a failed one for ever. With none, it asks for another."""
+    while True:
+        await asyncio.sleep(PING_SECONDS)
+        socket.client.wss_uri = None
 
 
 async def _other_event(body: Payload) -> None:

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 from adapters import layout
 from adapters.layout import Paragraph, Span
 from adapters.slack.text import escape, label, plain
-from bot.core.command import NAME_ARGS, Arg, Command
+from bot.core.command import Arg, Command
 from bot.core.locale import say, wording
 from bot.core.reply import Button, Line, Reply
 
 Block = dict[str, Any]
 
-PRESS, PICK, FORM = "press", "pick", "form"
+PRESS, PICK, FORM, ASKED = "press", "pick", "form", "asked"
 
 _ROOM = 7000  # with its notes and buttons, a page stays under the 13,000 or so at which Slack refuses it
 _ELEMENT_COST = 40
@@ -30,7 +30,7 @@ class Page(NamedTuple):
     blocks: list[Block]
 
 
-def pages(reply: Reply, commands: Mapping[str, Command], image: str = "") -> list[Page]:
+def pages(reply: Reply, commands: Mapping[str, Command], image: str = "", asked: str = "") -> list[Page]:
     """`image` is the id of the uploaded chart. The last page bears it, the notes and the buttons."""
     has_header = 0 < len(escape(reply.title.strip())) <= _LONGEST_HEADER
     small = [n for n in reply.notes if n.style == "plain" and len(n.text) <= _LONGEST_NOTE][-_MOST_NOTES:]
@@ -45,6 +45,8 @@ def pages(reply: Reply, commands: Mapping[str, Command], image: str = "") -> lis
     if has_header:
         texts[0].insert(0, reply.title)
         blocks[0].insert(0, _header(reply.title))
+    if asked:
+        blocks[0].insert(0, {"type": "context", "block_id": ASKED, "elements": [plain(asked)]})
     if image and reply.chart:
         alt = layout.clip(reply.chart.alt, 500)
         blocks[-1].append({"type": "image", "slack_file": {"id": image}, "alt_text": alt})
@@ -92,6 +94,11 @@ def form(lang: str, metadata: str) -> Block:
     }
 
 
+def prompts(lang: str) -> list[dict[str, str]]:
+    """What the assistant pane suggests."""
+    return [{"title": prompt, "message": prompt} for prompt in wording(lang)["platforms.prompts"]]
+
+
 def options(choices: Iterable[tuple[str, str]]) -> list[Block]:
     return [{"text": label(shown, 75), "value": value} for shown, value in choices]
 
@@ -131,10 +138,23 @@ def _note(note: Line) -> Block:
 
 def _actions(reply: Reply) -> list[Block]:
     numbers = itertools.count()
-    return [
-        {"type": "actions", "elements": [_button(button, next(numbers)) for button in group]}
-        for group in layout.button_groups(reply)
-    ]
+    blocks = []
+    for row in layout.controls(reply):
+        if row.placeholder:
+            elements = [_menu(row, next(numbers))]
+        else:
+            elements = [_button(button, next(numbers)) for button in row.buttons]
+        blocks.append({"type": "actions", "elements": elements})
+    return blocks
+
+
+def _menu(row: layout.Controls, number: int) -> Block:
+    return {
+        "type": "static_select",
+        "action_id": f"{PRESS}:{number}",
+        "placeholder": plain(row.placeholder),
+        "options": options((button.label, button.key) for button in row.buttons),
+    }
 
 
 def _button(button: Button, number: int) -> Block:
@@ -146,7 +166,7 @@ def _starting_name(command: Command) -> Arg | None:
     """The name that is enough to run the command."""
     needed = [arg for arg in command.args if arg.required]
     candidates = needed or [arg for arg in command.args if arg.name in command.one_of]
-    return next((arg for arg in candidates if arg.kind in NAME_ARGS), None) if len(needed) <= 1 else None
+    return next((arg for arg in candidates if arg.is_name), None) if len(needed) <= 1 else None
 
 
 def _picker_for_question(reply: Reply, commands: Mapping[str, Command]) -> list[Block]:

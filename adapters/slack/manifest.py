@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from adapters.layout import clip
 from bot.core.command import Command
 from bot.core.locale import say
 
@@ -17,14 +18,18 @@ SCOPES = (
     "im:write",
     "users:read",
 )
+ASSISTANT_SCOPE = "assistant:write"  # for the pane's suggested prompts; all else works without it
+_LONGEST_HINT = 1000
 _EVENTS = ("app_home_opened", "app_mention", "app_uninstalled", "message.im", "tokens_revoked")
 
 
-def app_manifest(commands: Mapping[str, Command], lang: str) -> dict[str, Any]:
+def app_manifest(commands: Mapping[str, Command], lang: str, assistant: bool = True) -> dict[str, Any]:
+    names = " | ".join(name for name, command in commands.items() if not command.hidden)
+    pane = {"agent_view": {"agent_description": say(lang, "platforms.description")}}
     slash_command = {
         "command": "/meguri",
         "description": say(lang, "platforms.sentence"),
-        "usage_hint": " | ".join(name for name, command in commands.items() if not command.hidden),
+        "usage_hint": clip(names, _LONGEST_HINT),
         "should_escape": False,
     }
     shortcut = {
@@ -41,11 +46,12 @@ def app_manifest(commands: Mapping[str, Command], lang: str) -> dict[str, Any]:
                 "messages_tab_enabled": True,
                 "messages_tab_read_only_enabled": False,
             },
+            **(pane if assistant else {}),
             "bot_user": {"display_name": "meguri", "always_online": False},
             "shortcuts": [shortcut],
             "slash_commands": [slash_command],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": sorted([*SCOPES, ASSISTANT_SCOPE] if assistant else SCOPES)}},
         "settings": {
             "event_subscriptions": {"bot_events": list(_EVENTS)},
             "interactivity": {"is_enabled": True},

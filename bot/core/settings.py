@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     discord_gateway_url: str | None = None
 
     channels: Annotated[frozenset[str], NoDecode] = frozenset()
+    discord_servers: Annotated[frozenset[str], NoDecode] = frozenset()  # unset: those of the app's owner
     requests_per_minute: int = Field(default=60, ge=1)
     queue_size: int = Field(default=2000, ge=1)
     auto_train: bool = True
@@ -48,7 +49,7 @@ class Settings(BaseSettings):
     def _expand(cls, home: Path) -> Path:
         return Path(os.path.expanduser(home))  # noqa: PTH111  (Path's own raises for an unknown user)
 
-    @field_validator("channels", mode="before")
+    @field_validator("channels", "discord_servers", mode="before")
     @classmethod
-    def _split(cls, channels: object) -> object:
-        return channels.replace(",", " ").split() if isinstance(channels, str) else channels
+    def _split(cls, ids: object) -> object:
+        return ids.replace(",", " ").split() if isinstance(ids, str) else ids

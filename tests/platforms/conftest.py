@@ -1,13 +1,16 @@
 import asyncio
 import contextlib
+import threading
 from dataclasses import dataclass
 from types import SimpleNamespace
 
+import aiohttp
 import pytest
 
 from adapters.serving import Server
 from bot.bot import Bot
-from tests.platforms.commands import COMMANDS, REQUESTS
+from bot.core.command import Command
+from tests.platforms.commands import COMMANDS, REQUESTS, TEXT, says
 from tests.platforms.loopback.discord import Discord
 from tests.platforms.loopback.process import PROXIES
 from tests.platforms.loopback.slack import Slack
@@ -27,6 +30,28 @@ def offering(monkeypatch, entities):
     """Every kind of name completes to these, whatever is typed."""
     names = SimpleNamespace(complete=lambda typed, limit: entities[:limit], warm=lambda: None)
     monkeypatch.setattr("bot.bot.finder_of", lambda library, kind: names)
+
+
+async def health(running):
+    async with aiohttp.ClientSession() as session, session.get(running.server.health_url) as response:
+        report = await response.json()
+        assert (response.status == 200) is report["ok"]
+        return report
+
+
+@pytest.fixture
+def stuck():
+    """The commands with `hold`, whose handler runs until the event is set, and `crash`."""
+    release = threading.Event()
+
+    def hold(turn, text):
+        REQUESTS.append(turn.request)
+        release.wait(20)
+        return says("released")
+
+    more = {"hold": Command("hold", hold, (TEXT,)), "crash": Command("crash", lambda turn: 1 / 0)}
+    yield COMMANDS | more, release
+    release.set()
 
 
 @dataclass

@@ -36,9 +36,9 @@ def test_every_command_is_declared_in_both_languages_with_its_options():
         assert options.keys() - {"file"} == {arg.name for arg in command.member_args}
         assert ("file" in options) == bool(command.arg_of_kind(ArgKind.TEXT))
         assert all(options[arg.name]["autocomplete"] for arg in command.args if arg.kind in NAME_ARGS)
-        assert has_japanese(declared[name]["name_localizations"]["ja"]), name
         for described in (declared[name], *options.values()):
-            assert has_japanese(described["description_localizations"]["ja"]), (name, described["name"])
+            for field in ("name_localizations", "description_localizations"):
+                assert has_japanese(described[field]["ja"]), (name, described["name"])
 
 
 async def test_only_members_who_address_the_bot_are_answered(discord, serve):
@@ -180,3 +180,102 @@ def test_markup_is_read_as_it_was_typed():
 )
 def test_text_cannot_become_markdown(text, escaped):
     assert escape(text) == escaped
+
+
+async def test_strangers_get_nothing_from_a_server_that_they_invited_it_to_or_by_direct_message(
+    discord, serve
+):
+    discord.is_public, discord.strangers = True, {9}
+    await serve(discord)
+    attempts = [
+        await discord.command("whole", member=9),
+        await discord.command("whole", member=9, channel=None),
+        await discord.say("ping", member=9, channel=2),
+    ]
+    for exchange in attempts:
+        assert "only in the servers" in (await exchange.reply()).text
+    assert not REQUESTS and await discord.complete("about", "artist", "", member=9) == []
+    assert SECRET in (await (await discord.command("whole", member=2, channel=None)).reply()).text
+
+
+@pytest.mark.parametrize(
+    ("team", "listed", "served"),
+    [([3], "", [True, False]), ([9], "", [False, True]), (None, api.OTHER_GUILD, [False, True])],
+)
+async def test_the_servers_are_those_of_the_applications_team_or_those_listed(
+    discord, serve, team, listed, served
+):
+    discord.team, discord.strangers = team, {9}
+    await serve(discord, discord_servers=listed)
+    answers = [await (await discord.command("ping", member=member)).reply() for member in (1, 9)]
+    assert [answer.text.startswith("pong") for answer in answers] == served
+
+
+@pytest.mark.parametrize("is_public", [True, False])
+async def test_while_membership_cannot_be_checked_a_public_application_answers_no_direct_message(
+    discord, serve, is_public
+):
+    discord.is_public = is_public
+    await serve(discord)
+    discord.fail("/members/", 503)
+    first, second = [await (await discord.say("ping", channel=None)).reply() for _ in range(2)]
+    assert first.text.startswith("pong") is not is_public and second.text.startswith("pong")
+
+
+async def test_the_doctor_names_a_public_application_and_the_servers_that_are_not_served(discord):
+    discord.is_public, discord.strangers = True, {9}
+    *_, audience, publicity = await check(Settings(**discord.settings))
+    assert "Elsewhere" in audience.detail and "Library" not in audience.detail
+    assert not publicity.ok and "Public Bot off" in publicity.detail
+    assert all(finding.ok for finding in await check(Settings(**discord.settings, discord_servers=api.GUILD)))
+
+
+async def test_a_reply_to_the_bots_embed_quotes_it_and_refers_to_it(discord, serve):
+    await serve(discord)
+    link = Item("song", "1", "雨 *と* 傘", "why", url="https://a.example/a", button=Button("Open", "ping"))
+    CANNED["reply"] = Reply(items=(link,))
+    embed = await (await discord.command("canned")).reply()
+    await (await discord.answer(embed, "echo", member=2)).reply()
+    await (await discord.shortcut("", embeds=embed.payload["embeds"])).reply()
+
+    assert (
+        REQUESTS[1].quoted.split() == ["雨", "*と*", "傘", "why"]
+        and REQUESTS[1].replying_to == embed.buttons["Open"]
+    )
+    assert REQUESTS[2].quoted == REQUESTS[1].quoted
+
+
+async def test_a_reply_whose_text_is_withheld_is_explained_once(discord, serve):
+    running = await serve(discord)
+    embed = await (await discord.command("ping")).reply()
+    hint = await (await discord.answer(embed, "more", ping=False)).reply()
+    await discord.answer(embed, "more", ping=False)
+    await (await discord.command("ping")).reply()
+    await running.stop()
+    assert "@ switched on" in hint.text and len(discord.messages) == 3
+
+
+async def test_an_old_message_that_is_pinned_or_previewed_is_not_answered_again(discord, serve):
+    running = await serve(discord)
+    asked = await discord.say("ping")
+    await asked.reply()
+    old = {"id": "5", "pinned": True, "edited_timestamp": "2026-01-01T00:00:00+00:00"}
+    for change in ({"embeds": [{"type": "link"}]}, old):
+        await discord.dispatch("MESSAGE_UPDATE", asked.event["data"] | change)
+    await (await discord.command("ping")).reply()
+    await running.stop()
+    assert len(discord.messages) == 2
+
+
+async def test_the_proxy_carries_the_api_the_gateway_and_files(services, discord, serve, monkeypatch):
+    """A stand-in takes a proxy's requests as its own, so the one that is named must see none."""
+    named = await services(Discord())
+    monkeypatch.setenv("HTTPS_PROXY", discord.url)
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    await serve(discord, **named.settings)
+    file = {"id": "1", "filename": "a.txt", "size": 4, "proxy_url": ""}
+    file["url"] = discord.host_file(b"rain").replace(discord.url, named.url)
+
+    assert "[rain]" in (await (await discord.say("echo", attachments=[file])).reply()).text
+    assert SECRET in (await (await discord.command("whole")).reply()).text and not named.calls

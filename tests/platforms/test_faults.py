@@ -1,28 +1,26 @@
 """Networks fail; each request is still answered once and logged once."""
 
-import threading
 
-import aiohttp
 import pytest
 
-from bot.core.command import Command
 from bot.core.errors import OperatorError
+from bot.core.reply import Line, Reply
 from bot.core.request import Request
-from tests.platforms.commands import COMMANDS, REQUESTS, TEXT, says
-from tests.platforms.conftest import eventually, logged
+from tests.platforms.commands import CANNED, REQUESTS
+from tests.platforms.conftest import eventually, health, logged
 
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     monkeypatch.setattr("adapters.slack.app.PING_SECONDS", 1.0)
-    monkeypatch.setattr("adapters.discord.delivery.RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("adapters.network.RETRY_PAUSES", (0, 0, 0))
     monkeypatch.setattr("adapters.serving.FIRST_RETRY_SECONDS", 0.01)
     monkeypatch.setattr("random.random", lambda: 0.0)  # Slack's SDK adds up to a second to each pause
 
 
-async def health(running):
-    async with aiohttp.ClientSession() as session, session.get(running.server.health_url) as response:
-        return response.status, (await response.json())["platforms"]
+async def states(running):
+    report = await health(running)
+    return report["ok"], report["platforms"]
 
 
 async def assert_answered_once(service, running, exchange):
@@ -49,6 +47,42 @@ async def test_a_discord_post_that_only_seemed_to_fail_is_not_doubled(discord, s
     running = await serve(discord)
     discord.fail(path, status, after=True)
     await assert_answered_once(discord, running, await getattr(discord, how)("ping"))
+
+
+@pytest.mark.parametrize("status", [502, 0], ids=["502", "dropped"])
+@pytest.mark.parametrize("has_taken_effect", [True, False])
+@pytest.mark.parametrize(("how", "channel"), [("say", None), ("slash", None), ("say", 1)])
+async def test_slack_is_asked_for_a_post_before_it_is_made_again(
+    slack, serve, how, channel, has_taken_effect, status
+):
+    slack.scopes |= {"channels:history"} if channel else set()
+    running = await serve(slack)
+    slack.fail("chat.postMessage" if how == "say" else "/respond/", status, after=has_taken_effect)
+    await assert_answered_once(slack, running, await getattr(slack, how)("ping", channel=channel))
+
+
+@pytest.mark.parametrize("status", [502, 0], ids=["502", "dropped"])
+@pytest.mark.parametrize("has_taken_effect", [True, False])
+async def test_discord_is_asked_for_a_follow_up_before_it_is_made_again(
+    discord, serve, has_taken_effect, status
+):
+    running = await serve(discord)
+    CANNED["reply"] = Reply(lines=tuple(Line(mark * 3000) for mark in "あい"))
+    discord.fail("/webhooks/", status, after=has_taken_effect)
+    await (await discord.command("canned")).reply(2)
+    await running.stop()
+    assert len(discord.messages) == 2
+
+
+async def test_slack_gets_a_new_address_after_a_reconnection_that_failed(slack, serve, monkeypatch):
+    monkeypatch.setattr("adapters.slack.app.PING_SECONDS", 0.2)
+    running = await serve(slack)
+    slack.fail("/socket", 503)
+    slack.drop()
+    await eventually(lambda: slack.calls.count("/socket") == 2)
+    slack.expire_addresses()
+    await eventually(slack.connected.is_set)
+    await assert_answered_once(slack, running, await slack.say("ping"))
 
 
 async def test_a_socket_that_drops_mid_request_loses_and_doubles_nothing(service, serve):
@@ -91,7 +125,7 @@ async def test_a_rejected_token_leaves_the_other_platform_up(slack, discord, ser
     await eventually(lambda: working.connected.is_set() and "rejected" in caplog.text)
 
     assert (await (await working.say("ping")).reply()).text.startswith("pong")
-    assert await health(running) == (503, {failing.name: "rejected", working.name: "connected"})
+    assert await states(running) == (False, {failing.name: "rejected", working.name: "connected"})
     assert caplog.text.count(f"rejected {token.upper()}") == 1
 
 
@@ -106,32 +140,18 @@ async def test_health_is_on_loopback_and_a_busy_port_stops_nothing(slack, discor
     first = await serve(slack)
     await (await slack.say("ping")).reply()
     assert first.server.health_url.startswith("http://127.0.0.1:")
-    assert await health(first) == (200, {"slack": "connected"})
+    assert await states(first) == (True, {"slack": "connected"})
 
     await serve(discord, health_port=int(slack.url.rpartition(":")[2]))
     assert "MEGURI_HEALTH_PORT" in caplog.text
-
-
-@pytest.fixture
-def stuck():
-    """The commands and `hold`, whose handler runs until the event is set."""
-    release = threading.Event()
-
-    def hold(turn, text):
-        REQUESTS.append(turn.request)
-        release.wait(20)
-        return says("released")
-
-    yield COMMANDS | {"hold": Command("hold", hold, (TEXT,))}, release
-    release.set()
 
 
 async def test_a_manuscript_delays_no_question_and_no_small_file(service, serve, stuck, monkeypatch):
     monkeypatch.setattr("adapters.dispatch._HUGE_FILE", 1000)
     commands, release = stuck
     await serve(service, commands=commands)
-    manuscripts = [await service.say("hold", file=("a.txt", b"word " * 1000)) for _ in range(3)]
-    await eventually(lambda: REQUESTS)
+    manuscripts = [await service.say("hold", n, file=("a.txt", b"word " * 1000)) for n in (3, 4, 5)]
+    await eventually(lambda: len(REQUESTS) == 2)
 
     await (await service.command("ping", member=2)).reply()
     await (await service.command("echo", member=2, file=("b.txt", b"rain"))).reply()
@@ -168,9 +188,17 @@ async def test_a_burst_is_acknowledged_before_any_of_it_is_answered(service, ser
 
 async def test_what_is_due_is_posted_though_upkeep_fails(service, serve, monkeypatch):
     monkeypatch.setattr("adapters.serving.UPKEEP_SECONDS", 0.01)
+    monkeypatch.setattr("adapters.serving.SCHEDULE_SECONDS", 0.01)
     running = await serve(service, channels=service.channel_id(1))
     due = [
-        Request(service.name, "", command=command, via="schedule", channel=service.channel_id(channel))
+        Request(
+            service.name,
+            "",
+            command=command,
+            via="schedule",
+            workspace=service.workspace,
+            channel=service.channel_id(channel),
+        )
         for command, channel in [("ping", 2), ("echo", 1), ("ping", 1)]  # not allowed, not ok, and both
     ]
     monkeypatch.setattr(running.bot, "upkeep", lambda: 1 / 0)

@@ -2,11 +2,11 @@
 
 import contextlib
 
-import aiohttp
 import pytest
 import simcord
 
 from adapters.discord.client import Discord, Listener
+from adapters.discord.delivery import new_session
 from adapters.dispatch import Dispatcher
 from bot.core.reply import Button, Item, Line, Reply
 from tests.platforms.commands import CANNED, COMMANDS, SECRET
@@ -20,8 +20,8 @@ def text_of(message):
 async def client(make_bot, discord):
     """Makes a client, which simcord then cuts off from any network."""
     dispatcher = Dispatcher(make_bot(commands=COMMANDS, **discord.settings))
-    async with aiohttp.ClientSession() as downloads:
-        yield lambda: Listener(Discord(dispatcher), downloads, shard_count=1)
+    async with new_session() as session:
+        yield lambda: Listener(Discord(dispatcher), session, shard_count=1)
     dispatcher.close()
 
 

@@ -12,7 +12,7 @@ from bot.core.reply import Item, Line, Reply
 from bot.core.settings import Settings
 from bot.library.names import Entity
 from tests.platforms.commands import CANNED, PNG, REQUESTS, SECRET
-from tests.platforms.conftest import logged, offering
+from tests.platforms.conftest import eventually, logged, offering
 from tests.platforms.loopback.slack_rules import objects
 
 
@@ -255,3 +255,78 @@ def test_the_manifest_asks_for_what_is_used_and_keeps_slacks_limits(slack, lang)
     assert "similar_artists" in command["usage_hint"] and len(command["usage_hint"]) <= 1000
     assert len(shortcut["name"]) <= 24 and len(shortcut["description"]) <= 150
     assert len(manifest["display_information"]["description"]) <= 140
+
+
+async def test_a_slow_command_tells_its_member_alone_that_it_is_at_work(slack, serve, monkeypatch):
+    monkeypatch.setattr("adapters.responder.PATIENCE_SECONDS", 0)
+    await serve(slack)
+    exchange = await slack.slash("ping wait=0.05")
+    assert (await exchange.reply()).public and exchange.signs == ["note"]
+
+
+async def test_a_private_answer_to_a_click_stays_in_its_thread(slack, serve):
+    await serve(slack)
+    offer = await (await slack.say("whole", thread_ts="7.7")).reply()
+    await slack.click(offer, "Show me")
+    await eventually(lambda: any(SECRET in message.text for message in slack.messages))
+    assert slack.messages[-1].ephemeral and slack.messages[-1].thread == "7.7"
+
+
+@pytest.mark.parametrize("how", ["say", "slash"])
+async def test_a_chart_waits_for_slacks_scan_and_spends_no_post_on_it(slack, serve, monkeypatch, how):
+    monkeypatch.setattr("adapters.slack.delivery.PROCESSING_PAUSES", (0,) * 7)
+    await serve(slack)
+    slack.scan_polls = 7
+    assert (await (await getattr(slack, how)("chart")).reply()).files == {"chart.png": PNG}
+
+
+async def test_a_shortcut_on_a_file_out_of_reach_says_what_to_do(slack, serve):
+    slack.closed_channels = {"C1"}
+    await serve(slack)
+    answer = await (await slack.shortcut("", file=("a.txt", b"rain"))).reply()
+    assert "Send it to me directly" in answer.text and not answer.public
+
+
+async def test_an_enterprise_grid_admin_is_an_admin(slack, serve):
+    slack.grid_admins = {1}
+    await serve(slack)
+    await (await slack.slash("ping")).reply()
+    assert REQUESTS[0].admin
+
+
+async def test_a_links_preview_is_no_edit(slack, serve):
+    running = await serve(slack)
+    asked = await slack.say("ping", channel=None)
+    await asked.reply()
+    await (await slack.edit(asked, "ping")).acknowledgement()
+    await running.stop()
+    assert len(slack.messages) == 1
+
+
+async def test_the_assistant_pane_suggests_prompts_and_follows_up_without_a_mention(slack, serve):
+    slack.locales = {2: "ja-JP"}
+    await serve(slack)
+    await slack.event({"type": "app_home_opened", "tab": "messages", "user": "U1", "channel": "D1"})
+    thread = {"user_id": "U2", "channel_id": "D2", "thread_ts": "5.5"}
+    await slack.event({"type": "assistant_thread_started", "assistant_thread": thread})
+    await eventually(lambda: len(slack.prompts) == 2)
+    assert slack.prompts["D1", None][0].isascii() and not slack.prompts["D2", "5.5"][0].isascii()
+
+    answer = await (await slack.say("ping", member=2, channel=None, thread_ts="5.5")).reply()
+    assert (answer.channel, answer.thread) == ("D2", "5.5")
+
+
+async def test_the_first_releases_manifest_keeps_working_and_the_doctor_says_what_is_new(slack, serve):
+    slack.scopes.remove("assistant:write")
+    running = await serve(slack)
+    await slack.event({"type": "app_home_opened", "tab": "messages", "user": "U1", "channel": "D1"})
+    await (await slack.say("chart", channel=None)).reply()
+    await running.stop()
+
+    findings = await check(Settings(**slack.settings))
+    assert all(finding.ok for finding in findings) and "would add the assistant pane" in findings[1].detail
+    assert not any("Suggested" in call for call in slack.calls)
+    plain = json.loads(CliRunner().invoke(cli, ["manifest", "--no-assistant"]).output)
+    assert (
+        set(plain["oauth_config"]["scopes"]["bot"]) == slack.scopes and "agent_view" not in plain["features"]
+    )

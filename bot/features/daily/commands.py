@@ -36,9 +36,8 @@ def daily_phrase(turn: Turn, time: str = _DEFAULT_TIME, about: str = "", stop: b
     line = turn.say(
         "daily.set_about" if theme else "daily.set", time=at, zone=turn.settings.timezone, about=theme_name
     )
-    return Reply(
-        lines=(Line(line),), buttons=(Button(turn.say("daily.stop"), "daily_phrase", {"stop": True}),)
-    )
+    stopping = Button(turn.say("daily.stop"), "daily_phrase", {"stop": True})
+    return Reply(lines=(Line(line),), buttons=(stopping,), scheduled=True)
 
 
 COMMANDS = (

@@ -1,6 +1,9 @@
 """What members do on the stand-in for Discord."""
 
+from datetime import UTC, datetime
+
 from tests.platforms.loopback import discord_api as api
+from tests.platforms.loopback import discord_rules as rules
 from tests.platforms.loopback.discord_api import BOT, GUILD, membership, message_object, user
 
 
@@ -14,15 +17,37 @@ class Discord(api.DiscordApi):
         await self.dispatch(*exchange.event.values())
 
     async def say(self, text, member=1, channel=1, file=None, **changes):
-        """A mention, or a direct message. `file` is a name and its bytes; `changes` go into the event."""
+        """A mention, or a direct message. `file` is a name and its bytes, or a list of such."""
         exchange = self._begin(member, self.channel_id(channel, member))
         message = message_object(exchange.id, exchange.channel, user(exchange.member), text)
         if channel is not None:
             roles = [api.MANAGERS] * (member in self.admins)
-            message |= {"guild_id": GUILD, "member": membership(roles)}
+            message |= {"guild_id": self._guild_of(member), "member": membership(roles)}
             message |= {"content": f"<@{BOT}> {text}", "mentions": [user(BOT, bot=True)]}
-        message["attachments"] = [self._attachment(file)] if file else []
+        message["attachments"] = self._attachments(file)
         return await self._send(exchange, "MESSAGE_CREATE", message | changes)
+
+    async def edit(self, exchange, text):
+        before = exchange.event["data"]
+        edit = self._begin(int(exchange.member) - api.MEMBERS, exchange.channel)
+        content = f"<@{BOT}> {text}" if "guild_id" in before else text
+        changes = {"content": content, "edited_timestamp": datetime.now(UTC).isoformat()}
+        return await self._send(edit, "MESSAGE_UPDATE", before | changes)
+
+    async def forward(self, text, comment, file=None):
+        """To the bot's direct messages."""
+        snapshot = message_object("2", "2", None, text, attachments=self._attachments(file))
+        reference = {"type": 1, "channel_id": "2", "message_id": "2"}
+        forwarded = {"message_reference": reference, "message_snapshots": [{"message": snapshot}]}
+        return await self.say(comment, channel=None, **forwarded)
+
+    async def answer(self, message, text, member=1, ping=True):
+        """A reply in channel 1. Unless it pings the bot, its text is withheld."""
+        reference = {"channel_id": message.channel, "message_id": message.id}
+        reply = {"type": 19, "message_reference": reference, "referenced_message": self.as_sent(message)}
+        return await self.say(
+            "", member, **reply, **({"content": text} if ping else {"content": "", "mentions": []})
+        )
 
     async def slash(self, text, member=1, channel=1):
         return await self.command("meguri", {"text": text}, member, channel)
@@ -33,22 +58,29 @@ class Discord(api.DiscordApi):
         data["resolved"] = {"attachments": {"1": self._attachment(file)}} if file else {}
         return await self._interact(2, data, member, self.channel_id(channel, member))
 
-    async def complete(self, name, option, typed):
+    async def complete(self, name, option, typed, member=1):
         data = self._invocation(name, {option: typed})
         data["options"][0]["focused"] = True
-        exchange = await self._interact(4, data, 1, self.channel_id(1))
+        exchange = await self._interact(4, data, member, self.channel_id(1))
         return (await exchange.acknowledgement()).choices
 
-    async def shortcut(self, text, member=1, channel=1, file=None):
+    async def shortcut(self, text, member=1, channel=1, file=None, **changes):
         menu = next(command for command in self.commands if command["type"] == 3)
         channel = self.channel_id(channel, member)
-        files = [self._attachment(file)] if file else []
-        target = message_object("2", channel, user(str(api.MEMBERS + 99)), text, attachments=files)
+        files = self._attachments(file)
+        target = message_object("2", channel, user(str(api.MEMBERS + 99)), text, attachments=files) | changes
         data = {"type": 3, "name": menu["name"], "target_id": "2", "resolved": {"messages": {"2": target}}}
         return await self._interact(2, data, member, channel)
 
     async def click(self, message, label, member=1):
         data = {"component_type": 2, "custom_id": message.buttons[label]}
+        if label in message.in_menus:
+            menu = next(
+                c
+                for c in rules.controls(message.payload)
+                if any(o["label"] == label for o in c.get("options", ()))
+            )
+            data = {"component_type": 3, "custom_id": menu["custom_id"], "values": [message.buttons[label]]}
         return await self._interact(3, data, member, message.channel, message)
 
     async def submit(self, opened, text):
@@ -75,7 +107,11 @@ class Discord(api.DiscordApi):
             interaction |= {"context": 1, "user": user(exchange.member)}
         else:
             permissions = {"permissions": str((member in self.admins) << 4), "user": user(exchange.member)}
-            interaction |= {"context": 0, "guild_id": GUILD, "member": membership() | permissions}
+            interaction |= {
+                "context": 0,
+                "guild_id": self._guild_of(member),
+                "member": membership() | permissions,
+            }
         if source:
             flags = api.EPHEMERAL * source.ephemeral
             interaction["message"] = message_object(source.id, channel, user(BOT), flags=flags)
@@ -90,6 +126,12 @@ class Discord(api.DiscordApi):
         exchange.event = {"kind": kind, "data": data}
         await self.repeat(exchange)
         return exchange
+
+    def _guild_of(self, member):
+        return api.OTHER_GUILD if member in self.strangers else GUILD
+
+    def _attachments(self, file):
+        return [self._attachment(each) for each in (file if isinstance(file, list) else [file]) if each]
 
     def _attachment(self, file):
         name, data, *content_type = file

@@ -15,6 +15,7 @@ BOT, GUILD, MANAGERS, BOT_ROLE = (
     "700000000000000002",
 )
 CHANNELS, DIRECT, MEMBERS = 5 * 10**17, 6 * 10**17, 4 * 10**17  # each plus a small number is an id
+OTHER_GUILD = "800000000000000002"  # a stranger's, who invited the bot
 THREAD = 11  # the number of a thread in channel 1
 EPHEMERAL = 64
 _PRIVILEGED_INTENTS = 1 << 1 | 1 << 8 | 1 << 15
@@ -78,11 +79,15 @@ class DiscordApi(Service):
         self.shards = shards
         self.admins, self.locales, self.closed_channels = set(), {}, set()
         self.permissions = (1 << 53) - 1 & ~8
+        self.is_public = False
+        self.strangers = set()  # members of OTHER_GUILD alone
+        self.team = None  # the members who own the application, if not member 0
         self.file_limit = 10 << 20
         self.commands, self.identified = [], []
         self.deferrals = {}  # by interaction: None for an update, else whether it is ephemeral
         self._latest = {}  # by channel: the exchange that a post there answers
-        self._nonces = set()
+        self._nonces = {}
+        self._interactions = {}  # by message: the interaction that it answers
         self._shard_sockets = {}
         self._events = []
 
@@ -105,6 +110,9 @@ class DiscordApi(Service):
             web.put(f"/api/v10/applications/{BOT}/commands", self._register),
             web.post("/api/v10/users/@me/channels", self._open_direct),
             web.post("/api/v10/channels/{channel}/messages", self._post),
+            web.post("/api/v10/channels/{channel}/typing", self._type),
+            web.patch("/api/v10/channels/{channel}/messages/{id}", self._rewrite),
+            web.delete("/api/v10/channels/{channel}/messages/{id}", self._delete),
             web.post("/api/v10/interactions/{id}/{token}/callback", self._callback),
             web.post(f"/api/v10/webhooks/{BOT}/secret-{{id}}", self._follow_up),
             web.patch(f"/api/v10/webhooks/{BOT}/secret-{{id}}/messages/@original", self._edit),
@@ -174,13 +182,33 @@ class DiscordApi(Service):
         if request.headers.get("Authorization") != f"Bot {TOKEN}":
             return _json({"code": 0, "message": "401: Unauthorized"}, 401)
         path = request.match_info["path"]
+        if path.startswith("guilds/"):
+            _, guild, _, member = path.split("/")
+            if (guild == OTHER_GUILD) != (int(member) - MEMBERS in self.strangers):
+                return _json({"code": 10007, "message": "Unknown Member"}, 404)
+            return _json(membership() | {"user": user(member)})
+        if path.endswith("/messages"):
+            return _json([self.as_sent(message) for message in reversed(self.visible(path.split("/")[1]))])
         if path.startswith("channels/"):
             return _json(channel_object(path.removeprefix("channels/")))
         application = {"id": BOT, "name": "meguri", "description": "", "icon": None, "verify_key": ""}
-        application |= {"bot_public": False, "bot_require_code_grant": False, "owner": user(str(MEMBERS))}
+        application |= {
+            "bot_public": self.is_public,
+            "bot_require_code_grant": False,
+            "owner": user(str(MEMBERS)),
+        }
+        if self.team:
+            seat = {"membership_state": 2, "team_id": "1", "role": "admin"}
+            members = [seat | {"user": user(str(MEMBERS + member))} for member in self.team]
+            application["team"] = {"id": "1", "name": "staff", "icon": None, "members": members}
+            application["owner"] = user("1")
+        guilds = [
+            {"id": GUILD, "name": "Library"},
+            *([{"id": OTHER_GUILD, "name": "Elsewhere"}] if self.strangers else []),
+        ]
         bodies = {
             "users/@me": user(BOT, bot=True),
-            "users/@me/guilds": [{"id": GUILD, "name": "Library", "permissions": str(self.permissions)}],
+            "users/@me/guilds": [guild | {"permissions": str(self.permissions)} for guild in guilds],
             "oauth2/applications/@me": application,
             "gateway/bot": {"url": self._gateway, "shards": self.shards, "session_start_limit": {}},
         }
@@ -203,10 +231,42 @@ class DiscordApi(Service):
             return self.too_fast(1)
         require(len(str(body["nonce"])) <= 25, "a nonce is too long")
         if not (body.get("enforce_nonce") and body["nonce"] in self._nonces):
-            self._nonces.add(body["nonce"])
             answered = self.exchanges.get(str(body.get("message_reference", {}).get("message_id")))
-            self._show(answered or self._latest.get(channel), body, files, channel, False)
-        return _json(message_object("1", channel, user(BOT)))
+            self._nonces[body["nonce"]] = self._show(
+                answered or self._latest.get(channel), body, files, channel, False
+            )
+        return _json(self.as_sent(self._nonces[body["nonce"]]))
+
+    async def _type(self, request):
+        self.show_sign(self._latest.get(request.match_info["channel"]), "typing")
+        return web.Response(status=204)
+
+    async def _rewrite(self, request):
+        if not (earlier := self._posted(request)):
+            return _json({"code": 10008, "message": "Unknown Message"}, 404)
+        body, files = await self._body(request)
+        message = self._show(self._latest.get(earlier.channel), body, files, earlier.channel, False, earlier)
+        return _json(self.as_sent(message))
+
+    async def _delete(self, request):
+        self._posted(request).deleted = True
+        return web.Response(status=204)
+
+    def _posted(self, request):
+        return next(
+            (m for m in self.visible(request.match_info["channel"]) if m.id == request.match_info["id"]), None
+        )
+
+    def as_sent(self, message):
+        """One of the bot's messages, as Discord gives it back."""
+        parts = {name: message.payload.get(name) or [] for name in ("embeds", "components")}
+        if interaction := self._interactions.get(message.id):
+            parts["interaction_metadata"] = {
+                "id": interaction.id,
+                "type": 2,
+                "user": user(interaction.member),
+            }
+        return message_object(message.id, message.channel, user(BOT, bot=True), **parts)
 
     async def _callback(self, request):
         exchange, (body, files) = self.exchanges[request.match_info["id"]], await self._body(request)
@@ -242,7 +302,7 @@ class DiscordApi(Service):
         ephemeral = bool(body.get("flags", 0) & EPHEMERAL)
         if self.deferrals.get(exchange.id) is not None and not exchange.messages:
             ephemeral = self.deferrals[exchange.id]  # it fills the placeholder, whatever its own flag says
-        self._show(exchange, body, files, exchange.channel, ephemeral)
+        self._interactions[self._show(exchange, body, files, exchange.channel, ephemeral).id] = exchange
         return _json(message_object("1", exchange.channel, user(BOT)))
 
     async def _edit(self, request):
@@ -260,7 +320,9 @@ class DiscordApi(Service):
         message = Message(rules.visible_text(body), channel, not ephemeral and int(channel) < DIRECT, body)
         message.ephemeral, message.replaced = ephemeral, replaced
         message.buttons, message.files = rules.buttons(body), files
+        message.in_menus, message.asked = rules.in_menus(body), rules.asked(body)
         self.show(exchange, message)
+        return message
 
     async def _body(self, request):
         if request.content_type == "application/json":

@@ -28,8 +28,13 @@ def check_message(message, files, file_limit):
     require(not message["allowed_mentions"].get("replied_user"), "it would ping the member")
     require(len(embeds) <= 10, "too many embeds")
     require(
-        sum(len(text) for embed in embeds for text in _embed_texts(embed).values()) <= 6000, "embeds in all"
+        sum(len(text) for embed in embeds for text in _embed_texts(embed).values()) + len(asked(message))
+        <= 6000,
+        "embeds in all",
     )
+    require(not asked(message) or _fits(asked(message), 256), "an author's name")
+    pictures = [file for file in message.get("attachments") or [] if file["filename"].endswith(".png")]
+    require(all(_fits(picture.get("description") or "", 1024) for picture in pictures), "alt text")
     for embed in embeds:
         require(_embed_texts(embed) or "image" in embed, "an empty embed")
         require(all(_fits(text, longest) for longest, text in _embed_texts(embed).items()), "an embed's text")
@@ -40,13 +45,23 @@ def check_message(message, files, file_limit):
     require(all(len(data) <= file_limit for data in files.values()), "a file is too large")
     rows = message.get("components") or []
     require(len(rows) <= 5 and all(0 < len(row["components"]) <= 5 for row in rows), "rows of buttons")
-    every_button = [button for row in rows for button in row["components"]]
-    require(
-        len({button["custom_id"] for button in every_button}) == len(every_button), "a repeated custom_id"
-    )
-    require(
-        all(_fits(b["label"], 80) and _fits(b["custom_id"], 100) for b in every_button), "a button's text"
-    )
+    controls = [control for row in rows for control in row["components"]]
+    require(len({control["custom_id"] for control in controls}) == len(controls), "a repeated custom_id")
+    require(all(_fits(control["custom_id"], 100) for control in controls), "a custom_id")
+    for row in rows:
+        for control in row["components"]:
+            if "options" in control:
+                require(len(row["components"]) == 1, "a menu fills its row")
+                _check_menu(control)
+            else:
+                require(_fits(control["label"], 80), "a button's label")
+
+
+def _check_menu(menu):
+    options = menu["options"]
+    require(0 < len({option["value"] for option in options}) == len(options) <= 25, "a menu's options")
+    require(_fits(menu["placeholder"], 150), "a menu's placeholder")
+    require(all(_fits(o["label"], 100) and _fits(o["value"], 100) for o in options), "an option's text")
 
 
 def check_modal(modal):
@@ -70,6 +85,7 @@ def check_commands(commands):
     for command in slash_commands:
         options = command.get("options", [])
         _check_named(options)
+        require(_characters(command) <= 8000, "a command's characters in all")
         required = [option.get("required", False) for option in options]
         require(
             len(options) <= 25 and required == sorted(required, reverse=True), "required options come first"
@@ -77,6 +93,15 @@ def check_commands(commands):
         for option in options:
             require(not (option.get("choices") and option.get("autocomplete")), "choices beside autocomplete")
             check_choices(option.get("choices", []))
+
+
+def _characters(declaration):
+    """Of each field, the longest spelling counts."""
+    fields = [field for field in ("name", "description", "value") if field in declaration]
+    parts = declaration.get("options", []) + declaration.get("choices", [])
+    return sum(max(map(len, _spellings(declaration, field))) for field in fields) + sum(
+        map(_characters, parts)
+    )
 
 
 def _spellings(declaration, field):
@@ -99,5 +124,19 @@ def visible_text(message):
     return re.sub(r"\\(.)|\*\*", lambda match: match[1] or "", markdown)
 
 
+def asked(message):
+    return "".join(embed.get("author", {}).get("name", "") for embed in message.get("embeds") or [])
+
+
+def controls(message):
+    return [control for row in message.get("components") or [] for control in row["components"]]
+
+
 def buttons(message):
-    return {b["label"]: b["custom_id"] for row in message.get("components") or [] for b in row["components"]}
+    """The options of menus too."""
+    every = [button for control in controls(message) for button in control.get("options", [control])]
+    return {button["label"]: button.get("value") or button["custom_id"] for button in every}
+
+
+def in_menus(message):
+    return [option["label"] for control in controls(message) for option in control.get("options", ())]

@@ -30,7 +30,10 @@ class Message:
     thread: str = ""
     ephemeral: bool = False
     buttons: dict = field(default_factory=dict)  # label: key
+    in_menus: list = field(default_factory=list)  # the labels among them that are options of a menu
     files: dict = field(default_factory=dict)  # name: bytes
+    asked: str = ""  # the line that says who asked what
+    deleted: bool = False
     replaced: "Message | None" = None
 
 
@@ -47,6 +50,7 @@ class Exchange:
     acknowledged_after: float | None = None
     answered_after: float | None = None
     messages: list = field(default_factory=list)
+    signs: list = field(default_factory=list)  # of work: "typing", "status" or "note"
     form: dict | None = None
     choices: list | None = None  # (label, value)
     responses: int = 0
@@ -141,6 +145,15 @@ class Service:
         self.messages.append(message)
         if exchange:
             exchange.update(messages=[*exchange.messages, message], answered_after=exchange.age)
+
+    def show_sign(self, exchange, sign):
+        if exchange:
+            exchange.update(signs=[*exchange.signs, sign])
+
+    def visible(self, channel):
+        """The channel as it now stands, oldest first."""
+        latest = {message.id: message for message in self.messages if message.channel == channel}
+        return [message for message in latest.values() if not message.deleted and not message.ephemeral]
 
     def is_too_fast(self, channel):
         now = time.monotonic()

@@ -34,7 +34,7 @@ class Slack(SlackApi):
         return await self.send(exchange, "events_api", body)
 
     async def say(self, text, member=1, channel=1, file=None, **changes):
-        """A mention, or a direct message. `file` is a name and its bytes; `changes` go into the event."""
+        """A mention, or a direct message. `file` is a name and its bytes, or a list of such."""
         exchange = self.begin(f"U{member}", self.channel_id(channel, member))
         event = {"user": exchange.member, "channel": exchange.channel, "ts": f"{exchange.id}.000100"}
         if channel is None:
@@ -45,6 +45,30 @@ class Slack(SlackApi):
         event |= self._attached(file) | changes
         self._latest[event.get("thread_ts", event["ts"])] = exchange
         return await self.event(event, exchange)
+
+    async def edit(self, exchange, text):
+        before = exchange.event["payload"]["event"]
+        edit = self.begin(exchange.member, exchange.channel)
+        edited = {"edited": {"user": exchange.member, "ts": f"{edit.id}.000000"}}
+        if before["type"] == "app_mention":
+            thread = {"thread_ts": before["ts"]}  # the bot's answer has made it one
+            event = thread | before | edited | {"text": f"<@UBOT> {_marked_up(text)}"}
+            self._latest[event["thread_ts"]] = edit
+        else:
+            message = {"user": before["user"], "ts": before["ts"], "text": _marked_up(text)} | edited
+            event = {"type": "message", "subtype": "message_changed", "ts": f"{edit.id}.000000"}
+            event |= {
+                "channel": edit.channel,
+                "channel_type": "im",
+                "message": message,
+                "previous_message": before,
+            }
+        return await self.event(event, edit)
+
+    async def forward(self, text, comment, file=None):
+        """To the bot's direct messages."""
+        shared = {"is_share": True, "is_msg_unfurl": True, "text": _marked_up(text), **self._attached(file)}
+        return await self.say(comment, channel=None, attachments=[shared, {"text": "a web page's preview"}])
 
     async def slash(self, text, member=1, channel=1, **changes):
         exchange = self.begin(f"U{member}", changes.get("channel_id") or self.channel_id(channel, member))
@@ -62,12 +86,17 @@ class Slack(SlackApi):
     async def shortcut(self, text, member=1, channel=1, file=None):
         exchange = self.begin(f"U{member}", self.channel_id(channel, member))
         message = {"user": "U99", "ts": "1.1", "text": _marked_up(text), **self._attached(file)}
+        if file and exchange.channel in self.closed_channels:  # a bot reads files only in its own channels
+            message["files"][0]["url_private_download"] = self.host_file(b"Sign in", "text/html")
         body = {"type": "message_action", "callback_id": "ask_meguri", "message": message}
         return await self._interact(exchange, body | {"channel": {"id": exchange.channel}})
 
     async def click(self, message, label, member=1):
-        button = next(o for o in rules.objects(message.payload) if o.get("value") == message.buttons[label])
-        return await self._act(message, button, member)
+        action = next(o for o in rules.objects(message.payload) if o.get("value") == message.buttons[label])
+        if label in message.in_menus:
+            menu = next(o for o in rules.objects(message.payload) if action in o.get("options", ()))
+            action = {"type": "static_select", "action_id": menu["action_id"], "selected_option": action}
+        return await self._act(message, action, member)
 
     async def pick(self, message, command, value, member=1):
         action = _picker(message, command) | {"selected_option": {"value": value}}
@@ -89,6 +118,7 @@ class Slack(SlackApi):
         view = opened.form | {"id": f"V{exchange.id}", "state": state}
         self.exchanges[opened.id] = exchange  # the answer comes back through the click's response_url
         exchange.source = opened.source
+        self._latest[opened.source.thread] = exchange
         return await self._interact(exchange, {"type": "view_submission", "view": view})
 
     async def open_home(self, member=1):
@@ -105,6 +135,7 @@ class Slack(SlackApi):
             container = {"type": "message", "is_ephemeral": message.ephemeral}
             container |= {"thread_ts": message.thread} if message.thread else {}
             body |= {"container": container, "channel": {"id": message.channel}}
+            self._latest[message.thread] = exchange
         return await self._interact(exchange, body)
 
     async def _interact(self, exchange, body):
@@ -119,9 +150,17 @@ class Slack(SlackApi):
     def _attached(self, file):
         if not file:
             return {}
-        name, data, *content_type = file
-        url = self.host_file(data, *content_type)
-        return {"files": [{"id": "F0", "name": name, "size": len(data), "url_private_download": url}]}
+        return {
+            "files": [
+                {
+                    "id": "F0",
+                    "name": name,
+                    "size": len(data),
+                    "url_private_download": self.host_file(data, *kind),
+                }
+                for name, data, *kind in (file if isinstance(file, list) else [file])
+            ]
+        }
 
 
 def _marked_up(text):

@@ -5,11 +5,16 @@ import json
 
 from aiohttp import web
 
+from bot.core.locale import LANGUAGES, say
 from tests.platforms.loopback import slack_rules as rules
 from tests.platforms.loopback.service import DEADLINE_SECONDS, Message, Refused, Service, require
 
 BOT_TOKEN, APP_TOKEN = "xoxb-loopback-secret", "xapp-loopback-secret"
 _SCOPES = {
+    "assistant.threads.setStatus": "chat:write",
+    "assistant.threads.setSuggestedPrompts": "assistant:write",
+    "chat.delete": "chat:write",
+    "chat.update": "chat:write",
     "chat.postMessage": "chat:write",
     "chat.postEphemeral": "chat:write",
     "conversations.open": "im:write",
@@ -18,6 +23,7 @@ _SCOPES = {
     "files.info": "files:read",
     "users.info": "users:read",
 }
+_WORKING = {say(lang, "platforms.working") for lang in LANGUAGES}
 
 
 class _ApiError(Exception):
@@ -33,7 +39,12 @@ class SlackApi(Service):
         self.scopes = {*_SCOPES.values(), "app_mentions:read", "commands", "im:history"}
         self.admins, self.locales, self.closed_channels = set(), {}, set()
         self.errors = {}  # method: the error that it always gives
+        self.grid_admins = set()
         self.image_refusals = 0
+        self.scan_polls = 0  # how often files.info finds an upload still being scanned
+        self.statuses, self.prompts = {}, {}  # by thread, and by channel and thread
+        self._tickets = set()
+        self.placeholders = {}
         self.uploads, self.file_details = {}, {}
         self._latest = {}  # by thread, channel and member: the exchange that a post there answers
         self._socket = None
@@ -68,6 +79,9 @@ class SlackApi(Service):
         return await super()._download(request)
 
     async def _connect(self, request):
+        if request.query["ticket"] not in self._tickets:
+            return web.Response(status=401)
+        self._tickets.clear()
         socket = web.WebSocketResponse()
         await socket.prepare(request)
         await socket.send_json({"type": "hello"})
@@ -106,32 +120,85 @@ class SlackApi(Service):
         return {"team": "Library", "team_id": self.workspace, "user_id": "UBOT", "bot_id": "BBOT"}
 
     def _apps_connections_open(self, args):
-        return {"url": f"{self.url.replace('http', 'ws')}/socket"}
+        self._tickets.add(ticket := str(next(self._numbers)))
+        return {"url": f"{self.url.replace('http', 'ws')}/socket?ticket={ticket}"}
+
+    def expire_addresses(self):
+        self._tickets.clear()
+
+    def _assistant_threads_setstatus(self, args):
+        self.statuses[args["thread_ts"]] = args["status"]
+        if args["status"]:
+            self.show_sign(self._latest.get(args["thread_ts"]), "status")
+
+    def _assistant_threads_setsuggestedprompts(self, args):
+        require(0 < len(args["prompts"]) <= 4, "up to four prompts")
+        self.prompts[args["channel_id"], args.get("thread_ts")] = [p["message"] for p in args["prompts"]]
+
+    def _conversations_history(self, args):
+        if not args["channel"].startswith("D") and "channels:history" not in self.scopes:
+            raise _ApiError("missing_scope")
+        found = [m for m in self.visible(args["channel"]) if m.thread == args.get("ts", "")]
+        return {"messages": [message.payload | {"ts": message.id} for message in found]}
+
+    _conversations_replies = _conversations_history
+
+    def _chat_update(self, args):
+        earlier = self._posted(args)
+        message = self._message(args, earlier.channel, False)
+        message.replaced, message.thread = earlier, earlier.thread
+        self.placeholders.pop(earlier.id, None)
+        self.show(self._latest.get(earlier.thread or earlier.channel), message)
+        return {"ts": message.id}
+
+    def _chat_delete(self, args):
+        self._posted(args).deleted = True
+
+    def _posted(self, args):
+        for message in [*self.visible(args["channel"]), *self.placeholders.values()]:
+            if message.id == args["ts"]:
+                return message
+        raise _ApiError("message_not_found")
 
     def _users_info(self, args):
         member = int(args["user"][1:])
         locale = {"locale": self.locales.get(member, "en-US")} if args.get("include_locale") else {}
-        return {"user": {"id": args["user"], "is_admin": member in self.admins, **locale}}
+        user = {"id": args["user"], "is_admin": member in self.admins, "real_name": f"Member {member}"}
+        return {"user": user | locale | {"enterprise_user": {"is_admin": member in self.grid_admins}}}
 
     def _conversations_open(self, args):
         return {"channel": {"id": "D" + args["users"][1:]}}
 
     def _files_info(self, args):
-        return {"file": self.file_details[args["file"]]}
+        if args["file"] not in self.uploads:
+            return {"file": self.file_details[args["file"]]}
+        self.scan_polls = max(0, self.scan_polls - 1)
+        return {"file": self._uploaded(args["file"])}
+
+    def _uploaded(self, file):
+        return {"id": file, "mimetype": "" if self.scan_polls else "image/png"}
 
     def _chat_postmessage(self, args, ephemeral=False):
         channel = "D" + args["channel"][1:] if args["channel"].startswith("U") else args["channel"]
         if channel in self.closed_channels:
             raise _ApiError("not_in_channel")
         exchange = self._latest.get(args.get("thread_ts")) or self._latest.get(args.get("user") or channel)
-        self.show(exchange, self._message(args, channel, ephemeral))
+        message = self._message(args, channel, ephemeral)
+        if message.text in _WORKING:
+            message.id = str(next(self._numbers))
+            self.placeholders[message.id] = message
+            self.show_sign(exchange, "note")
+        else:
+            self.show(exchange, message)
+        return {"message_ts" if ephemeral else "ts": message.id}
 
     def _chat_postephemeral(self, args):
-        self._chat_postmessage(args, ephemeral=True)
+        return self._chat_postmessage(args, ephemeral=True)
 
     def _files_getuploadurlexternal(self, args):
         file = f"F{next(self._numbers)}"
         self.uploads[file] = {"name": args["filename"], "length": int(args["length"])}
+        require(args.get("alt_txt") or not args["filename"].endswith(".png"), "a picture without alt text")
         return {"file_id": file, "upload_url": f"{self.url}/upload/{file}"}
 
     async def _upload(self, request):
@@ -150,7 +217,7 @@ class SlackApi(Service):
                 self._latest.get(channel),
                 Message("", channel, not channel.startswith("D"), args, files=shared),
             )
-        return {"files": files}
+        return {"files": [self._uploaded(file["id"]) for file in files]}
 
     def _views_open(self, args):
         exchange = self.exchanges[args["trigger_id"]]
@@ -162,9 +229,8 @@ class SlackApi(Service):
     def _views_publish(self, args):
         view = args["view"]
         rules.check_view(view)
-        home = Message(
-            rules.visible_text(view["blocks"]), "", False, view, buttons=rules.buttons(view["blocks"])
-        )
+        home = Message(rules.visible_text(view["blocks"]), "", False, view)
+        home.buttons, home.in_menus = rules.buttons(view["blocks"]), rules.in_menus(view["blocks"])
         self.show(self._latest.get(args["user_id"]), home)
 
     async def _respond(self, request):
@@ -180,7 +246,12 @@ class SlackApi(Service):
             return web.json_response({"ok": False, "error": str(error)}, status=400)
         if replaced:
             message.replaced, message.thread = replaced, replaced.thread
-        self.show(exchange, message)
+        elif ephemeral:  # thread_ts counts only beside in_channel
+            message.thread = ""
+        if message.text in _WORKING and ephemeral and not replaced:
+            self.show_sign(exchange, "note")
+        else:
+            self.show(exchange, message)
         return web.Response(text="ok")
 
     def _message(self, args, channel, ephemeral):
@@ -188,6 +259,8 @@ class SlackApi(Service):
         blocks = args.get("blocks", [])
         images = [self.uploads[block["slack_file"]["id"]] for block in blocks if block["type"] == "image"]
         require(not (images and ephemeral), "an upload in an ephemeral message")
+        if images and self.scan_polls:
+            raise _ApiError("invalid_blocks")
         if images and self.image_refusals:
             self.image_refusals -= 1
             raise _ApiError("invalid_blocks")
@@ -199,5 +272,7 @@ class SlackApi(Service):
             thread=args.get("thread_ts", ""),
             ephemeral=ephemeral,
             buttons=rules.buttons(blocks),
+            in_menus=rules.in_menus(blocks),
+            asked=rules.asked(blocks),
             files={image["name"]: image["data"] for image in images},
         )

@@ -49,6 +49,8 @@ def check_options(options):
 def check_blocks(blocks, most):
     require(len(blocks) <= most, "too many blocks")
     require(not _LIVE_MARKUP.search(json.dumps(blocks)), "a block could ping")
+    block_ids = [block["block_id"] for block in blocks if "block_id" in block]
+    require(len(set(block_ids)) == len(block_ids), "a repeated block_id")
     for block in blocks:
         kind = block["type"]
         require(kind in _BLOCKS, f"unknown block {kind}")
@@ -73,6 +75,10 @@ def _check_part(part):
         require(part["text"], "an empty rich text element")
     if kind.startswith("rich_text"):
         require(part["elements"], "empty rich text")
+    if kind == "static_select":
+        _check_text(part["placeholder"], 150)
+        require(part["options"], "an empty menu")
+        check_options(part["options"])
     if kind == "button":
         _check_text(part["text"], 75)
         require(0 < len(part["value"]) <= 2000, "a button's value")
@@ -84,7 +90,7 @@ def _check_text(text, longest):
 
 def visible_text(blocks):
     rows = []
-    for part in objects([block for block in blocks if block["type"] != "actions"]):
+    for part in objects([b for b in blocks if b["type"] != "actions" and b.get("block_id") != "asked"]):
         if part.get("type", "").startswith("rich_text_"):
             rows.append("".join(element["text"] for element in part["elements"]))
         elif part.get("type") in ("plain_text", "mrkdwn"):
@@ -92,7 +98,14 @@ def visible_text(blocks):
     return "\n".join(rows)
 
 
+def asked(blocks):
+    return "".join(html.unescape(b["elements"][0]["text"]) for b in blocks if b.get("block_id") == "asked")
+
+
 def buttons(blocks):
-    return {
-        html.unescape(o["text"]["text"]): o["value"] for o in objects(blocks) if o.get("type") == "button"
-    }
+    """The options of menus too."""
+    return {html.unescape(o["text"]["text"]): o["value"] for o in objects(blocks) if "value" in o}
+
+
+def in_menus(blocks):
+    return list(buttons([o for o in objects(blocks) if o.get("type") == "static_select"]))
