@@ -18,6 +18,7 @@ from adapters.network import persistently
 from adapters.responder import Responder
 from adapters.slack.api import FAILURES, Api, error_code
 from adapters.slack.blocks import Page, pages
+from adapters.slack.manifest import ASSISTANT_SCOPE
 from adapters.slack.text import escape
 from bot.core.command import Command
 from bot.core.locale import say
@@ -81,7 +82,7 @@ class Delivery(Responder):
         with contextlib.suppress(_NotPosted, *FAILURES):
             async with asyncio.timeout(_SIGN_SECONDS):
                 if request.thread:
-                    await self._set_status(say(self._lang, "platforms.status"))
+                    await self._set_status(is_working=True)
                 elif self._uses_left:
                     await self._to_response_url(
                         message | {"response_type": "ephemeral", "replace_original": False}
@@ -93,8 +94,8 @@ class Delivery(Responder):
 
     async def clear_work(self) -> None:
         with contextlib.suppress(*FAILURES):
-            if self._request.thread:  # only a new message in the thread would clear it
-                await self._set_status("")
+            if self._request.thread:
+                await self._set_status(is_working=False)
             elif self._placeholder in self._posted:
                 self._posted.remove(self._placeholder)
                 await self._api.web.chat_delete(channel=self._request.channel, ts=self._placeholder)
@@ -300,9 +301,17 @@ class Delivery(Responder):
         except FAILURES as error:
             raise _NotPosted(error_code(error), is_transient=True) from None
 
-    async def _set_status(self, status: str) -> None:
-        channel, thread = self._request.channel, self._request.thread
-        await self._api.signs.assistant_threads_setStatus(channel_id=channel, thread_ts=thread, status=status)
+    async def _set_status(self, is_working: bool) -> None:
+        """Slack's current method is for agents alone. Any other app has only the deprecated one."""
+        where = {"channel_id": self._request.channel, "thread_ts": self._request.thread}
+        if ASSISTANT_SCOPE in self._api.scopes:
+            method, status = "agents.sessions.setStatus", "processing" if is_working else "active"
+        else:
+            method, status = (
+                "assistant.threads.setStatus",
+                say(self._lang, "platforms.status") if is_working else "",
+            )
+        await self._api.signs.api_call(method, json=where | {"status": status})
 
     def _thread(self) -> dict[str, str]:
         # An ephemeral message is never shown in a thread that has no replies yet.

@@ -1,6 +1,5 @@
 """Networks fail; each request is still answered once and logged once."""
 
-
 import pytest
 
 from bot.core.errors import OperatorError

@@ -316,12 +316,18 @@ async def test_the_assistant_pane_suggests_prompts_and_follows_up_without_a_ment
     assert (answer.channel, answer.thread) == ("D2", "5.5")
 
 
-async def test_the_first_releases_manifest_keeps_working_and_the_doctor_says_what_is_new(slack, serve):
+@pytest.mark.filterwarnings("ignore:assistant.threads.setStatus is deprecated")
+async def test_without_the_assistant_all_else_works_and_the_doctor_says_what_it_adds(
+    slack, serve, monkeypatch
+):
+    monkeypatch.setattr("adapters.responder.PATIENCE_SECONDS", 0)
     slack.scopes.remove("assistant:write")
     running = await serve(slack)
     await slack.event({"type": "app_home_opened", "tab": "messages", "user": "U1", "channel": "D1"})
-    await (await slack.say("chart", channel=None)).reply()
+    slow = await slack.say("ping wait=0.05")
+    await slow.reply()
     await running.stop()
+    assert slow.signs == ["status"] and not any(slack.statuses.values())
 
     findings = await check(Settings(**slack.settings))
     assert all(finding.ok for finding in findings) and "would add the assistant pane" in findings[1].detail

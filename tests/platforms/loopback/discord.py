@@ -30,6 +30,7 @@ class Discord(api.DiscordApi):
     async def edit(self, exchange, text):
         before = exchange.event["data"]
         edit = self._begin(int(exchange.member) - api.MEMBERS, exchange.channel)
+        self.exchanges[before["id"]] = edit
         content = f"<@{BOT}> {text}" if "guild_id" in before else text
         changes = {"content": content, "edited_timestamp": datetime.now(UTC).isoformat()}
         return await self._send(edit, "MESSAGE_UPDATE", before | changes)

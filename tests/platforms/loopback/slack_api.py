@@ -11,6 +11,7 @@ from tests.platforms.loopback.service import DEADLINE_SECONDS, Message, Refused,
 
 BOT_TOKEN, APP_TOKEN = "xoxb-loopback-secret", "xapp-loopback-secret"
 _SCOPES = {
+    "agents.sessions.setStatus": "assistant:write",
     "assistant.threads.setStatus": "chat:write",
     "assistant.threads.setSuggestedPrompts": "assistant:write",
     "chat.delete": "chat:write",
@@ -125,6 +126,10 @@ class SlackApi(Service):
 
     def expire_addresses(self):
         self._tickets.clear()
+
+    def _agents_sessions_setstatus(self, args):
+        require(args["status"] in ("active", "processing"), "a session's status")
+        self._assistant_threads_setstatus(args | {"status": args["status"].replace("active", "")})
 
     def _assistant_threads_setstatus(self, args):
         self.statuses[args["thread_ts"]] = args["status"]
