@@ -1,5 +1,6 @@
 """Phrase-based statistical translation, after section 3 of Sadamitsu, Norimatsu and Fukutomi."""
 
+from engines.translation.doubt import Sentence
 from engines.translation.fitting import fit
 from engines.translation.model import Translator
 from engines.translation.query import (
@@ -12,6 +13,7 @@ from engines.translation.query import (
 )
 
 __all__ = [
+    "Sentence",
     "Translation",
     "Translator",
     "fit",

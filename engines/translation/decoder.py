@@ -10,10 +10,7 @@ from engines.translation.model import Side
 from engines.translation.options import Options
 from engines.translation.phrase_table import LONGEST_PHRASE
 from engines.translation.sentences import END, Doubles, Longs
-from engines.translation.settings import CLASS_LM, SEARCH_FEATURES, WORD_LM
-
-BEAM = 80
-POPS_PER_SLOT = 8  # hypotheses scored in full for each one that a stack keeps
+from engines.translation.settings import BEAM, CLASS_LM, POPS_PER_SLOT, SEARCH_FEATURES, WORD_LM
 
 
 @dataclass(frozen=True)
@@ -26,12 +23,15 @@ class Lattice:
     phrases: Longs  # the phrase that each one added
     best: int
 
-    def best_phrases(self) -> list[int]:
-        phrases, hypothesis = [], self.best
+    def best_path(self) -> list[int]:
+        path, hypothesis = [], self.best
         while hypothesis:
-            phrases.append(int(self.phrases[hypothesis]))
-            hypothesis = self.rows[hypothesis, PARENT]
-        return phrases[::-1]
+            path.append(hypothesis)
+            hypothesis = int(self.rows[hypothesis, PARENT])
+        return path[::-1]
+
+    def best_phrases(self) -> list[int]:
+        return [int(self.phrases[hypothesis]) for hypothesis in self.best_path()]
 
 
 def decode(options: Options, target: Side, weights: Doubles, beam: int = BEAM) -> Lattice:

@@ -1,9 +1,11 @@
 """A bilingual dictionary in three arrays, so that a million entries load at once."""
 
+import functools
 import hashlib
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from engines.text.tokens import offsets_of
 from engines.translation.sentences import Bytes, Longs
 
 GLOSSES_KEPT = 8
+_PHRASEBOOK = files(__package__) / "phrasebook.tsv"
 
 Entry = tuple[str, str]  # a headword and one gloss
 
@@ -62,3 +65,10 @@ def build_dictionary(entries: Iterable[Entry]) -> Dictionary:
         text += "\n".join(glosses[:GLOSSES_KEPT]).encode()
         offsets.append(len(text))
     return Dictionary(keys, np.array(offsets, np.int64), np.frombuffer(text, np.uint8))
+
+
+@functools.cache
+def phrasebook(source: str, target: str) -> Dictionary:
+    """Model-written terms for talking of books, films, music and goods, which everyday sentences lack."""
+    header, *rows = (line.split("\t") for line in _PHRASEBOOK.read_text("utf-8").splitlines())
+    return build_dictionary((row[header.index(source)], row[header.index(target)]) for row in rows)

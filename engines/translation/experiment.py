@@ -7,7 +7,7 @@ from sacrebleu.metrics.chrf import CHRF
 
 from engines.translation.fitting import Texts
 from engines.translation.model import Direction, LanguagePair
-from engines.translation.rendering import render
+from engines.translation.rendering import Renderer
 from engines.translation.writing import read_words, write_words
 
 Row = tuple[str, int, float, float, float, float]  # direction, sentences, then both scores of both methods
@@ -20,7 +20,7 @@ def score_pair(model: LanguagePair, pairs: Texts) -> Iterator[Row]:
         yield (
             f"{direction.source.lang}→{target}",
             len(pairs),
-            *scores([render(direction, text)[0] for text in sources], references, target),
+            *scores([*map(Renderer(direction).render, sources)], references, target),
             *scores([_word_by_word(direction, text) for text in sources], references, target),
         )
 

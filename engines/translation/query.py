@@ -1,26 +1,48 @@
 """Translating a text, and looking up a term."""
 
+import math
+from itertools import islice
 from typing import NamedTuple
 
+from engines.encoder import Encoder
+from engines.text.legible import legible
 from engines.text.script import detect_language
 from engines.text.tokens import Pos
+from engines.translation.doubt import Sentence, checked
 from engines.translation.model import Direction, Translator
 from engines.translation.phrase_table import LONGEST_PHRASE
+from engines.translation.settings import BEAM, NARROWEST_BEAM, SEARCH_BUDGET
 from engines.translation.terms import headword, term_scores
-from engines.translation.writing import read_words
+from engines.translation.writing import join_sentences, read_words, split_sentences
 
 RELIABLE_COVERAGE = 0.75
 WEAKEST_SHARE = 0.15  # of the best translation's strength
 PIVOT_TERMS = 3
+PIVOT_EASE = -0.5  # what a second step takes from a sentence's ease
+MOST_COMPARED = 8  # sentences; encoding takes longer than translating
+LETTERS_A_WORD = {"ja": 1.6, "en": 4.5, "de": 5.5}
 LANGUAGE_SAMPLE = 200
 _NO_PUNCTUATION = str.maketrans(dict.fromkeys('.,!?;:"()', " "))
 
 
 class Translation(NamedTuple):
-    text: str
+    lines: list[list[Sentence]]
+    lang: str
     coverage: float  # the share of meaningful words that were translated, or are names or numbers
-    reliable: bool
-    glossary: list[tuple[str, str]]  # word and gloss, for a translation that is not reliable
+    reliable: bool  # enough was covered, by a model that knows sentences
+
+    @property
+    def text(self) -> str:
+        return self.marked("")
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for line in self.lines for sentence in line]
+
+    def marked(self, mark: str) -> str:
+        """The text, with a mark before each sentence that is not sure."""
+        lines = ([part.text if part.sure else mark + part.text for part in line] for line in self.lines)
+        return "\n".join(join_sentences(line, self.lang) for line in lines)
 
 
 def likely_language(model: Translator, text: str) -> str:
@@ -37,18 +59,49 @@ def likely_language(model: Translator, text: str) -> str:
     return "de" if known("de") > known("en") else "en"
 
 
-def translate(model: Translator, text: str, source: str, target: str) -> Translation:
-    from engines.translation.rendering import render  # brings in numba
+def translate(
+    model: Translator, text: str, source: str, target: str, encoder: Encoder | None = None
+) -> Translation:
+    """Sentence by sentence, keeping the lines. An encoder helps to tell which sentences went wrong."""
+    from engines.translation.rendering import Renderer  # brings in numba
 
-    translated, coverage = text, float(model.can_translate(source, target))
     route = model.route(source, target)
-    for direction in route:
-        translated, covered = render(direction, translated)
-        coverage *= covered
+    if not route:
+        return Translation(
+            [[Sentence(text, text, math.inf, [], False, [])]],
+            target,
+            float(source == target),
+            source == target,
+        )
+    size = int(len(text) / LETTERS_A_WORD[source]) + 1
+    beam = min(max(SEARCH_BUDGET // (size * len(route)), NARROWEST_BEAM), BEAM)
+    renderers = [Renderer(direction, beam) for direction in route]
+
+    def through(original: str) -> Sentence:
+        said, unknown = original, []
+        for renderer in renderers:
+            renderer.ease, earlier = 0.0, len(renderer.missed)
+            said = renderer.render(said)
+            unknown += [word.surface for word in renderer.missed[earlier:]]
+        ease = min(renderer.ease for renderer in renderers) + PIVOT_EASE * (len(route) - 1)
+        return checked(original, said, source, target, ease, list(dict.fromkeys(unknown)))
+
+    lines = [[*map(through, split_sentences(line))] for line in text.split("\n")]
+    coverage = math.prod(renderer.coverage for renderer in renderers)
     reliable = coverage >= RELIABLE_COVERAGE and all(step.knows_sentences for step in route)
-    return Translation(
-        translated, coverage, reliable, [] if reliable else glossary(model, text, source, target)
+    return Translation(_compared(lines, encoder) if encoder else lines, target, coverage, reliable)
+
+
+def _compared(lines: list[list[Sentence]], encoder: Encoder) -> list[list[Sentence]]:
+    """The closest calls among the faultless sentences, judged again by their two versions' cosine."""
+    faultless = (sentence for line in lines for sentence in line if not sentence.faulty)
+    chosen = sorted(faultless, key=lambda sentence: abs(sentence.margin))[:MOST_COMPARED]
+    vectors = encoder.encode(
+        [legible(text) for sentence in chosen for text in (sentence.original, sentence.text)]
     )
+    cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
+    likeness = {sentence.original: cosine for sentence, cosine in zip(chosen, cosines, strict=True)}
+    return [[sentence.given(likeness.get(sentence.original)) for sentence in line] for line in lines]
 
 
 def word_translations(model: Translator, term: str, source: str, target: str, limit: int) -> list[str]:
@@ -68,12 +121,16 @@ def term_translations(model: Translator, term: str, source: str, target: str, li
     return [headword(whole.text, target) or whole.text][:limit] if whole.reliable else []
 
 
-def glossary(model: Translator, text: str, source: str, target: str) -> list[tuple[str, str]]:
-    """The text's meaningful words that are known, each once, with a gloss or two."""
+def glossary(
+    model: Translator, text: str, source: str, target: str, limit: int = 20
+) -> list[tuple[str, str]]:
+    """The text's first meaningful words that are known, each once, with a gloss or two."""
     words = [word for word in read_words(text, source) if word.is_content or word.pos is Pos.ADVERB]
     terms = dict.fromkeys(word.base if source == "ja" else word.surface for word in words)
-    glossed = [(term, word_translations(model, term, source, target, 2)) for term in terms]
-    return [(term, ", ".join(found)) for term, found in glossed if found and found != [term]]
+    glossed = ((term, word_translations(model, term, source, target, 2)) for term in terms)
+    return list(
+        islice(((term, "/".join(found)) for term, found in glossed if found not in ([], [term])), limit)
+    )
 
 
 def _step(direction: Direction, terms: dict[str, float]) -> dict[str, float]:

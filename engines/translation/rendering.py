@@ -1,12 +1,16 @@
 """Translates running text in one direction, sentence by sentence."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from engines.text.tokens import Pos, Token
-from engines.translation.decoder import decode
+from engines.translation.decoder import Lattice, decode
+from engines.translation.doubt import negation_changed
 from engines.translation.model import Direction
-from engines.translation.options import gather
-from engines.translation.source import look_up, split_compounds
+from engines.translation.options import Options, gather
+from engines.translation.settings import BEAM, OPTION_FEATURES, SEARCH_FEATURES, WORD_LM
+from engines.translation.source import glosses, look_up, split_compounds
 from engines.translation.terms import term_scores
 from engines.translation.writing import (
     ENCLOSING_MARKS,
@@ -26,106 +30,136 @@ from engines.translation.writing import (
 
 UNITS = frozenset("%$€£¥°")  # they move with their numbers
 QUOTATIONS = {"ja": "「{}」", "en": '"{}"', "de": "„{}“"}
+_NEGATION = list(OPTION_FEATURES).index("negation_changed")
+_FORBIDDING_WEIGHT = -1e7
 
 
-class Tally(NamedTuple):
-    """The words that carry meaning, and those of them that were left untranslated."""
+@dataclass
+class Renderer:
+    """Translates in one direction, and keeps count of how well it went."""
 
-    meaningful: list[Token]
-    missed: list[Token]
+    direction: Direction
+    beam: int = BEAM
+    meaningful: list[Token] = field(default_factory=list)  # the words that carry meaning
+    missed: list[Token] = field(default_factory=list)  # those of them that were left untranslated
+    ease: float = 0.0  # the log probability a word of the least likely clause
 
+    @property
+    def coverage(self) -> float:
+        return 1 - len(self.missed) / max(len(self.meaningful), 1)
 
-def render(direction: Direction, text: str) -> tuple[str, float]:
-    """The translation, line for line, and the share of its meaningful words that were covered."""
-    tally = Tally([], [])
-    lines = [
-        join_sentences(
-            [_sentence(direction, part, tally) for part in split_sentences(line)], direction.target.lang
-        )
-        for line in text.split("\n")
-    ]
-    return "\n".join(lines), 1 - len(tally.missed) / max(len(tally.meaningful), 1)
+    def render(self, line: str) -> str:
+        return join_sentences([*map(self._sentence, split_sentences(line))], self.direction.target.lang)
 
+    def _sentence(self, sentence: str) -> str:
+        source, target = self.direction.source.lang, self.direction.target.lang
+        words = split_compounds(self.direction, read_words(sentence, source))
+        if not has_known_script(sentence):
+            # Numbers, marks or another script: the decoder would only make up a sentence around them.
+            unread = [word for word in words if any(map(str.isalpha, word.surface))]
+            self.meaningful.extend(unread)
+            self.missed.extend(unread)
+            return sentence
+        if all(word.pos is Pos.SYMBOL for word in words):
+            return sentence
+        return self._cased(sentence, write_words(self._passage(words), target))
 
-def _sentence(direction: Direction, sentence: str, tally: Tally) -> str:
-    source, target = direction.source.lang, direction.target.lang
-    words = split_compounds(direction, read_words(sentence, source))
-    if not has_known_script(sentence):
-        # Numbers, marks or another script: the decoder would only make up a sentence around them.
-        unread = [word for word in words if any(map(str.isalpha, word.surface))]
-        tally.meaningful.extend(unread)
-        tally.missed.extend(unread)
-        return sentence
-    if all(word.pos is Pos.SYMBOL for word in words):
-        return sentence
-    return _cased(direction, sentence, write_words(_passage(direction, words, tally), target))
+    def _cased(self, original: str, text: str) -> str:
+        return text if self.direction.target.lang == "ja" or original[:1].islower() else capitalised(text)
 
+    def _passage(self, words: list[Token]) -> list[str]:
+        """Marks at either end stay where they are, and an aside in brackets follows the rest."""
+        words, asides = self._set_apart(words)
+        spoken = [
+            place for place, word in enumerate(words) if word.pos is not Pos.SYMBOL or word.surface in UNITS
+        ]
+        if not spoken:
+            return asides + [word.surface for word in words]
+        begin, end = spoken[0], spoken[-1] + 1
+        end += end < len(words) and words[end].surface in STOPS
+        *earlier, last = clauses(words[begin:end])
+        said = [word.surface for word in words[:begin]]
+        for clause in earlier:
+            said += [*self._clause(clause[:-1]), ","] if clause[-1].surface in ",、" else self._clause(clause)
+        said += self._clause(last)
+        cut = len(said) - (said[-1] in STOPS)
+        return said[:cut] + asides + said[cut:] + [word.surface for word in words[end:]]
 
-def _cased(direction: Direction, original: str, text: str) -> str:
-    return text if direction.target.lang == "ja" or original[:1].islower() else capitalised(text)
+    def _set_apart(self, words: list[Token]) -> tuple[list[Token], list[str]]:
+        """Translate what quotation marks or brackets enclose by itself, or reordering would scatter it.
 
-
-def _passage(direction: Direction, words: list[Token], tally: Tally) -> list[str]:
-    """Marks at either end stay where they are, and an aside in brackets follows the rest."""
-    words, asides = _set_apart(direction, words, tally)
-    spoken = [
-        place for place, word in enumerate(words) if word.pos is not Pos.SYMBOL or word.surface in UNITS
-    ]
-    if not spoken:
-        return asides + [word.surface for word in words]
-    begin, end = spoken[0], spoken[-1] + 1
-    end += end < len(words) and words[end].surface in STOPS
-    *earlier, last = clauses(words[begin:end])
-    said = [word.surface for word in words[:begin]]
-    for clause in earlier:
-        paused = clause[-1].surface in ",、"
-        said += _clause(direction, clause[:-1] if paused else clause, tally) + [","] * paused
-    said += _clause(direction, last, tally)
-    cut = len(said) - (said[-1] in STOPS)
-    return said[:cut] + asides + said[cut:] + [word.surface for word in words[end:]]
-
-
-def _set_apart(direction: Direction, words: list[Token], tally: Tally) -> tuple[list[Token], list[str]]:
-    """Translate what quotation marks or brackets enclose by itself, or reordering would scatter it.
-
-    A quotation stays in the sentence as one word.
-    """
-    lang = direction.target.lang
-    outer, asides, place = [], [], 0
-    while place < len(words):
-        end = closing_place(words, place)
-        if end is None:
-            outer.append(words[place])
-        else:
-            inner = words[place + 1 : end]
-            text = write_words(_passage(direction, inner, tally), lang)
-            if words[place].surface == "(":
-                asides.append(f"({text})")
+        A quotation stays in the sentence as one word.
+        """
+        lang = self.direction.target.lang
+        outer, asides, place = [], [], 0
+        while place < len(words):
+            end = closing_place(words, place)
+            if end is None:
+                outer.append(words[place])
             else:
-                outer.append(verbatim(QUOTATIONS[lang].format(_cased(direction, inner[0].surface, text))))
-        place = (end or place) + 1
-    return outer, asides
+                inner = words[place + 1 : end]
+                text = write_words(self._passage(inner), lang)
+                if words[place].surface == "(":
+                    asides.append(f"({text})")
+                else:
+                    outer.append(verbatim(QUOTATIONS[lang].format(self._cased(inner[0].surface, text))))
+            place = (end or place) + 1
+        return outer, asides
+
+    def _clause(self, words: list[Token]) -> list[str]:
+        """The models know only whole sentences: a term is looked up, and an open clause borrows a stop."""
+        is_term = words[0].is_content and (len(words) == 1 or glosses(self.direction, words))
+        if is_term and (found := term_scores(self.direction, words)):
+            self.meaningful.extend(words)
+            return [max(found, key=found.__getitem__)]
+        is_open = words[-1].surface not in STOPS
+        source = self.direction.source.lang
+        closed = words + read_words(full_stop(source), source) if is_open else words
+        options = gather(self.direction, look_up(self.direction, closed))
+        lattice = self._decode(options, words)
+        self.ease = min(self.ease, _ease(options, lattice))
+        extras = filter(None, map(options.extra, lattice.best_phrases()))
+        missed = [closed[extra.begin] for extra in extras if not extra.understood]
+        self.missed.extend(missed)
+        self.meaningful.extend(
+            word for word in closed if (word.is_content and word.detail != VERBATIM) or word in missed
+        )
+        said = self._spelt(options, lattice)
+        # An unknown Japanese particle would tell a reader nothing, nor would half of a pair of marks.
+        noise = {word.surface for word in missed if word.detail.startswith("助詞")}
+        if ENCLOSING_MARKS.isdisjoint(word.surface for word in words):
+            noise |= ENCLOSING_MARKS
+        said = [word for word in said if word not in noise] or said
+        return said[:-1] if is_open and len(said) > 1 and said[-1] in ".。" else said
+
+    def _decode(self, options: Options, words: list[Token]) -> Lattice:
+        """A translation that gains or loses a negation is tried again without the phrases that can."""
+        source, target, weights = (
+            self.direction.source.lang,
+            self.direction.target,
+            self.direction.way.weights,
+        )
+        original = write_words([word.surface for word in words], source)
+
+        def changes_negation(lattice: Lattice) -> bool:
+            said = write_words(self._spelt(options, lattice), target.lang)
+            return negation_changed(original, said, source, target.lang)
+
+        lattice = decode(options, target, weights, self.beam)
+        if options.features[lattice.best_phrases(), _NEGATION].any() and changes_negation(lattice):
+            strict = np.array(weights)
+            strict[len(SEARCH_FEATURES) + _NEGATION] = _FORBIDDING_WEIGHT
+            if not changes_negation(second := decode(options, target, strict, self.beam)):
+                return second
+        return lattice
+
+    def _spelt(self, options: Options, lattice: Lattice) -> list[str]:
+        vocabulary = self.direction.target.vocabulary
+        return [word for phrase in lattice.best_phrases() for word in options.spell(phrase, vocabulary)]
 
 
-def _clause(direction: Direction, words: list[Token], tally: Tally) -> list[str]:
-    """The models know only whole sentences: a lone word is looked up, and an open clause borrows a stop."""
-    if len(words) == 1 and words[0].is_content and (found := term_scores(direction, words)):
-        tally.meaningful.extend(words)
-        return [max(found, key=found.__getitem__)]
-    is_open = words[-1].surface not in STOPS
-    closed = words + read_words(full_stop(direction.source.lang), direction.source.lang) * is_open
-    options = gather(direction, look_up(direction, closed))
-    phrases = decode(options, direction.target, direction.way.weights).best_phrases()
-    extras = filter(None, map(options.extra, phrases))
-    missed = [closed[extra.begin] for extra in extras if not extra.understood]
-    tally.missed.extend(missed)
-    tally.meaningful.extend(
-        word for word in closed if (word.is_content and word.detail != VERBATIM) or word in missed
-    )
-    said = [word for phrase in phrases for word in options.spell(phrase, direction.target.vocabulary)]
-    # An unknown Japanese particle would tell a reader nothing, nor would half of a pair of marks.
-    noise = {word.surface for word in missed if word.detail.startswith("助詞")}
-    if ENCLOSING_MARKS.isdisjoint(word.surface for word in words):
-        noise |= ENCLOSING_MARKS
-    said = [word for word in said if word not in noise] or said
-    return said[:-1] if is_open and len(said) > 1 and said[-1] in ".。" else said
+def _ease(options: Options, lattice: Lattice) -> float:
+    """The log probability a word, by the phrase table both ways and by the language model."""
+    totals = dict(zip(OPTION_FEATURES, options.features[lattice.best_phrases()].sum(axis=0), strict=True))
+    fluency = lattice.features[lattice.best_path(), WORD_LM].sum() / (totals["words"] + 1)
+    return float((totals["phrase_direct"] + totals["phrase_inverse"]) / totals["words"] + fluency)

@@ -1,10 +1,16 @@
-"""The features of the log-linear model, and the weights that tuning starts from."""
+"""How widely the decoder searches, the features of its model, and the weights that tuning starts from."""
 
 import numpy as np
 
 from engines.translation.sentences import Doubles
 
-# Those that depend on what was said before, so that the search works them out.
+BEAM = 80  # hypotheses that a stack keeps
+NARROWEST_BEAM = 6
+POPS_PER_SLOT = 8  # hypotheses scored in full for each one that is kept
+# Words times beam, over a text and its route. Time follows that product, so a long text gets a narrow beam.
+SEARCH_BUDGET = 8000
+
+# Features that depend on what was said before, so that the search works them out.
 SEARCH_FEATURES = {
     "word_lm": 2.2,
     "class_lm": 1.1,

@@ -8,6 +8,7 @@ import numpy as np
 
 from engines.text.script import has_japanese
 from engines.text.tokens import Pos, Token
+from engines.translation.dictionary import Dictionary, phrasebook
 from engines.translation.model import Direction
 from engines.translation.ngrams import ROOT
 from engines.translation.phrase_table import LONGEST_PHRASE
@@ -16,9 +17,14 @@ from engines.translation.writing import OPENERS, VERBATIM, read_words
 
 TRUSTED_COUNT = 5  # the pairs alone translate a word seen this often
 LARGEST_SPELLED_NUMBER = 12
-GLOSS_SCORE, NEXT_GLOSS_SCORE, COPY_SCORE = -0.3, -0.5, -0.5
-IDIOM_SCORE = -1.5  # more, for an entry of several words that the pairs know one by one
-PARTNER_SCORE, LAST_RESORT_SCORE = -3.0, -25.0
+# Log probabilities, for translations from outside the phrase table.
+GLOSS_SCORE = -0.3  # a dictionary's first gloss
+NEXT_GLOSS_SCORE = -0.5  # added for each later one
+TERM_SCORE = 3.0  # added for a phrasebook term, which must outweigh its words' commoner senses
+COPY_SCORE = -0.5  # a name or number
+IDIOM_SCORE = -1.5  # added for an entry of several words that the pairs know one by one
+PARTNER_SCORE = -3.0  # the word that it was most often linked to
+LAST_RESORT_SCORE = -25.0  # an unknown word, left as it stands
 SHORTEST_PART = 4  # of a German compound
 
 
@@ -120,26 +126,32 @@ def _entries(
 ) -> list[Extra]:
     """Dictionary entries that start here, where the pairs know too little."""
     extras = []
-    seen = {size for start, size, _ in spans if start == begin}
-    for size in range(1, min(LONGEST_PHRASE, len(words) - begin) + 1):
-        span = slice(begin, begin + size)
-        rarest = direction.source.vocabulary.counts[ids[span]].min()
-        if rarest >= TRUSTED_COUNT and size in seen and _has_translations(direction, ids[begin]):
+    counts = direction.source.vocabulary.counts[ids[begin : begin + LONGEST_PHRASE]].tolist()
+    seen = {size for start, size, _ in spans if start == begin and _has_translations(direction, ids[begin])}
+    for size in range(1, len(counts) + 1):
+        run, is_familiar = words[begin : begin + size], min(counts[:size]) >= TRUSTED_COUNT
+        found = [] if is_familiar and size in seen else glosses(direction, run)
+        if not found or any(map(is_literal, run)) or (size > 1 and not any(word.is_content for word in run)):
             continue
-        if any(map(is_literal, words[span])) or (
-            size > 1 and not any(word.is_content for word in words[span])
-        ):
-            continue
-        best = GLOSS_SCORE + IDIOM_SCORE * (size > 1 and rarest >= TRUSTED_COUNT)
-        for rank, gloss in enumerate(glosses(direction, words[span])):
+        best = GLOSS_SCORE
+        if size > 1 and _listed(phrasebook(direction.source.lang, direction.target.lang), run):
+            best += TERM_SCORE
+        elif size > 1 and is_familiar:
+            best += IDIOM_SCORE
+        for rank, gloss in enumerate(found):
             target = [word.surface for word in read_words(gloss, direction.target.lang)]
             extras.append(Extra(begin, size, target, best + rank * NEXT_GLOSS_SCORE, True))
     return [extra for extra in extras if extra.words]
 
 
 def glosses(direction: Direction, words: list[Token]) -> list[str]:
-    """The dictionary's entry for these words as written, or with the last in its dictionary form."""
-    dictionary = direction.way.dictionary
+    """From the imported dictionary, or else from the built-in phrasebook."""
+    built_in = phrasebook(direction.source.lang, direction.target.lang)
+    return _listed(direction.way.dictionary, words) or _listed(built_in, words)
+
+
+def _listed(dictionary: Dictionary, words: list[Token]) -> list[str]:
+    """The entry for these words as written, or with the last in its dictionary form."""
     if not len(dictionary):
         return []
     stem = "".join(word.surface for word in words[:-1])

@@ -56,7 +56,8 @@ def test_a_translation_is_labelled_and_leads_on(member):
 
 def test_little_coverage_shows_the_original_a_glossary_and_still_an_item(member):
     reply = member.run("translate", text="量子の猫は固有の状態を観測する。", target="en")
-    assert {"量子の猫は固有の状態を観測する。", "猫: cat"} <= {line.text for line in reply.lines}
+    assert "量子の猫は固有の状態を観測する。" in [line.text for line in reply.lines]
+    assert "猫 = cat" in reply.plain_text().replace("＝", " = ")
     assert reply.status == "ok"
     assert "cat" in reply.items[0].label
 
@@ -131,3 +132,14 @@ def test_a_number_stays_as_it_is_and_another_script_is_not_called_translated(mem
     assert (
         "no Japanese, English or German" in member.run("translate", text="Привет", target="en").plain_text()
     )
+
+
+def test_an_unsure_sentence_is_marked_with_what_it_lost(member):
+    (item,) = member.run(
+        "translate", text="The music is wonderful. I zorbled ninety songs.", target="de"
+    ).items
+    sure, unsure = item.label.split(" ⚠")
+    assert sure == "Die Musik ist wunderbar."
+    assert item.facts["unsure"] == [unsure]
+    assert "zorbled" in item.why
+    assert "Missing from the translation: 90" in item.why

@@ -10,6 +10,7 @@ from bot.library.translation import by_languages
 from engines.translation import (
     Translator,
     fitting,
+    glossary,
     likely_language,
     term_translations,
     translate,
@@ -33,7 +34,9 @@ from engines.translation.writing import read_words
     ],
 )
 def test_sentences_that_the_sample_lacks(translator, source, target, text, expected):
-    assert translate(translator, text, source, target) == (expected, 1.0, True, [])
+    result = translate(translator, text, source, target)
+    assert (result.text, result.coverage, result.reliable) == (expected, 1.0, True)
+    assert all(sentence.sure for sentence in result.sentences)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +86,7 @@ def test_dictionary_glosses_come_first_sense_first_then_by_frequency():
 def test_little_coverage_brings_a_glossary(translator):
     result = translate(translator, "量子の猫は固有の状態を観測する。", "ja", "en")
     assert not result.reliable
-    assert result.glossary == [("猫", "cat")]
+    assert glossary(translator, "量子の猫は固有の状態を観測する。", "ja", "en") == [("猫", "cat")]
 
 
 def test_terms(translator):
@@ -128,7 +131,7 @@ def test_a_dictionary_alone_gives_a_glossary_and_claims_no_translation():
     alone = Translator([fitting.fit_pair(("en", "ja"), [], [("cat", "猫"), ("sleep", "寝る")])])
     result = translate(alone, "猫が寝た。", "ja", "en")
     assert not result.reliable
-    assert result.glossary == [("猫", "cat"), ("寝る", "sleep")]
+    assert glossary(alone, "猫が寝た。", "ja", "en") == [("猫", "cat"), ("寝る", "sleep")]
     assert not alone.can_translate("ja", "de")
 
 

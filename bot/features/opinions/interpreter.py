@@ -8,6 +8,7 @@ from bot.turn import Turn
 from engines.text.script import detect_language, has_japanese
 from engines.translation import (
     Translator,
+    glossary,
     likely_language,
     term_translations,
     translate,
@@ -56,7 +57,10 @@ class Interpreter:
         translation = translate(translator, text, lang, self.turn.lang)
         if translation.reliable:
             return Rendered(translation.text, self.turn.say("opinions.reviews.machine"))
-        glosses = self.turn.listed(f"{word} ({meaning})" for word, meaning in translation.glossary[:_GLOSSES])
+        glosses = self.turn.listed(
+            f"{word} ({meaning})"
+            for word, meaning in glossary(translator, text, lang, self.turn.lang, _GLOSSES)
+        )
         return Rendered(
             text,
             self.turn.say(

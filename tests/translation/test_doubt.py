@@ -1,0 +1,66 @@
+import pytest
+
+from bot.core.settings import DEFAULT_ENCODER
+from bot.library.encoder import load_encoder
+from engines.translation import query, rendering, translate
+from engines.translation.doubt import Sentence, checked, negations, numbers
+from engines.translation.settings import BEAM, NARROWEST_BEAM
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "found"),
+    [
+        ("en", "Twenty-five of the 1,200 books, and one more", {25, 1200}),
+        ("en", "100 million yen at 7:30", {10**8, 7, 30}),
+        ("de", "Ein Buch hat dreihundertfünfundzwanzig Seiten und kostet 1.200 Euro", {325, 1200}),
+        ("ja", "三人で二万五千円と1億円。一緒で十分だ。", {3, 25_000, 10**8}),
+    ],
+)
+def test_numbers_are_read_in_digits_and_in_words(lang, text, found):
+    assert numbers(text, lang) == found
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "count"),
+    [
+        ("en", "I don't know, and nobody does.", 2),
+        ("en", "It is not only good, isn't it?", 0),
+        ("de", "Ich habe keine Zeit.", 1),
+        ("ja", "面白くありません。", 1),
+        ("ja", "帰らなければならないかもしれない。", 0),
+        ("ja", "悪口を言うな。", 1),
+    ],
+)
+def test_negations_are_counted_by_meaning(lang, text, count):
+    assert negations(text, lang) == count
+
+
+def test_a_lost_negation_or_number_makes_a_fluent_sentence_unsure():
+    def check(text):
+        return checked("3月に12冊は読まない。", text, "ja", "en", 0, [])
+
+    assert check("I won't read twelve books in March.").sure
+    assert check("I read twelve books in March.")[4:] == (True, [])
+    assert check("I won't read books in March.")[4:] == (False, [12])
+    assert not check("I won't read books in March.").sure
+
+
+def test_the_encoder_doubts_a_fluent_sentence_that_means_something_else():
+    versions = [
+        Sentence("猫が寝ている。", text, 1.0, [], False, []) for text in ("The cat sleeps.", "Taxes rose.")
+    ]
+    judged = [query._compared([[version]], load_encoder(DEFAULT_ENCODER))[0][0].sure for version in versions]
+    assert judged == [True, False]
+
+
+def test_only_a_long_text_gets_a_narrow_beam(translator, monkeypatch):
+    beams, decode = [], rendering.decode
+    monkeypatch.setattr(rendering, "decode", lambda *given: beams.append(given[-1]) or decode(*given))
+    translate(translator, "猫が良い。", "ja", "de")
+    translate(translator, "猫が良い。" * 400, "ja", "de")
+    assert (beams[0], beams[-1]) == (BEAM, NARROWEST_BEAM)
+
+
+def test_a_term_of_the_phrasebook_is_translated_whole(translator):
+    assert translate(translator, "special effects", "en", "ja").text == "特殊効果"
+    assert "Lesekreis" in translate(translator, "I like the book club.", "en", "de").text
