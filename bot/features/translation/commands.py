@@ -41,7 +41,7 @@ def translate(turn: Turn, text: str, target: str, source: str | None = None) -> 
         result.marked(UNSURE_MARK) if len(result.sentences) > 1 else result.text,
         why="\n".join(_doubts(turn, result)),
         score=round(result.coverage, 3),
-        facts={"unsure": [sentence.text for sentence in unsure]},
+        facts={"unsure": [sentence.text for sentence in unsure if not sentence.sure]},
     )
     notes = []
     if glossed := glossary(translator, "\n".join(s.original for s in unsure), source, target, GLOSSES_SHOWN):
