@@ -1,119 +1,117 @@
-"""The tag model, from the catalogue's tagged novels."""
+"""The catalogue's novels: their tags, and how long each takes to read."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bot.core.errors import OperatorError
 from bot.library.engine import Engine, Training
-from engines.tags.candidates import choose_candidates
-from engines.tags.geometry import DIRECTIONS, Place
-from engines.tags.index import TagIndex
-from engines.tags.model import Shelf, TagModel
-from engines.tags.paper import MOST_BEARERS, PATTERNS, PaperTagger, fit_paper_tagger
-from engines.text.analyser import analyse
-from engines.text.script import sample_across
-from engines.text.tokens import Corpus
-from storage.catalogue import Catalogue
+from bot.library.library import Library
+from bot.library.vectors import cached_vectors
+from engines import tags
+from engines.tags.names import Encode
+from engines.tags.paper import PATTERNS
+from engines.tags.words import excerpt
 from storage.rows import Work
 
 # Narou makes authors tick these to zone a novel; they say nothing new to a reader.
 SITE_TAGS = frozenset(
     {"R15", "R18", "ボーイズラブ", "ガールズラブ", "残酷な描写あり", "異世界転生", "異世界転移"}
 )
-_JAPANESE_READ, _OTHER_READ = 6_000, 24_000  # characters: about four thousand tokens either way
+_JAPANESE_A_MINUTE = 500  # characters, read silently
+_OTHER_A_MINUTE = 1350  # characters: about 240 words
+_AT_THE_LIMIT = 0.98  # of the longest text; a cut may fall at the last word or sentence before a limit
+_CUT_SHARE = 0.2  # of the texts being at the limit, which whole ones never are
+_FEWEST_CUT = 20
 
 
-class Novel(NamedTuple):
-    """As much of a work as tagging reads."""
-
-    work: int
-    public_id: str
-    author: str
-    tags: tuple[str, ...]
-    title: str
-    text: str
-
-    @classmethod
-    def of(cls, work: Work) -> "Novel":
-        return cls(
-            work.id, work.public_id, work.creator, work.tags, work.title, excerpt(work.body, work.lang)
-        )
-
-    @property
-    def titled_text(self) -> str:
-        return f"{self.title}\n{self.text}"
+class ReadingTime(NamedTuple):
+    minutes: float  # of the text that the catalogue has
+    whole: bool  # False where that is only an opening, or none at all
 
 
-def excerpt(text: str, lang: str) -> str:
-    return sample_across(text, _JAPANESE_READ if lang == "ja" else _OTHER_READ)
+@dataclass(frozen=True)
+class Novels:
+    tags: tags.TagModel
+    cuts: dict[str, int]  # by language, where texts were cut to their openings: the length that shows it
+    minutes: NDArray[np.float32]  # this and `whole` are indexed by catalogue number
+    whole: NDArray[np.bool_]
 
 
-def tagged_novels(catalogue: Catalogue) -> dict[str, list[Novel]]:
-    found = {
-        lang: [Novel.of(work) for work in catalogue.works("novels", lang) if work.tags]
-        for lang in catalogue.languages("novels")
-    }
-    if not any(found.values()):
-        raise OperatorError("No novel has tags. Import novels with a `tags` column.")
-    return {lang: novels for lang, novels in found.items() if novels}
+def reading_time(model: Novels | None, work: Work) -> ReadingTime:
+    return _time(model.cuts if model else {}, work.lang, len(work.text))
 
 
-def build(
-    novels: Mapping[str, Sequence[Novel]],
-    corpus_of: Callable[[Sequence[str], str], Corpus],
-    patterns: Sequence[str] = (),
-    seed: int = 0,
-    step: Callable[[str], None] = lambda label: None,
-) -> TagModel:
-    """Doc2Vec is trained on `patterns`. A language with no tag worth suggesting can still be searched."""
-    from engines.tags.fitting import fit_tagger
-
-    every = [novel for some in novels.values() for novel in some]
-    index = TagIndex.of([novel.work for novel in every], [novel.tags for novel in every])
-    places: Place = np.zeros((len(every), DIRECTIONS), np.int8)
-    shelves, rows = {}, slice(0, 0)
-    for lang, some in novels.items():
-        rows = slice(rows.stop, rows.stop + len(some))
-        step(f"reading {len(some):,} novels ({lang})")
-        corpus = corpus_of([novel.titled_text for novel in some], lang)
-        step(f"learning tags ({lang})")
-        candidates = choose_candidates(index, rows, SITE_TAGS)
-        names = [analyse(tag, lang) for tag in candidates.tags]
-        if fitted := fit_tagger(corpus, [novel.author for novel in some], candidates, names, seed):
-            tagger, places[rows] = fitted
-            papers = {}
-            if patterns:
-                step(f"training Doc2Vec ({lang})")
-                papers = _papers(index, rows, corpus, some, patterns, seed)
-            shelves[lang] = Shelf(rows.start, rows.stop, tagger, papers)
-    return TagModel(index, places, shelves)
+def as_novel(work: Work) -> tags.Novel:
+    return tags.Novel(work.id, work.title, excerpt(work.body, work.lang), work.tags, work.creator, work.lang)
 
 
-def _papers(
-    index: TagIndex, rows: slice, corpus: Corpus, novels: Sequence[Novel], patterns: Sequence[str], seed: int
-) -> dict[str, PaperTagger]:
-    import joblib
+def cached_encoding(library: Library) -> Encode | None:
+    encoder = library.encoder
+    return partial(cached_vectors, library.home.cache, encoder) if encoder else None
 
-    candidates = choose_candidates(index, rows, SITE_TAGS, MOST_BEARERS)
-    lengths = [len(novel.text) for novel in novels]
-    fitted = joblib.Parallel(n_jobs=len(patterns), backend="threading")(
-        joblib.delayed(fit_paper_tagger)(corpus, lengths, candidates, pattern, seed) for pattern in patterns
+
+def _time(cuts: dict[str, int], lang: str, characters: int) -> ReadingTime:
+    minutes = characters / (_JAPANESE_A_MINUTE if lang == "ja" else _OTHER_A_MINUTE)
+    return ReadingTime(minutes, 0 < characters < cuts.get(lang, np.inf))
+
+
+def _cut_length(lengths: Sequence[int]) -> int | None:
+    limit = int(_AT_THE_LIMIT * max(lengths))
+    is_cut = sum(length >= limit for length in lengths) >= max(_CUT_SHARE * len(lengths), _FEWEST_CUT)
+    return limit if limit and is_cut else None
+
+
+def _timed(model: Novels, lengths: Iterable[tuple[int, str, int]]) -> Novels:
+    """With the times of these novels, each given as its number, language and characters."""
+    times = {number: _time(model.cuts, lang, characters) for number, lang, characters in lengths}
+    # The last place stays unknown, for every number beyond those present.
+    room = (0, max(max(times, default=0) + 2 - len(model.minutes), 0))
+    minutes, whole = np.pad(model.minutes, room), np.pad(model.whole, room)
+    for number, time in times.items():
+        minutes[number], whole[number] = time
+    return Novels(model.tags, model.cuts, minutes, whole)
+
+
+def _train(training: Training[Novels]) -> Novels:
+    catalogue, novels, lengths, cuts = training.catalogue, [], [], {}
+    for lang in catalogue.languages("novels"):
+        for work in catalogue.works("novels", lang):
+            lengths.append((work.id, lang, len(work.text)))
+            if work.tags:
+                novels.append(as_novel(work))
+        if cut := _cut_length([length for _, its_lang, length in lengths if its_lang == lang]):
+            cuts[lang] = cut
+    if not novels:
+        training.step("no novel has tags, so none can be suggested; a `tags` column would give them")
+    model = tags.fit(
+        novels,
+        cached_encoding(training.library),
+        left_out=SITE_TAGS,
+        patterns=list(PATTERNS) if training.paper else [],
+        seed=training.seed,
+        analyse=training.corpus,
+        step=training.step,
     )
-    return {tagger.pattern: tagger for tagger in fitted if tagger}
+    return _timed(Novels(model, cuts, np.zeros(0, np.float32), np.zeros(0, bool)), lengths)
 
 
-def _train(training: Training[TagModel]) -> TagModel:
-    patterns = list(PATTERNS) if training.paper else []
-    return build(tagged_novels(training.catalogue), training.corpus, patterns, training.seed, training.step)
+def _fold(training: Training[Novels], model: Novels, works: Sequence[Work]) -> Novels:
+    folded = Novels(tags.fold(model.tags, [*map(as_novel, works)]), model.cuts, model.minutes, model.whole)
+    return _timed(folded, ((work.id, work.lang, len(work.text)) for work in works))
 
 
-def _warm(model: TagModel) -> None:
-    model.index.search(model.index.tags[:1])
-    model.index.row_of(0)
-    for lang, shelf in model.shelves.items():
-        shelf.tagger.vocabulary.read(analyse(shelf.tagger.tags[0], lang))
+def _warm(model: Novels) -> None:
+    index = model.tags.index
+    index.row_of(0)
+    for lang, tagger in model.tags.taggers.items():
+        index.bearers(tagger.tags[0])
+        tags.read_text(model.tags, tagger.tags[0], lang)
 
 
-ENGINE = Engine("novels", TagModel, _train, needs=("novels",), slow_paper=True, warm=_warm)
+ENGINE = Engine(
+    "novels", Novels, _train, needs=("novels",), slow_paper=True, uses_encoder=True, warm=_warm, fold=_fold
+)

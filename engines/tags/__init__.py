@@ -1,0 +1,41 @@
+"""Tags for a novel, each with its probability of being right, and novels by their tags.
+
+    model = fit([Novel(1, "Title", "Text…", ("Sea stories",), "Author", "en"), …])
+    reading = read_text(model, "The captain called the crew on deck…", "en")
+    suggest(reading, 5).tags
+
+`engines.tags.paper` holds Yamazaki and Satoh's methods A and B.
+"""
+
+from engines.tags.fitting import fit, fold
+from engines.tags.index import TagIndex
+from engines.tags.model import Novel, TagModel
+from engines.tags.query import (
+    Reading,
+    likeness_to,
+    nearest,
+    read_text,
+    recall,
+    suggest,
+    typicality,
+    worth_offering,
+)
+from engines.tags.suggestions import Suggestion, Suggestions
+
+__all__ = [
+    "Novel",
+    "Reading",
+    "Suggestion",
+    "Suggestions",
+    "TagIndex",
+    "TagModel",
+    "fit",
+    "fold",
+    "likeness_to",
+    "nearest",
+    "read_text",
+    "recall",
+    "suggest",
+    "typicality",
+    "worth_offering",
+]

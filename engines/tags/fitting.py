@@ -1,158 +1,254 @@
-"""Training the default tagger. Nothing here is novels by novels, or dense in both words and tags."""
+"""Training. Nothing here is novels by novels, or dense in both words and tags."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+import math
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
-from engines.tags.candidates import Candidates
-from engines.tags.geometry import DIRECTIONS, Floats, Place, as_place
-from engines.tags.regression import PENALTY, TAIL, Regression
-from engines.tags.relations import relate
-from engines.tags.tagger import Learnt, Tagger
-from engines.tags.words import Vocabulary, content_lemma
-from engines.text.tokens import Corpus, Token
-from engines.themes.showing import whole_spellings
-from engines.vectors import unit
+from engines.tags import settings
+from engines.tags.calibration import Calibration, calibrate, evidence, likeliest, offering_cut
+from engines.tags.index import Labels, Rows, TagIndex
+from engines.tags.model import Learnt, Novel, Places, Tagger, TagModel, as_places
+from engines.tags.names import Encode, TagNames, fit_names
+from engines.tags.paper import PaperTagger, fit_paper_tagger, paper_labels
+from engines.tags.query import read_text
+from engines.tags.regression import fit_regression
+from engines.tags.selection import relate
+from engines.tags.words import Floats, Terms, excerpt, spell_reasons, word_of
+from engines.text import analyser
+from engines.text.tokens import Corpus
+from engines.text.vocabulary import Vocabulary
+from engines.vectors import document_frequencies, idf, top_k, unit, unit_rows
 
-_MOST_WORDS = 60_000  # word numbers are stored in 16 bits
-_SMALL_CATALOGUE = 200  # below it, even a word seen in one novel is worth keeping
-SHARP_WEIGHTS = 6_000_000
+Analyse = Callable[[Sequence[str], str], Corpus]
+
 _TOKENS_AT_ONCE = 4_000_000
-_TAGS_AT_ONCE = 128
+_TEXTS_AT_ONCE = 100
 
 
-def fit_tagger(
-    corpus: Corpus,
-    authors: Sequence[str],
-    candidates: Candidates,
-    names: Sequence[Sequence[Token]],
+def fit(
+    novels: Iterable[Novel],
+    encode: Encode | None = None,
+    *,
+    left_out: Collection[str] = (),
+    patterns: Sequence[str] = (),
     seed: int = 0,
-) -> tuple[Tagger, Place] | None:
-    """The tagger and each novel's place, or None without words or tags. `names` are the tags' tokens."""
-    by_author = _by_author(authors)
-    vocabulary, counts = _count_words(corpus, by_author)
-    if not vocabulary.words or not candidates.tags:
-        return None
-    texts = csr_array(
-        (np.sqrt(counts.data) * vocabulary.rarity[counts.indices], counts.indices, counts.indptr),
-        counts.shape,
+    analyse: Analyse = analyser.analyse_corpus,
+    step: Callable[[str], None] = lambda label: None,
+) -> TagModel:
+    """A model of the novels that have tags; with none, an empty one.
+
+    `encode` turns texts into unit vectors, (texts, dimensions); without it a tag's name counts only by its
+    own words. Tags `left_out` can be searched but are never suggested. Each of `patterns` ("1", "2") also
+    trains the paper's Doc2Vec, which is slow.
+    """
+    tagged = [novel._replace(text=excerpt(novel.text, novel.lang)) for novel in novels if novel.tags]
+    tagged.sort(key=lambda novel: (novel.lang, novel.author, novel.title, novel.text, novel.tags))
+    model = _untrained(tagged)
+    for lang in sorted({novel.lang for novel in tagged}):
+        rows = np.flatnonzero(model.langs == lang.encode()).astype(np.int32)
+        some = [tagged[row] for row in rows]
+        step(f"reading {len(some):,} novels ({lang})")
+        # The paper reads every novel in full, however many there are.
+        share = 1 if patterns else min(settings.NOVELS_READ_WHOLE / len(some), 1)
+        corpus = analyse([f"{novel.title}\n{excerpt(novel.text, lang, share)}" for novel in some], lang)
+        step(f"learning tags ({lang})")
+        if fitted := _fit_tagger(corpus, some, suggestible(model.index, rows, left_out), encode, seed):
+            model.taggers[lang], model.places[rows] = fitted
+            if patterns:
+                step(f"training Doc2Vec ({lang})")
+                labels = paper_labels(model.index, rows, left_out)
+                model.taggers[lang].papers.update(_fit_papers(corpus, some, labels, patterns, seed))
+    return model
+
+
+def fold(model: TagModel, novels: Sequence[Novel]) -> TagModel:
+    """The model with these novels added, each in place of any with its id.
+
+    They can be searched at once, under new tags too. Suggestions learn from them at the next `fit`.
+    """
+    ids = [novel.id for novel in novels]
+    tagged = [novel for novel in novels if novel.tags]
+    added = _untrained(tagged)
+    for row, novel in enumerate(tagged):
+        if novel.lang in model.taggers:
+            added.places[row] = read_text(model, novel.titled_text, novel.lang).place
+    kept = ~np.isin(model.index.works, ids)
+
+    def forgetting(tagger: Tagger) -> Tagger:
+        works = np.where(np.isin(tagger.learnt.works, ids), -1, tagger.learnt.works)
+        return replace(tagger, learnt=replace(tagger.learnt, works=works))
+
+    return TagModel(
+        model.index.joined(kept, added.index),
+        np.concatenate([model.langs[kept], added.langs]),
+        np.concatenate([model.authors[kept], added.authors]),
+        np.concatenate([model.places[kept], added.places]),
+        {lang: forgetting(tagger) for lang, tagger in model.taggers.items()},
     )
-    normalize(texts, copy=False)
-    # A prolific author's habits are no evidence about anyone else's tags.
-    weights = (by_author.T @ by_author.sum(axis=1)) ** -0.5
-    weights /= weights.mean()
-    regression = fit_regression(texts, candidates.labels, weights, seed)
+
+
+def suggestible(index: TagIndex, rows: Rows, left_out: Collection[str] = ()) -> Labels:
+    fewest = math.ceil(len(rows) / settings.NOVELS_A_BEARER)
+    most = max(int(settings.WIDEST_SHARE * len(rows)), settings.FEW_NOVELS)
+    return index.labels(rows, fewest, most, left_out)
+
+
+def author_numbers(novels: Sequence[Novel]) -> NDArray[np.int32]:
+    """A novel with no author counts as the only one of its author."""
+    seen: dict[str | int, int] = {}
+    numbers = [seen.setdefault(novel.author or row, len(seen)) for row, novel in enumerate(novels)]
+    return np.array(numbers, np.int32)
+
+
+def _untrained(novels: Sequence[Novel]) -> TagModel:
+    index = TagIndex.of([novel.id for novel in novels], [novel.tags for novel in novels])
+    langs = np.array([novel.lang.encode() for novel in novels], np.bytes_)
+    authors = np.array([zlib.crc32((novel.author or novel.title).encode()) for novel in novels], np.uint32)
+    return TagModel(index, langs, authors, np.zeros((len(novels), settings.DIRECTIONS), np.int8), {})
+
+
+def _fit_tagger(
+    corpus: Corpus, novels: Sequence[Novel], labels: Labels, encode: Encode | None, seed: int
+) -> tuple[Tagger, Places] | None:
+    """The tagger and each novel's place, or None without words or tags."""
+    authors = author_numbers(novels)
+    if not labels.tags or not (counted := _count_words(corpus, authors)):
+        return None
+    terms, counts = counted
+    texts, weights = _weigh(terms, counts), _novel_weights(authors)
+    name_words = [{*filter(None, map(word_of, analyser.analyse(tag, novels[0].lang)))} for tag in labels.tags]
+    names = fit_names(labels.tags, name_words, terms, texts, encode)
+    calibration, cut = _calibrate(counts, terms, labels.borne, authors, names, seed)
+    regression = fit_regression(texts, labels.borne, weights, seed)
     embeddings = texts @ regression.basis
     centre = embeddings.mean(axis=0)
     vectors = unit(embeddings - centre)
-    name_words = [{word for word in map(content_lemma, name) if word} for name in names]
-    links = _name_links(vocabulary, name_words)
     learnt = Learnt(
-        counts.indptr.astype(np.int64),
-        counts.indices.astype(np.uint16),
-        counts.data.astype(np.uint8),
-        candidates.labels,
-        weights,
+        works=np.array([novel.id for novel in novels], np.int64),
+        starts=counts.indptr.astype(np.int64),
+        words=counts.indices.astype(np.uint16),
+        counts=counts.data.astype(np.uint8),
+        labels=labels.borne,
+        weights=weights,
     )
     tagger = Tagger(
-        tags=candidates.tags,
-        vocabulary=vocabulary,
+        tags=labels.tags,
+        bearers=labels.borne.sum(axis=0),
+        authors=_count_authors(labels.borne, authors),
+        terms=terms,
         regression=regression,
-        names=links,
-        usual_naming=texts.mean(axis=0) @ links,
-        relations=relate(candidates.labels, name_words),
+        names=names,
+        calibration=calibration,
+        cut=cut,
+        relations=relate(labels.borne, name_words),
         centre=centre,
-        tag_vectors=unit(candidates.labels.T @ vectors),
+        tag_vectors=unit(labels.borne.T @ vectors),
         learnt=learnt,
+        papers={},
     )
-    return tagger, as_place(vectors)
+    return tagger, as_places(vectors)
 
 
-def fit_regression(texts: csr_array, labels: csr_array, weights: Floats, seed: int = 0) -> Regression:
-    roots = sparse.diags_array(np.sqrt(weights))
-    weighted, targets = roots @ texts, (roots @ labels).T.tocsr()
-    rank = min(DIRECTIONS, *texts.shape)
-    _, strengths, directions = randomized_svd(weighted, rank, n_oversamples=0, n_iter=1, random_state=seed)
-    base = weights @ labels / weights.sum()
-    basis, damping = np.ascontiguousarray(directions.T), 1 / (strengths**2 + PENALTY)
-    sharp, floors = _largest_sums(TAIL * targets, weighted, base, TAIL * (weights @ texts))
-    embeddings = weighted @ basis
-    covariance = targets @ embeddings - np.outer(base, np.sqrt(weights) @ embeddings)
-    broad = covariance * damping - sharp @ basis
-    return Regression(
-        base, _prior(base, texts.shape[0]), basis, damping, broad.T.copy(), sharp.T.tocsr(), floors
-    )
-
-
-def _prior(base: Floats, novels: int) -> Floats:
-    """Empirical Bayes: in a tiny catalogue, eight novels against five is no reason to prefer a tag."""
-    noise = base.mean() / novels
-    prior: Floats = base.mean() + (base - base.mean()) * (1 - noise / max(base.var(), noise))
-    return prior
-
-
-def _largest_sums(
-    targets: csr_array, texts: csr_array, base: Floats, totals: Floats
-) -> tuple[csr_array, Floats]:
-    """Each tag's sum of texts, and its floor. A tag with no room for all of its words keeps those that most
-    exceed their expected weight, and only the excess."""
-    room = (SHARP_WEIGHTS * np.sqrt(base) / np.sqrt(base).sum()).astype(int) + 1
-    parts, floors = [], np.zeros_like(base)
-    for start in range(0, len(base), _TAGS_AT_ONCE):
-        sums = targets[start : start + _TAGS_AT_ONCE] @ texts
-        for tag, (first, last) in enumerate(pairwise(sums.indptr), start):
-            if last - first > room[tag]:
-                row = sums.data[first:last]
-                row -= base[tag] * totals[sums.indices[first:last]]
-                floors[tag] = np.partition(row, -room[tag])[-room[tag]]
-                row *= row >= floors[tag]
-        sums.eliminate_zeros()
-        parts.append(sums.copy())
-    return sparse.vstack(parts, "csr"), floors
-
-
-def _by_author(authors: Sequence[str]) -> csr_array:
-    """Authors by novels."""
-    numbers = author_numbers(authors)
-    return csr_array((np.ones(len(authors), np.float32), (numbers, np.arange(len(authors), dtype=np.int32))))
-
-
-def author_numbers(authors: Sequence[str]) -> NDArray[np.int32]:
-    """A novel with no author counts as the only one of its author."""
-    seen: dict[str | int, int] = {}
-    return np.array([seen.setdefault(name or row, len(seen)) for row, name in enumerate(authors)], np.int32)
-
-
-def _count_words(corpus: Corpus, by_author: csr_array) -> tuple[Vocabulary, csr_array]:
-    words, mapping = corpus.vocabulary(content_lemma)
+def _count_words(corpus: Corpus, authors: NDArray[np.int32]) -> tuple[Terms, csr_array] | None:
+    words, mapping = corpus.vocabulary(word_of)
     parts = np.array_split(np.arange(len(corpus)), len(corpus.ids) // _TOKENS_AT_ONCE + 1)
+    # The copy lets go of the room that the tokens took before they were summed.
     counts = sparse.vstack([corpus.select(rows).counts(mapping, len(words)).copy() for rows in parts], "csr")
-    novels = np.bincount(counts.indices, minlength=len(words))
-    commonest = np.sort(np.argsort(-novels, kind="stable")[:_MOST_WORDS])
-    kept = commonest[novels[commonest] >= (1 if len(corpus) < _SMALL_CATALOGUE else 2)]
+    novels, writers = document_frequencies(counts), _count_authors(counts, authors)
+    commonest = np.sort(top_k(novels, settings.MOST_WORDS))
+    kept = commonest[novels[commonest] >= (1 if len(corpus) < settings.SMALL_CATALOGUE else 2)]
+    if not len(kept):
+        return None
     counts = counts[:, kept]
     np.minimum(counts.data, np.iinfo(np.uint8).max, out=counts.data)
-    writers = np.bincount((by_author @ counts).indices, minlength=len(kept))
-    rarity = 1 + (np.log(len(corpus) / novels[kept]) + np.log(by_author.shape[0] / writers)) / 2
-    spellings = whole_spellings(corpus, mapping, len(words))
-    return Vocabulary(
-        [words[w] for w in kept], [spellings[w] for w in kept], rarity.astype(np.float32)
-    ), counts
+    rarity = 1 + (idf(novels[kept], len(corpus)) + idf(writers[kept], int(authors.max()) + 1)) / 2
+    reasons = spell_reasons(corpus, mapping, writers)
+    return Terms(Vocabulary([words[w] for w in kept]), [reasons[w] for w in kept], rarity), counts
 
 
-def _name_links(vocabulary: Vocabulary, name_words: Sequence[set[str]]) -> csr_array:
-    """Each name at unit length, most of it on its rarest words: "other" says little of "Other poetry"."""
-    links = sparse.dok_array((len(vocabulary.words), len(name_words)), dtype=np.float32)
-    rarest = vocabulary.rarity.max()
-    for tag, words in enumerate(name_words):
-        known = sorted(vocabulary.known(words))
-        weights = unit(np.append(vocabulary.rarity[known], [rarest] * (len(words) - len(known))))
-        for word, weight in zip(known, weights, strict=False):
-            links[word, tag] = weight
-    return links.tocsr()
+def _count_authors(by_novel: csr_array, authors: NDArray[np.int32]) -> Floats:
+    """How many authors have a novel with each column's word or tag."""
+    novels = np.arange(len(authors), dtype=np.int32)
+    by_author = csr_array((np.ones(len(authors), np.float32), (authors, novels)))
+    return document_frequencies(by_author @ by_novel).astype(np.float32)
+
+
+def _novel_weights(authors: NDArray[np.int32]) -> Floats:
+    """A prolific author's habits are no evidence about anyone else's tags."""
+    weights = np.bincount(authors)[authors].astype(np.float32) ** -0.5
+    return np.asarray(weights / weights.mean())
+
+
+def _weigh(terms: Terms, counts: csr_array) -> csr_array:
+    weights = terms.weigh(counts.indices, counts.data)
+    return unit_rows(csr_array((weights, counts.indices, counts.indptr), counts.shape))
+
+
+def _calibrate(
+    counts: csr_array, terms: Terms, labels: csr_array, authors: NDArray[np.int32], names: TagNames, seed: int
+) -> tuple[Calibration, float]:
+    """The calibration and the cut, from novels tagged by regressions that never saw their authors."""
+    rng = np.random.default_rng(seed)
+    contenders: list[Floats] = []  # of each whole text: the measures of the tags that might be its best
+
+    def cases() -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
+        for seen, held_out in _author_folds(authors):
+            tag_authors = _count_authors(labels[seen], authors[seen])
+            if not (known := tag_authors > 0).any():
+                continue
+            weights = _novel_weights(authors[seen])
+            regression = fit_regression(_weigh(terms, counts[seen]), labels[seen], weights, seed)
+            for rows in np.array_split(held_out, len(held_out) // _TEXTS_AT_ONCE + 1):
+                whole = counts[rows]
+                for sample in (whole, _thinned(whole, rng)):
+                    texts = _weigh(terms, sample)
+                    lifts, matches = regression.lifts(texts), names.match(texts)
+                    measures = evidence(regression.prior, lifts, tag_authors, matches, np.diff(texts.indptr))
+                    if sample is whole:
+                        contenders.append(likeliest(measures[:, known]))
+                    yield measures[:, known], labels[rows].toarray()[:, known] > 0
+
+    calibration = calibrate(cases(), rng)
+    best = [calibration.probabilities(measures).max(axis=1) for measures in contenders]
+    return calibration, offering_cut(np.concatenate([np.empty(0), *best]))
+
+
+def _author_folds(authors: NDArray[np.int32]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    """Rows to learn from and rows held out, until enough have been. Too few authors are split by novel."""
+    from sklearn.model_selection import GroupKFold
+
+    groups = authors if authors.max() + 1 >= settings.FOLDS else np.arange(len(authors))
+    if len(groups) < settings.FOLDS:
+        return
+    wanted = settings.MOST_HELD_OUT
+    for seen, held_out in GroupKFold(settings.FOLDS).split(groups, groups=groups):
+        yield seen, held_out[:: math.ceil(len(held_out) / settings.MOST_HELD_OUT)]
+        if (wanted := wanted - len(held_out)) <= 0:
+            return
+
+
+def _thinned(counts: csr_array, rng: np.random.Generator) -> csr_array:
+    """Each text cut down at random to a short one's number of words."""
+    shares = settings.SHORT_TEXT / np.maximum(counts.sum(axis=1), settings.SHORT_TEXT)
+    thinned = counts.copy()
+    thinned.data[:] = rng.binomial(counts.data.astype(int), np.repeat(shares, np.diff(counts.indptr)))
+    thinned.eliminate_zeros()
+    return thinned
+
+
+def _fit_papers(
+    corpus: Corpus, novels: Sequence[Novel], labels: Labels, patterns: Sequence[str], seed: int
+) -> dict[str, PaperTagger]:
+    import joblib
+
+    lengths = [len(novel.text) for novel in novels]
+    fitted = joblib.Parallel(n_jobs=len(patterns), backend="threading")(
+        joblib.delayed(fit_paper_tagger)(corpus, lengths, labels, pattern, seed) for pattern in patterns
+    )
+    return {tagger.pattern: tagger for tagger in fitted if tagger}

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from engines.text.tokens import offsets_of
 
 Rows = NDArray[np.int32]
 Alive = Callable[[NDArray[np.int64]], NDArray[np.bool_]]  # which of these works are still there
+
+
+class Labels(NamedTuple):
+    """The tags that a method may suggest."""
+
+    tags: list[str]
+    borne: csr_array  # novels by tags
+    shares: NDArray[np.float64]  # of all uses of any tag
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,19 @@ class TagIndex:
         graph = csr_array((np.ones(len(columns), bool), columns, starts), shape=(len(works), len(tags)))
         graph.sum_duplicates()
         return cls(np.array(works, np.int64), tags, graph, graph.T.tocsr())
+
+    def joined(self, kept: NDArray[np.bool_], added: TagIndex) -> TagIndex:
+        """The `kept` rows, then another index's."""
+        tags = sorted({*self.tags, *added.tags})
+        numbers = {tag: number for number, tag in enumerate(tags)}
+
+        def renumbered(graph: csr_array, own_tags: list[str]) -> csr_array:
+            columns = np.array([numbers[tag] for tag in own_tags], np.int32)[graph.indices]
+            return csr_array((graph.data, columns, graph.indptr), shape=(graph.shape[0], len(tags)))
+
+        parts = [renumbered(self.by_novel[kept], self.tags), renumbered(added.by_novel, added.tags)]
+        graph = vstack(parts, "csr")
+        return TagIndex(np.concatenate([self.works[kept], added.works]), tags, graph, graph.T.tocsr())
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -68,6 +90,15 @@ class TagIndex:
         """The tags of a few novels, commonest first."""
         numbers, counts = np.unique(self.by_novel[rows].indices, return_counts=True)
         return [self.tags[number] for number in numbers[np.argsort(-counts, kind="stable")]]
+
+    def labels(self, rows: Rows, fewest: int, most: int, left_out: Collection[str]) -> Labels:
+        """These novels' tags that from `fewest` to `most` of them bear."""
+        graph = self.by_novel[rows]
+        counts = np.bincount(graph.indices, minlength=len(self.tags))
+        within = np.flatnonzero((counts >= fewest) & (counts <= most))
+        kept = np.array([number for number in within if self.tags[number] not in left_out], np.intp)
+        tags = [self.tags[number] for number in kept]
+        return Labels(tags, graph[:, kept].astype(np.float32), counts[kept] / counts.sum())
 
     def _mask(self, rows: Rows) -> NDArray[np.bool_]:
         mask = np.zeros(len(self.works), bool)

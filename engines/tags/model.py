@@ -1,54 +1,84 @@
 """Everything learnt from a catalogue of tagged novels."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from engines.tags.geometry import Floats, Place, as_place, highest, likeness
-from engines.tags.index import Rows, TagIndex
+from engines.tags.calibration import Calibration
+from engines.tags.index import TagIndex
+from engines.tags.names import TagNames
 from engines.tags.paper import PaperTagger
-from engines.tags.tagger import Tagger
+from engines.tags.regression import Regression
+from engines.tags.selection import Relations
+from engines.tags.settings import DIRECTIONS
+from engines.tags.words import Floats, Terms
+from engines.vectors import unit
 
-_ANCHORS = 12
-Anchor = tuple[int, float]  # a work, and its share in a place
+Places = NDArray[np.int8]  # directions among the texts, a byte a dimension
+
+PLACE_LENGTH = 127
+
+
+class Novel(NamedTuple):
+    id: int
+    title: str
+    text: str
+    tags: tuple[str, ...] = ()
+    author: str = ""
+    lang: str = "en"
+
+    @property
+    def titled_text(self) -> str:
+        return f"{self.title}\n{self.text}"
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """One language's novels, which are consecutive rows of the index."""
+class Learnt:
+    """The novels learnt from, as word counts, so that what one taught can be taken out again."""
 
-    start: int
-    stop: int
-    tagger: Tagger
+    works: NDArray[np.int64]  # -1 for a novel edited since
+    starts: NDArray[np.int64]
+    words: NDArray[np.uint16]
+    counts: NDArray[np.uint8]
+    labels: csr_array
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """One language's."""
+
+    tags: list[str]  # those that may be suggested
+    bearers: Floats  # of each tag
+    authors: Floats  # of each tag
+    terms: Terms
+    regression: Regression
+    names: TagNames
+    calibration: Calibration
+    cut: float  # the probability from which a text's best tag is offered
+    relations: Relations
+    centre: Floats  # the mean text, along the regression's basis
+    tag_vectors: Floats
+    learnt: Learnt
     papers: dict[str, PaperTagger]  # by part-of-speech pattern
 
 
 @dataclass(frozen=True)
 class TagModel:
+    """A tagged novel is a row of `index`, `langs`, `authors` and `places`."""
+
     index: TagIndex
-    places: Place  # comparable within a shelf only
-    shelves: dict[str, Shelf]
+    langs: NDArray[np.bytes_]
+    authors: NDArray[np.uint32]  # a checksum of the name
+    places: Places  # comparable within a language only
+    taggers: dict[str, Tagger]  # a language with no tag worth suggesting has none, but can be searched
 
-    def novel_on(self, shelf: Shelf, work: int) -> int | None:
-        row = self.index.row_of(work)
-        return row - shelf.start if row is not None and shelf.start <= row < shelf.stop else None
 
-    def anchors(self, shelf: Shelf, place: Place) -> list[Anchor]:
-        """A place as a blend of its nearest novels, which outlives this model and holds no text."""
-        rows = np.arange(shelf.start, shelf.stop, dtype=np.int32)
-        nearest = rows[highest(likeness(self.places, rows, place), _ANCHORS)]
-        shares = np.linalg.lstsq(self.places[nearest].T.astype(float), place.astype(float), rcond=0.05)[0]
-        return list(zip(self.index.works[nearest].tolist(), shares.round(2).tolist(), strict=True))
-
-    def likeness_to(self, anchors: Sequence[Anchor], rows: Rows) -> Floats | None:
-        """Novels in another language score lowest. None if no anchor is known any more."""
-        known = {row: share for work, share in anchors if (row := self.index.row_of(work)) is not None}
-        first = next(iter(known), -1)
-        shelf = next((shelf for shelf in self.shelves.values() if shelf.start <= first < shelf.stop), None)
-        if shelf is None:
-            return None
-        place = as_place(np.array(list(known.values())) @ self.places[list(known)])
-        scores = likeness(self.places, rows, place)
-        scores[(rows < shelf.start) | (rows >= shelf.stop)] = -np.inf
-        return scores
+def as_places(vectors: Floats) -> Places:
+    """Padded with zeros where a tiny catalogue has fewer directions."""
+    places = np.zeros((*vectors.shape[:-1], DIRECTIONS), np.int8)
+    places[..., : vectors.shape[-1]] = np.rint(unit(vectors) * PLACE_LENGTH)
+    return places

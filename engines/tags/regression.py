@@ -6,17 +6,19 @@ of a tag's texts, which is sparse.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.sparse import csr_array
 
-from engines.tags.geometry import Floats
-from engines.tags.words import Bag
+from engines.tags.settings import DIRECTIONS, PENALTY, SHARP_WEIGHTS, TAIL
+from engines.tags.words import Bag, Floats
 
-PENALTY = 1.0
-TAIL = 0.36  # under ridge's own factor: the faint directions carry over less well to new authors
+_TAGS_AT_ONCE = 128
+_LEAST_LEVERAGE_LEFT = 0.05
 
 
 class Lesson(NamedTuple):
@@ -35,6 +37,10 @@ class Regression:
     broad: Floats  # directions by tags: their own weights, less what `sharp` puts along them
     sharp: csr_array  # words by tags
     floors: Floats  # each tag's smallest weight in `sharp` that there was room for
+
+    def lifts(self, texts: csr_array) -> Floats:
+        """Texts by tags: how far each score stands above its prior."""
+        return np.asarray(texts @ self.basis @ self.broad + (texts @ self.sharp).toarray())
 
 
 class Prediction:
@@ -55,7 +61,7 @@ class Prediction:
         damped = self.embedding * self._model.damping
         self._broad = self._broad - np.outer(damped, pull)
         # Sherman-Morrison: dropping a row also frees the others to fill its leverage.
-        self._inflation = 1 / max(1 - lesson.weight * float(damped @ self.embedding), 0.05)
+        self._inflation = 1 / max(1 - lesson.weight * float(damped @ self.embedding), _LEAST_LEVERAGE_LEFT)
         sharp = self._sharp
         own = np.flatnonzero(np.isin(sharp.indices, lesson.tags))
         words, tags = np.searchsorted(sharp.indptr, own, side="right") - 1, sharp.indices[own]
@@ -76,3 +82,49 @@ class Prediction:
         weights = self._basis @ self._broad[:, tags] + self._sharp[:, tags].toarray()
         contributions: Floats = self._inflation * self._weights[:, None] * weights
         return contributions
+
+
+def fit_regression(texts: csr_array, labels: csr_array, weights: Floats, seed: int = 0) -> Regression:
+    """`texts` are novels by words, `labels` novels by tags, and `weights` the novels'."""
+    from sklearn.utils.extmath import randomized_svd
+
+    roots = sparse.diags_array(np.sqrt(weights))
+    weighted, targets = roots @ texts, (roots @ labels).T.tocsr()
+    rank = min(DIRECTIONS, *texts.shape)
+    _, strengths, directions = randomized_svd(weighted, rank, n_oversamples=0, n_iter=1, random_state=seed)
+    base = weights @ labels / weights.sum()
+    basis, damping = np.ascontiguousarray(directions.T), 1 / (strengths**2 + PENALTY)
+    sharp, floors = _largest_sums(TAIL * targets, weighted, base, TAIL * (weights @ texts))
+    embeddings = weighted @ basis
+    covariance = targets @ embeddings - np.outer(base, np.sqrt(weights) @ embeddings)
+    broad = covariance * damping - sharp @ basis
+    return Regression(
+        base, _prior(base, texts.shape[0]), basis, damping, broad.T.copy(), sharp.T.tocsr(), floors
+    )
+
+
+def _prior(base: Floats, novels: int) -> Floats:
+    """Empirical Bayes: in a tiny catalogue, eight novels against five is no reason to prefer a tag."""
+    noise = base.mean() / novels
+    prior: Floats = base.mean() + (base - base.mean()) * (1 - noise / max(base.var(), noise))
+    return prior
+
+
+def _largest_sums(
+    targets: csr_array, texts: csr_array, base: Floats, totals: Floats
+) -> tuple[csr_array, Floats]:
+    """Each tag's sum of texts, and its floor. A tag with no room for all of its words keeps those that most
+    exceed their expected weight, and only the excess."""
+    room = (SHARP_WEIGHTS * np.sqrt(base) / np.sqrt(base).sum()).astype(int) + 1
+    parts, floors = [], np.zeros_like(base)
+    for start in range(0, len(base), _TAGS_AT_ONCE):
+        sums = targets[start : start + _TAGS_AT_ONCE] @ texts
+        for tag, (first, last) in enumerate(pairwise(sums.indptr), start):
+            if last - first > room[tag]:
+                row = sums.data[first:last]
+                row -= base[tag] * totals[sums.indices[first:last]]
+                floors[tag] = np.partition(row, -room[tag])[-room[tag]]
+                row *= row >= floors[tag]
+        sums.eliminate_zeros()
+        parts.append(sums.copy())
+    return sparse.vstack(parts, "csr"), floors

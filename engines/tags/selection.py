@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.tags.geometry import Floats
 from engines.tags.index import Rows, columns_of
+from engines.tags.settings import HANDFUL, NARROWING_BONUS, SAME_TAG, UNRELATED_TAGS
+from engines.tags.words import Floats
 
-HANDFUL = 50  # the paper asks for a few dozen results
-NARROWING_BONUS = 0.5  # for a tag that narrows well with every one chosen before
+_MOST_OVERLAP = 0.99  # repeats still keep their order once nothing else is left
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,23 @@ class Relations:
 
     overlap: csr_array  # from 0 to 1: how far two tags say the same
     narrows: csr_array  # the novels that two tags leave together, where that is a handful at most
+
+
+def relate(labels: csr_array, name_words: Sequence[set[str]]) -> Relations:
+    """`labels` are novels by tags, and `name_words` the words of each tag's name."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    together = (labels.T @ labels).tocsr()
+    scale = together.diagonal() ** -0.5
+    overlap = csr_array(together * scale * scale[:, None])
+    if any(name_words):
+        names = csr_array(TfidfVectorizer(analyzer=sorted).fit_transform(name_words))
+        overlap = overlap.maximum(names @ names.T)
+    overlap.data = np.clip((overlap.data - UNRELATED_TAGS) / (SAME_TAG - UNRELATED_TAGS), 0, _MOST_OVERLAP)
+    overlap.eliminate_zeros()
+    together.data[together.data > HANDFUL] = 0
+    together.eliminate_zeros()
+    return Relations(overlap.astype(np.float32), together)
 
 
 def select(fit: Floats, relations: Relations, count: int, own: Sequence[int] = ()) -> list[int]:

@@ -3,54 +3,78 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.tags.geometry import Floats, highest
-from engines.text.tokens import Token
-from engines.vectors import unit
+from engines.tags.settings import FEWEST_WRITERS, JAPANESE_READ, NAME_SHARE, OTHER_READ, TELLING_WORDS
+from engines.text.script import sample_across
+from engines.text.tokens import Corpus, Pos, Token
+from engines.text.vocabulary import Vocabulary
+from engines.themes import says_something, whole_spellings
+from engines.vectors import top_k
 
-TELLING_WORDS = 4
-_SHRED = re.compile("[ぁ-ヿ]{1,2}")  # mostly grammar, or a piece of a word that the analyser does not know
+Floats = NDArray[np.floating[Any]]
+
+_SHRED = "[ぁ-ヿ]{1,2}|[a-z]{1,2}"  # mostly grammar, or a piece of a word that the analyser does not know
+_NUMERAL = (
+    r".*\d.*|[ivxlc]+|[〇一二三四五六七八九十百千万]+.?|(?:thir|four|fif|six|seven|eigh|nine)(?:teen|ty)"
+)
+_APPARATUS = """
+    chapter volume preface introduction content illustration page edition footnote note author reader part
+    three four five six seven eight nine ten eleven twelve twenty forty hundred thousand first second third
+    章 節 編 篇 巻 頁 序 目次 註 注 底本 作者 筆者 読者
+"""
+_NO_REASON = re.compile("|".join([_SHRED, _NUMERAL, *_APPARATUS.split()]))
+_TOKENS_FOR_NAMES = 4_000_000
 
 
-def content_lemma(token: Token) -> str | None:
+def excerpt(text: str, lang: str, share: float = 1.0) -> str:
+    """As much of a text as is read, in even pieces from its start to its end."""
+    return sample_across(text, int(share * (JAPANESE_READ if lang == "ja" else OTHER_READ)))
+
+
+def word_of(token: Token) -> str | None:
     return token.lemma if token.is_content else None
 
 
 class Bag(NamedTuple):
-    words: NDArray[np.intp]
-    weights: Floats  # of length one
+    words: NDArray[np.intp]  # ascending
+    weights: Floats  # square-root tf-idf, of length one at most
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    words: list[str]
-    spellings: list[str]
-    rarity: Floats
+class Terms:
+    vocabulary: Vocabulary
+    reasons: list[str]  # each word as it is shown; empty for one that is never given as a reason
+    idf: Floats
 
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
+    def weigh(self, words: NDArray[np.intp], counts: NDArray[Any]) -> Floats:
+        weights: Floats = np.sqrt(counts, dtype=np.float32) * self.idf[words]
+        return weights
 
-    def known(self, words: Iterable[str | None]) -> list[int]:
-        numbers = self.numbers
-        return [numbers[word] for word in words if word in numbers]
+    def telling(self, words: NDArray[np.intp], evidence: Floats) -> list[str]:
+        """The few of these words with the most evidence."""
+        best = [place for place in top_k(evidence, 10 * TELLING_WORDS) if evidence[place] > 0]
+        return [*filter(None, dict.fromkeys(self.reasons[words[place]] for place in best))][:TELLING_WORDS]
 
-    def weigh(self, words: NDArray[np.intp], counts: NDArray[np.integer[Any]]) -> Bag:
-        return Bag(words, unit(np.sqrt(counts, dtype=np.float32) * self.rarity[words]))
 
-    def read(self, tokens: Iterable[Token]) -> Bag:
-        known = np.array(self.known(map(content_lemma, tokens)), np.intp)
-        return self.weigh(*np.unique(known, return_counts=True))
+def is_reason(word: str) -> bool:
+    return says_something(word) and not _NO_REASON.fullmatch(word.lower())
 
-    def telling(self, words: NDArray[np.intp], contributions: Floats) -> list[str]:
-        """The few words that speak most for a tag."""
-        best = [place for place in highest(contributions, 3 * TELLING_WORDS) if contributions[place] > 0]
-        spellings = dict.fromkeys(self.spellings[words[place]] for place in best)
-        return [word for word in spellings if not _SHRED.fullmatch(word)][:TELLING_WORDS]
+
+def spell_reasons(corpus: Corpus, mapping: NDArray[np.int32], writers: NDArray[Any]) -> list[str]:
+    """For `Terms.reasons`. `writers` counts each word's authors."""
+    uses = np.bincount(corpus.ids[:: len(corpus.ids) // _TOKENS_FOR_NAMES + 1], minlength=len(corpus.types))
+    is_name = np.array([token.pos is Pos.PROPER or token.surface[0].isupper() for token in corpus.types])
+    known = mapping >= 0
+    as_name, in_all = (np.bincount(mapping[known], n[known], len(writers)) for n in (uses * is_name, uses))
+    # Where there are only a few authors, most words have one.
+    fewest_writers = min(FEWEST_WRITERS, writers.max() // (10 * FEWEST_WRITERS))
+    showable = (as_name <= NAME_SHARE * in_all) & (writers >= fewest_writers)
+    spellings = whole_spellings(corpus, mapping, len(writers))
+    return [
+        word if shown and is_reason(word) else "" for word, shown in zip(spellings, showable, strict=True)
+    ]

@@ -4,9 +4,10 @@ import pytest
 
 from bot.core.errors import OperatorError
 from bot.core.request import Attachment
-from bot.library.novels import ENGINE, tagged_novels
+from bot.library.novels import ENGINE, as_novel
 from bot.operations import training
-from bot.operations.evaluate.novels import evaluate, split_by_author
+from bot.operations.evaluate.novels import evaluate
+from engines.tags.experiment import split_by_author
 from storage.importer import import_entries, remove_works
 from storage.readers.records import Entry
 from storage.rows import Work
@@ -35,15 +36,28 @@ def add_novels(bot, *rows):
     import_entries(bot.home.catalogue, "novels", [(rows[0][0], entries)])
 
 
-def test_pasted_text_gets_five_tags_with_counts_words_and_a_line_to_copy(member):
+def test_pasted_text_gets_likely_tags_with_counts_words_and_a_line_to_copy(member):
     reply = member.run("novel_tags", text=HAUNTED_SCHOOL)
-    assert len(set(labels(reply))) == 5
-    assert set(labels(reply)[:2]) == {"怪談", "学園"}
+    assert {"怪談", "学園"} <= set(labels(reply)) <= {"怪談", "学園", "ミステリー"}
     ghosts = reply.items[labels(reply).index("怪談")]
-    assert ghosts.detail == "6作品"
+    assert ghosts.detail == f"確からしさ {ghosts.score:.0%} · 6作品"
     assert "幽霊" in ghosts.why
     assert [line.text for line in reply.notes if line.style == "code"] == [" ".join(labels(reply))]
-    assert labels(member.run("novel_tags", text=HAUNTED_SCHOOL, limit=3, page=2))[:2] == labels(reply)[3:]
+
+
+def test_a_limit_gives_that_many_with_the_doubtful_ones_marked(member):
+    offered = member.run("novel_tags", text=VOYAGE)
+    reply = member.run("novel_tags", text=VOYAGE, limit=5)
+    assert len(set(labels(reply))) == 5
+    assert [item.label for item in reply.items if "doubtful" not in item.detail] == labels(offered)
+    assert labels(member.run("novel_tags", text=VOYAGE, limit=3, page=2))[:2] == labels(reply)[3:]
+    assert labels(member.click(offered.buttons[0]))[:5] == labels(reply)
+
+
+def test_a_text_that_fits_no_tag_gets_the_nearest_tagged_novels(member):
+    reply = member.run("novel_tags", text="The quarterly figures were put on the table, and the price was read.")
+    assert reply.items == ()
+    assert "No tag" in reply.lines[0].text and "Tags: " in reply.lines[1].text
 
 
 def test_a_manuscript_is_read_across_its_length(member):
@@ -128,7 +142,7 @@ def test_a_removed_novel_vanishes_before_retraining(member):
     gone = member.run("novel_search", tags=["Sea stories"]).items[0]
     remove_works(member.bot.home.catalogue, [gone.work])
     assert gone.label not in labels(member.run("novel_search", tags=["Sea stories"]))
-    assert member.run("novel_tags", text=VOYAGE).items[0].detail == "3 novels"
+    assert member.run("novel_tags", text=VOYAGE).items[0].detail.endswith("3 novels")
 
 
 def test_a_tiny_catalogue_of_summaries(make_bot):
@@ -141,7 +155,7 @@ def test_a_tiny_catalogue_of_summaries(make_bot):
         bot, ("Salt", VOYAGE, ("sea", "R15")), ("Stairs", ghost, ("ghosts", "R15")), ("Bare", VOYAGE, ())
     )
     training.train(bot.library, ENGINE)
-    assert labels(member.run("novel_tags", novel="Bare")) == ["sea", "ghosts"]
+    assert labels(member.run("novel_tags", novel="Bare", limit=5)) == ["sea", "ghosts"]
     assert labels(member.run("novel_search", tags=["R15"])) == ["Salt", "Stairs"]
     assert "--paper" in member.run("novel_tags", text=VOYAGE, method="a").plain_text()
     assert member.run("novel_tags", text=HAUNTED_SCHOOL).status == "unavailable"
@@ -151,16 +165,15 @@ def test_a_tiny_catalogue_of_summaries(make_bot):
     assert member.run("novel_search", tags=["new"]).status == "unavailable"
 
 
-def test_untagged_novels_cannot_be_trained_on(make_bot):
+def test_untagged_novels_get_no_tags_and_the_reason(make_bot):
     bot = make_bot(sample=False)
     add_novels(bot, ("Bare", VOYAGE, ()))
-    with pytest.raises(OperatorError, match="No novel has tags"):
-        training.train(bot.library, ENGINE)
-    assert "no novels yet" in Member(bot).run("novel_tags", novel="Bare").plain_text()
+    training.train(bot.library, ENGINE)
+    assert "too few tagged novels" in Member(bot).run("novel_tags", novel="Bare").plain_text()
 
 
 def test_evaluation_gives_the_papers_tables_on_unseen_authors(member):
-    train, test = split_by_author(tagged_novels(member.bot.home.catalogue)["ja"])
+    train, test = split_by_author([*map(as_novel, member.bot.home.catalogue.works("novels", "ja"))])
     assert not {novel.author for novel in train} & {novel.author for novel in test}
     tables = evaluate(member.bot.library, print).tables
     assert all(any(t.title.startswith(f"Table {n} (ja)") and t.rows for t in tables) for n in range(1, 8))
@@ -177,4 +190,3 @@ def test_a_novel_retagged_since_training_is_not_shown_against_the_search(make_bo
     add_novels(bot, ("Salt", VOYAGE, ("sea", "R15")), *others)
     reply = Member(bot).run("novel_search", tags=["sea"], exclude=["R15"])
     assert labels(reply) == ["Gale"]
-    assert "meguri train novels" in reply.plain_text()

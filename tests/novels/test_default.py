@@ -1,17 +1,22 @@
 import itertools
+import random
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from engines.tags import fitting
-from engines.tags.candidates import bearer_limits, choose_candidates
-from engines.tags.geometry import as_place, flat_map, highest, likeness
+from bot.core.settings import DEFAULT_ENCODER
+from bot.library import codec
+from bot.library.encoder import load_encoder
+from engines.tags import Novel, fit, fold, likeness_to, nearest, read_text, recall, regression, suggest
+from engines.tags.calibration import calibrate
+from engines.tags.experiment import quality
 from engines.tags.index import TagIndex
-from engines.tags.measures import quality
-from engines.tags.regression import PENALTY, Lesson, Prediction
-from engines.tags.relations import relate
-from engines.tags.selection import select
+from engines.tags.model import TagModel, as_places
+from engines.tags.regression import Lesson, Prediction
+from engines.tags.selection import relate, select
+from engines.tags.settings import PENALTY
+from engines.tags.suggestions import flat_map
 from engines.tags.words import Bag
 from engines.vectors import unit
 
@@ -25,8 +30,8 @@ def planted(novels, words, tags=8):
     return texts, labels.astype(float), chance.uniform(0.5, 1.5, novels)
 
 
-def fit(texts, labels, weights):
-    return fitting.fit_regression(csr_array(texts), csr_array(labels), weights)
+def regress(texts, labels, weights):
+    return regression.fit_regression(csr_array(texts), csr_array(labels), weights)
 
 
 def bag(text):
@@ -44,18 +49,19 @@ def exact_ridge(texts, labels, weights, base):
 
 def test_a_small_catalogue_gets_exact_ridge():
     texts, labels, weights = planted(41, 200)
-    model = fit(texts[1:], labels[1:], weights[1:])
+    model = regress(texts[1:], labels[1:], weights[1:])
     exact = exact_ridge(texts[1:], labels[1:], weights[1:], model.base)
     assert lifts(model, texts[0]) == pytest.approx(texts[0] @ exact, abs=1e-5)
+    assert model.lifts(csr_array(texts[:1]))[0] == pytest.approx(texts[0] @ exact, abs=1e-5)
     contributions = Prediction(model, bag(texts[0])).contributions([2, 5])
     assert contributions.sum(axis=0) == pytest.approx(texts[0] @ exact[:, [2, 5]], abs=1e-5)
 
 
 @pytest.mark.parametrize("room", [10**6, 1500])
 def test_a_larger_catalogue_stays_close_to_exact_ridge(monkeypatch, room):
-    monkeypatch.setattr(fitting, "SHARP_WEIGHTS", room)
+    monkeypatch.setattr(regression, "SHARP_WEIGHTS", room)
     texts, labels, weights = planted(450, 1000)
-    model = fit(texts[50:], labels[50:], weights[50:])
+    model = regress(texts[50:], labels[50:], weights[50:])
     exact = texts[:50] @ exact_ridge(texts[50:], labels[50:], weights[50:], model.base)
     ours = np.array([lifts(model, text) for text in texts[:50]])
     assert model.sharp.nnz <= room + labels.shape[1]
@@ -64,7 +70,7 @@ def test_a_larger_catalogue_stays_close_to_exact_ridge(monkeypatch, room):
 
 def test_unlearning_a_novel_equals_training_without_it():
     texts, labels, weights = planted(40, 200)
-    model = fit(texts, labels, weights)
+    model = regress(texts, labels, weights)
     for novel in range(5):
         others = np.arange(40) != novel
         exact = exact_ridge(texts[others], labels[others], weights[others], model.base)
@@ -74,10 +80,10 @@ def test_unlearning_a_novel_equals_training_without_it():
 
 @pytest.mark.parametrize("room", [10**6, 1500])
 def test_random_labels_are_not_echoed(monkeypatch, room):
-    monkeypatch.setattr(fitting, "SHARP_WEIGHTS", room)
+    monkeypatch.setattr(regression, "SHARP_WEIGHTS", room)
     texts, labels, weights = planted(400, 1000)
     labels = np.random.default_rng(1).permutation(labels)
-    model = fit(texts, labels, weights)
+    model = regress(texts, labels, weights)
     lessons = [Lesson(np.flatnonzero(own), weight) for own, weight in zip(labels, weights, strict=True)]
 
     def echo(lessons):
@@ -107,16 +113,6 @@ def test_selection_prefers_a_tag_that_leaves_a_handful_of_other_novels():
     assert select(fit, relations, 2, own=[0, 2]) == [0, 1]
 
 
-def test_candidates_are_cut_by_information_and_leave_out_the_sites_tags():
-    counts = {"rare": 4, "least": 5, "most": 25, "common": 26, "R15": 10}
-    index = TagIndex.of(range(100), [[tag for tag in counts if novel < counts[tag]] for novel in range(100)])
-    candidates = choose_candidates(index, slice(None), {"R15"})
-    assert candidates.tags == ["least", "most"]
-    assert candidates.information == pytest.approx(-np.log([5 / 70, 25 / 70]))
-    assert choose_candidates(index, slice(None), {"R15"}, most=20).tags == ["least"]
-    assert [bearer_limits(novels) for novels in (3, 41, 2260)] == [(1, 5), (3, 10), (5, 565)]
-
-
 def test_search_agrees_with_sets():
     chance = np.random.default_rng(0)
     own = [chance.choice(list("abcdef"), 3).tolist() for _ in range(200)]
@@ -133,11 +129,12 @@ def test_search_agrees_with_sets():
     assert [index.row_of(work) for work in (400, 2, 3, 999)] == [0, 199, None, None]
 
 
-def test_likeness_is_the_cosine_and_ties_keep_their_order():
+def test_likeness_is_the_cosine():
     vectors = unit(np.random.default_rng(0).normal(size=(5000, 64)))
-    places = as_place(vectors)
-    assert likeness(places, np.arange(5000), places[0]) == pytest.approx(vectors @ vectors[0], abs=0.02)
-    assert highest(np.array([1.0, 2, 1, 1, 2]), 3).tolist() == [1, 4, 0]
+    index = TagIndex.of(range(5000), [["a"]] * 5000)
+    model = TagModel(index, np.full(5000, b"en"), np.zeros(5000), as_places(vectors), {})
+    assert likeness_to(model, [0], np.arange(5000)) == pytest.approx(vectors @ vectors[0], abs=0.02)
+    assert likeness_to(model, [9999], np.arange(5000)) is None
 
 
 def test_the_map_keeps_distances_that_fit_in_a_plane():
@@ -153,3 +150,84 @@ def test_quality_on_a_worked_example():
     index = TagIndex.of(range(4), [["Sea", "Ships"], ["Sea", "Ships"], ["Sea stories"], ["War"]])
     measured = quality(index, [["Sea", "Ships", "War"], ["Sea", "Sea stories"]], [{"Sea", "War"}, {"Love"}])
     assert measured == (1.0, 1.0, 0.25, 0.75)
+
+
+SUBJECTS = {
+    "Sea stories": "ship captain sail wave deck harbour anchor mast",
+    "Ghost stories": "ghost haunt grave midnight candle whisper shadow phantom",
+    "Cookery": "oven flour butter soup kitchen recipe onion bake",
+    "Railways": "train platform engine ticket carriage signal station rail",
+    "Gardens": "rose hedge seed soil lawn spade blossom weed",
+}
+FILLER = "house morning letter window street friend table voice door evening chapter 12"
+
+
+def catalogue(size=100):
+    chance, tags = random.Random(0), list(SUBJECTS)
+
+    def text(tag):
+        words = chance.choices(SUBJECTS[tag].split(), k=15) + chance.choices(FILLER.split(), k=25)
+        return " ".join(words) + (" said Ahab to Ahab in the chapter" if tag == "Sea stories" else "")
+
+    return [Novel(n, f"No. {n}", text(tags[n % 5]), (tags[n % 5],), f"Writer {n // 4}") for n in range(size)]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fit(catalogue())
+
+
+def test_reasons_are_never_names_numerals_or_headings(model):
+    for reading in (recall(model, 0, "en"), read_text(model, catalogue()[0].text, "en")):
+        best = suggest(reading, 1).tags[0]
+        assert (best.tag, best.score > 0.8) == ("Sea stories", True)
+        assert best.words and set(best.words) <= set(SUBJECTS["Sea stories"].split())
+
+
+def test_a_tag_that_only_this_novel_bears_is_not_predicted_for_it():
+    first, *others = catalogue()
+    model = fit([first._replace(tags=("Ship captains",)), *others])
+    assert "Ship captains" not in [one.tag for one in suggest(recall(model, 0, "en"), 10).tags]
+    assert "Ship captains" in [one.tag for one in suggest(recall(model, 5, "en"), 10).tags]
+
+
+def test_a_names_meaning_serves_a_text_in_words_that_the_catalogue_lacks():
+    encode = load_encoder(DEFAULT_ENCODER).encode
+    model = fit(catalogue(), encode)
+    text = "That evening a spectre, a ghoul and a demon rose from the haunted crypt like spooky spirits."
+    best = suggest(read_text(model, text, "en", encode), 1).tags[0]
+    assert best.tag == "Ghost stories"
+    assert {"spectre", "ghoul", "spooky", "demon", "spirit"} & set(best.words)
+
+
+@pytest.mark.parametrize("shift", [-1.5, 1.0])
+def test_calibration_finds_a_catalogues_own_odds(shift):
+    chance = np.random.default_rng(0)
+    measures = (chance.normal(size=(40_000, 7)) * [1, 0.05, 1, 0.1, 1, 0.1, 1]).astype(np.float32)
+    truth = 1 / (1 + np.exp(2 - shift - measures[:, 0] - 0.3 * measures[:, 2] * measures[:, 4]))
+    calibration = calibrate([(measures, chance.random(len(truth)) < truth)], chance)
+    assert np.abs(calibration.probabilities(measures) - truth).mean() < 0.015
+
+
+def test_the_order_of_novels_does_not_change_the_model(model):
+    first, second = {}, {}
+    assert codec.encode(model, first) == codec.encode(fit(catalogue()[::-1]), second)
+    assert all(np.array_equal(first[name], second[name]) for name in first)
+
+
+def test_folding_replaces_an_edited_novel_and_adds_new_tags(model):
+    soup = catalogue()[2].text
+    folded = fold(model, [Novel(0, "Edited", soup, ("Cookery", "Soup")), Novel(5, "Untagged", soup)])
+    assert folded.index.works[folded.index.search(["Soup", "Cookery"])].tolist() == [0]
+    assert {0, 5}.isdisjoint(folded.index.works[folded.index.search(["Sea stories"])])
+    assert recall(folded, 0, "en") is None
+    assert 0 in nearest(folded, read_text(folded, soup, "en"), 2)
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 6])
+def test_a_few_novels_give_a_model(size):
+    model = fit(catalogue(size))
+    assert len(model.index.works) == size
+    assert (
+        size == 0 or suggest(read_text(model, SUBJECTS["Sea stories"], "en"), 1).tags[0].tag == "Sea stories"
+    )

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from bot.library.novels import ENGINE
-from engines.tags.candidates import choose_candidates
-from engines.tags.doc2vec import fit_doc2vec
 from engines.tags.index import TagIndex
-from engines.tags.paper import METHOD_A, PATTERNS, choose_tags, fit_paper_tagger
+from engines.tags.paper import METHOD_A, PATTERNS, fit_paper_tagger, paper_labels
+from engines.tags.paper.doc2vec import fit_doc2vec
+from engines.tags.paper.methods import choose_tags
 from engines.text.analyser import analyse, analyse_corpus
 from engines.text.tokens import offsets_of
 from engines.vectors import unit
@@ -41,6 +41,14 @@ def test_method_a_follows_the_papers_equations_and_b_leans_to_common_tags(seed):
     assert choose_tags(novel, tags, information, 0, 1) == [information.argmin()]
 
 
+def test_tags_are_cut_by_information_and_leave_out_the_sites():
+    counts = {"rare": 4, "least": 5, "most": 25, "common": 26, "R15": 10}
+    index = TagIndex.of(range(100), [[tag for tag in counts if novel < counts[tag]] for novel in range(100)])
+    labels = paper_labels(index, np.arange(100), {"R15"})
+    assert labels.tags == ["least", "most"]
+    assert labels.shares == pytest.approx([5 / 70, 25 / 70])
+
+
 def test_pattern_2_adds_four_parts_of_speech():
     tokens = analyse("ああ、しかし大きな猫はゆっくり静かな白い庭を歩いた。", "ja")
     first, second = ({token.base for token in tokens if key(token)} for key in PATTERNS.values())
@@ -64,7 +72,7 @@ def test_inference_from_arrays_agrees_with_gensims_and_repeats():
 def test_tag_vectors_sum_their_novels_and_short_novels_are_left_out():
     texts = ["ship sea captain wave", "ghost night candle grave", "ship ghost fog bell", "sea grave"]
     index = TagIndex.of(range(4), [["sea"], ["ghost"], ["sea", "ghost"], ["sea", "short"]])
-    candidates = choose_candidates(index, slice(None), ())
+    candidates = paper_labels(index, np.arange(4))
     paper = fit_paper_tagger(analyse_corpus(texts, "en"), [1000, 1000, 1000, 999], candidates, "1")
     novels = paper.novel_vectors.astype(np.float32)
     assert paper.tags == ["ghost", "sea"]
@@ -79,13 +87,13 @@ from bot.library.library import Library
 from bot.library.novels import ENGINE
 from storage.home import Home
 model = Library(Home(pathlib.Path(sys.argv[1]))).load(ENGINE).model
-print(model.shelves["ja"].papers["2"].doc2vec.infer(list(range(40))).tobytes().hex())
+print(model.tags.taggers["ja"].papers["2"].doc2vec.infer(list(range(40))).tobytes().hex())
 """
 
 
 def test_another_process_infers_the_same_vector(make_bot):
     bot = make_bot("novels")
-    ours = bot.library.load(ENGINE).model.shelves["ja"].papers["2"].doc2vec.infer(list(range(40)))
+    ours = bot.library.load(ENGINE).model.tags.taggers["ja"].papers["2"].doc2vec.infer(list(range(40)))
     command = [sys.executable, "-c", _INFER, bot.home.folder]
     theirs = subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": "123"}, text=True)
     assert theirs.strip() == ours.tobytes().hex()

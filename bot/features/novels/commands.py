@@ -1,6 +1,7 @@
 """Tags for a novel, and novels for tags."""
 
 from bot.core.command import Arg, ArgKind, Command
+from bot.core.filters import EXCLUDE
 from bot.features.novels.search import novel_search
 from bot.features.novels.tags import novel_map, novel_tags
 from engines.tags.paper import PATTERNS
@@ -26,7 +27,7 @@ COMMANDS = (
         novel_search,
         (
             Arg("tags", ArgKind.TAGS, required=True),
-            Arg("exclude", ArgKind.TAGS),
+            EXCLUDE,
             Arg("read", ArgKind.STATE),
             Arg("anchors", ArgKind.STATE),
             Arg("suggested", ArgKind.STATE),

@@ -1,24 +1,39 @@
 """Tags for a title or a text, and their map."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from bot.charts.novels import tag_map
-from bot.core.command import ArgKind
 from bot.core.errors import Unanswerable
+from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.novels.reading import Reading
-from bot.features.novels.results import MOST_ITEM_BUTTONS, found, tag_list
-from bot.library.names import names_of
-from bot.library.novels import ENGINE
+from bot.features.novels.results import MOST_ITEM_BUTTONS, bearers, tag_line, tag_list
+from bot.library.novels import ENGINE, as_novel
 from bot.turn import Turn
+from engines.tags import Reading, Suggestion, Suggestions, nearest, recall, suggest, worth_offering
 from engines.tags.paper import METHOD_A, USUAL_ALPHA, USUAL_PATTERN
-from engines.tags.tagger import Suggestion, Suggestions
+from engines.tags.query import read_tokens
+from engines.tags.words import excerpt
+from engines.text.analyser import analyse
+from engines.text.script import detect_language
 from storage.rows import Work
 
 _TAGS = 5
 _MOST_TAGS = 100
 _MOST_AUTHOR_BUTTONS = 5
+_FEWEST_WORDS = 6  # nouns, verbs and adjectives: a full sentence
+_FEWEST_KNOWN = 3
+_ANCHORS = 8  # the novels nearest to a text, which stand for it in a button
+_NEAREST_SHOWN = 3
+_GUESSES = 3
+_FAINTEST_GUESS = 0.05
+_LONGEST_PASSAGE = 110
+_SENTENCE = re.compile(r"[^.!?。！？「」“”\"\n]{12,200}[.!?。！？]?")
 
 
 def novel_tags(
@@ -31,74 +46,146 @@ def novel_tags(
 ) -> Reply:
     if (alpha is not None and method != "b") or (pattern and method == "default"):
         raise Unanswerable("error", "novels.paper_options")
-    if turn.model_or_none(ENGINE) is None and not names_of(turn.library, ArgKind.TAGS):
-        raise Unanswerable("unavailable", "unavailable.no_novels")
-    reading = Reading(turn.model(ENGINE), novel, text)
+    lang = novel.lang if novel else detect_language(text)
+    body = as_novel(novel).text if novel else excerpt(text, lang)
+    titled = f"{novel.title}\n{body}" if novel else body
+    reading = _read(turn, novel, titled, lang)
+    neighbours = _neighbours(turn, reading, novel)
     count = min(turn.wanted(_TAGS), _MOST_TAGS)
     if method == "default":
-        suggestions, notes = reading.suggest(count), []
-    else:
-        alpha = METHOD_A if method == "a" else USUAL_ALPHA if alpha is None else alpha
-        pattern = pattern or USUAL_PATTERN
-        suggestions = reading.suggest_as_the_paper(count, pattern, alpha)
-        notes = [Line(turn.say(f"novels.method_{method}", pattern=pattern, alpha=alpha))]
-    return _reply(turn, novel, reading, suggestions, notes)
+        return _by_default(turn, novel, body, reading, neighbours, count)
+    alpha = METHOD_A if method == "a" else USUAL_ALPHA if alpha is None else alpha
+    pattern = pattern or USUAL_PATTERN
+    suggestions = _still_borne(turn, _by_the_paper(reading, titled, pattern, alpha, count))
+    reply = _listing(turn, novel, suggestions, neighbours)
+    note = Line(turn.say(f"novels.method_{method}", pattern=pattern, alpha=alpha))
+    return replace(reply, notes=(*reply.notes, note))
 
 
-def _reply(
-    turn: Turn, novel: Work | None, reading: Reading, suggestions: Suggestions, notes: list[Line]
+def _read(turn: Turn, novel: Work | None, text: str, lang: str) -> Reading:
+    model = turn.model(ENGINE).tags
+    is_current = novel and lang in model.taggers and turn.alive(ENGINE, "novels", np.array([novel.id]))[0]
+    reading = recall(model, novel.id, lang) if novel and is_current else None
+    if reading is None:
+        tokens = analyse(text, lang)
+        if len([*islice((token for token in tokens if token.is_content), _FEWEST_WORDS)]) < _FEWEST_WORDS:
+            raise Unanswerable("ask", "novels.too_short")
+        if lang not in model.taggers:
+            raise Unanswerable("unavailable", "novels.no_tags_in_language")
+        encoder = turn.library.encoder
+        reading = read_tokens(model, tokens, lang, encoder.encode if encoder else None)
+    if not len(reading.bag.words) or reading.known_words < _FEWEST_KNOWN:
+        raise Unanswerable("not_found", "novels.unknown_words")
+    return reading
+
+
+def _neighbours(turn: Turn, reading: Reading, novel: Work | None) -> list[int]:
+    works = nearest(turn.model(ENGINE).tags, reading, 2 * _ANCHORS)
+    alive = works[turn.alive(ENGINE, "novels", works)].tolist()
+    return [work for work in alive if not novel or work != novel.id][:_ANCHORS]
+
+
+def _by_the_paper(reading: Reading, text: str, pattern: str, alpha: float, count: int) -> Suggestions:
+    if (paper := reading.tagger.papers.get(pattern)) is None:
+        raise Unanswerable("unavailable", "novels.no_paper_model")
+    words = paper.words_of(analyse(text, reading.lang))
+    if len(set(words)) < _FEWEST_KNOWN:
+        raise Unanswerable("not_found", "novels.unknown_words")
+    return paper.suggest(words, paper.vector_of(words, reading.novel), alpha, count, reading.novel)
+
+
+def _still_borne(turn: Turn, suggestions: Suggestions) -> Suggestions:
+    return suggestions._replace(tags=[one for one in suggestions.tags if len(bearers(turn, [one.tag]))])
+
+
+def _by_default(
+    turn: Turn, novel: Work | None, text: str, reading: Reading, neighbours: list[int], count: int
 ) -> Reply:
-    bearers = {suggestion.tag: len(found(turn, [suggestion.tag])) for suggestion in suggestions.tags}
-    page = turn.page([suggestion for suggestion in suggestions.tags if bearers[suggestion.tag]], _TAGS)
-    if not page.entries:
-        raise Unanswerable("unavailable", "novels.stale")
+    """Only the tags worth offering, unless the member asked for a number of them."""
+    suggestions = _still_borne(turn, suggest(reading, count))
+    offered = worth_offering(reading, suggestions.tags)
+    is_counted = bool(turn.args.keys() & {"limit", "page"})
+    shown = suggestions.tags if is_counted else offered[:_TAGS]
+    reply = _listing(turn, novel, suggestions._replace(tags=shown), neighbours)
+    offered_by_tag = {one.tag: one for one in offered}
+    items = [_with_confidence(turn, item, offered_by_tag.get(item.id), text) for item in reply.items]
+    reply = replace(reply, items=tuple(items))
+    doubtful = [one for one in suggestions.tags if one.tag not in {kept.tag for kept in shown}]
+    if not doubtful:
+        return reply
+    guesses = [
+        turn.say("novels.guess", tag=one.tag, chance=one.score)
+        for one in sorted(doubtful, key=lambda one: -one.score)[:_GUESSES]
+        if one.score >= _FAINTEST_GUESS
+    ]
+    notes = [Line(turn.say("novels.guesses", tags=tag_list(turn, guesses)))] if guesses else []
+    more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
+    reply = replace(reply, notes=(*reply.notes, *notes), buttons=(more, *reply.buttons))
+    return reply if shown else _with_nearest(turn, reply, neighbours[:_NEAREST_SHOWN])
+
+
+def _with_confidence(turn: Turn, item: Item, offered: Suggestion | None, text: str) -> Item:
+    chance = turn.say("novels.chance" if offered else "novels.doubtful", chance=item.score)
+    passage = _passage(text, offered.words) if offered else ""
+    why = f"{item.why}\n{turn.say('novels.passage', passage=passage)}" if passage else item.why
+    return replace(item, why=why, detail=f"{chance} · {item.detail}", facts={"doubtful": not offered})
+
+
+def _passage(text: str, words: Sequence[str]) -> str:
+    """The first sentence that holds most of the words, if that is two or more."""
+    sentences = (clipped(sentence.strip(), _LONGEST_PASSAGE) for sentence in _SENTENCE.findall(text))
+    starts = [f" {word}" if word.isascii() else word for word in words]
+    counted = ((sum(start in sentence for start in starts), sentence) for sentence in sentences)
+    count, sentence = max(counted, key=lambda pair: pair[0], default=(0, ""))
+    return sentence if count >= 2 else ""
+
+
+def _with_nearest(turn: Turn, reply: Reply, neighbours: Sequence[int]) -> Reply:
+    """The novels are lines, so that every item of this command is a tag."""
+    works = turn.library.catalogue.works_by_id(neighbours)
+    near = [works[number] for number in neighbours if number in works]
+    lines = [Line(turn.say("novels.no_sure_tag_but" if near else "novels.no_sure_tag"))]
+    lines += [Line(turn.say("novels.neighbour", title=w.title, tags=tag_line(turn, w))) for w in near]
+    buttons = [Button(work.title, "novel_tags", {"novel": work.id}) for work in near]
+    return replace(reply, lines=(*reply.lines, *lines), buttons=(*reply.buttons, *buttons))
+
+
+def _listing(turn: Turn, novel: Work | None, suggestions: Suggestions, neighbours: list[int]) -> Reply:
+    page = turn.page(suggestions.tags, _TAGS)
     tags = [suggestion.tag for suggestion in page.entries]
-    context = {"anchors": reading.anchors(), "suggested": tags[:MOST_ITEM_BUTTONS]} | (
-        {"read": novel.id} if novel else {}
-    )
-    items = tuple(
-        _item(
-            turn,
-            suggestion,
-            bearers[suggestion.tag],
-            _search_button(turn, suggestion.tag, context) if place < MOST_ITEM_BUTTONS else None,
-        )
-        for place, suggestion in enumerate(page.entries)
-    )
+    context: dict[str, Any] = {"anchors": neighbours, "suggested": tags[:MOST_ITEM_BUTTONS]}
+    if novel:
+        context |= {"read": novel.id, "anchors": [novel.id] if novel.tags else neighbours}
     own = novel.tags if novel else ()
-    authors_buttons = filter(None, (_search_button(turn, tag, context) for tag in own if tag not in tags))
-    mapped = Suggestions(page.entries[:MOST_ITEM_BUTTONS], suggestions.vector)
+    lines = [Line(turn.say("novels.authors_tags", tags=tag_list(turn, own)))] if own else []
+    own_buttons = filter(None, (_search_button(turn, tag, context) for tag in own if tag not in tags))
+    buttons = list(islice(own_buttons, _MOST_AUTHOR_BUTTONS))
+    if own and tags:
+        lines.append(Line(turn.say("novels.predicted")))
+    if tags:
+        buttons.append(_map_button(turn, novel, suggestions._replace(tags=page.entries[:MOST_ITEM_BUTTONS])))
     return Reply(
         title=turn.say("novels.tags_for", title=novel.title) if novel else turn.say("novels.tags_for_text"),
-        lines=(
-            Line(turn.say("novels.authors_tags", tags=tag_list(turn, own))),
-            Line(turn.say("novels.predicted")),
-        )
-        if own
-        else (),
-        items=items,
-        start=page.start,
-        notes=(Line(_to_copy(tags), "code"), *notes),
-        buttons=(
-            *list(authors_buttons)[:_MOST_AUTHOR_BUTTONS],
-            _map_button(turn, novel, mapped),
-            *page.buttons,
+        lines=tuple(lines),
+        items=tuple(
+            _item(turn, one, _search_button(turn, one.tag, context) if place < MOST_ITEM_BUTTONS else None)
+            for place, one in enumerate(page.entries)
         ),
+        start=page.start,
+        notes=(Line(_to_copy(tags), "code"),) if tags else (),
+        buttons=(*buttons, *page.buttons),
     )
 
 
-def _item(turn: Turn, suggestion: Suggestion, bearers: int, button: Button | None) -> Item:
-    why = (
-        turn.say("novels.from_words", words=turn.listed(suggestion.words))
-        if suggestion.words
-        else turn.say("novels.no_words")
-    )
-    detail = turn.say("novels.count", count=bearers)
+def _item(turn: Turn, suggestion: Suggestion, button: Button | None) -> Item:
+    key = "novels.from_words" if suggestion.words else "novels.no_words"
+    why = turn.say(key, words=turn.listed(suggestion.words))
+    detail = turn.say("novels.count", count=len(bearers(turn, [suggestion.tag])))
     return Item("tag", suggestion.tag, suggestion.tag, why, detail, round(suggestion.score, 3), button=button)
 
 
 def _search_button(turn: Turn, tag: str, context: dict[str, Any]) -> Button | None:
-    if not len(found(turn, [tag], besides=context.get("read"))):
+    if not len(bearers(turn, [tag], besides=context.get("read"))):
         return None
     return Button(tag, "novel_search", {"tags": [Known(tag)], **context})
 

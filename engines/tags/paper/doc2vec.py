@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.tags.geometry import Floats
+from engines.tags.words import Floats
 from engines.vectors import unit
 
 DIMENSIONS = 300
-EPOCHS, _MOST_EPOCHS = 10, 150
+EPOCHS = 10
 _FEWEST_UPDATES = 1_000_000  # a small corpus is read more often
+_MOST_EPOCHS = 150
 
 
 def _untrained(**settings: Any) -> Any:

@@ -1,6 +1,7 @@
 """Yamazaki and Satoh's tag recommendation: tag vectors over the novel-tag graph, and methods A and B."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,29 +9,45 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engines.tags.candidates import Candidates, bearer_limits
-from engines.tags.doc2vec import ParagraphVectors, fit_doc2vec
-from engines.tags.geometry import Floats
-from engines.tags.index import columns_of
-from engines.tags.tagger import Suggestion, Suggestions
-from engines.tags.words import Vocabulary, content_lemma
+from engines.tags.index import Labels, Rows, TagIndex, columns_of
+from engines.tags.paper.doc2vec import ParagraphVectors, fit_doc2vec
+from engines.tags.settings import FEW_NOVELS, WIDEST_SHARE
+from engines.tags.suggestions import Suggestion, Suggestions
+from engines.tags.words import Floats, Terms, spell_reasons
 from engines.text.tokens import Corpus, Pos, Token
+from engines.text.vocabulary import Vocabulary
 from engines.text.wordlists import STOP_WORDS
-from engines.vectors import unit
+from engines.vectors import document_frequencies, unit
 
+FEWEST_BEARERS = 5
 MOST_BEARERS = 10_000
+_NOVELS_A_BEARER = 20  # the floor gives way in a tiny catalogue
 SHORTEST_NOVEL = 1000  # characters
 METHOD_A = 1.0  # the α at which method B is method A
 USUAL_ALPHA, USUAL_PATTERN = 0.1, "2"  # the setting of the paper's table 7
 _PATTERN_2_EXTRAS = ("連体詞", "接続詞", "感動詞")
 
 
+def _pattern_1(token: Token) -> str | None:
+    return token.lemma if token.is_content else None
+
+
 def _pattern_2(token: Token) -> str | None:
     extra = token.pos is Pos.ADVERB or token.detail.startswith(_PATTERN_2_EXTRAS)
-    return token.lemma if extra and token.lemma not in STOP_WORDS else content_lemma(token)
+    return token.lemma if extra and token.lemma not in STOP_WORDS else _pattern_1(token)
 
 
-PATTERNS: dict[str, Callable[[Token], str | None]] = {"1": content_lemma, "2": _pattern_2}
+PATTERNS: dict[str, Callable[[Token], str | None]] = {"1": _pattern_1, "2": _pattern_2}
+
+
+def _fewest(novels: int) -> int:
+    return min(FEWEST_BEARERS, math.ceil(novels / _NOVELS_A_BEARER))
+
+
+def paper_labels(index: TagIndex, rows: Rows, left_out: Collection[str] = ()) -> Labels:
+    """Information content falls as a tag's count rises, so the paper's cut on one is a cut on the other."""
+    most = min(max(int(WIDEST_SHARE * len(rows)), FEW_NOVELS), MOST_BEARERS)
+    return index.labels(rows, _fewest(len(rows)), most, left_out)
 
 
 def choose_tags(novel: Floats, tags: Floats, information: Floats, alpha: float, count: int) -> list[int]:
@@ -54,7 +71,7 @@ class PaperTagger:
     pattern: str
     tags: list[str]
     information: Floats
-    vocabulary: Vocabulary
+    terms: Terms
     doc2vec: ParagraphVectors
     labels: csr_array  # novels by tags
     novel_vectors: NDArray[np.float16]  # zero for a novel that was too short
@@ -65,7 +82,7 @@ class PaperTagger:
         return unit(self.tag_sums)
 
     def words_of(self, tokens: Sequence[Token]) -> list[int]:
-        return self.vocabulary.known(map(PATTERNS[self.pattern], tokens))
+        return [*map(int, self.terms.vocabulary.encode(map(PATTERNS[self.pattern], tokens)))]
 
     def vector_of(self, words: list[int], novel: int | None = None) -> Floats:
         if novel is not None and self.novel_vectors[novel].any():
@@ -82,15 +99,17 @@ class PaperTagger:
             tag_vectors = tag_vectors.copy()
             tag_vectors[own] = unit(self.tag_sums[own] - self.novel_vectors[novel])
         chosen = choose_tags(vector, tag_vectors, self.information, alpha, count)
-        bag = self.vocabulary.weigh(*np.unique(np.array(words, np.intp), return_counts=True))
+        used, counts = np.unique(np.array(words, np.intp), return_counts=True)
         # Inference moves a text's vector along the output vectors of its words.
         distinctive = tag_vectors[chosen] - tag_vectors.mean(axis=0)
-        evidence = bag.weights[:, None] * (self.doc2vec.output_vectors(bag.words) @ distinctive.T)
+        evidence = self.terms.weigh(used, counts)[:, None] * (
+            self.doc2vec.output_vectors(used) @ distinctive.T
+        )
         tags = [
             Suggestion(
                 self.tags[tag],
                 float(tag_vectors[tag] @ vector),
-                self.vocabulary.telling(bag.words, column),
+                self.terms.telling(used, column),
                 tag_vectors[tag],
             )
             for tag, column in zip(chosen, evidence.T, strict=True)
@@ -99,27 +118,28 @@ class PaperTagger:
 
 
 def fit_paper_tagger(
-    corpus: Corpus, lengths: Sequence[int], candidates: Candidates, pattern: str, seed: int = 0
+    corpus: Corpus, lengths: Sequence[int], candidates: Labels, pattern: str, seed: int = 0
 ) -> PaperTagger | None:
     """None without words or tags. Short texts are left out, unless most of the catalogue is short."""
     long_enough = np.array(lengths) >= SHORTEST_NOVEL
     rows = np.flatnonzero(long_enough) if long_enough.mean() > 0.5 else np.arange(len(corpus))
     texts = corpus.select(rows)
-    words, mapping = texts.vocabulary(PATTERNS[pattern], bearer_limits(len(rows))[0])
-    borne = np.flatnonzero(candidates.labels[rows].sum(axis=0))
+    words, mapping = texts.vocabulary(PATTERNS[pattern], _fewest(len(rows)))
+    borne = np.flatnonzero(candidates.borne[rows].sum(axis=0))
     if not words or not len(borne):
         return None
     doc2vec, learnt = fit_doc2vec(*texts.encode(mapping), seed)
     vectors = np.zeros((len(corpus), learnt.shape[1]), np.float16)
     vectors[rows] = learnt
-    labels = candidates.labels[:, borne]
+    labels = candidates.borne[:, borne]
     counts = np.array(doc2vec.counts)[np.argsort(doc2vec.words)]
     rarity = np.log1p(counts.sum() / counts).astype(np.float32)
+    reasons = spell_reasons(texts, mapping, document_frequencies(texts.counts(mapping, len(words))))
     return PaperTagger(
         pattern=pattern,
         tags=[candidates.tags[tag] for tag in borne],
-        information=candidates.information[borne],
-        vocabulary=Vocabulary(words, texts.spellings(mapping, len(words)), rarity),
+        information=-np.log(candidates.shares[borne]),
+        terms=Terms(Vocabulary(words), reasons, rarity),
         doc2vec=doc2vec,
         labels=labels,
         novel_vectors=vectors,

@@ -1,0 +1,127 @@
+"""From the evidence for a tag to the probability that it is right.
+
+A fixed logistic curve suits most catalogues roughly. Each corrects it by a quadratic form in the same
+evidence, fitted on authors that the regression has not seen: a name, for one, counts for less where the
+examples already speak.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.tags.settings import (
+    CALIBRATION_PENALTY,
+    HIGHEST_CUT,
+    LIFT_GAIN,
+    LOWEST_CUT,
+    UNANSWERED_SHARE,
+)
+from engines.tags.words import Floats
+
+# The fixed curve, from held-out authors of a Japanese and an English catalogue, in the order of `evidence`.
+_USUAL_SLOPES = np.array([1.2, 7.0, 0.6, 2.7, 0.48, 1.6, 0.0], np.float32)
+_USUAL_INTERCEPT = -2.0
+_SCORE_FLOOR = 0.01  # keeps the logarithm of a negative score finite
+_WRONG_TAGS_KEPT = 8.0  # times its probability is a wrong tag's chance to be among the cases fitted
+_FEWEST_WRONG_KEPT = 0.003
+_CONTENDERS = 10
+_SUREST = 0.95  # taggers leave out some tags that plainly fit
+
+
+def evidence(prior: Floats, lifts: Floats, authors: Floats, matches: Floats, words: NDArray[Any]) -> Floats:
+    """(texts, tags, measures), from the regression's `prior` and `lifts`, each tag's number of `authors`,
+    `TagNames.match`, and each text's number of different `words`."""
+    own_words, near_words, gist = matches
+    measures = (
+        np.log(np.maximum(prior + LIFT_GAIN * lifts, 0) + _SCORE_FLOOR),
+        lifts,
+        np.log(authors + 0.5),
+        np.sign(own_words) * np.sqrt(np.abs(own_words)),
+        np.arcsinh(near_words),
+        gist,
+        np.log1p(words)[:, None],
+    )
+    return np.stack(np.broadcast_arrays(*measures), axis=-1, dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    lowest: Floats  # of each measure among the cases fitted: the correction is not extrapolated
+    highest: Floats
+    mean: Floats
+    spread: Floats
+    form: Floats  # upper triangular, over a constant and the standardised measures
+
+    def probabilities(self, measures: Floats) -> Floats:
+        terms = self.standardised(measures)
+        logits = _usual_logits(measures) + ((terms @ self.form) * terms).sum(axis=-1)
+        return np.minimum(_sigmoid(logits), _SUREST)
+
+    def standardised(self, measures: Floats) -> Floats:
+        scaled = (np.clip(measures, self.lowest, self.highest) - self.mean) / self.spread
+        return np.insert(scaled, 0, 1, axis=-1)
+
+
+def calibrate(cases: Iterable[tuple[Floats, NDArray[np.bool_]]], rng: np.random.Generator) -> Calibration:
+    """`cases` come in batches: the measures of some tags for held-out texts, and which tags are right."""
+    from scipy.optimize import minimize
+
+    size = len(_USUAL_SLOPES)
+    batches = [_subsample(*batch, rng) for batch in cases]
+    if not any(len(right) for _, right, _ in batches):
+        return Calibration(*np.zeros((3, size)), np.ones(size), np.zeros((size + 1, size + 1)))
+    measures, right, weights = map(np.concatenate, zip(*batches, strict=True))
+    form = np.zeros((size + 1, size + 1), np.float32)
+    spread = np.maximum(measures.std(axis=0), np.finfo(np.float16).eps)
+    calibration = Calibration(measures.min(axis=0), measures.max(axis=0), measures.mean(axis=0), spread, form)
+    terms, usual = calibration.standardised(measures), _usual_logits(measures)
+    first, second = np.triu_indices(size + 1)
+    products = (terms[:, first] * terms[:, second]).astype(np.float64)
+
+    def loss(slopes: Floats) -> tuple[float, Floats]:
+        logits = usual + products @ slopes
+        misfit = weights @ (np.logaddexp(0, logits) - right * logits)
+        gradient = (weights * (_sigmoid(logits) - right)) @ products
+        return misfit + CALIBRATION_PENALTY * slopes @ slopes / 2, gradient + CALIBRATION_PENALTY * slopes
+
+    def curvature(slopes: Floats) -> Floats:
+        fitted = _sigmoid(usual + products @ slopes)
+        scaled = products * np.sqrt(weights * fitted * (1 - fitted))[:, None]
+        return np.asarray(scaled.T @ scaled + CALIBRATION_PENALTY * np.eye(len(slopes)))
+
+    start = np.zeros(len(first))
+    form[first, second] = minimize(loss, start, jac=True, hess=curvature, method="trust-exact", tol=0.1).x
+    return calibration
+
+
+def likeliest(measures: Floats) -> Floats:
+    """Of (texts, tags, measures), each text's few best tags by the fixed curve."""
+    best = np.argsort(-_usual_logits(measures))[:, :_CONTENDERS]
+    return np.take_along_axis(measures, best[..., None], axis=1)
+
+
+def offering_cut(best: Floats) -> float:
+    """The probability from which a text's best tag is offered, given held-out texts' best."""
+    cut = np.quantile(best, UNANSWERED_SHARE) if len(best) else HIGHEST_CUT
+    return float(np.clip(cut, LOWEST_CUT, HIGHEST_CUT))
+
+
+def _subsample(
+    measures: Floats, right: NDArray[np.bool_], rng: np.random.Generator
+) -> tuple[Floats, NDArray[np.bool_], Floats]:
+    """Nearly every tag is plainly wrong for a text, so a few of those stand for the rest."""
+    chances = np.clip(_WRONG_TAGS_KEPT * _sigmoid(_usual_logits(measures)), _FEWEST_WRONG_KEPT, 1)
+    chances[right] = 1
+    kept = rng.random(chances.shape) < chances
+    return measures[kept], right[kept], 1 / chances[kept]
+
+
+def _usual_logits(measures: Floats) -> Floats:
+    return np.asarray(measures @ _USUAL_SLOPES + _USUAL_INTERCEPT)
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
