@@ -55,7 +55,10 @@ def test_a_limit_gives_that_many_with_the_doubtful_ones_marked(member):
 
 
 def test_a_text_that_fits_no_tag_gets_the_nearest_tagged_novels(member):
-    reply = member.run("novel_tags", text="The quarterly figures were put on the table, and the price was read.")
+    reply = member.run(
+        "novel_tags",
+        text="Quarterly figures lay on the table. We read the price, paid the tax and signed the long form.",
+    )
     assert reply.items == ()
     assert "No tag" in reply.lines[0].text and "Tags: " in reply.lines[1].text
 
