@@ -13,7 +13,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-from engines.tags.geometry import DIRECTIONS, as_place
 
 from benchmarks import generated
 from bot.core.query import Query
@@ -25,6 +24,7 @@ from bot.library.novels import SITE_TAGS, Novels
 from bot.turn import Turn
 from engines.tags import Novel, TagIndex, TagModel, experiment, fit, recall, suggest
 from engines.tags.experiment import DEFAULT, TAGS
+from engines.tags.model import as_places
 from engines.tags.paper import USUAL_PATTERN, fit_paper_tagger, paper_labels
 from engines.tags.settings import DIRECTIONS
 from engines.tags.words import word_of
@@ -97,7 +97,7 @@ def compare(data, lang):
     error = np.std(experiment.right_counts(lists[DEFAULT], truths)) / len(test) ** 0.5
     return "\n".join(
         [
-            f"{lang}: {len(train)} + {len(test)} novels; right of five, near-duplicate pairs, narrowing, empty",
+            f"{lang}: {len(train)} + {len(test)} novels; right of five, near-duplicates, narrowing, empty",
             *(
                 f"  {method:26}"
                 + "".join(f"{x:8.3f}" for x in experiment.quality(model.index, given, truths))
@@ -110,7 +110,7 @@ def compare(data, lang):
                 for band in experiment.reliability(answers, truths)
             ),
             f"  CPU from tokens: default {ours:.1f} s ({cold:.1f} s with its words to encode), Doc2Vec"
-            f" {theirs:.1f} s, ridge's solve alone {ridge:.1f} s; the analysis that all share {analysis:.1f} s",
+            f" {theirs:.1f} s, ridge's solve alone {ridge:.1f} s; shared analysis {analysis:.1f} s",
         ]
     )
 
@@ -148,7 +148,7 @@ def search(data):
     """The whole handler (count, likeness, buttons) over a library in memory, beside Python's sets."""
     chance = np.random.default_rng(0)
     tags = zipf_tags(TAGGED_ROWS, 100_000)
-    places = as_place(chance.standard_normal((TAGGED_ROWS, DIRECTIONS), np.float32))
+    places = as_places(chance.standard_normal((TAGGED_ROWS, DIRECTIONS), np.float32))
     index = TagIndex.of(range(TAGGED_ROWS), tags)
     tagged = TagModel(
         index, np.full(TAGGED_ROWS, b"ja"), chance.integers(50_000, size=TAGGED_ROWS), places, {}

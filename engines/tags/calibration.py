@@ -2,7 +2,7 @@
 
 A fixed logistic curve suits most catalogues roughly. Each corrects it by a quadratic form in the same
 evidence, fitted on authors that the regression has not seen: a name, for one, counts for less where the
-examples already speak.
+examples already speak. A blurb is unlike the texts of most catalogues, and has a curve of its own.
 """
 
 from collections.abc import Iterable
@@ -24,6 +24,9 @@ from engines.tags.words import Floats
 # The fixed curve, from held-out authors of a Japanese and an English catalogue, in the order of `evidence`.
 _USUAL_SLOPES = np.array([1.2, 7.0, 0.6, 2.7, 0.48, 1.6, 0.0], np.float32)
 _USUAL_INTERCEPT = -2.0
+# From model-written blurbs, in the order of `blurb_probabilities`.
+_BLURB_SLOPES = np.array([0.8, 14.0, 2.5, 0.25, 4.0, 3.0], np.float32)
+_BLURB_INTERCEPT = -1.3
 _SCORE_FLOOR = 0.01  # keeps the logarithm of a negative score finite
 _WRONG_TAGS_KEPT = 8.0  # times its probability is a wrong tag's chance to be among the cases fitted
 _FEWEST_WRONG_KEPT = 0.003
@@ -39,12 +42,26 @@ def evidence(prior: Floats, lifts: Floats, authors: Floats, matches: Floats, wor
         np.log(np.maximum(prior + LIFT_GAIN * lifts, 0) + _SCORE_FLOOR),
         lifts,
         np.log(authors + 0.5),
-        np.sign(own_words) * np.sqrt(np.abs(own_words)),
+        _signed_root(own_words),
         np.arcsinh(near_words),
         gist,
         np.log1p(words)[:, None],
     )
     return np.stack(np.broadcast_arrays(*measures), axis=-1, dtype=np.float32)
+
+
+def blurb_probabilities(prior: Floats, lifts: Floats, matches: Floats, cosines: Floats) -> Floats:
+    """From one text's `matches` (3, tags) and `cosines` (2, tags) with each tag's name and its novels."""
+    (own_words, near_words, _), (names, novels) = matches, cosines
+    measures = [
+        np.log(prior),
+        lifts,
+        _signed_root(own_words),
+        np.arcsinh(near_words),
+        names - names.mean(),
+        novels,
+    ]
+    return np.minimum(_sigmoid(_BLURB_SLOPES @ measures + _BLURB_INTERCEPT), _SUREST)
 
 
 @dataclass(frozen=True)
@@ -121,6 +138,10 @@ def _subsample(
 
 def _usual_logits(measures: Floats) -> Floats:
     return np.asarray(measures @ _USUAL_SLOPES + _USUAL_INTERCEPT)
+
+
+def _signed_root(values: Floats) -> Floats:
+    return np.asarray(np.sign(values) * np.sqrt(np.abs(values)))
 
 
 def _sigmoid(logits: Floats) -> Floats:

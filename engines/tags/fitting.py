@@ -123,7 +123,7 @@ def _fit_tagger(
     terms, counts = counted
     texts, weights = _weigh(terms, counts), _novel_weights(authors)
     name_words = [{*filter(None, map(word_of, analyser.analyse(tag, novels[0].lang)))} for tag in labels.tags]
-    names = fit_names(labels.tags, name_words, terms, texts, encode)
+    names = fit_names(labels, name_words, terms, texts, encode)
     calibration, cut = _calibrate(counts, terms, labels.borne, authors, names, seed)
     regression = fit_regression(texts, labels.borne, weights, seed)
     embeddings = texts @ regression.basis
@@ -146,6 +146,7 @@ def _fit_tagger(
         names=names,
         calibration=calibration,
         cut=cut,
+        blurb_words=min(settings.LONGEST_BLURB, settings.BLURB_SHARE * counts.nnz / len(novels)),
         relations=relate(labels.borne, name_words),
         centre=centre,
         tag_vectors=unit(labels.borne.T @ vectors),

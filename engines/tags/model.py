@@ -59,6 +59,7 @@ class Tagger:
     names: TagNames
     calibration: Calibration
     cut: float  # the probability from which a text's best tag is offered
+    blurb_words: float  # a text with fewer different words is read as a blurb, wholly so with half as many
     relations: Relations
     centre: Floats  # the mean text, along the regression's basis
     tag_vectors: Floats

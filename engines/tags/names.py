@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csr_array
 
+from engines.tags.index import Labels
 from engines.tags.settings import FEWEST_NEAR_WORDS, MOST_ENCODED_WORDS, NEAR_WORDS, WORDS_A_NEAR_WORD
 from engines.tags.words import Floats, Terms
 from engines.text.legible import legible
@@ -46,6 +47,11 @@ class Meanings:
     def vectors(self, words: NDArray[np.integer]) -> Floats:
         return self.words[words].astype(np.float32) / _BYTE
 
+    def gists(self, texts: csr_array) -> Floats:
+        """Each text's weighted sum of its words."""
+        used = np.unique(texts.indices)
+        return np.asarray(texts[:, used] @ self.vectors(used))
+
 
 @dataclass(frozen=True)
 class TagNames:
@@ -53,6 +59,7 @@ class TagNames:
     meanings: Meanings
     usual: Floats  # (3, tags): what `_match` gives the mean text
     spread: Floats  # the standard deviation of its second measure
+    examples: Floats  # each tag's novels in the encoder's space, less what all novels share
 
     def match(self, texts: csr_array, strangers: Strangers | None = None) -> Floats:
         """(3, texts, tags): how much more than usual a text uses a name's own words, uses words near it (in
@@ -63,8 +70,7 @@ class TagNames:
 
 
 def _match(own: csr_array, meanings: Meanings, texts: csr_array, strangers: Strangers | None) -> Floats:
-    used = np.unique(texts.indices)
-    near, gist = (texts @ meanings.near_words).toarray(), texts[:, used] @ meanings.vectors(used)
+    near, gist = (texts @ meanings.near_words).toarray(), meanings.gists(texts)
     if strangers:
         near += strangers.weights @ np.maximum(strangers.vectors @ meanings.names.T - meanings.floors, 0)
         gist += strangers.weights @ strangers.vectors
@@ -72,12 +78,19 @@ def _match(own: csr_array, meanings: Meanings, texts: csr_array, strangers: Stra
 
 
 def fit_names(
-    tags: Sequence[str], name_words: Sequence[set[str]], terms: Terms, texts: csr_array, encode: Encode | None
+    labels: Labels, name_words: Sequence[set[str]], terms: Terms, texts: csr_array, encode: Encode | None
 ) -> TagNames:
     own_words = _own_words(terms, name_words)
-    meanings = _meanings(tags, terms, texts, encode or (lambda words: np.zeros((len(words), 0), np.float32)))
+    meanings = _meanings(labels.tags, terms, texts, encode or _encode_nothing)
     usual = _match(own_words, meanings, texts[:: texts.shape[0] // _USUAL_TEXTS + 1], None)
-    return TagNames(own_words, meanings, usual.mean(axis=1), np.maximum(usual[1].std(axis=0), _LEAST_SPREAD))
+    spread = np.maximum(usual[1].std(axis=0), _LEAST_SPREAD)
+    gists = unit(meanings.gists(texts))
+    examples = unit(labels.borne.T @ (gists - gists.mean(axis=0)))
+    return TagNames(own_words, meanings, usual.mean(axis=1), spread, examples)
+
+
+def _encode_nothing(texts: Sequence[str]) -> Floats:
+    return np.zeros((len(texts), 0), np.float32)
 
 
 def _own_words(terms: Terms, name_words: Sequence[set[str]]) -> csr_array:

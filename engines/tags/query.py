@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from engines.tags import settings
-from engines.tags.calibration import evidence
+from engines.tags.calibration import blurb_probabilities, evidence
 from engines.tags.index import Rows, columns_of
 from engines.tags.model import PLACE_LENGTH, Places, Tagger, TagModel, as_places
 from engines.tags.names import Encode, Strangers
@@ -19,6 +19,7 @@ from engines.tags.selection import select
 from engines.tags.suggestions import Suggestion, Suggestions
 from engines.tags.words import Bag, Floats, excerpt, is_reason, word_of
 from engines.text.analyser import analyse
+from engines.text.legible import legible
 from engines.text.tokens import Pos, Token
 from engines.vectors import top_k, unit
 
@@ -36,10 +37,18 @@ class Reading:
     strangers: Strangers | None = None
     people: frozenset[str] = frozenset()  # words that this text uses as names
     novel: int | None = None  # its row among those learnt from, if it is one
+    meaning: Floats | None = None  # of a blurb as a whole, by the encoder
 
     @property
     def known_words(self) -> int:
         return len(self.bag.words) + (len(self.strangers.words) if self.strangers else 0)
+
+    @property
+    def blurbness(self) -> float:
+        """From 0 for a text like the catalogue's to 1 for a few sentences among long novels."""
+        if self.novel is not None:
+            return 0.0
+        return float(np.clip(2 - 2 * self.known_words / self.tagger.blurb_words, 0, 1))
 
     @cached_property
     def lesson(self) -> Lesson | None:
@@ -74,14 +83,19 @@ def read_tokens(model: TagModel, tokens: Sequence[Token], lang: str, encode: Enc
     known = sorted(word for word in uses if word in terms.vocabulary.numbers)
     words = terms.vocabulary.encode(known).astype(np.intp)
     weights = terms.weigh(words, np.array([uses[word] for word in known]))
-    people = frozenset(uses.keys() - plain_words)
     unknown = Counter({word: uses[word] for word in sorted(plain_words.difference(known))})
-    if not encode or not meanings.centre.size or unknown.total() <= settings.STRANGERS_SHARE * uses.total():
-        return Reading(tagger, lang, Bag(words, unit(weights)), people=people)
-    strange, counts = map(list, zip(*unknown.most_common(settings.MOST_STRANGERS), strict=True))
-    weights = unit(np.append(weights, np.sqrt(counts, dtype=np.float32) * np.median(terms.idf)))
-    strangers = Strangers(strange, weights[len(words) :], meanings.place(encode(strange)))
-    return Reading(tagger, lang, Bag(words, weights[: len(words)]), strangers, people)
+    reading = Reading(tagger, lang, Bag(words, unit(weights)), people=frozenset(uses.keys() - plain_words))
+    if not encode or not meanings.centre.size:
+        return reading
+    if unknown.total() > settings.STRANGERS_SHARE * uses.total():
+        strange, counts = map(list, zip(*unknown.most_common(settings.MOST_STRANGERS), strict=True))
+        weights = unit(np.append(weights, np.sqrt(counts, dtype=np.float32) * np.median(terms.idf)))
+        strangers = Strangers(strange, weights[len(words) :], meanings.place(encode(strange)))
+        reading = replace(reading, bag=Bag(words, weights[: len(words)]), strangers=strangers)
+    if reading.blurbness:
+        text = ("" if lang == "ja" else " ").join(token.surface for token in tokens)
+        reading = replace(reading, meaning=meanings.place(encode([legible(text)])[0]))
+    return reading
 
 
 def recall(model: TagModel, work: int, lang: str) -> Reading | None:
@@ -105,14 +119,7 @@ def suggest(reading: Reading, count: int, plain: bool = False) -> Suggestions:
     tagger, bag = reading.tagger, reading.bag
     prediction = Prediction(tagger.regression, bag, reading.lesson)
     own = reading.lesson.tags.tolist() if reading.lesson else []
-    authors = tagger.authors.copy()
-    authors[own] = np.minimum(authors[own], tagger.bearers[own] - 1)
-    text = csr_array((bag.weights, bag.words, [0, len(bag.words)]), (1, len(tagger.terms.vocabulary)))
-    matches = tagger.names.match(text, reading.strangers)
-    length = np.array([reading.known_words])
-    measures = evidence(tagger.regression.prior, prediction.lifts(), authors, matches, length)
-    # A tag that only this novel bears would not exist without it.
-    probabilities = np.where(authors > 0, tagger.calibration.probabilities(measures)[0], 0)
+    probabilities = _probabilities(reading, prediction.lifts(), own)
     count = min(count, int(np.count_nonzero(probabilities)))
     chosen = (
         top_k(probabilities, count).tolist() if plain else select(probabilities, tagger.relations, count, own)
@@ -126,11 +133,30 @@ def suggest(reading: Reading, count: int, plain: bool = False) -> Suggestions:
 
 def worth_offering(reading: Reading, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
     """Those more likely right than not, and the first unless it is among the most doubtful."""
+    cut = reading.tagger.cut + reading.blurbness * (settings.BLURB_CUT - reading.tagger.cut)
     return [
         suggestion
         for place, suggestion in enumerate(suggestions)
-        if suggestion.score >= (settings.LIKELY if place else reading.tagger.cut)
+        if suggestion.score >= (settings.LIKELY if place else cut)
     ]
+
+
+def _probabilities(reading: Reading, lifts: Floats, own: list[int]) -> Floats:
+    tagger, bag = reading.tagger, reading.bag
+    prior, names = tagger.regression.prior, tagger.names
+    authors = tagger.authors.copy()
+    authors[own] = np.minimum(authors[own], tagger.bearers[own] - 1)
+    text = csr_array((bag.weights, bag.words, [0, len(bag.words)]), (1, len(tagger.terms.vocabulary)))
+    matches = names.match(text, reading.strangers)
+    measures = evidence(prior, lifts, authors, matches, np.array([reading.known_words]))
+    probabilities = tagger.calibration.probabilities(measures)[0]
+    if reading.blurbness:
+        meaning = unit(names.meanings.gists(text))[0] if reading.meaning is None else reading.meaning
+        cosines = np.stack([names.meanings.names @ meaning, names.examples @ meaning])
+        as_blurb = blurb_probabilities(prior, lifts, matches[:, 0], cosines)
+        probabilities += reading.blurbness * (as_blurb - probabilities)
+    # A tag that only this novel bears would not exist without it.
+    return np.where(authors > 0, probabilities, 0)
 
 
 def _reasons(reading: Reading, prediction: Prediction, tags: list[int]) -> list[list[str]]:

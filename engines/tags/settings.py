@@ -30,13 +30,17 @@ STRANGERS_SHARE = 0.1  # of a text's words, from which they are worth encoding
 # Calibration
 FOLDS = 5
 MOST_HELD_OUT = 1_500  # novels; more would not move the curve
-SHORT_TEXT = 40  # words that each held-out novel is also thinned to, as a blurb has
+SHORT_TEXT = 120  # words that each held-out novel is also thinned to, as a pasted page has
+LONGEST_BLURB = 80  # different words; the encoder reads about as many
+BLURB_SHARE = 0.7  # of the usual novel's words, since a catalogue of blurbs calibrates them itself
 CALIBRATION_PENALTY = 10.0  # holds a small catalogue to the usual curve
 
 # What is offered
 LIKELY = 0.5  # a tag at least this probable is always offered
 UNANSWERED_SHARE = 0.3  # of held-out novels, whose best tag is too doubtful to offer
-LOWEST_CUT, HIGHEST_CUT = 0.15, 1 / 3  # bounds on the probability that this leads to
+LOWEST_CUT = 0.15  # these bound the probability that this leads to
+HIGHEST_CUT = 1 / 3
+BLURB_CUT = 0.25
 HANDFUL = 50  # novels that two tags should leave together; the paper asks for a few dozen
 NARROWING_BONUS = 0.5  # for a tag that narrows well with every one chosen before
 UNRELATED_TAGS = 0.45  # the cosine, by novels or by name, that chance company reaches
@@ -44,6 +48,6 @@ SAME_TAG = 0.85  # the cosine from which two tags are one
 
 # Reasons
 TELLING_WORDS = 4
-FEWEST_WRITERS = 3  # a word of fewer authors is likely a name or a quirk
+FEWEST_WRITERS = 3  # a Japanese word of fewer authors is likely a name or a quirk
 NAME_SHARE = 0.5  # of a word's uses being as a name or capitalised, from which it is never shown
 RELATED_COSINE = 0.15  # with a tag's name, below which a word is no reason that a reader would accept

@@ -73,8 +73,9 @@ def spell_reasons(corpus: Corpus, mapping: NDArray[np.int32], writers: NDArray[A
     as_name, in_all = (np.bincount(mapping[known], n[known], len(writers)) for n in (uses * is_name, uses))
     # Where there are only a few authors, most words have one.
     fewest_writers = min(FEWEST_WRITERS, writers.max() // (10 * FEWEST_WRITERS))
-    showable = (as_name <= NAME_SHARE * in_all) & (writers >= fewest_writers)
     spellings = whole_spellings(corpus, mapping, len(writers))
+    has_capitals = np.array([word.isascii() for word in spellings], bool)
+    showable = (as_name <= NAME_SHARE * in_all) & (has_capitals | (writers >= fewest_writers))
     return [
         word if shown and is_reason(word) else "" for word, shown in zip(spellings, showable, strict=True)
     ]
