@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -75,6 +76,9 @@ _VERSION_2 = (
     "ALTER TABLE works ADD COLUMN isbn TEXT NOT NULL DEFAULT ''",
     _fill_in_isbns,
     "CREATE INDEX works_by_isbn ON works (isbn) WHERE isbn != ''",
+    "DROP INDEX works_by_source",
+    "CREATE INDEX works_by_name ON works (creator, title, text_hash)",
+    "CREATE INDEX works_by_origin ON works (origin)",
     # Other files that list a work. It stays in the catalogue until it has left them all.
     """CREATE TABLE copies (
         work INTEGER NOT NULL, origin TEXT NOT NULL, source TEXT NOT NULL, PRIMARY KEY (work, origin)
@@ -142,6 +146,10 @@ class Catalogue(Store):
         values = [kind, number, isbn13(typed), typed, narrow, narrow.lower(), narrow.upper()]
         return [found for (found,) in self.query(sql, values)]
 
+    def outlines(self, kind: WorkKind) -> Iterator[Work]:
+        """Every work without its text."""
+        return map(_work, self.query(f"SELECT {_COLUMNS}, '' FROM works WHERE kind = ? ORDER BY id", [kind]))
+
     def headings(self, kind: WorkKind) -> list[Heading]:
         sql = "SELECT id, lang, title, creator, external_id FROM works WHERE kind = ? ORDER BY id"
         return list(map(Heading._make, self.query(sql, [kind])))
@@ -163,12 +171,15 @@ class Catalogue(Store):
             WHERE kind = ? ORDER BY works.id"""
         return self.query(sql, [f"$.{field}", kind]).fetchall()
 
+    def creator_counts(self, kind: WorkKind) -> Counter[str]:
+        """How many works each has, those with the most first."""
+        sql = """SELECT creator, count(*) FROM works WHERE kind = ? AND creator != ''
+            GROUP BY 1 ORDER BY 2 DESC, 1"""
+        return Counter(dict(self.query(sql, [kind])))
+
     def creators(self, kind: WorkKind) -> list[str]:
         """Those with the most works first."""
-        sql = (
-            "SELECT creator FROM works WHERE kind = ? AND creator != '' GROUP BY 1 ORDER BY count(*) DESC, 1"
-        )
-        return [creator for (creator,) in self.query(sql, [kind])]
+        return list(self.creator_counts(kind))
 
     def readings(self, kind: WorkKind, of_creators: bool) -> list[Alias]:
         name, field = ("creator", "creator_reading") if of_creators else ("title", "reading")
@@ -215,7 +226,8 @@ class Catalogue(Store):
         return self.query(sql, [kind]).fetchone() is not None
 
     def holds_sample(self) -> bool:
-        return self.query("SELECT 1 FROM works WHERE source = ?", [SAMPLE_SOURCE]).fetchone() is not None
+        """The sample never stands beside other works."""
+        return bool(self.query("SELECT source FROM works LIMIT 1").fetchone() == (SAMPLE_SOURCE,))
 
     def revisions(self) -> dict[str, str]:
         """By kind; a kind that was never written is absent."""

@@ -9,5 +9,9 @@ class UnreadableFile(StorageError):
     pass
 
 
+class TooLarge(UnreadableFile):
+    """It is past a stated limit."""
+
+
 class DamagedModel(StorageError):
     pass

@@ -3,18 +3,22 @@
 import contextlib
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from storage.catalogue import Catalogue
 from storage.errors import StorageError, UnreadableFile
 from storage.import_report import ImportReport
-from storage.matching import WorkWriter
-from storage.readers.records import Entry, Remark, Skipped
-from storage.rows import SAMPLE_SOURCE, WORK_KINDS, Alias, Kind, Pair, Resource, SemanticClass, Sense, Work
+from storage.matching import LISTINGS, FileWriter
+from storage.readers.records import Batch, Entry, Note, Skipped
+from storage.rows import SAMPLE_SOURCE, WORK_KINDS, Alias, Kind, Pair, SemanticClass, Sense
 
-Batch = tuple[str, Iterable[Entry | Remark]]  # a source's name and its rows
+# An import that drops more than both of these is more often a cut-off or filtered file than a wish.
+_LARGE_SHARE = 0.25
+_FEW_ROWS = 2
 
-_TABLES = {
+_TABLES: dict[type, tuple[str, tuple[str, ...]]] = {
     Pair: ("pairs", ("kind", "left_lang", "right_lang", "left_text", "right_text")),
     Sense: ("senses", ("word", "class")),
     Alias: ("aliases", ("name", "alias")),
@@ -41,67 +45,150 @@ def writing(catalogue: Catalogue, *, dry_run: bool = False) -> Iterator[sqlite3.
         raise StorageError(f"Cannot write to {catalogue.path}: {error}. Nothing was changed.") from error
 
 
-def import_entries(catalogue: Catalogue, kind: Kind, batches: Iterable[Batch]) -> ImportReport:
-    """Real songs, novels, books or reviews end the built-in sample, so that fiction never mixes with them."""
+def import_entries(catalogue: Catalogue, kind: Kind, batches: Iterable[tuple[Any, ...]]) -> ImportReport:
+    """Writes each `Batch`, and drops what has left those that have a root."""
     report = ImportReport(kind)
     with writing(catalogue) as connection:
-        works, resources = WorkWriter(connection, report), _ResourceWriter(connection, report)
-        for source, entries in batches:
-            if kind in WORK_KINDS and source != SAMPLE_SOURCE and catalogue.holds_sample():
-                report.ended_sample = remove_source(catalogue, SAMPLE_SOURCE) > 0
-            for entry in entries:
-                if not isinstance(entry, Entry):
-                    report.record(entry)
-                elif isinstance(entry.row, Work):
-                    works.write(entry.row, source, entry.origin, entry.place)
-                else:
-                    resources.write(entry.row, source, entry.place)
-        works.finish()
-        if report.added or report.changed:
+        write = _write_works if kind in WORK_KINDS else _write_resources
+        write(catalogue, connection, report, (Batch(*batch) for batch in batches))
+        if report.added or report.changed or report.dropped:
             catalogue.mark_changed(kind)
     return report
 
 
 def require_rows(reports: list[ImportReport]) -> None:
     """Call it inside the transaction: an import that brings nothing must not end the sample."""
-    if not any(report.accepted for report in reports):
+    if not any(report.accepted or report.withheld for report in reports):
         why = [line for report in reports if report.skipped for line in report.remarks()]
         raise UnreadableFile("\n".join(["Nothing could be imported.", *(why or ["There are no rows."])]))
 
 
-class _ResourceWriter:
+def _weigh_drop(report: ImportReport, source: str, dropped: int, held: int) -> None:
+    if dropped > max(_FEW_ROWS, held * _LARGE_SHARE):
+        report.large_drops.append(f"{dropped:,} of the {held:,} rows of {source}")
+
+
+def _write_works(
+    catalogue: Catalogue, connection: sqlite3.Connection, report: ImportReport, batches: Iterable[Batch]
+) -> None:
+    """Real works end the built-in sample, so that fiction never mixes with them."""
+    left: dict[str, set[int]] = {}  # by file
+    roots: dict[str, str] = {}
+    (last_stored,) = connection.execute("SELECT coalesce(max(id), 0) FROM works").fetchone()
+    for batch in batches:
+        if batch.source != SAMPLE_SOURCE and catalogue.holds_sample():
+            report.ended_sample = remove_source(catalogue, SAMPLE_SOURCE) > 0
+        left[batch.origin] = FileWriter(connection, report, batch, set(left)).write()
+        if batch.root:
+            roots[batch.root] = batch.source
+    # Only now, so that a work may move from one file to another.
+    sql = f"""SELECT origin, id FROM {LISTINGS} WHERE +kind = ?2 AND +id <= ?3
+        AND origin >= ?1 AND origin < ?1 || '0' AND substr(origin, length(?1) + 1, 1) IN ('', '/')"""
+    for root, source in roots.items() if last_stored else ():
+        listed = connection.execute(sql, (root, report.kind, last_stored)).fetchall()
+        before = report.dropped
+        for origin, work in listed:
+            if origin not in left or work in left[origin]:
+                _unlist(connection, report, work, origin)
+        _weigh_drop(report, source, report.dropped - before, len({work for _, work in listed}))
+
+
+def _unlist(connection: sqlite3.Connection, report: ImportReport, work: int, origin: str) -> None:
+    """The work goes, unless another file lists it."""
+    run = connection.execute
+    run("DELETE FROM copies WHERE work = ? AND origin = ?", (work, origin))
+    sql = "SELECT origin, source, trim(title || ' / ' || creator, ' /') FROM works WHERE id = ?"
+    owner, source, name = run(sql, [work]).fetchone()
+    if owner == origin:
+        heir = run("SELECT origin, source FROM copies WHERE work = ?", [work]).fetchone()
+        if heir is None:
+            run("DELETE FROM texts WHERE id = ?", [work])
+            run("DELETE FROM works WHERE id = ?", [work])
+            report.count("dropped", [name or f"#{work}"])
+            return
+        source = heir[1]
+        run("UPDATE works SET origin = ?, source = ? WHERE id = ?", (*heir, work))
+        run("DELETE FROM copies WHERE work = ? AND origin = ?", (work, heir[0]))
+    report.record(Note(name, "it has left this file, but stays while another lists it", source))
+
+
+def _write_resources(
+    catalogue: Catalogue, connection: sqlite3.Connection, report: ImportReport, batches: Iterable[Batch]
+) -> None:
     """A pair, a sense or an alias is its own key. A semantic class is known by its id."""
-
-    def __init__(self, connection: sqlite3.Connection, report: ImportReport) -> None:
-        self._run = connection.execute
-        self._report = report
-        self._classes_met: set[str] = set()
-
-    def write(self, row: Resource, source: str, place: str) -> None:
-        table, columns = _TABLES[type(row)]
-        values = (self._report.kind, *row) if isinstance(row, Pair) else tuple(row)
-        is_class = isinstance(row, SemanticClass)
-        key = 1 if is_class else len(columns)
-        insert = f"INTO {table} ({', '.join(columns)}, source) VALUES ({'?, ' * len(columns)}?)"
-        if self._run(f"INSERT OR IGNORE {insert}", (*values, source)).rowcount:
-            self._report.added += 1
-        else:
-            where = " AND ".join(f"{column} = ?" for column in columns[:key])
-            sql = f"SELECT {', '.join(columns)}, source FROM {table} WHERE {where}"
-            *stored, owner = self._run(sql, values[:key]).fetchone()
-            differs = tuple(stored) != values
-            if differs and values[0] in self._classes_met:
-                self._report.record(
-                    Skipped(place, "the class is on an earlier row, and has one parent", values[0])
-                )
-            # A real row takes the place of the sample's, or it would go when the sample ends.
-            elif source != SAMPLE_SOURCE and (differs or owner == SAMPLE_SOURCE):
-                self._run(f"REPLACE {insert}", (*values, source))
-                self._report.changed += 1
+    held = Counter[str]()
+    for holding in catalogue.holdings():
+        held[holding.source] += holding.rows if holding.kind == report.kind else 0
+    met: set[int] = set()  # the rows' hashes, where a source may have lost some
+    classes: set[str] = set()
+    mirrored = set()
+    for batch in batches:
+        if is_mirrored := bool(batch.root and held[batch.source]):
+            mirrored.add(batch.source)
+        for entry in batch.entries:
+            if isinstance(entry, Entry):
+                values = _write_resource(connection, report, entry, batch.source, classes)
+                if is_mirrored:
+                    met.add(hash(values))
             else:
-                self._report.unchanged += 1
-        if is_class:
-            self._classes_met.add(values[0])
+                report.record(entry)
+    for source in sorted(mirrored):
+        left = [
+            (table, columns, row)
+            for table, columns in _TABLES.values()
+            for row in connection.execute(
+                f"SELECT {', '.join(columns)} FROM {table} WHERE source = ? AND {_KIND_IN[table]} = ?",
+                (source, report.kind),
+            )
+            if hash(row) not in met
+        ]
+        if len(left) == held[source]:  # with no row in common, it is another file of that name
+            report.record(
+                Note(source, "earlier rows of this name stay (`meguri remove source` takes them out)")
+            )
+            continue
+        for table, columns, row in left:
+            connection.execute(f"DELETE FROM {table} WHERE {' = ? AND '.join(columns)} = ?", row)
+            report.count("dropped", [" / ".join(row[-2:])])
+        _weigh_drop(report, source, len(left), held[source])
+
+
+def _write_resource(
+    connection: sqlite3.Connection, report: ImportReport, entry: Entry, source: str, classes: set[str]
+) -> tuple[str, ...]:
+    """Gives the row as it is stored. `classes` are the ids met so far."""
+    row = entry.row
+    assert isinstance(row, tuple)
+    table, columns = _TABLES[type(row)]
+    values = (report.kind, *row) if isinstance(row, Pair) else tuple(row)
+    key = 1 if isinstance(row, SemanticClass) else len(columns)
+    insert = f"INTO {table} ({', '.join(columns)}, source) VALUES ({'?, ' * len(columns)}?)"
+    if connection.execute(f"INSERT OR IGNORE {insert}", (*values, source)).rowcount:
+        report.count("added", [f"{values[-2]} / {values[-1]}"])
+    else:
+        sql = f"SELECT {', '.join(columns)}, source FROM {table} WHERE {' = ? AND '.join(columns[:key])} = ?"
+        *stored, owner = connection.execute(sql, values[:key]).fetchone()
+        differs = tuple(stored) != values
+        if differs and values[0] in classes:
+            report.record(
+                Skipped(entry.place, "the class is on an earlier row, and has one parent", values[0])
+            )
+        # A real row takes the place of the sample's, or it would go when the sample ends.
+        elif source != SAMPLE_SOURCE and (differs or owner == SAMPLE_SOURCE):
+            connection.execute(f"REPLACE {insert}", (*values, source))
+            report.count("changed", [" / ".join(values[-2:])])
+        else:
+            report.unchanged += 1
+    if isinstance(row, SemanticClass):
+        classes.add(row.id)
+    return values
+
+
+def rename_artist(catalogue: Catalogue, old: str, new: str) -> None:
+    with writing(catalogue) as connection:
+        catalogue.mark_changed("songs")
+        sql = "UPDATE works SET creator = ?, changed = ? WHERE creator = ? AND +kind = 'songs'"
+        connection.execute(sql, (new, catalogue.clock(), old))
 
 
 def remove_works(catalogue: Catalogue, ids: Iterable[int]) -> int:
@@ -118,6 +205,14 @@ def remove_source(catalogue: Catalogue, source: str, kind: Kind | None = None) -
         )
 
 
+def forget_copies(catalogue: Catalogue, source: str, kind: Kind | None = None) -> int:
+    """Ends a source's hold on the works that others brought. Returns how many it listed."""
+    with writing(catalogue) as connection:
+        sql = """DELETE FROM copies WHERE source = ?
+            AND coalesce((SELECT kind FROM works WHERE id = work) = ?, 1)"""
+        return connection.execute(sql, (source, kind)).rowcount
+
+
 def _delete(catalogue: Catalogue, table: str, condition: str, values: list[str | None]) -> int:
     with writing(catalogue) as connection:
         rows = f"FROM {table} WHERE {condition}"
@@ -125,4 +220,5 @@ def _delete(catalogue: Catalogue, table: str, condition: str, values: list[str |
             catalogue.mark_changed(kind)
         if table == "works":
             connection.execute(f"DELETE FROM texts WHERE id IN (SELECT id {rows})", values)
+            connection.execute(f"DELETE FROM copies WHERE work IN (SELECT id {rows})", values)
         return connection.execute(f"DELETE {rows}", values).rowcount

@@ -15,6 +15,8 @@ SUBCOMMANDS = {
     "import": ("importing", "import_", "Add files to the catalogue."),
     "fetch": ("fetch", "fetch", "Download and import a public corpus."),
     "remove": ("remove", "remove", "Take down a work, an artist or a source."),
+    "takedowns": ("remove", "takedowns", "List what stays down, or lift a takedown."),
+    "export": ("importing", "export", "Write the catalogue as CSV or JSON Lines."),
     "align": ("align", "align", "Pair up the sentences of two versions of a document."),
     "train": ("models", "train", "Train whatever has new data."),
     "evaluate": ("models", "evaluate", "Run a paper's experiment on the catalogue."),

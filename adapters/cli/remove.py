@@ -1,10 +1,11 @@
-"""`meguri remove`."""
+"""`meguri remove` and `takedowns`."""
 
 import click
 
 from adapters.cli.wiring import open_home
 from bot.operations import removing
 from storage.rows import KINDS, Kind
+from storage.takedowns import Takedown, Takedowns
 
 
 @click.command()
@@ -17,7 +18,8 @@ from storage.rows import KINDS, Kind
 def remove(what: str, name: str, kind: Kind | None, artist: str | None, every: bool, dry_run: bool) -> None:
     """Take rows out of the catalogue. A running bot stops showing them at once.
 
-    A work's NAME is its title, its imported id or its #number. `meguri status` lists the sources.
+    A work or an artist stays down through later imports, until `meguri takedowns lift`. Removing a source
+    undoes its import. A work's NAME is its title, its imported id, its ISBN or its #number.
 
     \b
       meguri remove work 帰郷 --artist 中原中也
@@ -29,13 +31,43 @@ def remove(what: str, name: str, kind: Kind | None, artist: str | None, every: b
     catalogue = open_home().catalogue
     if what == "source":
         count = removing.remove_source(catalogue, name, kind=kind, dry_run=dry_run)
+        click.echo(
+            "Importing it again brings it back; `remove work` and `remove artist` are for good."
+            if count
+            else "Its works came first from other sources, and stay under those. `meguri status` lists them."
+        )
     else:
         if what == "work":
-            found = removing.remove_work(
+            removal = removing.remove_work(
                 catalogue, name, artist=artist, kind=kind, every=every, dry_run=dry_run
             )
         else:
-            found = removing.remove_artist(catalogue, name, kind=kind, dry_run=dry_run)
-        click.echo(removing.listing(found))
-        count = len(found)
+            removal = removing.remove_artist(catalogue, name, kind=kind, dry_run=dry_run)
+        click.echo(removing.listing(removal.works))
+        for other in removal.spared:
+            click.echo(f"“{other}” counts as another artist, and stays. Remove it by that name.")
+        if not dry_run:
+            click.echo("No import brings this back, until `meguri takedowns lift`.")
+        count = len(removal.works)
     click.echo(f"{'Would remove' if dry_run else 'Removed'} {count:,} {'row' if count == 1 else 'rows'}.")
+
+
+def _line(takedown: Takedown) -> str:
+    number, scope, kind, name, day, _ = takedown
+    return f"{number:4}  {day}  {scope:6}  {name} ({kind or 'any kind'})"
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def takedowns(context: click.Context) -> None:
+    """List the works and artists that no import brings back."""
+    if context.invoked_subcommand is None:
+        click.echo("\n".join(map(_line, Takedowns(open_home().catalogue).all())) or "Nothing is taken down.")
+
+
+@takedowns.command()
+@click.argument("name")
+def lift(name: str) -> None:
+    """Let a work or an artist be imported again. NAME is its name, or its number in the list."""
+    click.echo("\n".join(map(_line, removing.lift(open_home().catalogue, name))))
+    click.echo("Lifted. Import or fetch the works again to bring them back.")

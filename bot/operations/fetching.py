@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from bot.core.errors import OperatorError
-from bot.operations.importing import language_of
+from bot.operations.importing import import_batches, language_of
 from storage.catalogue import Catalogue
 from storage.downloads import aozora, narou, storybooks, wordnet
 from storage.downloads.client import Downloader
 from storage.downloads.corpus import Records, Selection
 from storage.errors import UnreadableFile
 from storage.import_report import ImportReport
-from storage.importer import import_entries, require_rows, writing
+from storage.importer import require_rows, writing
 from storage.readers.entries import entries_of
-from storage.readers.records import ReadOptions, Record, Remark
+from storage.readers.records import Batch, ReadOptions, Record, Remark
 from storage.rows import Kind
 
 
@@ -76,8 +76,8 @@ def fetch_corpus(
         supplied = corpus.fetch(downloader, Selection(kinds or corpus.kinds, limit, authors))
         with writing(catalogue):
             for kind, records in supplied.items():
-                entries = entries_of(counted(kind, records), ReadOptions(kind, language_of), origin=name)
-                reports.append(import_entries(catalogue, kind, [(name, entries)]))
+                entries = entries_of(counted(kind, records), ReadOptions(kind, language_of))
+                reports.append(import_batches(catalogue, kind, [Batch(name, entries, name)]))
             require_rows(reports)
     except UnreadableFile as error:
         raise OperatorError(f"{error}\nIf a download is at fault, --refresh gets it again.") from error

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from bot.core.errors import OperatorError
+from bot.operations.artists import Spellings
+from bot.operations.removing import Guard
 from engines.text.script import detect_language, has_japanese
 from storage.catalogue import Catalogue
 from storage.errors import UnreadableFile
@@ -11,9 +14,11 @@ from storage.importer import import_entries, require_rows, writing
 from storage.readers.files import plain_name
 from storage.readers.headers import PAIR_KINDS, chosen_columns
 from storage.readers.paths import read_path
-from storage.readers.records import Entry, ReadOptions, Remark
+from storage.readers.records import Batch, Entry, Note, ReadOptions, Remark, Skipped
 from storage.readers.values import LANGUAGES, language_code
-from storage.rows import Kind
+from storage.rows import Kind, Work
+
+_TAKEN_DOWN = "taken down (`meguri takedowns lift NUMBER` lets it back in)"
 
 
 def import_paths(
@@ -24,21 +29,56 @@ def import_paths(
     source: str | None = None,
     lang: str | None = None,
     columns: Mapping[str, str] | None = None,
+    add_only: bool = False,
+    allow_drop: bool = False,
     dry_run: bool = False,
     on_row: Callable[[], None] = lambda: None,
 ) -> ImportReport:
-    """All of the files or none. `columns` maps fields to headers; `source` defaults to each path's name."""
+    """All of the files or none. `columns` maps fields to headers; `source` defaults to each path's name.
+
+    Rows that have left a file leave the catalogue, unless `add_only`. A large share needs `allow_drop`.
+    """
     options = ReadOptions(kind, language_of, _languages(lang, kind), chosen_columns(columns or {}, kind))
-
-    def entries(path: Path) -> Iterator[Entry | Remark]:
-        for entry in read_path(path, options):
-            on_row()
-            yield entry
-
-    batches = ((source or plain_name(path.resolve().name), entries(path)) for path in map(Path, paths))
+    batches = (
+        batch._replace(root="") if add_only else batch
+        for path in dict.fromkeys(map(Path, paths))
+        for batch in read_path(path, source or plain_name(path.resolve().name), options)
+    )
     with writing(catalogue, dry_run=dry_run):
-        report = import_entries(catalogue, kind, batches)
+        report = import_batches(catalogue, kind, batches, on_row)
         require_rows([report])
+        if report.large_drops and not allow_drop:
+            refusal = (
+                f"This would drop {' and '.join(report.large_drops)}, so nothing was changed. Pass "
+                "--allow-drop if they are meant to go, or --add-only to keep them and import the rest."
+            )
+            raise OperatorError("\n".join([refusal, *report.changes(["dropped"]), *report.remarks()]))
+    return report
+
+
+def import_batches(
+    catalogue: Catalogue, kind: Kind, batches: Iterable[Batch], on_row: Callable[[], None] = lambda: None
+) -> ImportReport:
+    """Without what was taken down, and with one spelling for each artist. Call it inside a transaction."""
+    guard = Guard(catalogue, kind)
+    spellings = Spellings(catalogue) if kind in ("songs", "aliases") else None
+
+    def admitted(entries: Iterable[Entry | Remark]) -> Iterator[Entry | Remark]:
+        for entry in entries:
+            on_row()
+            if not (isinstance(entry, Entry) and isinstance(work := entry.row, Work)):
+                yield entry
+            elif takedown := guard.takedown_of(work):
+                yield Skipped(
+                    entry.place, _TAKEN_DOWN, f"{work.title} (takedown {takedown.id}, {takedown.name})"
+                )
+            else:
+                yield Entry(entry.place, spellings.respelt(work)) if spellings else entry
+
+    report = import_entries(catalogue, kind, (b._replace(entries=admitted(b.entries)) for b in batches))
+    report.withheld = report.skips[_TAKEN_DOWN].count if _TAKEN_DOWN in report.skips else 0
+    for other, kept in spellings.settle() if spellings else ():
+        report.record(Note(other, "one artist's songs are filed under one spelling", kept))
     return report
 
 

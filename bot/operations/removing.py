@@ -1,33 +1,34 @@
-"""Taking works down. A running bot sees the catalogue's new revision and stops showing them."""
+"""Taking works down, for good. A running bot sees the catalogue's new revision and stops showing them."""
 
+import hashlib
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
-
 from bot.core.errors import OperatorError
-from engines.text.script import normalise
+from bot.operations.artists import Identities, credited, key_of, names_in
+from engines.text.folding import name_key
 from storage import importer
 from storage.catalogue import Catalogue
-from storage.rows import WORK_KINDS, Heading, Kind
+from storage.readers.lyrics import sung_words
+from storage.readers.markup import without_markup
+from storage.rows import WORK_KINDS, Kind, Work
+from storage.takedowns import Takedown, Takedowns
 
 _MAX_LISTED = 20
+_MARKED_LETTERS = 60  # of a text's opening and of its end: enough to name it, and an edit seldom touches both
 
 
-class Found(NamedTuple):
-    kind: Kind
-    work: Heading
-
-    def __str__(self) -> str:
-        work = self.work
-        return (
-            f"#{work.id}  {' / '.join(filter(None, [work.title, work.creator]))} ({self.kind}, {work.lang})"
-        )
+class Removal(NamedTuple):
+    works: list[Work]
+    spared: tuple[str, ...] = ()  # other artists whose names hold the one removed, as a duo's does
 
 
-def listing(found: list[Found]) -> str:
-    more = [f"and {len(found) - _MAX_LISTED:,} more"] * (len(found) > _MAX_LISTED)
-    return "\n".join(f"  {line}" for line in [*found[:_MAX_LISTED], *more])
+def listing(works: list[Work]) -> str:
+    lines = [f"#{work.id}  {_name(work)} ({work.kind}, {work.lang})" for work in works[:_MAX_LISTED]]
+    if len(works) > _MAX_LISTED:
+        lines.append(f"and {len(works) - _MAX_LISTED:,} more")
+    return "\n".join(f"  {line}" for line in lines)
 
 
 def remove_work(
@@ -38,68 +39,152 @@ def remove_work(
     kind: Kind | None = None,
     every: bool = False,
     dry_run: bool = False,
-) -> list[Found]:
-    """`name` is a title, an imported id or `#number`. It must name one work, unless `every` is set."""
-    works = _by_artist(catalogue, artist, kind) if artist else _works(catalogue, kind)
-    key = _key(name)
-    found = [one for one in works if name == f"#{one.work.id}"] or [
-        one for one in works if name == one.work.external_id or (key and key == _key(one.work.title))
+) -> Removal:
+    """`name` is a title, an id, an ISBN or `#number`. It must name one work, unless `every` is set."""
+    identity, all_works = Identities(catalogue), _outlines(catalogue, kind)
+    works = _by_artist(all_works, artist, identity) if artist else all_works
+    key, numbers = name_key(name), catalogue.identified(name)
+    found = [work for work in works if name == f"#{work.id}"] or [
+        work for work in works if work.id in numbers or (key and key == key_of(work.title))
     ]
     if not found:
-        raise _no_such("work", name, (one.work.title for one in works))
+        raise _no_such("work", name, (work.title for work in works))
     if len(found) > 1 and not every:
         advice = (
             "Give one's number in quotes, such as '#12', narrow it with --artist or --kind, or pass --all."
         )
         raise OperatorError(f"“{name}” names {len(found):,} works. {advice}\n{listing(found)}")
-    return _removed(catalogue, found, dry_run)
+    gone = catalogue.works_by_id(work.id for work in found)
+    titles, creators = {key_of(work.title) for work in found}, {key_of(work.creator) for work in found}
+    alike = (
+        work.id for work in all_works if key_of(work.creator) in creators or key_of(work.title) in titles
+    )
+    # A mark that a remaining work bears too, such as the name of another “Untitled”, would keep that one out.
+    remaining = catalogue.works_by_id(number for number in alike if number not in gone).values()
+    shared = {mark for work in remaining for mark in _marks(_as_read_today(work), _maker_keys(work))}
+    with importer.writing(catalogue, dry_run=dry_run):
+        for work in gone.values():
+            makers = _maker_keys(work).union(*map(identity.spellings, credited(work)))
+            marks = _marks(work, makers) | _marks(_as_read_today(work), makers)
+            Takedowns(catalogue).add("work", work.kind, _name(work), marks - shared)
+        importer.remove_works(catalogue, gone)
+    return Removal(found)
 
 
 def remove_artist(
     catalogue: Catalogue, name: str, *, kind: Kind | None = None, dry_run: bool = False
-) -> list[Found]:
-    """Every song by the artist, and every novel or book with that author."""
-    return _removed(catalogue, _by_artist(catalogue, name, kind), dry_run)
+) -> Removal:
+    """Every song by or featuring the artist, and every novel or book with that author, under any spelling."""
+    identity, works = Identities(catalogue), _outlines(catalogue, kind)
+    found = _by_artist(works, name, identity)
+    with importer.writing(catalogue, dry_run=dry_run):
+        marks = set[str]().union(*map(identity.spellings, _meant_by(name)))
+        Takedowns(catalogue).add("artist", kind or "", name, marks)
+        importer.remove_works(catalogue, (work.id for work in found))
+    remaining = {work.creator for work in works if work.kind == "songs"} - {work.creator for work in found}
+    parts = {creator: re.split(r"[&＆×/／,、]| (?:and|with|x|vs\.?) ", creator) for creator in remaining}
+    return Removal(found, tuple(sorted(c for c in remaining if not marks.isdisjoint(map(key_of, parts[c])))))
 
 
 def remove_source(catalogue: Catalogue, name: str, *, kind: Kind | None = None, dry_run: bool = False) -> int:
+    """Undoes an import, which may then be made again."""
     with importer.writing(catalogue, dry_run=dry_run):
+        copies = importer.forget_copies(catalogue, name, kind)
         count = importer.remove_source(catalogue, name, kind)
-    if not count:
+    if not count and not copies:
         raise _no_such("source", name, (h.source for h in catalogue.holdings() if kind in (None, h.kind)))
     return count
 
 
-def _key(name: str) -> str:
-    return "".join(normalise(name).casefold().split())
+def lift(catalogue: Catalogue, name: str) -> list[Takedown]:
+    """Ends the takedown of that number, or else those of that artist or title."""
+    takedowns, key = Takedowns(catalogue), name_key(name)
+    with importer.writing(catalogue):
+        held = takedowns.all()
+        found = [one for one in held if str(one.id) == name] or [
+            one
+            for one in held
+            if key in (key_of(one.name), key_of(one.name.rpartition(" / ")[0]), *one.marks)
+        ]
+        if not found or not key:
+            raise OperatorError(f"There is no takedown “{name}”. `meguri takedowns` lists them.")
+        for one in found:
+            takedowns.lift(one)
+    return found
 
 
-def _works(catalogue: Catalogue, kind: Kind | None) -> list[Found]:
-    return [Found(one, work) for one in WORK_KINDS if kind in (None, one) for work in catalogue.headings(one)]
+class Guard:
+    """Tells which incoming works were taken down."""
+
+    def __init__(self, catalogue: Catalogue, kind: Kind) -> None:
+        held = [one for one in Takedowns(catalogue).all() if one.kind in ("", kind) and kind in WORK_KINDS]
+        self._identity = Identities(catalogue) if held else key_of
+        self._works = {mark: one for one in held if one.scope == "work" for mark in one.marks}
+        self._artists = {self._identity(m): one for one in held if one.scope == "artist" for m in one.marks}
+
+    def takedown_of(self, work: Work) -> Takedown | None:
+        for name in credited(work) if self._artists else ():
+            if found := self._artists.get(self._identity(name)):
+                return found
+        marks = _marks(work, _maker_keys(work)) if self._works else ()
+        return next((self._works[mark] for mark in marks if mark in self._works), None)
 
 
-def _by_artist(catalogue: Catalogue, name: str, kind: Kind | None) -> list[Found]:
-    # A review's creator is the thing reviewed, not who wrote it.
-    works = [one for one in _works(catalogue, kind) if one.work.creator and one.kind != "reviews"]
-    key = _key(name)
-    shared = {
-        n for one in WORK_KINDS for n, author in catalogue.detail(one, "authors") if _key(author) == key
-    }
-    found = [one for one in works if one.work.id in shared or _key(one.work.creator) == key]
+def _name(work: Work) -> str:
+    return " / ".join(filter(None, [work.title, work.creator])) or work.public_id
+
+
+def _maker_keys(work: Work) -> set[str]:
+    return set(map(key_of, [work.creator, *credited(work)]))
+
+
+def _as_read_today(work: Work) -> Work:
+    """A work stored by an earlier meguri may hold notation that its file's next import leaves out."""
+    body = without_markup(work.body)
+    body = sung_words(body, work.title).text if work.kind == "songs" else body
+    return Work(work.kind, work.lang, work.title, body, external_id=work.external_id, isbn=work.isbn)
+
+
+def _marks(work: Work, makers: set[str]) -> set[str]:
+    """What a work is still known by after its title, maker or text has changed. Hashed, to keep no text."""
+    title, body = key_of(work.title), work.body
+    opening = name_key(body[: 3 * _MARKED_LETTERS])[:_MARKED_LETTERS]
+    end = name_key(body[-3 * _MARKED_LETTERS :])[-_MARKED_LETTERS:]
+    texts = [("opening", opening), ("end", end), ("text", body)] if body else []
+    marks = [("by", maker, *text) for maker in makers for text in texts]
+    if work.kind != "reviews":  # “Great!” names no one review
+        marks += [("named", title, maker) for maker in makers]
+        marks += [("titled", title, *text) for text in texts]
+    if work.external_id:
+        marks += [("id", work.external_id, *text) for text in (("title", title), *texts) if text[1]]
+    if work.isbn:
+        marks.append(("isbn", work.isbn))
+    return {hashlib.blake2b("\0".join(mark).encode(), digest_size=8).hexdigest() for mark in marks}
+
+
+def _outlines(catalogue: Catalogue, kind: Kind | None) -> list[Work]:
+    return [work for one in WORK_KINDS if kind in (None, one) for work in catalogue.outlines(one)]
+
+
+def _meant_by(name: str) -> tuple[str, ...]:
+    """“Lee, Ann” is Ann Lee too, but a credit of several people is only itself."""
+    names = names_in(name, is_artist=True)
+    return names if len(names) <= 2 else names[:1]
+
+
+def _by_artist(works: list[Work], name: str, identity: Identities) -> list[Work]:
+    meant = set(map(identity, _meant_by(name)))
+    found = [work for work in works if not meant.isdisjoint(map(identity, credited(work)))]
     if not found:
-        raise _no_such("artist or author", name, (one.work.creator for one in works))
+        raise _no_such("artist or author", name, (known for work in works for known in credited(work)))
     return found
 
 
 def _no_such(what: str, name: str, known: Iterable[str]) -> OperatorError:
+    from rapidfuzz import fuzz, process
+
     near = process.extract(
-        name, sorted(set(known)), scorer=fuzz.ratio, processor=_key, limit=3, score_cutoff=50
+        name, sorted(set(known)), scorer=fuzz.ratio, processor=key_of, limit=3, score_cutoff=50
     )
     hint = f" Did you mean {' or '.join(f'“{match[0]}”' for match in near)}?" if near else ""
     return OperatorError(f"The catalogue has no {what} called “{name}”.{hint}")
-
-
-def _removed(catalogue: Catalogue, found: list[Found], dry_run: bool) -> list[Found]:
-    if not dry_run:
-        importer.remove_works(catalogue, (one.work.id for one in found))
-    return found

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from storage.readers.lyrics import tidy
+from storage.readers.values import tidy
 
 _LEGEND = re.compile(r"^-{20,}\n(?=【|［表記|\s*《》).*?^-{20,}$", re.MULTILINE | re.DOTALL)
 _COLOPHON = re.compile(r"^(?:底本[：:]|［＃本文終わり］)", re.MULTILINE)
@@ -13,7 +13,12 @@ _SIGNS = re.compile(r"［＃|^底本：|【テキスト中に現れる記号に�
 _OUTSIDE_CHARACTER = re.compile(r"※［＃([^［］\n]*)］")
 _NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]*］)*］")
 _RUBY = re.compile(r"｜([^｜《》\n]*)《[^《》\n]*》|(?<=[^\s、。「『（])《[^《》\n]*》")
-_PLAIN_RUBY = re.compile(r"[｜|]([^｜|《》\n]+)《[^《》\n]+》|(?<=[㐀-鿿々])《[ぁ-ヿ]+》")
+_PLAIN_RUBY = re.compile(r"[｜|]([^｜|《》\n]++)《[^《》\n]++》|(?<=[㐀-鿿々])《[ぁ-ヿ]++》")
+# Narou's ruby in parentheses is certain only after a bar, and a bar just before a bracket means no ruby.
+_BRACKETED_RUBY = re.compile(
+    r"[｜|]([^｜|《》()（）\s]{1,20}+)[(（][ぁ-ヿ・]{1,30}+[)）]|[｜|](?=[(（][ぁ-ヿ])"
+)
+_EMPHASIS = re.compile(r"《《([^《》\n]*+)》》")  # Kakuyomu's dots beside a word
 _HEADING = re.compile(r"［＃(?:「.{1,300}」は|ここから)?(?:同行|窓)?([大中小])見出し］")
 _HEADING_END = re.compile(r"［＃(?:ここで)?(?:同行|窓)?[大中小]見出し終わり］")
 _NUMBER = re.compile(r"[\W\d]*(?:その|其の?|第)?[\W\dⅠ-ⅻIVX一二三四五六七八九十〇]*[章節]?")
@@ -24,8 +29,30 @@ _NAMED_CHARACTERS = {
 # Characters that are themselves notation wait in the private use area until the notation is gone.
 _HIDDEN = {mark: chr(0xF8F0 + index) for index, mark in enumerate(_NAMED_CHARACTERS.values())}
 _SHOWN = str.maketrans({hidden: mark for mark, hidden in _HIDDEN.items()})
-_ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", "_": "\u0304", ":": "\u0308"}
-_ACCENTED = re.compile(r"[aeiouAEIOU][`'^_:]|[anoANO]~|[cC],|s&")
+_ACCENTS = dict(zip("`'^~_:&,", "\u0300\u0301\u0302\u0303\u0304\u0308\u030a\u0327", strict=True))
+_LIGATURES = {
+    "ae&": "æ",
+    "AE&": "Æ",
+    "oe&": "œ",
+    "OE&": "Œ",
+    "s&": "ß",
+    "o/": "ø",
+    "O/": "Ø",
+    "!@": "¡",
+    "?@": "¿",
+}
+_ACCENTED = re.compile(
+    "|".join([*map(re.escape, _LIGATURES), "[aeiouAEIOU][`'^_:]|[yY][':]|[anoANO]~|[cC],|[auAU]&"])
+)
+_IN_ACCENT_BRACKETS = re.compile("〔([^〔〕ぁ-ヿ㐀-鿿]++)〕")
+_REPEAT_MARK = re.compile("(／″＼|／＼|〳〵|〴〵)")
+# What the mark repeats is not written down. It is two beats, but for these shapes of word.
+_REPEATED = re.compile(
+    r"(?:かはる|かわる|ところ|ちぎれ|はなれ|あぶない|おいしい|ひとつ|ひとり|それは|これは|どうして|"
+    r"[ぁ-ゖ][かくたつらるろわ]り|[㐀-鿿][ぁ-ゖ]?しい|(?<![ァ-ー])(?:[ァ-ヴ][ァィゥェォャュョ]?[ァ-ー]{1,2})|"
+    r"(?:[ぁ-ー㐀-鿿][ぁぃぅぇぉゃゅょァィゥェォャュョ]?){1,2})$"
+)
+_LONGEST_REPEAT = 6
 _UNKNOWN_CHARACTER = "〓"
 _MAX_HEADING_LINES = 10
 
@@ -71,13 +98,36 @@ def plain(marked: str) -> str:
         # A line of notes alone is layout, not a gap between stanzas; a new page is one.
         if bare or not line or "改" in line:
             lines.append(bare)
-    text = _RUBY.sub(lambda ruby: ruby[1] or "", tidy(lines))
-    return re.sub(r"〔([ -~]+)〕", _accented, text).translate(_SHOWN)
+    text = _RUBY.sub(lambda ruby: ruby[1] or "", _EMPHASIS.sub(r"\1", tidy(lines)))
+    return without_ruby(text).translate(_SHOWN)
 
 
 def without_ruby(text: str) -> str:
     """For text that shows no other sign of the notation, where 《》 may be ordinary brackets."""
-    return _PLAIN_RUBY.sub(lambda ruby: ruby[1] or "", text) if "《" in text else text
+    if text.isascii():
+        return text
+    if "《" in text:
+        text = _PLAIN_RUBY.sub(lambda ruby: ruby[1] or "", _EMPHASIS.sub(r"\1", text))
+    if "｜" in text or "|" in text:
+        text = _BRACKETED_RUBY.sub(lambda ruby: ruby[1] or "", text)
+    if "〔" in text:
+        text = _IN_ACCENT_BRACKETS.sub(_accented, text)
+    return _spelt_out(text) if "＼" in text or "〵" in text else text
+
+
+def _spelt_out(text: str) -> str:
+    """いろ／＼ is いろいろ, and とき／″＼ ときどき."""
+    first, *rest = _REPEAT_MARK.split(text)
+    pieces, before = [first], first
+    for mark, after in zip(rest[::2], rest[1::2], strict=True):
+        before = before[-_LONGEST_REPEAT:]
+        word = found[0] if (found := _REPEATED.search(before)) else mark
+        voiced = unicodedata.normalize("NFC", word[0] + "\u3099")
+        if mark in ("／″＼", "〴〵") and len(voiced) == 1:
+            word = voiced + word[1:]
+        pieces += [word, after]
+        before += word + after
+    return "".join(pieces)
 
 
 def _outside_character(note: re.Match[str]) -> str:
@@ -96,8 +146,7 @@ def _accented(bracketed: re.Match[str]) -> str:
     """`〔cafe'〕` is café."""
 
     def letter(found: re.Match[str]) -> str:
-        base, mark = found[0][0], found[0][1]
-        return "ß" if mark == "&" else unicodedata.normalize("NFC", base + _ACCENTS.get(mark, "\u0327"))
+        return _LIGATURES.get(found[0]) or unicodedata.normalize("NFC", found[0][0] + _ACCENTS[found[0][1]])
 
     text, count = _ACCENTED.subn(letter, bracketed[1])
     return text if count else bracketed[0]

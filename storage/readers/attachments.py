@@ -1,23 +1,26 @@
 """The text of a file that a member attached."""
 
-from storage.errors import UnreadableFile
+from storage.errors import TooLarge, UnreadableFile
 from storage.readers.files import MAX_ROW_CHARACTERS, MEGABYTE, Document, too_long, unpack
-from storage.readers.texts import TEXT_SUFFIXES, parse_text
+from storage.readers.lyrics import sung_words
+from storage.readers.markup import without_markup
+from storage.readers.texts import is_text, parse_text
 
-_MAX_UNPACKED_BYTES = 64 * MEGABYTE
+MAX_UNPACKED_BYTES = 64 * MEGABYTE
 _MAX_FILES = 2000
-_READABLE = (*TEXT_SUFFIXES, "")
 
 
 def read_attachment(name: str, data: bytes) -> str:
-    """Text, Markdown, Aozora Bunko, LRC or ChordPro without its notation; an archive's texts in order."""
+    """The text of a member's file without its notation, or an archive's texts in order."""
     texts: list[str] = []
-    for count, document in enumerate(unpack(Document.of_bytes(name, data), _MAX_UNPACKED_BYTES), 1):
-        if document.suffix in _READABLE:
-            texts += [fields["text"] for fields in parse_text(document)]
+    length = 0
+    for count, document in enumerate(unpack(Document.of_bytes(name, data, MAX_UNPACKED_BYTES)), 1):
         if count > _MAX_FILES:
-            raise UnreadableFile(f"{name}: more than the limit of {_MAX_FILES:,} files.")
-        if sum(map(len, texts)) > MAX_ROW_CHARACTERS:
+            raise TooLarge(f"{name}: more than the limit of {_MAX_FILES:,} files.")
+        for fields in parse_text(document) if is_text(document) or not document.suffix else ():
+            texts.append(sung_words(without_markup(fields["text"])).text)
+            length += len(texts[-1])
+        if length > MAX_ROW_CHARACTERS:
             raise too_long(name)
     if not texts:
         raise UnreadableFile(f"{name}: not a text file.")

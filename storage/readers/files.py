@@ -16,7 +16,7 @@ from typing import IO, cast
 
 from charset_normalizer import from_bytes
 
-from storage.errors import UnreadableFile
+from storage.errors import TooLarge, UnreadableFile
 
 MEGABYTE = 1 << 20
 MAX_FILE_BYTES = 4096 * MEGABYTE
@@ -64,10 +64,15 @@ class Document:
     opener: Callable[[], IO[bytes]]
     folder: str = ""  # the name of what `path` starts from
     is_member: bool = False
+    allowance: int = MAX_FILE_BYTES  # the most that it may unpack to
 
     @classmethod
-    def of_bytes(cls, name: str, data: bytes) -> "Document":
-        return cls(name, PurePosixPath(name), len(data), partial(io.BytesIO, data))
+    def of_bytes(cls, name: str, data: bytes, allowance: int = MAX_FILE_BYTES) -> "Document":
+        return cls(name, PurePosixPath(name), len(data), partial(io.BytesIO, data), allowance=allowance)
+
+    @property
+    def unpacking_limit(self) -> int:
+        return min(self.allowance, max(_ALWAYS_UNPACKED, self.size * MAX_PACKING_RATIO))
 
     @property
     def suffix(self) -> str:
@@ -124,8 +129,8 @@ class Document:
         return text.rstrip("\x1a")  # the end-of-file mark of MS-DOS
 
 
-def too_long(place: str) -> UnreadableFile:
-    return UnreadableFile(f"{place}: longer than the limit of {MAX_ROW_CHARACTERS:,} characters for one row.")
+def too_long(place: str) -> TooLarge:
+    return TooLarge(f"{place}: longer than the limit of {MAX_ROW_CHARACTERS:,} characters for one row.")
 
 
 def documents_at(path: Path) -> Iterator[Document]:
@@ -173,22 +178,22 @@ def _is_litter(parts: tuple[str, ...]) -> bool:
     )
 
 
-def unpack(document: Document, limit: int = MAX_FILE_BYTES, depth: int = 0) -> Iterator[Document]:
-    """The document itself, or what it holds if it is an archive. `limit` is on the unpacked size."""
+def unpack(document: Document, depth: int = 0) -> Iterator[Document]:
+    """The document itself, or what it holds if it is an archive."""
     if document.suffix not in (".gz", ".zip"):
         yield document
         return
     if depth == _MAX_NESTING:
         raise UnreadableFile(f"{document.label}: archives are nested too deeply.")
-    limit = min(limit, max(_ALWAYS_UNPACKED, document.size * MAX_PACKING_RATIO))
+    limit = document.unpacking_limit
     for inner in _gunzipped(document, limit) if document.suffix == ".gz" else _unzipped(document, limit):
         # An inner archive gets its share of the limit, so that nesting cannot multiply it.
         share = min(limit, max(limit * inner.size // max(document.size, 1), inner.size))
-        yield from unpack(inner, share, depth + 1)
+        yield from unpack(replace(inner, allowance=share), depth + 1)
 
 
-def _too_large(document: Document, limit: int) -> UnreadableFile:
-    return UnreadableFile(f"{document.label}: unpacks to more than the limit of {limit // MEGABYTE:,} MB.")
+def too_large(document: Document, limit: int) -> TooLarge:
+    return TooLarge(f"{document.label}: unpacks to more than the limit of {limit // MEGABYTE:,} MB.")
 
 
 def _gunzipped(document: Document, limit: int) -> Iterator[Document]:
@@ -201,7 +206,7 @@ def _gunzipped(document: Document, limit: int) -> Iterator[Document]:
         with _explained(document.label), opener() as stream:
             size = stream.seek(limit + 1)
         if size > limit:
-            raise _too_large(document, limit)
+            raise too_large(document, limit)
         yield replace(document, path=document.path.with_suffix(""), size=size, opener=opener)
 
 
@@ -209,7 +214,7 @@ def _gunzipped(document: Document, limit: int) -> Iterator[Document]:
 def opened_zip(document: Document, limit: int) -> Iterator[zipfile.ZipFile]:
     with document.binary() as stream, zipfile.ZipFile(stream) as archive:
         if sum(member.file_size for member in archive.infolist()) > limit:
-            raise _too_large(document, limit)
+            raise too_large(document, limit)
         if any(member.flag_bits & _ZIP_ENCRYPTED for member in archive.infolist()):
             raise UnreadableFile(f"{document.label}: locked with a password. Unpack it first.")
         yield archive

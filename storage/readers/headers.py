@@ -12,12 +12,12 @@ from storage.rows import Kind
 
 # Each field's headers, best first, written as `_folded` gives them.
 _WORK = {
-    "id": "id 作品id 管理番号 資料番号 ncode nコード isbn",
-    "lang": "lang language 言語",
+    "id": "id 作品id 管理番号 資料番号 ncode nコード isbn isbn13 isbn10 isbnコード",
+    "lang": "lang language languages 言語",
     "title": "title タイトル 題名 作品名 表題 題",
     "tags": "tags tag タグ keywords keyword キーワード subjects 件名 genres ジャンル",
     "year": "year 年 発売年 発行年 出版年 発表年 発売日 発行日 出版日 出版年月 "
-    "releaseyear releasedate released published date",
+    "releaseyear releasedate released published yearpublished publicationyear publicationdate pubdate date",
     "reading": "reading titlereading よみ 読み ヨミ よみがな 読み仮名 ふりがな フリガナ 曲名よみ "
     "書名よみ 書名ヨミ タイトルよみ タイトルヨミ 作品名読み",
     "creator_reading": "creatorreading artistreading authorreading アーティストよみ "
@@ -29,8 +29,11 @@ _WORK = {
 _PROSE = {
     **_WORK,
     "text": "text 本文 body fulltext content テキスト",
-    "summary": "summary あらすじ 内容紹介 synopsis story description 概要 紹介文 内容",
-    "authors": "authors author 著者 作 著者名 作者 作者名 文 著 writer creator",
+    "summary": "summary あらすじ 内容紹介 synopsis story description 概要 紹介文 内容 "
+    "blurb annotation abstract plot 要旨 解説 comments",
+    "authors": "authors author 著者 作 著者名 作者 作者名 文 著 writer creator 責任表示",
+    "isbn": "isbn13 isbn isbn10 isbnコード",
+    "pages": "pages ページ数 頁数 ページ pagecount numberofpages",
     "translators": "translators translator 訳 訳者 翻訳 翻訳者",
     "publisher": "publisher 出版社 出版者 発行所",
 }
@@ -41,13 +44,20 @@ FIELDS: Mapping[Kind, Mapping[str, str]] = {
         "artist": "artist アーティスト 歌手 artistname artists アーティスト名 歌手名 "
         "singer performer author 作者 著者 poet 詩人 creator",
         "text": "lyrics 歌詞 lyric text 本文 poem 詩 body",
+        "featured": "featured featuring featuredartists feat 客演",
+        "authors": "authors",
+        "translators": "translators",
+        "publisher": "publisher",
     },
     "novels": {**_PROSE, "title": f"{_WORK['title']} 書名 小説名 noveltitle"},
     "books": {
         **_PROSE,
         "title": f"title 書名 booktitle {_WORK['title']}",
         "illustrators": "illustrators illustrator 絵 画 画家 絵者 イラスト",
-        "age": "age 対象年齢 ages targetage agerange 年齢",
+        "age": "age 対象年齢 ages targetage agerange agegroup readingage agefrom minage 年齢 対象",
+        "age_to": "ageto maxage",
+        "grade": "grade grades gradelevel graderange 対象学年 学年",
+        "notes": "contentnotes contentnote contentwarnings contentwarning 内容注意 注意 注意点 notes",
         "level": "level レベル",
         "category": "kind category 種別 種類",
         "shelf": "shelf 請求記号 callnumber shelfmark 棚 配架場所",
@@ -78,13 +88,13 @@ FIELDS: Mapping[Kind, Mapping[str, str]] = {
 _NEEDED: Mapping[Kind, Sequence[Sequence[str]]] = {
     "songs": (["artist"], ["title"], ["text"]),
     "novels": (["title"], ["text", "summary"]),
-    "books": (["title"], ["text", "summary"]),
+    "books": (["title"], ["summary", "text", "authors", "illustrators", "isbn"]),
     "reviews": (["text"],),
     "thesaurus": (["class"], ["word", "parent", "label"]),
     "aliases": (["name"], ["alias"]),
 }
 PAIR_KINDS = ("parallel", "dictionary")
-_DECORATION = re.compile(r"\(.*?\)|[\W_]")
+_DECORATION = re.compile(r"\([^()]*\)|[\W_]")
 
 
 class Layout(NamedTuple):
@@ -166,9 +176,10 @@ def _lacking(columns: Mapping[str, int], kind: Kind) -> list[str]:
         advice = (
             "head two columns with languages, such as ja and en, or pass --lang ja-en if there is no header"
         )
-        return [] if len(columns) == 2 else [advice]
+        return [] if len(columns) >= 2 else [advice]
     return [
-        f"no column for {' or '.join(group)}; name it with --column {group[0]}=HEADER"
+        f"no column for {' or '.join(group[:3])}; name it with "
+        + " or ".join(f"--column {field}=HEADER" for field in group[:2])
         for group in _NEEDED[kind]
         if columns.keys().isdisjoint(group)
     ]

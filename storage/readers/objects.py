@@ -69,7 +69,7 @@ def _records(
         layout = layout_for(tuple(value))
         if layout.problem:
             refusal = refusal or f"{place}: {layout.problem}. The keys are: {', '.join(list(value)[:30])}."
-            yield Skipped(place, layout.problem)
+            yield Skipped(place, layout.problem, cells=tuple(value.values()))
             continue
         has_rows = True
         if layout.unused and len(unused) < 30:

@@ -8,47 +8,63 @@ from storage.readers import dictionaries, tables
 from storage.readers.entries import entries_of
 from storage.readers.files import Document, documents_at, plain_name
 from storage.readers.objects import read_json
-from storage.readers.records import Entry, ReadOptions, Record, Remark, Skipped
-from storage.readers.texts import TEXT_SUFFIXES, read_text
+from storage.readers.records import Batch, ReadOptions, Record, Remark, Skipped
+from storage.readers.texts import TEXT_SUFFIXES, is_text, read_texts
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _DELIMITED = (".csv", ".tsv", ".tab")
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "copying")
+_TEXT_KINDS = ("songs", "novels", "books")
 
 
-def read_path(path: Path, options: ReadOptions) -> Iterator[Entry | Remark]:
-    """Every row of a file, a folder or an archive."""
-    root, is_empty = plain_name(str(path.resolve())), True
+def read_path(path: Path, source: str, options: ReadOptions) -> Iterator[Batch]:
+    """The lists of works in a file, folder or archive: one for each table, and one of all the texts."""
+    root = plain_name(str(path.resolve()))
+    texts, is_empty = set(), True
     for document in documents_at(path):
         is_empty = False
-        # Each table numbers its own rows, while a folder's texts are together one list of works.
-        is_table = document.is_member and document.suffix not in TEXT_SUFFIXES
-        origin = f"{root}/{document.path}" if is_table else root
-        yield from entries_of(read_document(document, options), options, origin)
+        if _holds_a_text(document, options):
+            texts.add(document.label)
+        else:
+            origin = f"{root}/{document.path}" if document.is_member else root
+            yield Batch(source, entries_of(read_document(document, options), options), origin, root)
     if is_empty:
         raise UnreadableFile(f"{path}: there is no file in it.")
+    if texts:
+        records = read_texts((found for found in documents_at(path) if found.label in texts), options.kind)
+        yield Batch(source, entries_of(records, options), root, root)
+
+
+def _is_about_the_folder(document: Document) -> bool:
+    return document.is_member and document.path.with_suffix("").as_posix().lower() in _ABOUT_THE_FOLDER
+
+
+def _holds_a_text(document: Document, options: ReadOptions) -> bool:
+    if options.kind not in _TEXT_KINDS or _is_about_the_folder(document) or not is_text(document):
+        return False
+    return document.suffix != ".txt" or not tables.has_header(document, options)
 
 
 def read_document(document: Document, options: ReadOptions) -> Iterator[Record | Remark]:
     suffix = document.suffix
-    is_text = suffix in TEXT_SUFFIXES and options.kind in ("songs", "novels", "books")
     if suffix in _JSON:
         yield from read_json(document, options)
     elif suffix in _WORKBOOKS:
         yield from tables.read_workbook(document, options)
-    elif document.is_member and document.path.with_suffix("").as_posix().lower() in _ABOUT_THE_FOLDER:
+    elif _is_about_the_folder(document):
         yield Skipped(document.label, "a file about the folder, not a work")
+    elif _holds_a_text(document, options):
+        yield from read_texts([document], options.kind)
     elif document.is_member and suffix not in (*_DELIMITED, *TEXT_SUFFIXES) and options.kind != "dictionary":
         yield Skipped(document.label, "not a kind of file that can be imported")
-    elif is_text and not (suffix == ".txt" and tables.has_header(document, options)):
-        yield from read_text(document, options.kind)
     elif options.kind == "dictionary" and dictionaries.is_word_list(document):
         yield from dictionaries.read_word_list(document)
     elif suffix in (*_DELIMITED, ".txt", ""):
         yield from tables.read_delimited(document, options)
     else:
+        texts = "plain text (.txt), .docx or EPUB, or as " if options.kind in _TEXT_KINDS else ""
         raise UnreadableFile(
             f"{document.label}: {options.kind} cannot be read from a {suffix} file. "
-            "Save it as CSV, TSV, XLSX, JSON or JSON Lines."
+            f"Save it as {texts}CSV, TSV, XLSX, JSON or JSON Lines."
         )

@@ -1,6 +1,6 @@
 """What readers take and give."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,7 +27,6 @@ class Entry(NamedTuple):
 
     place: str
     row: Work | Resource
-    origin: str = ""  # the file's full path, which tells apart files of one name
 
 
 class Skipped(NamedTuple):
@@ -36,6 +35,7 @@ class Skipped(NamedTuple):
     place: str
     reason: str
     detail: str = ""
+    cells: tuple[object, ...] = ()  # a stored work that one of them names is still in the file
 
 
 class Note(NamedTuple):
@@ -47,3 +47,12 @@ class Note(NamedTuple):
 
 
 Remark = Skipped | Note
+
+
+class Batch(NamedTuple):
+    """One list of rows: a table, or all the texts of a folder."""
+
+    source: str
+    entries: Iterable[Entry | Remark]
+    origin: str = ""  # its full path, which tells apart files of one name
+    root: str = ""  # the path that was imported, where it holds the whole of its source as it now is

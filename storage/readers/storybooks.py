@@ -2,7 +2,7 @@
 
 import re
 
-from storage.readers.lyrics import tidy
+from storage.readers.values import tidy
 
 _PAGE_BREAK = re.compile(r"^##[ \t]*$", re.MULTILINE)
 _TITLE = re.compile(r"\s*#[ \t]+(.+)")

@@ -5,7 +5,7 @@ import datetime
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -19,6 +19,8 @@ from storage.readers.values import line_of
 MAX_WORKBOOK_BYTES = 1024 * MEGABYTE
 _HEADER_SEARCH_ROWS = 30
 _DELIMITERS = ",\t;|"
+_COLUMN = re.compile("[1-9][0-9]{0,3}")
+FORMULA = re.compile(r"'*+\s*+[=+\-@＝＋－＠]")
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 _OPEN_CELL = re.compile(r'"(?:[^"]|"")*+')
 
@@ -43,6 +45,11 @@ def _find_header(rows: Iterable[Row], options: ReadOptions) -> Header:
         while names and not names[-1]:
             names.pop()
         found.append(Header(number, names, layout_of(names, options)))
+    numbered = {field: int(name) - 1 for field, name in options.columns.items() if _COLUMN.fullmatch(name)}
+    if numbered and len(numbered) == len(options.columns) and all(header.layout.problem for header in found):
+        width = max(len(header.names) for header in found)
+        problem = "" if max(numbered.values()) < width else f"there is no column {max(numbered.values()) + 1}"
+        return Header(0, [], Layout(numbered, [], problem))
     best = max(found, key=lambda header: (len(header.layout.columns), not header.layout.problem))
     if not best.layout.columns:
         best = max(found, key=lambda header: min(len(header.names), 2))
@@ -55,6 +62,13 @@ def _find_header(rows: Iterable[Row], options: ReadOptions) -> Header:
 def _refusal(label: str, header: Header) -> UnreadableFile:
     if not header.names:
         return UnreadableFile(f"{label}: {header.layout.problem}.")
+    if not header.layout.columns and "--column" in header.layout.problem:
+        cells = ", ".join(f"{n} “{name[:20]}”" for n, name in enumerate(header.names[:30], 1) if name)
+        return UnreadableFile(
+            f"{label}, row {header.number}: no header is known, so {header.layout.problem}. If the table "
+            "has no header row, add one that names each column's field, or give each needed column's "
+            f"number, as in --column title=2. The row holds: {cells}."
+        )
     seen = ", ".join(name[:30] for name in header.names[:30])
     return UnreadableFile(f"{label}, row {header.number}: {header.layout.problem}. The headers are: {seen}.")
 
@@ -73,7 +87,9 @@ def _records(label: str, rows: Iterable[Row], header: Header) -> Iterator[Record
         if number < header.number:
             yield Note(place, "text above the header is not imported", line_of(filled[0])[:40])
         elif width and len(row) > width and any(map(line_of, row[width:])):
-            yield Skipped(place, "more cells than the header has; put quotation marks round the text")
+            yield Skipped(
+                place, "more cells than the header has; put quotation marks round the text", "", (*row,)
+            )
         elif width and list(row[:width]) == header.names:
             yield Note(place, "the header is repeated")
         else:
@@ -111,7 +127,13 @@ def read_delimited(document: Document, options: ReadOptions) -> Iterator[Record 
         rows: Iterable[Row] = (line.rstrip("\n").split("\t") for line in document.lines())
     else:
         rows = _quoted_rows(document, delimiter)
-    return _records(document.label, rows, header)
+    return _records(document.label, map(_unguarded, rows), header)
+
+
+def _unguarded(row: Row) -> Row:
+    """Without the apostrophe that keeps a spreadsheet from taking a cell for a formula."""
+    cells = cast(Sequence[str], row)
+    return [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in cells]
 
 
 def _quotes_are_text(lines: Iterable[str]) -> bool:
@@ -203,9 +225,14 @@ def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
 def _checked(record: Record) -> Iterator[Record | Remark]:
     for field, value in record.values.items():
         if isinstance(value, CellError):
-            yield Skipped(record.place, f"{field}: the cell holds a formula's error", value.value)
+            yield Skipped(
+                record.place,
+                f"{field}: the cell holds a formula's error",
+                value.value,
+                (*record.values.values(),),
+            )
             return
-        if isinstance(value, datetime.date | datetime.time) and field not in ("year", "age"):
+        if isinstance(value, datetime.date | datetime.time) and field not in ("year", "age", "grade"):
             yield Note(
                 record.place, f"{field}: the spreadsheet turned the cell into a date or time", str(value)
             )

@@ -1,49 +1,133 @@
 """Files that hold a work's text, with the rest told by their notation or their name."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
 from storage.readers import aozora, lyrics
-from storage.readers.files import Document, too_long
+from storage.readers.files import MAX_ROW_CHARACTERS, Document, too_long
+from storage.readers.markup import parse_gutenberg
 from storage.readers.records import Note, Record, Remark
 from storage.readers.storybooks import parse_storybook
+from storage.readers.values import in_digits
 from storage.rows import Kind
 
 _CHORDPRO = (".cho", ".chopro", ".chordpro", ".crd", ".chord", ".pro")
 _MARKDOWN = (".md", ".markdown")
-TEXT_SUFFIXES = (".txt", ".text", ".lrc", *_CHORDPRO, *_MARKDOWN)
-_DASH = re.compile(r"\s+[-–—－]\s+")
-_TRACK_NUMBER = re.compile(r"^\d{1,2}(?:\s+-|\.)\s+(?=\S)")
+_SUBTITLES = (".srt", ".vtt")
+TEXT_SUFFIXES = (".txt", ".text", ".lrc", ".epub", ".docx", *_SUBTITLES, *_CHORDPRO, *_MARKDOWN)
+
+_DASH = re.compile(r"\s[-–—－]\s")
+_TRACK = re.compile(r"(?:\d-)?(\d{1,2})(\s*+[-._]\s*+|\s++)(?=\S)")
+_DISC = re.compile(r"(?:disc|disk|cd) ?\d+", re.IGNORECASE)
+_CHAPTER = re.compile(
+    r"(第|(?:chapter|chap|ch|episode|ep|part)[ ._-]?)?"
+    r"(\d{1,4}|[一二三四五六七八九十]{1,3}(?=[話章回部]))(?!\d)"
+)
+_FIRST_CHAPTER = re.compile("prologue|プロローグ|序章?")
+_LAST_CHAPTER = re.compile("epilogue|エピローグ|終章|最終[話章回]")
+_COLLECTIONS = ("novels", "stories", "texts", "books", "works", "小説")  # folders that are no novel's title
+
+Fields = dict[str, Any]
 
 
-def parse_text(document: Document, kind: Kind | None = None) -> list[dict[str, str]]:
+def is_text(document: Document) -> bool:
+    return document.suffix in TEXT_SUFFIXES or (document.suffix == ".xml" and lyrics.is_openlyrics(document))
+
+
+def parse_text(document: Document, kind: Kind | None = None) -> list[Fields]:
     """The fields of each work in it. Only for songs is a collection split into its poems."""
+    if document.suffix in (".epub", ".docx"):
+        from storage.readers import ebooks
+
+        return [ebooks.parse_epub(document) if document.suffix == ".epub" else ebooks.parse_docx(document)]
+    if document.suffix == ".xml":
+        return [lyrics.parse_openlyrics(document)]
     text = document.text()
     if document.suffix in _MARKDOWN:
         return [parse_storybook(text)]
-    try:
-        if document.suffix == ".lrc" or lyrics.is_lrc(text):
-            return [lyrics.parse_lrc(text)]
-        if document.suffix in _CHORDPRO or lyrics.is_chordpro(text):
-            return lyrics.parse_chordpro(text) or [{"text": ""}]
-    except lyrics.RepeatsTooLong as error:
-        raise too_long(document.label) from error
+    if document.suffix in _SUBTITLES:
+        return [lyrics.parse_subtitles(text)]
+    if document.suffix == ".lrc" or lyrics.is_lrc(text):
+        return [lyrics.parse_lrc(text, document.label)]
+    if document.suffix in _CHORDPRO or lyrics.is_chordpro(text):
+        return lyrics.parse_chordpro(text, document.label) or [{"text": ""}]
     if not aozora.is_aozora(text):
-        return [{"text": aozora.without_ruby(text)}]
+        return [parse_gutenberg(text) or {"text": text}]
     parsed = aozora.parse_aozora(text)
     about = {"authors": parsed.author, "translators": parsed.translator, "credit": parsed.credit}
     works = aozora.poems(parsed) if kind == "songs" else [(parsed.title, aozora.plain(parsed.body))]
     return [{**about, "title": title, "text": body} for title, body in works or [(parsed.title, "")]]
 
 
-def read_text(document: Document, kind: Kind) -> Iterator[Record | Remark]:
-    works = parse_text(document, kind)
-    creator, title, doubt = _named_by_path(document, kind)
+class _Chapter(NamedTuple):
+    number: float
+    is_plain: bool  # whether its name can only be a chapter's, as “001” and 第1話 are and “1984” is not
+    document: Document
+    fields: Fields
+
+
+def read_texts(documents: Iterable[Document], kind: Kind) -> Iterator[Record | Remark]:
+    """The works in files that come in the order of their paths. A novel's chapters are joined."""
+    chapters: dict[PurePosixPath, list[_Chapter]] = {}  # by folder
+    albums: set[PurePosixPath] = set()  # folders whose files bear track numbers
+    for document in documents:
+        for folder in [folder for folder in chapters if folder not in document.path.parents]:
+            yield from _novel(chapters.pop(folder))
+        works = parse_text(document, kind)
+        if kind == "novels" and (chapter := _as_chapter(document, works[0])):
+            chapters.setdefault(document.path.parent, []).append(chapter)
+        else:
+            yield from _records(document, works, kind, albums)
+    for held in chapters.values():
+        yield from _novel(held)
+
+
+def _as_chapter(document: Document, fields: Fields) -> _Chapter | None:
+    name = unicodedata.normalize("NFKC", document.path.stem).lower()
+    is_collected = (document.path.parent.name or document.folder).lower() in _COLLECTIONS
+    if not document.is_member or is_collected or fields.get("authors"):
+        return None
+    if found := _CHAPTER.match(name):
+        digits = in_digits(found[2])
+        return _Chapter(int(digits), bool(found[1]) or digits.startswith("0"), document, fields)
+    if _FIRST_CHAPTER.match(name) or _LAST_CHAPTER.match(name):
+        return _Chapter(-1 if _FIRST_CHAPTER.match(name) else float("inf"), False, document, fields)
+    return None
+
+
+def _novel(chapters: list[_Chapter]) -> Iterator[Record | Remark]:
+    if not any(c.is_plain for c in chapters) and not {1, 2} <= {c.number for c in chapters}:
+        for chapter in chapters:
+            yield from _records(chapter.document, [chapter.fields], "novels", set())
+        return
+    chapters.sort(key=lambda chapter: chapter.number)
+    first = chapters[0].document
+    place, folder = first.label.rpartition("/")[0], first.path.parent
+    text = "\n\n".join(chapter.fields["text"].strip("\n") for chapter in chapters)
+    if len(text) > MAX_ROW_CHARACTERS:
+        raise too_long(place)
+    *before, title = _DASH.split(folder.name or first.folder, maxsplit=1)
+    reason = "numbered files are read as one novel's chapters (take the numbers off to keep them apart)"
+    yield Note(place, reason, f"{len(chapters):,} files")
+    yield Record(
+        place, {"title": title, "authors": before[0] if before else folder.parent.name, "text": text}
+    )
+
+
+def _records(
+    document: Document, works: list[Fields], kind: Kind, albums: set[PurePosixPath]
+) -> Iterator[Record | Remark]:
+    creator, title, doubt = _named_by_path(document, kind, albums)
     for number, fields in enumerate(works, 1):
         place = document.label if len(works) == 1 else f"{document.label}, work {number}"
         stated = fields.pop("artist", "") or fields.pop("authors", "")
         if doubt and not stated:
             yield Note(place, doubt, creator)
+        if left_out := fields.pop("left_out", ""):
+            yield Note(place, "a second line at one time stamp is left out as a translation", left_out)
         fields["title"] = fields.get("title") or title
         fields["artist" if kind == "songs" else "authors"] = stated or creator
         if kind == "books" and fields.get("illustrators"):
@@ -51,15 +135,26 @@ def read_text(document: Document, kind: Kind) -> Iterator[Record | Remark]:
         yield Record(place, fields)
 
 
-def _named_by_path(document: Document, kind: Kind) -> tuple[str, str, str]:
+def _named_by_path(document: Document, kind: Kind, albums: set[PurePosixPath]) -> tuple[str, str, str]:
     """The creator and the title, and a warning where the creator is a guess."""
-    stem, parent = _TRACK_NUMBER.sub("", document.path.stem), document.path.parent.name
-    *before, after = _DASH.split(stem, maxsplit=1)
-    if before and (not parent or before[0] == parent):
+    stem, folders = (
+        document.path.stem,
+        [name for name in document.path.parts[:-1] if not _DISC.fullmatch(name)],
+    )
+    track = _TRACK.match(stem)
+    # The 99 of “99 Red Kites” is a track number only in an album, or after files that began with 01.
+    if track and (track[1].startswith("0") or len(folders) > 1):
+        albums.add(document.path.parent)
+    if track and (document.path.parent in albums or (track[2].strip() and track[2].endswith(" "))):
+        stem = stem[track.end() :]
+    *before, after = map(str.strip, _DASH.split(stem, maxsplit=1))
+    if before and (not folders or before[0] in folders):
         return before[0], after, ""
-    if parent:
-        is_clear = not before and len(document.path.parts) == 2
-        return parent, stem, "" if is_clear else "the creator is taken from the nearest folder's name"
+    if kind == "songs" and len(folders) > 1 and track:
+        return folders[-2], stem, ""
+    if folders:
+        is_clear = not before and len(folders) == 1
+        return folders[-1], stem, "" if is_clear else "the creator is taken from the nearest folder's name"
     if kind == "songs":
         return document.folder, stem, "the artist is taken from the folder's name"
     return "", stem, ""

@@ -1,10 +1,15 @@
-"""The meaning of a cell: texts, lists, years, ages, ratings and languages as people write them."""
+"""The meaning of a cell: texts, lists, years, ids, ratings and languages as people write them."""
 
 import ast
 import datetime
+import functools
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
+
+from storage.identifiers import isbn13
+from storage.rows import CONTENT_NOTES
 
 _LANGUAGE_NAMES = {
     "ja": "ja jp jpn japanese 日本語 和文",
@@ -16,21 +21,20 @@ _LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for nam
 
 _NEEDS_CARE = re.compile("[\0\r\ufeff\ud800-\udfff\u0300-\u036f\u3099\u309a]")
 _BLANK_FIRST_LINES = re.compile(r"\A\s*\n")
-_JAPANESE = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]")
+JAPANESE = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]")
 _LIST_MARKS = re.compile("[、，;；|\n]")
 _ERA_YEAR = re.compile(r"(明治|大正|昭和|平成|令和|^[MTSHR](?=\d+[./]))\s*(\d+|元)")
 _YEAR_BEFORE_ERA = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
 _YEAR_BEFORE_ERA |= dict(zip("MTSHR", _YEAR_BEFORE_ERA.values(), strict=True))
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
-_AGE_OF_STAGE = {
-    "赤ちゃん": 0, "あかちゃん": 0, "乳児": 0, "baby": 0, "toddler": 1, "幼児": 3, "preschool": 3, "年少": 3,
-    "年中": 4, "年長": 5, "低学年": 6, "初級": 6, "中学年": 8, "中級": 8, "高学年": 10, "上級": 10, "小学": 6,
-    "中学": 12,
-}  # fmt: skip
-_SCHOOL_YEAR = re.compile(r"小学?校?\s*([1-6])|([1-6])\s*年生|grades?\s*([1-6])")
-_AGE = re.compile(
-    r"(?<![\d.+/])(\d++)(?:\.\d++)?+(?!e[+\d])(?:\s*[-~〜–]\s*\d+)?\s*([かヶカケヵ]月|months?)?"
-)
+_NONE = frozenset("n/a na n.a. none null nil nan tbd なし 無し 無 ない 該当なし 未定 未設定".split())
+_ISBN = re.compile(r"(?<![\d-])\d[\d -]{7,15}[\dXx](?![\d-])")
+_NOTE_WORDS = {
+    "death": "death deaths dying dies bereavement 死 死亡 死別 死の描写 死ぬ",
+    "violence": "violence violent war 暴力 暴力描写 暴力表現 戦争 残酷",
+    "fright": "fright frightening scary scare fear peril horror 恐怖 怖い こわい 怖さ こわさ ホラー",
+}
+_NOTE_NAMED = {word: note for note, words in _NOTE_WORDS.items() for word in words.split()}
 _RATING = re.compile(r"[★星]?\s*(\d(?:[.,]\d+)?)\s*(?:/\s*5|(?:out )?of 5)?\s*(?:stars?|点|つ)?")
 
 
@@ -42,7 +46,8 @@ def text_of(value: object) -> str:
     """Lines stay as they are, and so does a Japanese paragraph's opening space."""
     if isinstance(value, str):
         text = _repaired(value) if _NEEDS_CARE.search(value) else value
-        return _BLANK_FIRST_LINES.sub("", text.rstrip()).lstrip(" \t")
+        text = text.rstrip()
+        return _BLANK_FIRST_LINES.sub("", text).lstrip(" \t") if text[:1].isspace() else text
     if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
@@ -72,16 +77,44 @@ def line_of(value: object) -> str:
 def id_of(value: object) -> str:
     """A column of whole numbers with a gap in it comes out of pandas as 1.0, 2.0 and so on."""
     text = line_of(value)
+    if text.startswith('="') and text.endswith('"'):  # keeps a spreadsheet from reading a number
+        text = text[2:-1]
     if re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d+", text):  # what Excel makes of an ISBN, alike for many books
         raise BadValue("the spreadsheet rounded it; format the column as text")
     return re.sub(r"^(\d+)\.0$", r"\1", text)
 
 
-def _narrow(value: object) -> str:
+def isbn_of(value: object) -> str:
+    """The cell's first ISBN, as 13 digits. A spreadsheet drops the zero that one of ten may start with."""
+    text = narrow(id_of(value))[:200]
+    found = (isbn13(typed.zfill(10)) for typed in (text, *_ISBN.findall(text)) if typed.strip("0"))
+    if (isbn := next(filter(None, found), "")) or not text:
+        return isbn
+    raise BadValue("not an ISBN, or its check digit is wrong")
+
+
+def says_none(cell: str) -> bool:
+    """`N/A`, なし or a dash, where an empty cell would do."""
+    return len(cell) < 12 and (not (word := narrow(cell).lower().strip("-‐–—―−ー?()")) or word in _NONE)
+
+
+def in_digits(numeral: str) -> str:
+    """`12` for 十二."""
+    digits = numeral.translate(str.maketrans("〇一二三四五六七八九", "0123456789"))
+    tens, ten, ones = digits.partition("十")
+    return f"{tens or 1}{ones.strip('十') or 0}" if ten else digits
+
+
+def tidy(lines: Iterable[str]) -> str:
+    """One blank line between stanzas, and none around them."""
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines)).strip("\n")
+
+
+def narrow(value: object) -> str:
     return unicodedata.normalize("NFKC", line_of(value))
 
 
-def _as_list(value: object) -> list[object] | None:
+def as_list(value: object) -> list[object] | None:
     """A list, or one written out in a cell by JSON or Python."""
     if isinstance(value, str) and re.fullmatch(r"""\s*\[\s*(["'].*)?\]\s*""", value, re.DOTALL):
         try:
@@ -91,38 +124,39 @@ def _as_list(value: object) -> list[object] | None:
     return value if isinstance(value, list) else None
 
 
-def _distinct(entries: list[object] | list[str]) -> tuple[str, ...]:
+def distinct(entries: Iterable[object]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(line_of, entries))))
 
 
 def tags_of(value: object) -> tuple[str, ...]:
-    if (listed := _as_list(value)) is not None:
-        return _distinct(listed)
+    if (listed := as_list(value)) is not None:
+        return distinct(listed)
     text = text_of(value)
     # Library subjects hold commas of their own, and are then set apart by something stronger.
     if re.search("[;|]", text):
-        return _distinct(_LIST_MARKS.split(text))
+        return distinct(_LIST_MARKS.split(text))
     parts = _LIST_MARKS.split(text.replace(",", "、"))
-    return _distinct(text.split() if len(parts) == 1 and _JAPANESE.search(text) else parts)
+    return distinct(text.split() if len(parts) == 1 and JAPANESE.search(text) else parts)
 
 
-def people_of(value: object) -> tuple[str, ...]:
-    if (listed := _as_list(value)) is not None:
-        return _distinct(listed)
-    return _distinct([name for part in _LIST_MARKS.split(text_of(value)) for name in _split_at_commas(part)])
-
-
-def _split_at_commas(text: str) -> list[str]:
-    """“Ann Lee, Bo Kim” is two people, but “Lee, Ann” is one."""
-    names = [name.strip() for name in text.split(",")]
-    whole = all(" " in name or (len(name) > 2 and _JAPANESE.search(name)) for name in names)
-    return names if whole else [text]
+def notes_of(value: object) -> tuple[str, ...]:
+    """Content notes; none at all where the cell says so."""
+    listed, text = as_list(value), narrow(value).lower()
+    if listed == [] or text in ("none", "なし", "無し", "特になし"):
+        return ()
+    words = map(narrow, listed) if listed else re.split("[,、;|/・&]| and ", text)
+    if text.count(" ") and not text.isascii():
+        words = re.split(r"[\s,、;|/・]", text)
+    named = {_NOTE_NAMED.get(word.lower().strip().removesuffix("あり")) for word in words}
+    if notes := tuple(note for note in CONTENT_NOTES if note in named):
+        return notes
+    raise BadValue(f"not {', '.join(CONTENT_NOTES)} or none")
 
 
 def year_of(value: object) -> int:
     if isinstance(value, datetime.date):
         return value.year
-    text = _narrow(value)
+    text = narrow(value)
     if found := _YEAR.search(re.sub(r"^(\d),(\d{3})$", r"\1\2", text)):
         return int(found[1])
     if found := _ERA_YEAR.search(text):
@@ -132,30 +166,23 @@ def year_of(value: object) -> int:
     raise BadValue("no year of four digits")
 
 
-def age_of(value: object) -> int:
-    """The youngest age of a range such as `3〜5歳`."""
-    if isinstance(value, datetime.date):
-        raise BadValue("the spreadsheet turned the age into a date")
-    text = _narrow(value).lower()
-    if found := _SCHOOL_YEAR.search(text):
-        return 5 + int(found[found.lastindex or 0])
-    if found := _AGE.search(text):
-        age = int(found[1]) // (12 if found[2] else 1)
-        if age <= 20 and not re.search(r"\d月\d+日", text):
-            return 0 if re.match("[~〜]|up to|under", text) or text.endswith("まで") else age
-    elif ages := [age for stage, age in _AGE_OF_STAGE.items() if stage in text]:
-        return ages[0]
-    raise BadValue("not an age")
+def pages_of(value: object) -> int:
+    """The count in `32`, `32p` or a cataloguer's `[32] p. ; 27 cm`."""
+    text = narrow(value).lower()
+    found = re.search(r"(?<![\d.,])([1-9]\d{0,3})(?:\.0+)?\]? ?(?:$|p|ページ|頁|unnumbered)", text)
+    if not found:
+        raise BadValue("not a number of pages")
+    return int(found[1])
 
 
 def level_of(value: object) -> int:
-    if found := re.fullmatch(r"\D*(\d{1,3})(?:[.,]0+)?", _narrow(value)):
+    if found := re.fullmatch(r"\D*(\d{1,3})(?:[.,]0+)?", narrow(value)):
         return int(found[1])
     raise BadValue("not a whole number")
 
 
 def rating_of(value: object) -> float:
-    text = _narrow(value).lower()
+    text = narrow(value).lower()
     if re.fullmatch("★{1,5}☆{0,4}", text):
         return float(text.count("★"))
     if (found := _RATING.fullmatch(text)) and 0 < (rating := float(found[1].replace(",", "."))) <= 5:
@@ -163,6 +190,7 @@ def rating_of(value: object) -> float:
     raise BadValue("not a rating of 1 to 5 stars")
 
 
+@functools.lru_cache(maxsize=256)
 def language_code(name: str) -> str | None:
     """`ja` for `JA`, `ja-JP`, `Japanese` or `日本語`."""
     return _LANGUAGE_CODES.get(

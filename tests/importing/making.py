@@ -4,6 +4,7 @@ import csv
 import io
 import zipfile
 
+import docx
 import openpyxl
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -118,3 +119,28 @@ def stored(catalogue, kind="songs"):
 
 def counts(report):
     return report.added, report.changed, report.unchanged, report.skipped
+
+
+def epub(chapters, metadata=""):
+    """`chapters` maps each file's name to its body, in reading order."""
+    items = "".join(
+        f'<item id="{name}" href="{name}" media-type="application/xhtml+xml"/>' for name in chapters
+    )
+    spine = "".join(f'<itemref idref="{name}"/>' for name in chapters)
+    package = f"""<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">
+        <metadata>{metadata}</metadata><manifest>{items}</manifest><spine>{spine}</spine></package>"""
+    pages = {
+        f"text/{name}": f"<html><head><title/></head><body>{body}</body></html>"
+        for name, body in chapters.items()
+    }
+    container = '<container><rootfile full-path="text/book.opf"/></container>'
+    return zipped({"META-INF/container.xml": container, "text/book.opf": package, **pages})
+
+
+def word_file(*paragraphs):
+    """Each paragraph is the XML of its runs."""
+    document, data = docx.Document(), io.BytesIO()
+    for runs in paragraphs:
+        document.element.body.append(docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w')}>{runs}</w:p>"))
+    document.save(data)
+    return data.getvalue()

@@ -6,7 +6,10 @@ from click.testing import CliRunner
 
 from adapters.cli.main import cli
 from bot.library.library import Library
+from bot.operations.importing import import_paths
+from bot.operations.sample import FOLDER
 from storage.home import Home
+from storage.rows import KINDS
 from tests.importing.making import STORYBOOK, stored, zipped
 
 SONGS = "artist,title,lyrics\nAnn Lee,Rain,drip\nAnn Lee,Sun,shine\nBo Kim,Rain,drop\n"
@@ -83,3 +86,85 @@ def test_fetch_shows_the_terms_and_the_counts(site, monkeypatch):
     site.files["/global-asp/pb-source/archive/master.zip"] = zipped({"top/en/0001_kite.md": STORYBOOK})
     result = run("fetch", "storybooks", "--mirror", site.url)
     assert "licence" in result.output and "books: 1 added" in result.output
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        "Ann Lee,Sun,shine on the hill",
+        "ANN  LEE,sun,quite other words",
+        "Ann Lee feat. Cy,Sunlight,shine on the hill",
+        "Anne Leigh,Sun,[Verse 1] shine on the hill",
+    ],
+)
+def test_a_removed_work_stays_down_until_it_is_lifted(catalogue, load, write, again):
+    load("songs", "a.csv", SONGS.replace("shine", "shine on the hill"))
+    run("remove", "work", "Sun")
+    path = write("b.csv", f"artist,title,lyrics\n{again}")
+    result = run("import", "songs", path)
+    assert result.exit_code == 0 and "taken down" in result.output and len(stored(catalogue)) == 2
+    assert "Sun / Ann Lee" in run("takedowns").output
+    assert run("takedowns", "lift", "Moon").exit_code == 1
+    run("takedowns", "lift", "Sun")
+    assert "1 added" in run("import", "songs", path).output
+
+
+def test_a_takedown_spares_a_namesake(catalogue, load):
+    text = "artist,title,lyrics\nA,Untitled,drip\nA,Untitled,shine\nB,Untitled,drip"
+    load("songs", "a.csv", text)
+    run("remove", "work", "#1")
+    report = load("songs", "a.csv", text)
+    assert (report.withheld, report.unchanged, len(stored(catalogue))) == (1, 2, 2)
+
+
+def test_an_artist_goes_under_every_spelling_and_credit_and_stays_down(catalogue, load):
+    rows = [
+        "宮澤　花,A",
+        "Hana Miyazawa,B",
+        "Cy ft. 宮沢花,C",
+        "Cy,D (feat. 宮澤花)",
+        "宮沢花 & Cy,E",
+        "Cy,F",
+    ]
+    text = "artist,title,lyrics\n" + "".join(f"{row},la\n" for row in rows)
+    load("aliases", "names.csv", "name,alias\n宮沢花,Hana Miyazawa")
+    load("songs", "a.csv", text)
+    assert "“宮沢花 & Cy” counts as another artist" in run("remove", "artist", "宮沢花").output
+    assert load("songs", "a.csv", f"{text}HANA MIYAZAWA,G,hum").withheld == 5
+    assert load("books", "b.csv", 'title,author\nH,"Miyazawa, Hana, 1950-"').withheld == 1
+    assert [work.title for work in stored(catalogue)] == ["E", "F"]
+
+
+def test_a_fetch_brings_back_nothing_that_was_taken_down(catalogue, site, monkeypatch):
+    monkeypatch.setattr("storage.downloads.storybooks._REPOSITORIES", {"pb-source": ("pb", "Pratham Books")})
+    site.files["/global-asp/pb-source/archive/master.zip"] = zipped({"top/en/0001_kite.md": STORYBOOK})
+    run("fetch", "storybooks", "--mirror", site.url)
+    run("remove", "work", "pb-0001")
+    assert "taken down" in run("fetch", "storybooks", "--mirror", site.url).output
+    assert not stored(catalogue, "books")
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_export_reads_back_as_the_same_rows(catalogue, tmp_path, monkeypatch, kind, form):
+    first, second = tmp_path / f"first.{form}", tmp_path / f"second.{form}"
+    import_paths(catalogue, kind, FOLDER.glob(f"{kind}*"))
+    before = catalogue.revisions(), catalogue.holdings()
+    monkeypatch.setattr("bot.operations.sample.add_sample_if_new", lambda catalogue: None)
+    run("export", kind, "-o", first)
+    assert import_paths(catalogue, kind, [first]).skipped == 0
+    assert (catalogue.revisions(), catalogue.holdings()) == before
+    monkeypatch.setenv("MEGURI_HOME", str(tmp_path / "other"))
+    run("import", kind, first)
+    run("export", kind, "-o", second)
+    assert first.read_bytes() == second.read_bytes()
+
+
+def test_an_exported_cell_is_no_formula(catalogue, load, tmp_path):
+    load("books", "a.jsonl", '{"title": "=1+1", "text": "\'@home", "notes": "none", "age": "3-5"}')
+    run("export", "books", "-o", tmp_path / "out.csv")
+    assert ",'=1+1," in (tmp_path / "out.csv").read_text()
+    run("remove", "source", "a.jsonl")
+    run("import", "books", tmp_path / "out.csv")
+    (book,) = stored(catalogue, "books")
+    assert (book.title, book.text, book.notes, book.age, book.age_to) == ("=1+1", "'@home", (), 3, 5)

@@ -15,6 +15,7 @@ from tests.importing.making import read, seeded, songs_of, table, workbook, zipp
 
 HEADER = ("artist", "title", "lyrics")
 names = st.text('春空ソ表ab,;"1 ', max_size=5).map(lambda inside: f"歌{inside}の")
+names = names.filter(lambda name: "; " not in name)  # which sets two artists apart
 lyrics = st.text('はるのうたソ表ab,;"\t\n ', max_size=20).map(lambda inside: f"こころの{inside}うたをうたう")
 songs = st.lists(st.tuples(names, names, lyrics), min_size=1, max_size=4)
 
@@ -154,3 +155,27 @@ def test_pairs_need_their_languages():
     ]
     with pytest.raises(UnreadableFile, match="--lang ja-en"):
         read("dictionary", "a.tsv", "猫\tcat")
+
+
+def test_a_table_with_no_header_gets_advice_that_works():
+    text = "7,くまの朝,森あお\n8,うさぎの夜,林みどり"
+    with pytest.raises(UnreadableFile, match=r"--column title=2.*2 “くまの朝”"):
+        read("books", "a.csv", text)
+    books, _ = read("books", "a.csv", text, columns={"title": "2", "authors": "3"})
+    assert [(book.title, book.creator, book.body) for book in books] == [
+        ("くまの朝", "森あお", ""),
+        ("うさぎの夜", "林みどり", ""),
+    ]
+
+
+def test_a_catalogue_s_own_habits():
+    rows = [
+        ("Title", "Author", "ISBN", "Grade", "Description"),
+        ("Owl at noon /", "Lee, Ann, 1961-", '=""', "2-3", "<p>An owl &amp; a <b>hat</b>.</p><p>Calm.</p>"),
+        ("Two owls", "Bo Kim", "ask at the desk", "N/A", "1 < 2"),
+    ]
+    books, _ = read("books", "a.csv", table(rows))
+    assert [(b.title, b.creator, b.external_id, b.age, b.summary) for b in books] == [
+        ("Owl at noon", "Ann Lee", None, 7, "An owl & a hat.\nCalm."),
+        ("Two owls", "Bo Kim", None, None, "1 < 2"),
+    ]

@@ -3,18 +3,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.operations.importing import import_paths
-from storage.errors import UnreadableFile
+from storage.errors import TooLarge, UnreadableFile
 from storage.readers import aozora
 from storage.readers.attachments import read_attachment
+from storage.rows import Work
 from tests.importing.making import (
     AOZORA,
     STORYBOOK,
+    epub,
     joined,
     read,
     seeded,
     songs_of,
     stanzas,
     stored,
+    table,
+    word_file,
     words,
     zipped,
 )
@@ -188,3 +192,151 @@ def test_repeats_cannot_outgrow_the_limit(name, text):
 
 def test_an_opening_paragraph_is_not_taken_for_a_title():
     assert read_attachment("a.txt", "朝が来た。\n\n［＃改ページ］\n夜。".encode()) == "朝が来た。\n\n夜。"
+
+
+SUNG = "Salt on the window\nA gull on the sill\n\nWait for the tide"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.txt",
+            "8 ContributorsTranslationsDeutschGull Lyrics[Verse 1: Ann]\nSalt on the window\nA gull on the sill\n"
+            "You might also like[Pre-Chorus]\nWait for the tide1.2KEmbed",
+        ),
+        (
+            "a.txt",
+            "Words by Ann Lee\nVerse 1:\nSalt on the window\nA gull on the sill\n(Chorus x2)\nWait for the tide",
+        ),
+        (
+            "a.txt",
+            "作詞・作曲：林あお\n【Aメロ】\nSalt on the window\nA gull on the sill\n＜サビ＞\nWait for the tide",
+        ),
+        (
+            "a.txt",
+            "Capo 3\nIntro: | Am | F#m7b5 | (x2)\ne|--0--2--|\nBb    C/E\nSalt on the window\nA\nA gull on the sill\n\n"
+            "Gsus4 N.C.\nWait for the tide",
+        ),
+        ("a.txt", "[G]Salt on the [D]window\nA [Em]gull on the sill\n\nWait for the tide"),
+        (
+            "a.lrc",
+            "[ar:Ann][ti:Gull][00:00.0]Gull - Ann\n[00:00.5]Lyrics by：Ann\n[00:01]v1: Salt on the window\n"
+            "[00:02]F: A gull on the sill\n[00:03]\n[00:04]Wait for the tide\n[00:01]窓の塩\n[00:04]潮を待て",
+        ),
+        (
+            "a.cho",
+            "{title Gull}\n{start_of_tab-guitar}\ne|-3-\n{end_of_tab}\n<b>Salt</b> on [C]the \\\n  window\n"
+            'A <span color="red">gull</span> on the sill\n\nWait for the tide\n{new_song toc=no}\n{title: Next}\nhum',
+        ),
+        (
+            "a.xml",
+            '<song xmlns="http://openlyrics.info/namespace/2009/song"><lyrics><verse lang="en"><lines>\n'
+            '<comment>slowly</comment>Salt on the <chord root="C"/>window<br/>\n A gull on the sill</lines></verse>'
+            '<verse lang="de"><lines>Salz</lines></verse><verse lang="en"><lines>Wait for the tide</lines></verse>'
+            "</lyrics></song>",
+        ),
+    ],
+    ids=["page", "labels", "japanese", "chords", "inline", "lrc", "chordpro", "openlyrics"],
+)
+def test_only_what_is_sung_is_kept(name, text):
+    assert read("songs", f"Ann - {name}", text)[0][0].text == SUNG
+
+
+@pytest.mark.parametrize(
+    "poem", ["A\nbird\nAm I", "Break\nthe ice [sic]", "You might also like me", "I\n\nC\n\nsea"]
+)
+def test_a_poem_is_not_taken_for_notation(poem):
+    assert read("songs", "Ann - a.txt", poem) == ([Work("songs", "ja", "a", poem, "Ann")], [])
+
+
+def test_subtitles():
+    text = "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}♪ <i>Salt</i> ♪\n\n2\n00:00:03,000 --> 00:00:04,000\n99\ngulls\n"
+    assert read_attachment("a.srt", text.encode()) == "Salt\n99\ngulls"
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("彼は《《うそ》》をついた。", "彼はうそをついた。"),
+        ("彼は《《うそ》》をついた。［＃改ページ］", "彼はうそをついた。"),
+        ("[chapter:[[rb:朝 > あさ]]の港]\n[newpage]\n[[jumpuri:地図 > https://a.example]]", "朝の港\n\n地図"),
+        ("｜白波(しらなみ)と|風（かぜ）、犬（三歳）", "白波と風、犬（三歳）"),
+        ("いろ／＼、とき／″＼、ぽつり／＼、チャラ／＼", "いろいろ、ときどき、ぽつりぽつり、チャラチャラ"),
+        ("〔“ae&on, gro:s&e Ko/ge”〕", "“æon, größe Køge”"),
+    ],
+)
+def test_prose_without_its_notation(marked, expected):
+    assert read_attachment("a.txt", marked.encode()) == expected
+    assert read("novels", "a.csv", table([("title", "text"), ("T", marked)]))[0][0].text == expected
+
+
+def test_gutenberg_s_wrapper_names_the_book_and_goes():
+    mark = "*** {} OF THIS PROJECT GUTENBERG EBOOK OWLS ***"
+    parts = [
+        "Title: Owls\n       at Noon",
+        "Author: Ann Lee",
+        mark.format("START"),
+        "Produced by Bo\nand Cy",
+        "Hoot.",
+    ]
+    (novel,), _ = read("novels", "1.txt", "\n\n".join([*parts, mark.format("END"), "Terms."]))
+    assert (novel.title, novel.creator, novel.text) == ("Owls at Noon", "Ann Lee", "Hoot.")
+
+
+def test_an_epub():
+    people = '<dc:creator>林あお</dc:creator><dc:creator id="b">谷しろ</dc:creator><meta refines="#b" property="role">ill</meta>'
+    chapters = {
+        "z.xhtml": "<p>　<ruby>朝<rt>あさ</rt></ruby>だ。</p>\n<p>海<br/>へ。</p>",
+        "a.xhtml": "<p>夜。</p>",
+    }
+    data = epub(chapters, f"<dc:title>港</dc:title>{people}")
+    (book,), _ = read("books", "a.epub", data)
+    assert (book.title, book.authors, book.illustrators) == ("港", ("林あお",), ("谷しろ",))
+    assert book.text == read_attachment("a.epub", data) == "　朝だ。\n海\nへ。\n\n夜。"
+
+
+def test_a_word_file_keeps_ruby_s_base_and_accepts_its_changes():
+    ruby = "<w:r><w:ruby><w:rt><w:r><w:t>あさ</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>朝</w:t></w:r></w:rubyBase></w:ruby></w:r>"
+    changes = "<w:del><w:r><w:delText>山</w:delText></w:r></w:del><w:ins><w:r><w:t>海</w:t></w:r></w:ins>"
+    assert read_attachment("a.docx", word_file(ruby, changes)) == "朝\n海"
+
+
+@pytest.mark.parametrize("name", ["a.epub", "a.docx"])
+def test_a_broken_or_swollen_ebook_is_refused(name):
+    for data in (b"PK", zipped({"a.xml": "<"})):
+        with pytest.raises(UnreadableFile, match=name):
+            read_attachment(name, data)
+    with pytest.raises(TooLarge):
+        read_attachment(name, zipped({"a.bin": bytes(65 << 20)}))
+
+
+def test_numbered_files_are_a_novel_s_chapters(catalogue, write, tmp_path):
+    names = [
+        "林/港/第10話",
+        "林/港/第2話",
+        "林/港/プロローグ",
+        "Ann - Owls/001 dusk",
+        "Bo/1984",
+        "Bo/2001",
+        "Bo/Noon",
+    ]
+    for name in names:
+        write(f"all/{name}.txt", name.split("/")[-1])
+    import_paths(catalogue, "novels", [tmp_path / "all"])
+    assert sorted(songs_of(stored(catalogue, "novels"))) == [
+        ("Ann", "Owls", "001 dusk"),
+        *(("Bo", title, title) for title in ("1984", "2001", "Noon")),
+        ("林", "港", "プロローグ\n\n第2話\n\n第10話"),
+    ]
+
+
+def test_an_album_s_songs_are_its_artist_s(catalogue, write, tmp_path):
+    for name in ("Ann/Tides/01 Gull", "Ann/Tides/CD2/12 Salt", "Bo/99 Kites"):
+        write(f"all/{name}.txt", name)
+    import_paths(catalogue, "songs", [tmp_path / "all"])
+    assert [song[:2] for song in songs_of(stored(catalogue))] == [
+        ("Ann", "Gull"),
+        ("Ann", "Salt"),
+        ("Bo", "99 Kites"),
+    ]

@@ -4,9 +4,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.core.errors import OperatorError
 from bot.operations.importing import import_paths
 from storage.catalogue import Catalogue
 from storage.errors import UnreadableFile
@@ -36,11 +37,133 @@ def test_edits_keep_each_work_s_number(catalogue, load):
     assert songs_of(stored(catalogue)) == edited
 
 
-def test_an_ambiguous_edit_is_reported_and_loses_nothing(catalogue, load):
-    load("songs", "a.csv", songs(("A", "X", RAIN), ("A", "X", SUN)))
-    report = load("songs", "a.csv", songs(("A", "X", WIND)))
-    assert [work.text for work in stored(catalogue)] == [RAIN, SUN, WIND]
-    assert "ambiguous" in report.remarks()[0] and "a.csv, row 2" in report.remarks()[1]
+def shelf(numbers, edited=()):
+    return songs(*(("A", f"T{n}", f"{n} {RAIN}" + "!" * (n in edited)) for n in numbers))
+
+
+def titles(catalogue, kind="songs"):
+    return sorted(work.title for work in stored(catalogue, kind))
+
+
+def test_a_file_is_mirrored_and_the_report_names_each_change(catalogue, load):
+    load("songs", "a.csv", shelf(range(6)))
+    clock = catalogue.clock()
+    report = load("songs", "a.csv", shelf(range(1, 7), edited=[2]))
+    assert report.changes() == ["Added (1)", "  T6 / A", "Changed (1)", "  T2 / A", "Dropped (1)", "  T0 / A"]
+    assert titles(catalogue) == [f"T{n}" for n in range(1, 7)]
+    assert catalogue.changed_since("songs", clock) == [3, 7]
+    assert not catalogue.changed_since("songs", catalogue.clock())
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a (1).csv", "week2/a.csv"])
+def test_a_large_drop_needs_the_operator_s_word(catalogue, load, name):
+    load("songs", "a.csv", shelf(range(9)))
+    before = stored(catalogue), catalogue.revisions()
+    with pytest.raises(OperatorError, match=r"drop 6 of the 9 rows.*--allow-drop.*--add-only"):
+        load("songs", name, shelf([0, 1, 2, 9]))
+    assert (stored(catalogue), catalogue.revisions()) == before
+    assert load("songs", name, shelf([0, 1, 2, 9]), allow_drop=True).dropped == 6
+
+
+def test_add_only_drops_and_overwrites_nothing(catalogue, load):
+    load("songs", "new.csv", f"id,{HEADER}1,A,X,{RAIN}")
+    load("songs", "new.csv", f'id,{HEADER}1,A,X,"{SUN}"', add_only=True)
+    assert [work.text for work in stored(catalogue)] == [RAIN, SUN]
+
+
+def test_a_skipped_row_has_not_left_its_file(catalogue, load):
+    load("songs", "a.csv", songs(("A", "X", RAIN), ("A", "Y", SUN)))
+    assert not load("songs", "a.csv", f"{HEADER}A,X,{RAIN}\nA,Y,{SUN}").dropped
+    assert titles(catalogue) == ["X", "Y"]
+
+
+@pytest.mark.parametrize("name", ["a (1).csv", "a - コピー.csv", "backup.csv"])
+def test_a_copy_doubles_nothing_and_holds_nothing_back(catalogue, load, name):
+    load("songs", "a.csv", shelf(range(6)))
+    before = stored(catalogue), catalogue.revisions()
+    assert counts(load("songs", name, shelf(range(6)))) == (0, 0, 6, 0)
+    assert (stored(catalogue), catalogue.revisions()) == before
+    assert load("songs", "a.csv", shelf(range(5))).dropped == 1
+
+
+def test_a_renamed_file_is_the_same_file(catalogue, load, tmp_path):
+    load("songs", "a.csv", shelf(range(6)))
+    (tmp_path / "a.csv").unlink()
+    report = load("songs", "shelf.csv", shelf(range(5), edited=[0]))
+    assert (counts(report), report.dropped) == ((0, 1, 4, 0), 1)
+    assert [holding.source for holding in catalogue.holdings()] == ["shelf.csv"]
+
+
+def test_a_work_in_two_files_stays_until_it_has_left_both(catalogue, load):
+    load("songs", "all.csv", shelf(range(6)))
+    load("songs", "best.csv", shelf([0, 1]))
+    assert not load("songs", "all.csv", shelf(range(1, 6))).dropped
+    assert load("songs", "best.csv", shelf([1])).named["dropped"] == ["T0 / A"]
+
+
+def test_a_folder_that_holds_a_file_and_its_later_copy_keeps_the_rows_of_both(catalogue, write):
+    folder = write("all/a.csv", shelf(range(5))).parent
+    import_paths(catalogue, "songs", [folder])
+    write("all/a (1).csv", shelf(range(1, 6)))
+    for _ in range(2):
+        assert not import_paths(catalogue, "songs", [folder]).dropped
+        assert len(stored(catalogue)) == 6
+
+
+def test_files_that_leave_a_folder_leave_the_catalogue(catalogue, write):
+    gone = [write("all/A/X.txt", RAIN), write("all/more.csv", shelf([0]))]
+    folder = write("all/A/Y.txt", SUN).parents[1]
+    import_paths(catalogue, "songs", [folder, write("all-else.csv", shelf([1]))])
+    for path in gone:
+        path.unlink()
+    assert import_paths(catalogue, "songs", [folder]).dropped == 2
+    assert titles(catalogue) == ["T1", "Y"]
+
+
+def test_rows_numbered_anew_keep_their_works(catalogue, load):
+    load(
+        "songs",
+        "a.csv",
+        f"id,{HEADER}" + table([(1, "A", "X", RAIN), (2, "A", "Y", SUN), (3, "A", "Z", WIND)]),
+    )
+    load("songs", "a.csv", f"id,{HEADER}" + table([(2, "A", "Z", WIND), (1, "A", "Y", SUN)]))
+    assert [(work.id, work.external_id) for work in stored(catalogue)] == [(2, "1"), (3, "2")]
+
+
+def test_one_isbn_is_one_book_and_no_file_blanks_what_another_knows(catalogue, load):
+    full = "ISBN,title,text\n4-00-310101-4,Rain,it rains\nなし,Sun,it shines\nなし,Wind,it blows"
+    load("books", "a.csv", full)
+    load("books", "b.csv", "ISBN,title,author,shelf\n９７８４００３１０１０１８,Rain,Ann Lee,E/L")
+    load("books", "a.csv", full)
+    rain, *others = stored(catalogue, "books")
+    assert (rain.text, rain.shelf, rain.authors, len(others)) == ("it rains", "E/L", ("Ann Lee",), 2)
+    assert catalogue.identified("ISBN 978-4-00-310101-8") == catalogue.identified("＃1") == [rain.id]
+
+
+def test_pairs_are_mirrored_too(catalogue, load):
+    load("dictionary", "a.csv", "ja,en\n猫,cat\n犬,dgo")
+    assert load("dictionary", "a.csv", "ja,en\n猫,cat\n犬,dog").dropped == 1
+    assert not load("dictionary", "other/a.csv", "ja,en\n鳥,bird").dropped
+    assert [pair.left for pair in catalogue.pairs("dictionary")] == ["cat", "dog", "bird"]
+
+
+@seeded
+@given(st.permutations(range(4)))
+def test_the_order_of_imports_changes_neither_artists_nor_the_order_of_works(order):
+    files = [
+        ("songs", songs(("the owls", "X", RAIN), ("宮澤　花", "Y", SUN))),
+        ("songs", songs(("The Owls feat. 宮沢花", "Z", WIND), ("Hana Miyazawa", "W", RAIN))),
+        ("songs", songs(("THE  OWLS", "V", SUN), ("宮沢花", "U", WIND))),
+        ("aliases", "name,alias\n宮沢花,Hana Miyazawa"),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        catalogue = Catalogue(Path(folder, "catalogue.db"))
+        for number in (*order, *order):
+            (path := Path(folder, f"{number}.csv")).write_text(files[number][1])
+            import_paths(catalogue, files[number][0], [path])
+        works = [(work.creator, work.title) for work in catalogue.works("songs", "en")]
+        assert works == [*(("The Owls", title) for title in "VXZ"), *(("宮沢花", title) for title in "UWY")]
+        catalogue.close()
 
 
 def test_two_files_of_one_name_do_not_overwrite_each_other(catalogue, load):
@@ -72,25 +195,22 @@ def test_ids(catalogue, load):
     assert counts(load("books", "a.csv", first)) == (2, 0, 0, 1)
     assert counts(load("books", "new.csv", "id,title,text\n1,Rains,it rains on the hills\n")) == (0, 1, 0, 0)
     other = "id,title,text\n1,Moon,a quiet silver night\n2,Star,one is bright\n"
-    assert counts(load("books", "b.csv", other)) == (1, 0, 0, 1)
-    assert counts(load("books", "b.csv", other, columns={"id": ""})) == (1, 0, 1, 0)
-    assert [work.title for work in stored(catalogue, "books")] == ["Rains", "雨", "Star", "Moon"]
+    assert counts(load("books", "b.csv", other)) == (2, 0, 0, 0)
+    assert counts(load("books", "b.csv", other)) == (0, 0, 2, 0)
+    named = {work.title: work.external_id for work in stored(catalogue, "books")}
+    assert named == {"Rains": "1", "雨": "1", "Star": "2", "Moon": None}
 
 
 @pytest.mark.parametrize(
-    ("kind", "header", "first", "second"),
-    [("reviews", "id,rating,text", "1,5", "1,2"), ("songs", "id,artist,title,lyrics", "1,A,X", "1,B,X")],
+    ("kind", "header", "start"),
+    [("reviews", "id,rating,text", "1,5"), ("songs", f"id,{HEADER}", "1,A,Untitled")],
 )
-def test_files_that_each_count_from_one_keep_their_rows(catalogue, load, kind, header, first, second):
-    load(kind, "a.csv", f"{header}\n{first},{RAIN}")
-    with pytest.raises(UnreadableFile, match="belongs to a work from another file"):
-        load(kind, "b.csv", f"{header}\n{second},a quiet silver night")
-    assert [work.text for work in stored(catalogue, kind)] == [RAIN]
-
-
-def test_a_like_review_in_another_file_is_another_review(load):
-    load("reviews", "a.csv", "id,text\n1,I would buy it again")
-    assert counts(load("reviews", "b.csv", "id,text\n1,I would not buy it again\n2,Fine")) == (1, 0, 0, 1)
+def test_files_that_each_count_from_one_keep_their_rows(catalogue, load, kind, header, start):
+    texts = ["I would buy it again", "I would never buy that"]
+    for _ in range(2):
+        for number, text in enumerate(texts):
+            load(kind, f"vol{number}.csv", f"{header.strip()}\n{start},{text}")
+    assert [work.text for work in stored(catalogue, kind)] == texts
 
 
 def test_a_table_added_to_a_folder_overwrites_no_other(catalogue, write):
@@ -98,7 +218,7 @@ def test_a_table_added_to_a_folder_overwrites_no_other(catalogue, write):
     import_paths(catalogue, "songs", [folder])
     write("all/a.csv", f"id,{HEADER}1,B,Y,a quiet silver night\n2,B,Z,la")
     import_paths(catalogue, "songs", [folder])
-    assert [work.title for work in stored(catalogue)] == ["X", "Z"]
+    assert titles(catalogue) == ["X", "Y", "Z"]
 
 
 def test_isbns_that_excel_rounded_cost_no_book(catalogue, load):
@@ -125,22 +245,32 @@ def test_a_file_may_gain_ids(catalogue, load):
 
 
 rows = st.lists(
-    st.tuples(st.sampled_from("AB"), st.sampled_from("XY"), st.sampled_from([RAIN, SUN, WIND])), min_size=1
+    st.tuples(
+        st.sampled_from(["", "1", "2", "3"]),
+        st.sampled_from("AB"),
+        st.sampled_from("XY"),
+        st.sampled_from([RAIN, f"{RAIN}!", SUN, WIND]),
+    ),
+    min_size=1,
+    unique_by=(lambda row: row[0] or row, lambda row: row[1:]),
 )
 
 
-@seeded
-@given(st.lists(st.tuples(st.sampled_from("ab"), rows), min_size=1, max_size=4))
+@settings(seeded, max_examples=100)
+@given(st.lists(st.tuples(st.sampled_from(["a/songs", "b/songs", "c/more"]), rows), min_size=1, max_size=5))
 def test_after_any_history_the_file_is_in_the_catalogue(history):
     with tempfile.TemporaryDirectory() as folder:
         catalogue = Catalogue(Path(folder, "catalogue.db"))
-        for parent, held in history:
-            path = Path(folder, parent, "songs.csv")
+        for name, held in history:
+            path = Path(folder, f"{name}.csv")
             path.parent.mkdir(exist_ok=True)
-            path.write_text(songs(*held))
-            assert sum(counts(import_paths(catalogue, "songs", [path]))) == len(held)
-            assert set(held) <= set(songs_of(stored(catalogue)))
-            assert counts(import_paths(catalogue, "songs", [path]))[:3] == (0, 0, len(set(held)))
+            path.write_text(f"id,{songs(*held)}")
+            assert sum(counts(import_paths(catalogue, "songs", [path], allow_drop=True))) == len(held)
+            assert {row[1:] for row in held} <= set(songs_of(stored(catalogue)))
+            again = import_paths(catalogue, "songs", [path])
+            assert (again.added, again.dropped) == (0, 0)
+        if len({name for name, _ in history}) == 1:
+            assert len(stored(catalogue)) == len(held) == again.unchanged
         catalogue.close()
 
 

@@ -1,0 +1,70 @@
+"""The catalogue as CSV or JSON Lines, under the importer's own field names."""
+
+import csv
+import json
+from collections.abc import Iterator
+from typing import Any, TextIO, cast
+
+from storage.catalogue import Catalogue
+from storage.readers.headers import FIELDS, PAIR_KINDS
+from storage.readers.tables import FORMULA
+from storage.rows import WORK_KINDS, Kind, WorkKind
+
+_ATTRIBUTES = {"id": "external_id", "artist": "creator", "item": "creator"}
+_FIRST = ("id", "lang", "artist", "item", "title", "authors")
+_LAST = ("summary", "text")
+
+
+def _rows(catalogue: Catalogue, kind: Kind) -> Iterator[dict[str, Any]]:
+    if kind in WORK_KINDS:
+        works, fields = cast(WorkKind, kind), _fields(catalogue, kind)
+        for lang in sorted(catalogue.languages(works)):
+            for work in catalogue.works(works, lang):
+                yield {field: getattr(work, _ATTRIBUTES.get(field, field)) for field in fields}
+    elif kind in PAIR_KINDS:
+        yield from (
+            {pair.left_lang: pair.left, pair.right_lang: pair.right} for pair in catalogue.pairs(kind)
+        )
+    elif kind == "aliases":
+        yield from (alias._asdict() for alias in catalogue.aliases())
+    else:
+        yield from ({"class": c.id, "parent": c.parent, "label": c.label} for c in catalogue.classes())
+        yield from ({"word": word, "class": own} for word, own in catalogue.senses())
+
+
+def _fields(catalogue: Catalogue, kind: Kind) -> list[str]:
+    if kind in PAIR_KINDS:
+        return sorted({lang for h in catalogue.holdings() if h.kind == kind for lang in h.lang.split("-")})
+    middle = [field for field in FIELDS[kind] if field not in (*_LAST, "grade")]
+    return [field for field in dict.fromkeys([*_FIRST, *middle, *_LAST]) if field in FIELDS[kind]]
+
+
+def _given(row: dict[str, Any]) -> dict[str, Any]:
+    """An empty list of content notes says that there are none."""
+    return {field: v for field, v in row.items() if v not in (None, "") and (v != () or field == "notes")}
+
+
+def write_jsonl(catalogue: Catalogue, kind: Kind, file: TextIO) -> int:
+    """Gives the number of rows."""
+    count = 0
+    for row in _rows(catalogue, kind):
+        file.write(json.dumps(_given(row), ensure_ascii=False) + "\n")
+        count += 1
+    return count
+
+
+def write_csv(catalogue: Catalogue, kind: Kind, file: TextIO) -> int:
+    """Lists are written as JSON, and a cell that a spreadsheet would run gets an apostrophe before it."""
+    writer = csv.DictWriter(file, _fields(catalogue, kind))
+    writer.writeheader()
+    count = 0
+    for row in _rows(catalogue, kind):
+        writer.writerow({field: _cell(value) for field, value in _given(row).items()})
+        count += 1
+    return count
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        return json.dumps(value, ensure_ascii=False)
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value

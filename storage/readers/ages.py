@@ -1,0 +1,128 @@
+"""Ages as libraries and publishers write them: years, months, school years and stages, alone or in ranges."""
+
+import datetime
+import re
+from typing import NamedTuple
+
+from storage.readers.values import BadValue, in_digits, narrow
+
+_OLDEST = 20
+_LONGEST_CELL = 200
+# The age at which year 1 of each kind of school starts, less one.
+_GRADE, _JUNIOR_HIGH, _SENIOR_HIGH, _BRITISH_YEAR = 5, 11, 14, 4
+_YEARS, _MONTHS = 0, -1
+# A stage's youngest and oldest age, and the unit of a bare number after it: the 2 of "K-2" is a grade.
+_STAGES = {
+    r"赤ちゃん|あかちゃん|新生児|乳児|birth|newborns?|bab(?:y|ies)|infants?": (0, 1, _YEARS),
+    r"乳幼児|未就学児?|就学前": (0, 6, _YEARS),
+    r"toddlers?": (1, 3, _YEARS),
+    r"幼児|幼稚園児?|保育園児?|園児": (3, 6, _YEARS),
+    r"pre-?(?:school(?:ers?)?|k(?:indergarten)?|s)|pk|nursery": (3, 5, _GRADE),
+    r"年少": (3, 4, _YEARS),
+    r"年中": (4, 5, _YEARS),
+    r"年長": (5, 6, _YEARS),
+    r"reception": (4, 5, _BRITISH_YEAR),
+    r"kindergarten|k": (5, 6, _GRADE),
+    r"ks ?1": (5, 7, _YEARS),
+    r"ks ?2": (7, 11, _YEARS),
+    r"ks ?3": (11, 14, _YEARS),
+    r"(?:小学?[校生]?\W*)?(?:低・?中学年)": (6, 10, _GRADE),
+    r"(?:小学?[校生]?\W*)?(?:中・?高学年)": (8, 12, _GRADE),
+    r"(?:小学?[校生]?\W*)?(?:低学年|初級)": (6, 8, _GRADE),
+    r"(?:小学?[校生]?\W*)?(?:中学年|中級)": (8, 10, _GRADE),
+    r"(?:小学?[校生]?\W*)?(?:高学年|上級)": (10, 12, _GRADE),
+    r"小・?中学[校生]": (6, 15, _YEARS),
+    r"小学[校生]?|(?:elementary|primary)(?: school)?": (6, 12, _GRADE),
+    r"middle[- ]grades?": (8, 12, _YEARS),
+    r"中・?高校?生|ティーン|ヤングアダルト|ya|young adults?|teen(?:ager)?s?": (12, 18, _YEARS),
+    r"中学[校生]?|middle school|junior high(?: school)?": (12, 15, _JUNIOR_HIGH),
+    r"高校生?|高等学校|high school": (15, 18, _SENIOR_HIGH),
+    r"大学生|大人|おとな|一般|成人|adults?": (18, None, _YEARS),
+    r"全年齢|all ages": (0, None, _YEARS),
+}
+_UNITS_BEFORE = {
+    r"小(?:学[校生]?)?|grades?|gr\.?|g": _GRADE,
+    r"中(?:学[校生]?)?": _JUNIOR_HIGH,
+    r"高(?:校生?|等学校)?": _SENIOR_HIGH,
+    r"year|yr|y": _BRITISH_YEAR,
+    r"ages?|aged": _YEARS,
+}
+_UNITS_AFTER = {
+    r"[歳才]|さい|years?|yrs?|yo|y|jahren?": _YEARS,
+    r"[かヶカケヵ箇]月|months?|mos?|m": _MONTHS,
+    r"年生?|st|nd|rd|th|grade(?:r?s?)": _GRADE,
+}
+_TERM = re.compile(
+    "|".join(
+        [
+            r"(\d++(?:\.\d++)?+)(?:(?<=\d)[歳才]\d++[かヶカケヵ]月)?",
+            *(rf"(?<![a-z])({unit})(?=[ :第]*+(?:\d|k|pre))" for unit in _UNITS_BEFORE),
+            *(rf"(?<![a-z])({words})(?![a-z])" for words in (*_STAGES, *_UNITS_AFTER)),
+        ]
+    )
+)
+_MEANINGS = [None, *_UNITS_BEFORE.values(), *_STAGES.values(), *_UNITS_AFTER.values()]
+_KANJI_NUMBER = re.compile("[〇一二三四五六七八九十]+(?=[歳才年・、〜~]|$)")
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_ORDINAL = re.compile("|".join(_ORDINALS))
+_FILLER = re.compile(
+    r"(?<![a-z])(?:to|and|or|up|under|over|from|for|old(?:er)?|younger|above|plus|about|through|ab|ages?|"
+    r"reading|interest|recommended)(?![a-z])"
+)
+_NO_YOUNGEST = re.compile(r"^(?:[-~〜<≤]|up to|under)|(?:まで|以下|未満|under|younger)\W*$")
+_NO_OLDEST = re.compile(r"(?:[-~〜+]|up|over|older|above|plus)[ .)]*$|(?:から|以上|より)\D{0,6}$")
+
+
+class Ages(NamedTuple):
+    youngest: int
+    oldest: int | None  # None where it is open, or where one age stands alone
+
+
+def ages_of(value: object, *, grades: bool = False) -> Ages:
+    """`grades` says that a bare number is a school year."""
+    text = _KANJI_NUMBER.sub(lambda numeral: in_digits(numeral[0]), narrow(value).lower()[:_LONGEST_CELL])
+    text = _ORDINAL.sub(lambda word: f"{_ORDINALS.index(word[0]) + 1}th", text)
+    if isinstance(value, datetime.date) or re.search(r"\d月\d+日|\d/\d", text):
+        raise BadValue("the spreadsheet turned the age into a date")
+    spans = _spans(text, _GRADE if grades else _YEARS)
+    # “Level 2” and “PG-13” hold numbers that are no ages.
+    if not spans or re.search("[a-z]|レベル", _FILLER.sub("", _TERM.sub(" ", text))):
+        raise BadValue("not an age")
+    youngest = min(low for low, _ in spans)
+    ends = [high for _, high in spans if high is not None]
+    if youngest > _OLDEST:
+        raise BadValue("not an age")
+    if len(spans) == 1 and ends and _NO_YOUNGEST.search(text):
+        return Ages(0, ends[0])
+    is_one_age = len(spans) == 1 and ends == [youngest]
+    is_open = len(ends) < len(spans) or _NO_OLDEST.search(text) or max(ends) > _OLDEST
+    return Ages(youngest, None if is_one_age or is_open else max(ends))
+
+
+def _spans(text: str, unit: int) -> list[tuple[int, int | None]]:
+    """The ages that each term covers. A number takes the unit after it, or else the last one before it."""
+    spans: list[tuple[int, int | None]] = []
+    numbers: list[float] = []
+
+    def settle(own: int) -> None:
+        for number in numbers:
+            age = int(number) // 12 if own == _MONTHS else int(number) + own
+            spans.append((age, age + 1 if own > 0 else age))
+        numbers.clear()
+
+    for term in _TERM.finditer(text):
+        index = (term.lastindex or 1) - 1
+        meaning = _MEANINGS[index]
+        if meaning is None:
+            numbers.append(float(term[1]))
+        elif isinstance(meaning, tuple):
+            settle(unit)
+            *span, unit = meaning
+            spans.append((span[0] or 0, span[1]))
+        elif index <= len(_UNITS_BEFORE):
+            settle(unit)
+            unit = meaning
+        else:
+            settle(unit if meaning == _GRADE and unit > 0 else meaning)
+    settle(unit)
+    return spans
