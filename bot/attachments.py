@@ -6,8 +6,9 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
 from bot.core.errors import Unanswerable
 from bot.core.request import LARGEST_ATTACHMENT, Attachment
+from bot.operations.processes import follow_parent
 from engines.text.script import sample_across
-from storage.errors import UnreadableFile
+from storage.errors import TooLarge, UnreadableFile
 
 LONGEST_TEXT = 100_000
 _READ_IN_PLACE = 1_000_000
@@ -35,6 +36,8 @@ class AttachmentReader:
             if len(data) <= _READ_IN_PLACE and not data.startswith(_ARCHIVES):
                 return _read(name, data)
             return self._workers().submit(_read, name, data).result()
+        except TooLarge as error:
+            raise Unanswerable("refused", "attachment.unpacks_too_large", name=name) from error
         except UnreadableFile as error:
             raise Unanswerable("error", "attachment.unreadable", name=name) from error
         except BrokenExecutor:
@@ -44,7 +47,7 @@ class AttachmentReader:
     def _workers(self) -> ProcessPoolExecutor:
         with self._lock:
             if self._pool is None:
-                self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+                self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), follow_parent)
             return self._pool
 
     def close(self) -> None:

@@ -7,36 +7,43 @@ import zipfile
 import zlib
 from pathlib import Path
 
+from storage.database import has_content
 from storage.errors import StorageError
-from storage.home import Home, unusable
+from storage.home import DATABASES, FILES, KEY, Home, unusable
+from storage.repair import salvage
 
-_DATABASES = ("catalogue.db", "log.db", "state.db")
 
+def back_up(home: Home, target: Path) -> dict[str, str]:
+    """Gives the problem of each file that could not be saved whole. The cache is left out.
 
-def back_up(home: Home, target: Path) -> None:
-    """The cache is left out. The file holds the pseudonym key, so it is readable by its owner alone."""
+    The backup holds the pseudonym key, so it is readable by its owner alone.
+    """
     if not target.parent.is_dir():
         raise StorageError(f"There is no folder {target.parent}.")
-    if problem := _problem(home):
-        raise StorageError(f"No backup was made, as it could not be restored. {problem}")
+    problems = {name: problem for name in FILES if (problem := home.problem(name))}
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".meguri-") as scratch:
         draft = Path(scratch) / "backup.zip"
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             # Models go first: one that is older than the catalogue is merely stale.
-            for model in sorted(home.models.folder.glob("*.npz")):
+            for model in sorted(home.models.folder.glob("*.npz")) if "catalogue.db" not in problems else ():
                 archive.write(model, f"models/{model.name}", zipfile.ZIP_STORED)
-            for store in home.stores:
-                store.copy_to(copy := Path(scratch) / store.path.name)
-                archive.write(copy, copy.name)
+            for name in DATABASES:
+                copy = Path(scratch, name)
+                if name not in problems:
+                    home.store(name).copy_to(copy)
+                elif not (has_content(home.folder / name) and salvage(home.folder / name, copy).rows):
+                    continue  # left out, so that the restored home knows of the loss
+                archive.write(copy, name)
                 copy.unlink()
-            if home.key_path.exists():
-                archive.write(home.key_path, home.key_path.name)
+            if home.key_path.exists() and KEY not in problems:
+                archive.write(home.key_path, KEY)
         draft.replace(target)
+    return problems
 
 
-def restore(source: Path, folder: Path) -> None:
-    """Into a folder that is new or empty, so that nothing is ever overwritten."""
+def restore(source: Path, folder: Path) -> list[str]:
+    """Into a folder that is new or empty, so that nothing is overwritten. Gives the files that it lacks."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -46,18 +53,16 @@ def restore(source: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder, prefix=".restoring-") as scratch:
         try:
             with zipfile.ZipFile(source) as archive:
-                if not set(_DATABASES) <= set(archive.namelist()):
+                if DATABASES.keys().isdisjoint(names := archive.namelist()):
                     raise zipfile.BadZipFile("its databases are missing")
                 archive.extractall(scratch)
         except (zipfile.BadZipFile, zlib.error) as error:
             raise StorageError(f"{source} is not a sound meguri backup: {error}.") from error
         with contextlib.closing(Home(Path(scratch))) as home:
-            if _problem(home):
+            faulty = [name for name in FILES if home.problem(name)]
+            if set(faulty) & set(names):
                 raise StorageError(f"{source} holds a damaged database or key. Try an earlier backup.")
         for path in Path(scratch).iterdir():
             path.chmod(0o700 if path.is_dir() else 0o600)
             shutil.move(path, folder)
-
-
-def _problem(home: Home) -> str | None:
-    return home.key_problem() or next(filter(None, (store.problem() for store in home.stores)), None)
+    return faulty

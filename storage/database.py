@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from sqlite_utils import Database
 
-from storage.errors import StorageError
+from storage.errors import DamagedStore, StorageError
 
 _CHECKPOINT_PATIENCE = 5.0
 _ACCESS = "It and its folder must be writable by this user, on a disk with room."
@@ -18,6 +18,10 @@ _ACCESS = "It and its folder must be writable by this user, on a disk with room.
 
 def is_busy(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
+def has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
 
 
 class Store:
@@ -28,23 +32,32 @@ class Store:
 
     MIGRATIONS: ClassVar[Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]]]
     BUSY_SECONDS: ClassVar[float] = 30.0
-    REMEDY: ClassVar[str] = "Restore a backup into a new MEGURI_HOME with `meguri restore`."
+    REMEDY: ClassVar[str] = (
+        "Restore a backup into a new MEGURI_HOME with `meguri restore`, or stop the bot and run "
+        "`meguri repair {name}` to go on with what is left."
+    )
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, existed: bool = False) -> None:
+        """With `existed`, a file that is missing or empty is a loss, and is not made anew."""
         self.path = path
         self._local = threading.local()
         self._opened: list[Database] = []
         # SQLite's own lock makes a waiting thread sleep for milliseconds; this one wakes it at once.
         self._writing = threading.RLock()
+        if existed and not has_content(path):
+            raise DamagedStore(self._explained("is empty" if path.exists() else "is missing"))
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
             path.touch(mode=0o600)
         try:
+            if existed and not self.format_version:
+                raise DamagedStore(self._explained("is empty"))
             self._migrate()
         except sqlite3.OperationalError as error:
             raise StorageError(f"Cannot open {path}: {error}. {_ACCESS}") from error
         except sqlite3.DatabaseError as error:
-            raise StorageError(self._damage(str(error))) from error
+            self.close()
+            raise DamagedStore(self._damage(str(error))) from error
 
     @property
     def db(self) -> Database:
@@ -54,10 +67,10 @@ class Store:
                 self.path, timeout=self.BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             database = self._local.database = Database(connection, execute_plugins=False)
+            self._opened.append(database)
             self._use_write_ahead_log(connection)
             for pragma in ("synchronous = NORMAL", "secure_delete = ON"):
                 connection.execute(f"PRAGMA {pragma}")
-            self._opened.append(database)
         return database
 
     def _use_write_ahead_log(self, connection: sqlite3.Connection) -> None:
@@ -114,12 +127,18 @@ class Store:
     def scrub(self) -> None:
         """Rewrite the file and empty its write-ahead log, so that deleted rows leave no bytes behind."""
         with self._writing:
+            self.query("PRAGMA temp_store = MEMORY")  # or the copy would be written outside the home
             self.db.vacuum()
         deadline = time.monotonic() + _CHECKPOINT_PATIENCE
-        while self.query("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        while not self._checkpoint():
             if time.monotonic() > deadline:
                 raise StorageError(f"Another program is still reading {self.path}.")
             time.sleep(0.05)
+
+    def _checkpoint(self) -> bool:
+        """Before SQLite 3.51.3, a checkpoint that races a commit can lose it (the “WAL-reset bug”)."""
+        with self._writing:
+            return not self.query("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy, safe to take while others write."""
@@ -136,7 +155,10 @@ class Store:
         return None if verdict == "ok" else self._damage(verdict)
 
     def _damage(self, cause: str) -> str:
-        return f"{self.path} is damaged ({cause.splitlines()[-1]}). {self.REMEDY}"
+        return self._explained(f"is damaged ({cause.splitlines()[-1]})")
+
+    def _explained(self, fault: str) -> str:
+        return f"{self.path} {fault}. {self.REMEDY.format(name=self.path.name)}"
 
     def close(self) -> None:
         for database in self._opened:

@@ -13,5 +13,9 @@ class TooLarge(UnreadableFile):
     """It is past a stated limit."""
 
 
+class DamagedStore(StorageError):
+    """A database is damaged, or is missing from a home that has had it."""
+
+
 class DamagedModel(StorageError):
     pass

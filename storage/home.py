@@ -1,19 +1,24 @@
 """The one folder that holds all state."""
 
+import contextlib
 import functools
 import hmac
 import secrets
+import sqlite3
 import tempfile
-from datetime import UTC, datetime
 from pathlib import Path
+from typing import cast
 
 from storage.catalogue import Catalogue
-from storage.database import Store
-from storage.errors import StorageError
+from storage.database import Store, has_content
+from storage.errors import DamagedStore, StorageError
 from storage.log import Log
 from storage.models import ModelFiles
 from storage.state import State
 
+KEY = "pseudonym.key"
+DATABASES: dict[str, type[Store]] = {"catalogue.db": Catalogue, "log.db": Log, "state.db": State}
+FILES = (*DATABASES, KEY)
 _KEY_BYTES = 32
 
 
@@ -23,21 +28,58 @@ def unusable(folder: Path, error: OSError) -> StorageError:
 
 
 class Home:
+    """A database that is damaged or lost raises when it is asked for, so that the others stay usable."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.key_path = folder / "pseudonym.key"
+        self.key_path = folder / KEY
         self.cache = folder / "cache"
         self.models = ModelFiles(folder / "models")
+        self._stores: dict[str, Store] = {}
+        self._losses: dict[str, str] = {}
         try:
-            self.catalogue = Catalogue(folder / "catalogue.db")
-            self.log = Log(folder / "log.db")
-            self.state = State(folder / "state.db")
+            # A home's files are made in this order, so each shows that those before it were there.
+            made = [*(has_content(folder / name) for name in DATABASES), self.key_path.exists()]
+            made.append(any(self.models.folder.glob("*.npz")))
+            for number, (name, kind) in enumerate(DATABASES.items(), 1):
+                try:
+                    self._stores[name] = kind(folder / name, existed=kind is not State and any(made[number:]))
+                except DamagedStore as error:
+                    self._losses[name] = str(error)
         except OSError as error:
             raise unusable(folder, error) from error
 
+    def store(self, name: str) -> Store:
+        if name in self._losses:
+            raise DamagedStore(self._losses[name])
+        return self._stores[name]
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return cast(Catalogue, self.store("catalogue.db"))
+
+    @property
+    def log(self) -> Log:
+        return cast(Log, self.store("log.db"))
+
+    @property
+    def state(self) -> State:
+        return cast(State, self.store("state.db"))
+
     @property
     def stores(self) -> tuple[Store, ...]:
-        return self.catalogue, self.log, self.state
+        """Those that could be opened."""
+        return tuple(self._stores.values())
+
+    def problem(self, name: str) -> str | None:
+        """What is wrong with one of `FILES`, which is read whole, and how to mend it."""
+        return self._key_problem() if name == KEY else self._losses.get(name) or self._stores[name].problem()
+
+    def require_all(self) -> None:
+        """A bot needs every file, and must not start without one."""
+        for name in DATABASES:
+            self.store(name)
+        self.pseudonym()
 
     def pseudonym(self, *identity: str) -> str:
         """Stable for this home, and of no use to anyone who lacks its key."""
@@ -56,22 +98,25 @@ class Home:
 
     @functools.cached_property
     def _key(self) -> bytes:
-        if not self.key_path.exists() and not self.key_problem():
+        if not self.key_path.exists() and not self._key_problem():
             with tempfile.NamedTemporaryFile(dir=self.folder, buffering=0) as draft:
                 draft.write(secrets.token_bytes(_KEY_BYTES))
                 try:
                     self.key_path.hardlink_to(draft.name)
                 except FileExistsError:  # another process got there first
                     return self.key_path.read_bytes()
-        if problem := self.key_problem():
+        if problem := self._key_problem():
             raise StorageError(problem)
         return self.key_path.read_bytes()
 
-    def key_problem(self) -> str | None:
-        if self.key_path.exists() and self.key_path.stat().st_size != _KEY_BYTES:
-            return f"{self.key_path} is damaged. Restore it from a backup."
-        if self.log.holds_older_than(datetime.max.replace(tzinfo=UTC)) and not self.key_path.exists():
-            return f"{self.key_path} is missing, and the log needs it. Restore it from a backup."
+    def _key_problem(self) -> str | None:
+        remedy = f"Put it back from a backup, or run `meguri repair {KEY}` to start a new key and log."
+        if self.key_path.exists():
+            is_whole = self.key_path.stat().st_size == _KEY_BYTES
+            return None if is_whole else f"{self.key_path} is damaged. {remedy}"
+        with contextlib.suppress(DamagedStore, sqlite3.DatabaseError):  # the log's own fault is told apart
+            if self.log.query("SELECT 1 FROM interactions UNION ALL SELECT 1 FROM members").fetchone():
+                return f"{self.key_path} is missing, and the log needs it. {remedy}"
         return None
 
     def close(self) -> None:

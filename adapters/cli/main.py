@@ -25,6 +25,7 @@ SUBCOMMANDS = {
     "doctor": ("upkeep", "doctor", "Check tokens, data and models."),
     "backup": ("upkeep", "backup", "Save everything to one file, even while serving."),
     "restore": ("upkeep", "restore", "Fill a new home from a backup."),
+    "repair": ("upkeep", "repair", "Salvage a damaged database, or go on without a lost file."),
     "manifest": ("serve", "manifest", "Print the Slack app manifest."),
     "logs": ("logs", "logs", "Export or erase the interaction log."),
     "report": ("logs", "report", "Write the usage analysis."),

@@ -1,4 +1,4 @@
-"""`meguri status`, `doctor`, `backup` and `restore`."""
+"""`meguri status`, `doctor`, `backup`, `restore` and `repair`."""
 
 import asyncio
 import importlib
@@ -12,11 +12,20 @@ from adapters.cli.wiring import load_settings, open_home, open_library
 from bot.core.errors import OperatorError
 from bot.core.settings import Settings
 from bot.library.engines import ENGINES
-from bot.library.library import Library
 from bot.operations.doctor import Finding, examine
 from bot.operations.evaluate.findings import Table
 from bot.operations.training import condition, encoder_loss
 from storage import backup as backups
+from storage import repair as repairs
+from storage.home import FILES
+
+_LOSSES = {
+    "members": "Some opt-outs may be lost. Those members see the privacy notice again, and are logged "
+    "until they opt out anew: tell them.",
+    "takedowns": "Some takedowns may be lost. Check `meguri takedowns` before you import again.",
+    "texts": "Some works may be lost. Import your files again to bring them back.",
+    "works": "Some works may be lost. Import your files again to bring them back.",
+}
 
 
 @click.command()
@@ -38,7 +47,7 @@ def status() -> None:
 def doctor() -> None:
     """Check tokens, scopes, data and models, and say how to mend each."""
     findings = [
-        *examine(Library(open_home(), load_settings().encoder)),
+        *examine(open_home(), load_settings().encoder),
         *asyncio.run(_check_platforms(load_settings())),
     ]
     for finding in findings:
@@ -75,8 +84,12 @@ def backup(file: Path | None) -> None:
     file = file or Path(f"meguri-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip")
     if file.exists():
         raise OperatorError(f"{file} exists already. Choose another name.")
-    backups.back_up(open_home(), file)
+    problems = backups.back_up(open_home(), file)
     click.echo(f"Saved {file}. It holds the pseudonym key: keep it private.")
+    for name, problem in problems.items():
+        click.echo(f"Of {name}, it holds only what could be read. {problem}", err=True)
+    if "catalogue.db" in problems:
+        raise OperatorError("The backup lacks a whole catalogue. Keep your earlier backups.")
 
 
 @click.command()
@@ -84,5 +97,22 @@ def backup(file: Path | None) -> None:
 def restore(file: Path) -> None:
     """Fill a new or empty MEGURI_HOME from a backup."""
     folder = load_settings().home
-    backups.restore(file, folder)
+    lacking = backups.restore(file, folder)
     click.echo(f"Restored {file} into {folder}.")
+    for name in lacking:
+        click.echo(
+            f"It has no {name}. Take that from another backup, or run `meguri repair {name}`.", err=True
+        )
+
+
+@click.command()
+@click.argument("name", type=click.Choice(FILES))
+def repair(name: str) -> None:
+    """Set aside a damaged or missing file, and go on with what can be read of it. Stop the bot first."""
+    found, aside = repairs.repair(open_home(), name)
+    click.echo(f"Made {name} anew, with the {found.rows:,} rows that could be read.")
+    for advice in dict.fromkeys(_LOSSES[table] for table in found.incomplete if table in _LOSSES):
+        click.echo(advice)
+    if name == "catalogue.db":
+        click.echo("Run `meguri train` to make the models again.")
+    click.echo(f"What was there is in {aside}. No erasure reaches it: delete it once you need it no more.")

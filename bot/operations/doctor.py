@@ -13,7 +13,7 @@ from bot.library.library import Library
 from bot.operations.sample import add_sample_if_new
 from bot.operations.training import condition, encoder_loss
 from storage.errors import StorageError
-from storage.home import Home
+from storage.home import DATABASES, KEY, Home
 from storage.tokens import TokenCache
 
 _ENOUGH_SPACE = 200 * 1024 * 1024
@@ -25,10 +25,14 @@ class Finding(NamedTuple):
     detail: str
 
 
-def examine(library: Library) -> Iterator[Finding]:
-    yield from _files(library.home)
-    if library.catalogue.problem():  # nothing can be said of the models without it
-        return
+def examine(home: Home, encoder: str) -> Iterator[Finding]:
+    findings = list(_files(home))
+    yield from findings
+    if all(finding.ok for finding in findings if finding.subject == "catalogue.db"):
+        yield from _models(Library(home, encoder))
+
+
+def _models(library: Library) -> Iterator[Finding]:
     add_sample_if_new(library.catalogue)
     loss = encoder_loss(library)
     # Going without it is sound if the operator chose that, or before anything has been trained.
@@ -50,17 +54,17 @@ def _files(home: Home) -> Iterator[Finding]:
     free = shutil.disk_usage(home.folder).free
     advice = "" if free >= _ENOUGH_SPACE else " Free some space, or move MEGURI_HOME."
     yield Finding(not advice, "home", f"{home.folder}, with {free / 2**30:.1f} GB free.{advice}")
-    for store in home.stores:
-        problem = store.problem()
-        yield Finding(not problem, store.path.name, problem or f"Sound, format {store.format_version}.")
-    if problem := home.key_problem():
-        yield Finding(False, home.key_path.name, problem)
+    for name in DATABASES:
+        problem = home.problem(name)
+        yield Finding(not problem, name, problem or f"Sound, format {home.store(name).format_version}.")
+    if problem := home.problem(KEY):
+        yield Finding(False, KEY, problem)
     for path in sorted(home.cache.glob("tokens-*.db")):
         if problem := _cache_problem(path):
             yield Finding(False, path.name, problem)
     for path in (home.key_path, *(store.path for store in home.stores)):
         if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
-            yield Finding(False, path.name, f"Other users can read it. Run `chmod 600 {path}`.")
+            yield Finding(False, "permissions", f"Other users can read {path.name}. Run `chmod 600 {path}`.")
 
 
 def _cache_problem(path: Path) -> str | None:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import httpx
+import tenacity
 
 from storage.errors import StorageError
 from storage.readers.files import MAX_FILE_BYTES, MEGABYTE
@@ -34,6 +35,13 @@ class _TryAgain(Exception):
     def __init__(self, cause: str, wait: float = 0.0) -> None:
         super().__init__(cause)
         self.wait = wait
+
+
+_PASSING_ERRORS = (_TryAgain, httpx.TimeoutException, httpx.NetworkError, httpx.RemoteProtocolError)
+
+
+def _failure(state: tenacity.RetryCallState) -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None
 
 
 class Downloader:
@@ -78,27 +86,27 @@ class Downloader:
         return path
 
     def _download_with_retries(self, url: str, path: Path, label: str) -> None:
-        for attempt in range(1, _ATTEMPTS + 1):
+        def wait(state: tenacity.RetryCallState) -> float:
+            return max(getattr(_failure(state), "wait", 0.0), 2.0 ** (state.attempt_number - 1))
+
+        def give_up(state: tenacity.RetryCallState) -> None:
+            when = f"in {wait(state) / 60:.0f} minutes" if wait(state) > _LONGEST_WAIT else "later"
+            raise DownloadFailed(
+                f"Cannot download {url}: {str(_failure(state)) or 'timed out'}. "
+                f"Run the command again {when}; it carries on where it stopped."
+            )
+
+        for attempt in tenacity.Retrying(
+            sleep=self._sleep,
+            retry=tenacity.retry_if_exception_type(_PASSING_ERRORS),
+            wait=wait,
+            stop=lambda state: state.attempt_number == _ATTEMPTS or wait(state) > _LONGEST_WAIT,
+            retry_error_callback=give_up,
+        ):
             self._sleep(max(0.0, self._last_request + self._interval - time.monotonic()))
-            try:
-                return self._download(url, path, label)
-            except (
-                _TryAgain,
-                httpx.TimeoutException,
-                httpx.NetworkError,
-                httpx.RemoteProtocolError,
-            ) as error:
-                wait = max(error.wait if isinstance(error, _TryAgain) else 0.0, 2.0 ** (attempt - 1))
-                if attempt == _ATTEMPTS or wait > _LONGEST_WAIT:
-                    when = f"in {wait / 60:.0f} minutes" if wait > _LONGEST_WAIT else "later"
-                    raise DownloadFailed(
-                        f"Cannot download {url}: {str(error) or 'timed out'}. "
-                        f"Run the command again {when}; it carries on where it stopped."
-                    ) from error
-                self._sleep(wait)
-            finally:
-                self._last_request = time.monotonic()
-        return None
+            with attempt:
+                self._download(url, path, label)
+            self._last_request = time.monotonic()
 
     def _download(self, url: str, path: Path, label: str) -> None:
         part, version = path.with_suffix(".part"), path.with_suffix(".version")

@@ -35,7 +35,7 @@ _CREDIT = re.compile(
     r"(?:作[詞词曲]|[編编]曲|訳詞|[词曲]|制作人|lyrics|lyricist|composer|arranger)"
     r"(?:[・･/、&][作編编詞词曲]{1,2}){0,2} ?[:：]"
     r"|(?:lyrics|words|music|words and music|written|composed|arranged|produced) by"
-    r"(?: ?[:：]|(?-i:(?: (?:[A-Z][\w.'-]*+,?|and|&)){2,12})$)",
+    r"(?: ?[:：]|(?-i:(?: (?:[A-Z](?![A-Z]{2})[\w.'-]*+,?|and|&)){2,12})$)",
     re.IGNORECASE,
 )
 _CHORD_NAME = r"[A-G][#b♯♭]?(?:maj|min|dim|aug|sus|add|[mM+°Δ]|[#b♯♭-]?\d{1,2}|\([#b\d,+-]+\)){0,5}+"
@@ -46,7 +46,8 @@ _SETTING = re.compile(r"(?:tuning|key|capo|tempo|bpm|chords|strumming|カポ|キ
 _TABLATURE = re.compile(r"[A-Ga-g][#b]? ?[|:][-\d|hpbrx/\\~ ]{6,}")
 # Most songs have nothing to leave out, and this finds that out in one pass.
 _MAY_BE_NOTATION = re.compile(
-    rf"\n[ \t|]*+(?:[\[(（【<＜〈※*作編编訳词曲制サイア間前後大落ラ繰1-9１-９Ａ-Ｄ]|くり|{_CHORD_NAME}(?![a-z])|"
+    rf"\n[ \t|]*+(?:[\[(（【<＜〈※*作編编訳词曲制サイア間前後大落ラ繰1-9１-９Ａ-Ｄ]|くり|"
+    rf"{_CHORD_NAME}(?![a-z])|"
     r"(?i:pre|post|chorus|hook|verse|intro|outro|bridge|refrain|inter|instr|solo|guitar|break|coda|"
     r"ending|repeat|lyric|words|music|written|compos|arrang|produced|e\|))"
 )

@@ -42,7 +42,7 @@ _BEFORE_NAME = re.compile(
 _PARTICLE = re.compile(
     r"(?:van|von|de|del|della|der|di|da|dos|du|la|le|el|ter|ten|st\.?|mac) ", re.IGNORECASE
 )
-_INITIAL_LAST = re.compile(r"(?<![^\s.])[A-Z]\.?$")
+_ENDS_AS_GIVEN_NAME = re.compile(r"(?<![^\s.])(?:[A-Z]\.?|de|von|van)$")
 _KATAKANA = re.compile("[ァ-ヿ＝=A-ZＡ-Ｚ.． ]+")
 _SURNAME_LETTERS = 3  # 佐々木, 宮沢: with a given name, a Japanese name is seldom so short
 _FEATURING = re.compile(
@@ -129,7 +129,7 @@ def _is_inverted(family: str, given: str) -> bool:
         is_short = len(family) <= _SURNAME_LETTERS and (len(family) < 3 or len(given) < 3)
         return is_short and len(f"{family} {given}".split()) == 2
     is_plain = " " not in family or " " not in given
-    return is_plain or bool(_PARTICLE.match(family) or _INITIAL_LAST.search(given))
+    return is_plain or bool(_PARTICLE.match(family) or _ENDS_AS_GIVEN_NAME.search(given))
 
 
 def _upright(family: str, given: str) -> str:

@@ -202,20 +202,24 @@ SUNG = "Salt on the window\nA gull on the sill\n\nWait for the tide"
     [
         (
             "a.txt",
-            "8 ContributorsTranslationsDeutschGull Lyrics[Verse 1: Ann]\nSalt on the window\nA gull on the sill\n"
+            "8 ContributorsTranslationsDeutschGull Lyrics[Verse 1: Ann]\n"
+            "Salt on the window\nA gull on the sill\n"
             "You might also like[Pre-Chorus]\nWait for the tide1.2KEmbed",
         ),
         (
             "a.txt",
-            "Words by Ann Lee\nVerse 1:\nSalt on the window\nA gull on the sill\n(Chorus x2)\nWait for the tide",
+            "Words by Ann Lee\nVerse 1:\nSalt on the window\nA gull on the sill\n"
+            "(Chorus x2)\nWait for the tide",
         ),
         (
             "a.txt",
-            "作詞・作曲：林あお\n【Aメロ】\nSalt on the window\nA gull on the sill\n＜サビ＞\nWait for the tide",
+            "作詞・作曲：林あお\n【Aメロ】\nSalt on the window\nA gull on the sill\n＜サビ＞\n"
+            "Wait for the tide",
         ),
         (
             "a.txt",
-            "Capo 3\nIntro: | Am | F#m7b5 | (x2)\ne|--0--2--|\nBb    C/E\nSalt on the window\nA\nA gull on the sill\n\n"
+            "Capo 3\nIntro: | Am | F#m7b5 | (x2)\ne|--0--2--|\nBb    C/E\n"
+            "Salt on the window\nA\nA gull on the sill\n\n"
             "Gsus4 N.C.\nWait for the tide",
         ),
         ("a.txt", "[G]Salt on the [D]window\nA [Em]gull on the sill\n\nWait for the tide"),
@@ -227,13 +231,16 @@ SUNG = "Salt on the window\nA gull on the sill\n\nWait for the tide"
         (
             "a.cho",
             "{title Gull}\n{start_of_tab-guitar}\ne|-3-\n{end_of_tab}\n<b>Salt</b> on [C]the \\\n  window\n"
-            'A <span color="red">gull</span> on the sill\n\nWait for the tide\n{new_song toc=no}\n{title: Next}\nhum',
+            'A <span color="red">gull</span> on the sill\n\nWait for the tide\n'
+            "{new_song toc=no}\n{title: Next}\nhum",
         ),
         (
             "a.xml",
             '<song xmlns="http://openlyrics.info/namespace/2009/song"><lyrics><verse lang="en"><lines>\n'
-            '<comment>slowly</comment>Salt on the <chord root="C"/>window<br/>\n A gull on the sill</lines></verse>'
-            '<verse lang="de"><lines>Salz</lines></verse><verse lang="en"><lines>Wait for the tide</lines></verse>'
+            '<comment>slowly</comment>Salt on the <chord root="C"/>window<br/>\n'
+            " A gull on the sill</lines></verse>"
+            '<verse lang="de"><lines>Salz</lines></verse><verse lang="en">'
+            "<lines>Wait for the tide</lines></verse>"
             "</lyrics></song>",
         ),
     ],
@@ -251,7 +258,10 @@ def test_a_poem_is_not_taken_for_notation(poem):
 
 
 def test_subtitles():
-    text = "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}♪ <i>Salt</i> ♪\n\n2\n00:00:03,000 --> 00:00:04,000\n99\ngulls\n"
+    text = (
+        "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}♪ <i>Salt</i> ♪\n\n2\n"
+        "00:00:03,000 --> 00:00:04,000\n99\ngulls\n"
+    )
     assert read_attachment("a.srt", text.encode()) == "Salt\n99\ngulls"
 
 
@@ -285,7 +295,10 @@ def test_gutenberg_s_wrapper_names_the_book_and_goes():
 
 
 def test_an_epub():
-    people = '<dc:creator>林あお</dc:creator><dc:creator id="b">谷しろ</dc:creator><meta refines="#b" property="role">ill</meta>'
+    people = (
+        "<dc:creator>林あお</dc:creator>"
+        '<dc:creator id="b">谷しろ</dc:creator><meta refines="#b" property="role">ill</meta>'
+    )
     chapters = {
         "z.xhtml": "<p>　<ruby>朝<rt>あさ</rt></ruby>だ。</p>\n<p>海<br/>へ。</p>",
         "a.xhtml": "<p>夜。</p>",
@@ -297,7 +310,10 @@ def test_an_epub():
 
 
 def test_a_word_file_keeps_ruby_s_base_and_accepts_its_changes():
-    ruby = "<w:r><w:ruby><w:rt><w:r><w:t>あさ</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>朝</w:t></w:r></w:rubyBase></w:ruby></w:r>"
+    ruby = (
+        "<w:r><w:ruby><w:rt><w:r><w:t>あさ</w:t></w:r></w:rt><w:rubyBase>"
+        "<w:r><w:t>朝</w:t></w:r></w:rubyBase></w:ruby></w:r>"
+    )
     changes = "<w:del><w:r><w:delText>山</w:delText></w:r></w:del><w:ins><w:r><w:t>海</w:t></w:r></w:ins>"
     assert read_attachment("a.docx", word_file(ruby, changes)) == "朝\n海"
 

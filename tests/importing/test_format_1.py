@@ -1,0 +1,67 @@
+"""A catalogue that meguri 0.1.0 wrote."""
+
+import contextlib
+import hashlib
+import sqlite3
+
+import pytest
+
+from bot.operations import removing
+from bot.operations.importing import import_paths
+from storage.backup import restore
+from storage.catalogue import Catalogue
+from storage.home import DATABASES
+from tests.importing.making import counts, stored, zipped
+
+ROWS = [
+    (
+        "books",
+        "4-00-310101-4",
+        "Owls /",
+        "Lee, Ann, 1961-",
+        '{"authors":["Lee, Ann, 1961-"],"age":3}',
+        "Hoot.",
+    ),
+    ("songs", None, "Gull", "Bo feat. Cy", "{}", "[Verse 1]\nSalt on the window, a gull on the sill"),
+]
+
+
+@pytest.fixture
+def catalogue(tmp_path, write):
+    """Restored from a backup of that format."""
+    for name, kind in DATABASES.items():
+        with contextlib.closing(sqlite3.connect(tmp_path / name, isolation_level=None)) as old:
+            old.executescript(";".join([*kind.MIGRATIONS[0], "PRAGMA user_version = 1"]))
+            for number, (*row, text) in enumerate(ROWS if kind is Catalogue else (), 1):
+                digest = hashlib.blake2b(text.encode(), digest_size=16).digest()
+                sql = "INSERT INTO works VALUES (?, ?, 'en', ?, 'a.csv', ?, ?, ?, ?, ?)"
+                old.execute(sql, (number, *row, digest, str(tmp_path / "a.csv")))
+                old.execute("INSERT INTO texts VALUES (?, ?)", (number, text))
+                old.execute("INSERT INTO revisions VALUES (?, 'before')", row[:1])
+    backup = write("backup.zip", zipped({name: (tmp_path / name).read_bytes() for name in DATABASES}))
+    assert restore(backup, tmp_path / "home") == []
+    with contextlib.closing(Catalogue(tmp_path / "home" / "catalogue.db")) as opened:
+        yield opened
+
+
+def test_it_opens_whole_and_counts_as_unchanged(catalogue):
+    (book,), (song,) = stored(catalogue, "books"), stored(catalogue)
+    assert (book.title, book.authors, book.age, book.text) == ("Owls /", ("Lee, Ann, 1961-",), 3, "Hoot.")
+    assert (song.creator, song.text) == (ROWS[1][3], ROWS[1][5])
+    assert catalogue.identified("9784003101018") == [book.id]
+    assert catalogue.revisions() == {"books": "before", "songs": "before"}
+    assert not catalogue.changed_since("songs", 0)
+
+
+def test_importing_again_applies_the_new_readings_and_keeps_the_numbers(catalogue, write):
+    path = write("a.csv", f'artist,title,lyrics\nBo feat. Cy,Gull,"{ROWS[1][5]}"')
+    assert counts(import_paths(catalogue, "songs", [path])) == (0, 1, 0, 0)
+    assert [(song.id, song.creator, song.featured) for song in stored(catalogue)] == [(2, "Bo", ("Cy",))]
+    assert len(stored(catalogue, "books")) == 1
+
+
+def test_its_credits_are_understood_by_a_takedown(catalogue, write):
+    assert removing.remove_artist(catalogue, "Ann Lee").works[0].id == 1
+    removing.remove_work(catalogue, "Gull", artist="Cy")
+    path = write("a.csv", f'artist,title,lyrics\nBo feat. Cy,Seagull,"{ROWS[1][5]}"')
+    assert import_paths(catalogue, "songs", [path]).withheld == 1
