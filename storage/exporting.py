@@ -3,12 +3,12 @@
 import csv
 import json
 from collections.abc import Iterator
-from typing import Any, TextIO, cast
+from typing import Any, TextIO
 
 from storage.catalogue import Catalogue
 from storage.readers.headers import FIELDS, PAIR_KINDS
 from storage.readers.tables import FORMULA
-from storage.rows import WORK_KINDS, Kind, WorkKind
+from storage.rows import WORK_KINDS, Kind
 
 _ATTRIBUTES = {"id": "external_id", "artist": "creator", "item": "creator"}
 _FIRST = ("id", "lang", "artist", "item", "title", "authors")
@@ -17,9 +17,9 @@ _LAST = ("summary", "text")
 
 def _rows(catalogue: Catalogue, kind: Kind) -> Iterator[dict[str, Any]]:
     if kind in WORK_KINDS:
-        works, fields = cast(WorkKind, kind), _fields(catalogue, kind)
-        for lang in sorted(catalogue.languages(works)):
-            for work in catalogue.works(works, lang):
+        fields = _fields(catalogue, kind)
+        for lang in sorted(catalogue.languages(kind)):
+            for work in catalogue.works(kind, lang):
                 yield {field: getattr(work, _ATTRIBUTES.get(field, field)) for field in fields}
     elif kind in PAIR_KINDS:
         yield from (

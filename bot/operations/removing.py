@@ -151,7 +151,7 @@ def _marks(work: Work, makers: set[str]) -> set[str]:
     opening = name_key(body[: 3 * _MARKED_LETTERS])[:_MARKED_LETTERS]
     end = name_key(body[-3 * _MARKED_LETTERS :])[-_MARKED_LETTERS:]
     texts = [("opening", opening), ("end", end), ("text", body)] if body else []
-    marks = [("by", maker, *text) for maker in makers for text in texts]
+    marks: list[tuple[str, ...]] = [("by", maker, *text) for maker in makers for text in texts]
     if work.kind != "reviews":  # “Great!” names no one review
         marks += [("named", title, maker) for maker in makers]
         marks += [("titled", title, *text) for text in texts]

@@ -63,7 +63,7 @@ def entries_of(records: Iterable[Record | Remark], options: ReadOptions) -> Iter
             fields = _parsed(record, notes)
             row = _work(fields, options, notes) if is_work else _resource(fields, options)
         except BadValue as error:
-            yield Skipped(record.place, *error.args, cells=tuple(record.values.values()))
+            yield Skipped(record.place, *error.args)._replace(cells=tuple(record.values.values()))
         else:
             for note in notes:
                 yield Note(record.place, *note)
