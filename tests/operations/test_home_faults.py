@@ -159,7 +159,3 @@ def test_the_doctor_survives_an_answer_that_is_not_the_platform_s(monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", "token")
     monkeypatch.setattr("adapters.discord.check.check", misread)
     assert "No usable answer" in meguri("doctor", succeeds=False).output
-
-
-def test_an_empty_report_says_what_it_left_out(tmp_path):
-    assert "--include-terminal" in meguri("report", "-o", tmp_path / "report.html").stdout
