@@ -8,7 +8,6 @@ from pathlib import Path
 from bot.core.errors import OperatorError
 from engines.encoder import SOURCE_FILES, Encoder, UnsupportedModel, convert
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NO_ENCODER = "none"
 
 _LAYOUT = 1  # raise it when `convert` writes something else

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from bot.library import books, lyrics, novels, opinions, storylines, translation
+from bot.library import books, lines, lyrics, novels, opinions, search, storylines, translation
 from bot.library.engine import Engine
 
 _ALL: tuple[Engine[Any], ...] = (
+    lines.ENGINE,
+    search.ENGINE,
     lyrics.ENGINE,
     storylines.ENGINE,
     novels.ENGINE,

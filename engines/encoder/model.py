@@ -1,6 +1,5 @@
 """Texts to unit vectors."""
 
-import itertools
 import json
 import os
 import threading
@@ -18,6 +17,7 @@ from engines.vectors import unit
 FACTS = "encoder.json"
 
 _BATCH_PIECES = 512  # a batch's activations stay in the processor's cache
+_MOST_PADDING = 16  # pieces, which take as long as another batch does to start
 _TEXTS_AT_ONCE = 1000  # bounds the memory that splitting takes
 _LONGEST_PIECE = 16  # characters; text beyond what the longest input can hold is never split
 
@@ -69,7 +69,13 @@ class Encoder:
 
 def _batches(lengths: list[int]) -> list[list[int]]:
     """Rows of like length together, so that little is padding."""
-    order = sorted(range(len(lengths)), key=lengths.__getitem__)
-    ends = itertools.accumulate(lengths[row] for row in order)
-    grouped = itertools.groupby(zip(order, ends, strict=True), lambda pair: pair[1] // _BATCH_PIECES)
-    return [[row for row, _ in batch] for _, batch in grouped]
+    batches: list[list[int]] = []
+    padding = 0
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        last = batches[-1] if batches else []
+        padding += len(last) * (lengths[row] - lengths[last[-1]]) if last else 0
+        if not last or padding > _MOST_PADDING or len(last) * lengths[row] > _BATCH_PIECES:
+            batches.append([])
+            padding = 0
+        batches[-1].append(row)
+    return batches

@@ -1,32 +1,79 @@
-"""Japanese respelt as it is written today for adults, which is all that a sentence encoder reads."""
+"""Words and sentences in the form that a sentence encoder reads best.
 
+It does not read hiragana or old spelling, and takes many everyday Japanese words for noise.
+"""
+
+import functools
 import re
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib import resources
 
 from engines.text.analyser import analyse
+from engines.text.kana import NOUNS, respell
 from engines.text.script import has_japanese
-from engines.text.tokens import Token
+from engines.text.tokens import Pos, Token
+
+_LONE_KANA = re.compile("[ぁ-ヿ]")
+_SPACE_BY_JAPANESE = re.compile(r" (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ")
+_NOUNS = (Pos.NOUN, Pos.PROPER)
+
+
+def spelling(token: Token) -> str | None:
+    """The word that a token stands for: its lemma, or the noun that its kana usually mean.
+
+    None for function words, and for a lone kana, which is nearly always a scrap of a word cut wrongly.
+    """
+    if not token.is_content or _LONE_KANA.fullmatch(token.base):
+        return None
+    return NOUNS.get(token.surface, token.lemma) if token.pos in _NOUNS else token.lemma
+
+
+def familiar(word: str) -> str:
+    """What to give the encoder for one `spelling`: the English for it, where the glossary has that."""
+    return _glosses().get(word, word)
+
+
+def translations(word: str) -> tuple[str, ...]:
+    """The glossary's words for the same thing, in both languages."""
+    gloss = familiar(word)
+    return (gloss, *_glossed()[gloss]) if gloss in _glossed() else ()
 
 
 def legible(text: str) -> str:
-    """`ねこが ねています` becomes `猫が寝ています`, and `戀を思ふ` `恋を思う`. Other languages stay."""
-    if not has_japanese(text):
-        return text
-    spelt = " ".join(map(respelt, analyse(text, "ja")))
-    return re.sub(r" (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ", "", spelt).strip()
+    """`ねこが ねています` and `猫が寝てゐます` become one sentence that the encoder reads. English stays."""
+    return written(analyse(respell(text), "ja")) if has_japanese(text) else text
 
 
-def respelt(token: Token) -> str:
-    """The token's inflected form on the stem of its lemma."""
-    if not token.is_content or token.base == token.lemma:
+def written(tokens: Iterable[Token]) -> str:
+    """`legible` for Japanese that has been analysed."""
+    return _SPACE_BY_JAPANESE.sub("", " ".join(map(_written, tokens))).strip()
+
+
+def _written(token: Token) -> str:
+    word = spelling(token)
+    if word is None or (token.base == word and token.pos not in _NOUNS):
         return token.surface
-    if token.surface == token.base:
-        return token.lemma
-    ending = max(
-        size
-        for size in range(len(token.base) + 1)
-        if token.lemma.endswith(token.base[len(token.base) - size :])
-    )
-    stem = token.base[: len(token.base) - ending]
-    if ending and token.surface.startswith(stem):
-        return token.lemma[:-ending] + token.surface[len(stem) :]
-    return token.lemma
+    if token.pos in _NOUNS:
+        return familiar(word)
+    # The inflected ending goes onto the lemma's stem: ね(る) and 寝(る).
+    shared = max(size for size in range(len(word) + 1) if token.base.endswith(word[len(word) - size :]))
+    stem = token.base[: len(token.base) - shared]
+    if shared and token.surface.startswith(stem):
+        return word[:-shared] + token.surface[len(stem) :]
+    return word
+
+
+@functools.cache
+def _glosses() -> dict[str, str]:
+    lines = (resources.files("engines.text") / "glosses.txt").read_text("utf-8").splitlines()
+    entries = (entry.split("=") for line in lines if not line.startswith("#") for entry in line.split())
+    return {word: gloss.replace("_", " ") for words, gloss in entries for word in words.split(",")}
+
+
+@functools.cache
+def _glossed() -> dict[str, list[str]]:
+    glossed = defaultdict(list)
+    for word, gloss in _glosses().items():
+        glossed[gloss].append(word)
+    return dict(glossed)

@@ -14,6 +14,11 @@ from engines.text.wordlists import ENGLISH_ADJECTIVES, ENGLISH_VERBS, FUNCTION_W
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:'[^\W_]+)*|\n|\S")
 _ADJECTIVE_ENDINGS = ("ful", "less", "ous", "able", "ible", "ical", "ive")
 _POETIC = {"o'er": "over", "e'er": "ever", "ne'er": "never", "e'en": "even"}
+# Where simplemma gives an obsolete word, or takes a common word for a form of a rarer one.
+_LEMMAS = {"gone": "go", "bade": "bid", "swore": "swear", "worse": "bad", "quoth": "say", "lying": "lie"}
+_LEMMAS |= {
+    word: word for word in "bare wan span spade bloke laden elder unseen untold unbroken unspoken".split()
+}
 
 
 def _english_pos(surface: str, word: str, lemma: str) -> Pos:
@@ -67,7 +72,7 @@ def _token(surface: str, lang: str) -> Token:
         pos = _german_pos(base)
     else:
         word = re.sub("'d$", "ed", lowered.removesuffix("'s"))
-        base = simplemma.lemmatize(word, lang).lower()
+        base = _LEMMAS.get(word) or simplemma.lemmatize(word, lang).lower()
         pos = _english_pos(surface, word, base)
         base = base.capitalize() if pos is Pos.PROPER else base
     return Token(surface, base.lower(), base, lowered, base.lower(), pos, pos.value)

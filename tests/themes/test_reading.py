@@ -1,6 +1,7 @@
 import pytest
 
-from bot.library.encoder import DEFAULT_ENCODER, load_encoder
+from bot.core.settings import DEFAULT_ENCODER
+from bot.library.encoder import load_encoder
 from engines.text.analyser import analyse
 from engines.themes import clear_themes, embed_themes, score_themes
 

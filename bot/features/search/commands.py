@@ -1,5 +1,27 @@
 """Songs by meaning, and any work by a remembered line."""
 
-from bot.core.command import Command
+from dataclasses import replace
 
-COMMANDS: tuple[Command, ...] = ()
+from bot.core.command import Arg, ArgKind, Command
+from bot.core.filters import ABOUT, EXCLUDE, LANG
+from bot.features.search.lines import line_search
+from bot.features.search.songs import similar_songs, song_search
+
+COMMANDS = (
+    Command(
+        "song_search",
+        song_search,
+        (replace(ABOUT, required=True), EXCLUDE, LANG),
+        listing=True,
+        featured=True,
+    ),
+    Command(
+        "similar_songs",
+        similar_songs,
+        (Arg("song", ArgKind.SONG), Arg("text", ArgKind.TEXT), ABOUT, EXCLUDE, LANG),
+        one_of=("song", "text"),
+        listing=True,
+        more_like=("song", "line"),
+    ),
+    Command("line_search", line_search, (Arg("text", ArgKind.TEXT, required=True),), listing=True),
+)

@@ -1,0 +1,99 @@
+"""The work that a remembered line comes from."""
+
+import re
+
+import numpy as np
+
+from bot.core.excerpts import clipped
+from bot.core.reply import Button, Item, ItemKind, Line, Reply
+from bot.features.search.songs import SHOWN, song_items
+from bot.library import lines
+from bot.library import search as search_model
+from bot.quoting import quotation
+from bot.searching import search
+from bot.turn import Turn
+from engines.search import LineMatch, Passage, find_line
+from engines.search.lines import LONGEST_LINE
+from engines.text.script import has_japanese
+from storage.rows import Work, WorkKind
+
+_ITEM_KINDS: dict[WorkKind, ItemKind] = {"songs": "song", "novels": "novel", "books": "book"}
+_FORGOTTEN = re.compile(
+    r"(?:something|blah)(?: (?:something|blah))+|なんとか(?:かんとか)?|なんちゃら|ほにゃらら"
+)
+_LONGEST_ECHO = 60
+_BEHIND_THE_BEST = 0.08  # of similarity; a worse match than this is another line
+_NEAREST = 3  # songs offered where no line is alike
+
+
+def line_search(turn: Turn, text: str) -> Reply:
+    line = _FORGOTTEN.sub(" ", text[:LONGEST_LINE])
+    title = turn.say("search.line", line=clipped(" ".join(text[:LONGEST_LINE].split()), _LONGEST_ECHO))
+    found = [(match, work) for match, work in _matches(turn, line) if match.is_plausible]
+    if not found:
+        return _nearest_in_meaning(turn, title, line)
+    best = found[0][0]
+    page = turn.page([one for one in found if one[0].similarity >= best.similarity - _BEHIND_THE_BEST], SHOWN)
+    first = page.entries[0][1]
+    buttons = list(page.buttons)
+    if (alike := f"similar_{first.kind}") in turn.commands:
+        label = turn.say("search.buttons.like", title=clipped(first.title, 20))
+        buttons.append(Button(label, alike, {_ITEM_KINDS[first.kind]: first.id}))
+    return Reply(
+        title,
+        () if best.is_sure else (Line(turn.say("search.line_unsure")),),
+        tuple(_item(turn, match, work) for match, work in page.entries),
+        start=page.start,
+        buttons=tuple(buttons),
+        resolved={"match": "good" if best.is_sure else "weak"},
+    )
+
+
+def _matches(turn: Turn, line: str) -> list[tuple[LineMatch, Work]]:
+    """The most similar first; of equals a song, since novels quote songs."""
+    works: dict[int, Work] = {}
+    matches = []
+    for kind in search_model.KINDS:
+
+        def text_of(number: int, kind: WorkKind = kind) -> str | None:
+            if number not in works and turn.alive(lines.ENGINE, kind, np.array([number]))[0]:
+                works.update(turn.library.catalogue.works_by_id([number]))
+            return works[number].text if number in works else None
+
+        for lang, index in turn.model(lines.ENGINE).shelves.get(kind, {}).items():
+            if lang == "ja" or not has_japanese(line):
+                matches += find_line(index, line, text_of)
+    return [
+        (match, works[match.id]) for match in sorted(matches, key=lambda match: -round(match.similarity, 2))
+    ]
+
+
+def _item(turn: Turn, match: LineMatch, work: Work) -> Item:
+    kind = _ITEM_KINDS[work.kind]
+    command, argument = ("lyrics", "song") if kind == "song" else ("work", "work")
+    return Item(
+        kind,
+        work.public_id,
+        work.title,
+        why="\n".join(
+            filter(None, [quotation(turn, work, Passage(match.text, match.line, 0.0)), work.credit])
+        ),
+        detail=" · ".join(filter(None, [work.creator, turn.say(f"search.kinds.{kind}")])),
+        score=round(match.similarity, 3),
+        work=work.id,
+        button=Button(work.title, command, {argument: work.id}) if command in turn.commands else None,
+    )
+
+
+def _nearest_in_meaning(turn: Turn, title: str, line: str) -> Reply:
+    """A line may be remembered by its sense alone."""
+    items: tuple[Item, ...] = ()
+    if (
+        (model := turn.model_or_none(search_model.ENGINE))
+        and "songs" in model.shelves
+        and turn.library.count("songs")
+    ):
+        found = search(turn, "songs", line)
+        items = song_items(turn, found, found.top(_NEAREST)) if found.verdict == "good" else ()
+    said = Line(turn.say("search.no_line_but" if items else "search.no_line"))
+    return Reply(title, (said,), items, status="not_found", resolved={"match": "none"})

@@ -1,0 +1,103 @@
+"""Songs for a description, and songs like a song."""
+
+from collections.abc import Sequence
+
+from bot.core.excerpts import clipped
+from bot.core.reply import Button, Item, Known, Line, Reply
+from bot.library.search import ENGINE
+from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search, status
+from bot.turn import Turn
+from storage.rows import Work
+
+SHOWN = 5
+_LONGEST_ECHO = 60  # characters of a description that the title repeats
+_MOST_ITEM_BUTTONS = 15  # a long page keeps room for the reply's own
+_SPARE_PASSAGES = 3  # tried where a channel has seen its share of a song
+
+
+def song_search(turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None) -> Reply:
+    found = search(turn, "songs", about, exclude=exclude, lang=lang)
+    return _reply(turn, found, turn.say("search.songs_about", about=_echo(about)))
+
+
+def similar_songs(
+    turn: Turn,
+    song: Work | None = None,
+    text: str = "",
+    about: str | None = None,
+    exclude: Sequence[str] = (),
+    lang: str | None = None,
+) -> Reply:
+    found = search(turn, "songs", about, song or text, exclude, lang)
+    title = (
+        turn.say("search.songs_like", song=credited(turn, song))
+        if song
+        else turn.say("search.songs_like_text")
+    )
+    if about:
+        title = turn.say("search.steered", title=title, about=_echo(about))
+    return _reply(turn, found, title, shows_words=True)
+
+
+def credited(turn: Turn, work: Work) -> str:
+    return turn.say(
+        "search.credit" if work.creator else "search.title", title=work.title, creator=work.creator
+    )
+
+
+def song_items(turn: Turn, found: Found, hits: Sequence[Hit], shows_words: bool = False) -> tuple[Item, ...]:
+    works = turn.library.catalogue.works_by_id(hit.id for hit in hits)
+    items = []
+    for hit in hits:
+        if (song := works.get(hit.id)) is None:
+            continue
+        quotations = (quotation(turn, song, passage) for passage in found.passages(song, _SPARE_PASSAGES))
+        why = [next(filter(None, quotations), "")]
+        if (shows_words or not why[0]) and (words := found.shared_words(song)):
+            why.append(turn.say("search.shared" if shows_words else "search.words", words=turn.listed(words)))
+        detail = [song.creator, str(song.year or "")]
+        if hit.closeness < GOOD and found.verdict == "good":
+            detail.append(turn.say("search.looser"))
+        reads = Button(song.title, "lyrics", {"song": song.id}) if len(items) < _MOST_ITEM_BUTTONS else None
+        items.append(
+            Item(
+                "song",
+                song.public_id,
+                song.title,
+                why="\n".join(filter(None, [*why, song.credit])),
+                detail=" · ".join(filter(None, detail)),
+                score=round(hit.closeness, 3),
+                work=song.id,
+                button=reads,
+            )
+        )
+    return tuple(items)
+
+
+def _reply(turn: Turn, found: Found, title: str, shows_words: bool = False) -> Reply:
+    page = turn.page(found.top(turn.wanted(SHOWN)), SHOWN)
+    items = song_items(turn, found, page.entries, shows_words)
+    buttons = list(page.buttons)
+    if items and found.verdict != "none":
+        label = turn.say("search.buttons.like", title=clipped(items[0].label, 20))
+        buttons.append(Button(label, "similar_songs", {"song": items[0].work}))
+    for other in sorted(turn.model(ENGINE).shelves["songs"].keys() & {"ja", "en"} - {found.lang}):
+        buttons.append(turn.again(turn.say(f"search.buttons.in_{other}"), lang=Known(other)))
+    if found.verdict == "none":
+        buttons.append(Button(turn.say("search.buttons.topics"), "topics"))
+    lines = caveat(turn, found)
+    if found.verdict != "good" and (found.closeness[found.excluded] >= GOOD).any():
+        lines += (Line(turn.say("search.excluded")),)
+    return Reply(
+        title,
+        lines,
+        items,
+        start=page.start,
+        buttons=tuple(buttons),
+        status=status(found),
+        resolved=resolved(found),
+    )
+
+
+def _echo(about: str) -> str:
+    return clipped(" ".join(about.split()), _LONGEST_ECHO)

@@ -1,0 +1,248 @@
+"""The one search, as every feature uses it: what was found, why, and how well."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bot.core.errors import Unanswerable
+from bot.core.reply import Line, Status
+from bot.library.search import ENGINE, document_of
+from bot.quoting import quotation
+from bot.turn import Turn
+from engines import search as engine
+from engines.search import GOOD, WEAK, Description, Document, Index, Passage, Ranking
+from engines.search.fitting import author_code, edition_of
+from engines.search.model import Encode, Floats
+from engines.text.script import detect_language
+from storage.rows import Work, WorkKind
+
+__all__ = [
+    "GOOD",
+    "WEAK",
+    "Found",
+    "Hit",
+    "Passage",
+    "caveat",
+    "mentioning",
+    "quotation",
+    "resolved",
+    "search",
+    "status",
+]
+
+Mask = NDArray[np.bool_]
+Verdict = Literal["good", "weak", "none"]
+
+_NEAREST = 5  # works shown where nothing is close
+
+
+class Hit(NamedTuple):
+    id: int
+    score: float
+    closeness: float
+
+
+@dataclass(frozen=True)
+class Found:
+    """Every work of a kind and language. The arrays are aligned with `ids`, which are not sorted."""
+
+    ids: NDArray[np.int64]
+    scores: Floats  # 0 for an average work, 3 or more for a strong match
+    closeness: Floats  # from 0 to 1: see GOOD and WEAK
+    allowed: Mask
+    excluded: Mask  # by the member's `exclude`
+    authors: NDArray[np.int64]
+    rankings: tuple[tuple[Index, Ranking], ...] = field(repr=False)  # one for each language
+    description: Description | None = field(repr=False)
+
+    @property
+    def lang(self) -> str:
+        return self.rankings[0][0].lang
+
+    @property
+    def vector(self) -> Floats | None:
+        """The encoder's, of the description."""
+        return self.description.vector if self.description else None
+
+    @cached_property
+    def expansion(self) -> dict[str, float]:
+        """The lemmas that stand for what was asked, with weights up to 1."""
+        weights: defaultdict[str, float] = defaultdict(float)
+        for index, ranking in self.rankings:
+            for words, strengths in ranking.cues:
+                for word, strength in zip(words.tolist(), strengths.tolist(), strict=True):
+                    lemma = index.vocabulary.words[word]
+                    weights[lemma] = max(weights[lemma], strength)
+        best = max(weights.values(), default=0.0)
+        return {lemma: weight / best for lemma, weight in weights.items() if weight > 0}
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        best = self.closeness[self.allowed].max(initial=0)
+        return "good" if best >= GOOD else "weak" if best >= WEAK else "none"
+
+    def where(self, mask: Mask) -> Found:
+        return replace(self, allowed=self.allowed & mask)
+
+    def among(self, ids: ArrayLike) -> Found:
+        return self.where(np.isin(self.ids, ids))
+
+    def plus(self, prior: NDArray[Any] | float) -> Found:
+        return replace(self, scores=(self.scores + prior).astype(np.float32))
+
+    def top(self, count: int, per_author: int = 2) -> list[Hit]:
+        """The best that are allowed and at least weakly close; where none is, the nearest few."""
+        shown = self.allowed & (self.closeness >= WEAK)
+        if not shown.any():
+            shown, count = self.allowed & (self.scores > 0), min(count, _NEAREST)
+        editions = np.concatenate([index.editions for index, _ in self.rankings])
+        rows = engine.diversify(
+            np.where(shown, self.scores, -np.inf), self.authors, count, per_author, editions
+        )
+        return [Hit(int(self.ids[row]), float(self.scores[row]), float(self.closeness[row])) for row in rows]
+
+    def passages(self, work: Work, count: int) -> list[Passage]:
+        """The sentences, or whole thoughts of verse, that bear most on what was asked."""
+        index, ranking = self._ranking_of(work)
+        return engine.best_passages(index, ranking, work.body, work.kind == "songs", count)
+
+    def passage(self, work: Work) -> Passage:
+        return next(iter(self.passages(work, 1)), Passage("", 0, 0.0))
+
+    def shared_words(self, work: Work) -> list[str]:
+        index, ranking = self._ranking_of(work)
+        rows = np.flatnonzero(index.ids == work.id)
+        return engine.shared_words(index, ranking, int(rows[0])) if len(rows) else []
+
+    def _ranking_of(self, work: Work) -> tuple[Index, Ranking]:
+        return next((pair for pair in self.rankings if pair[0].lang == work.lang), self.rankings[0])
+
+
+def search(
+    turn: Turn,
+    kind: WorkKind,
+    about: str | None = None,
+    like: Work | str | None = None,
+    exclude: Iterable[str] = (),
+    lang: str | None = None,
+    author: str | None = None,
+) -> Found:
+    """Scores the works for a description, an example, or an example steered by a description.
+
+    With neither, every work is as good as any other. `lang` is by default the example's or the member's,
+    or any where there is no such work in it.
+    """
+    shelves, encode = _shelves(turn, kind), _encode(turn)
+    description = engine.read_query(about, encode) if about else None
+    example, example_lang = _example(like)
+    theirs = {code: _by(turn, kind, index, author) for code, index in shelves.items()}
+    usual = example_lang if isinstance(like, Work) else turn.lang
+    indexes = _in_language(
+        turn, kind, {code: shelves[code] for code in shelves if theirs[code].any()}, lang, usual
+    )
+    rankings = tuple((index, _rank(index, description, example, example_lang, encode)) for index in indexes)
+    ids = np.concatenate([index.ids for index in indexes])
+    terms = list(exclude or ())
+    excluded = np.concatenate([engine.mentions(index, terms, encode) for index in indexes])
+    allowed = (
+        turn.alive(ENGINE, kind, ids) & ~excluded & np.concatenate([theirs[one.lang] for one in indexes])
+    )
+    if isinstance(like, Work):
+        editions = np.concatenate([index.editions for index in indexes])
+        allowed &= (ids != like.id) & (editions != edition_of(document_of(like)))
+    return Found(
+        ids,
+        np.concatenate([ranking.scores for _, ranking in rankings]),
+        np.concatenate([ranking.closeness for _, ranking in rankings]),
+        allowed,
+        excluded,
+        np.concatenate([index.authors for index in indexes]),
+        rankings,
+        description,
+    )
+
+
+def mentioning(turn: Turn, kind: WorkKind, terms: Sequence[str], lang: str) -> NDArray[np.int64]:
+    """The works that `exclude` would remove."""
+    index = _shelves(turn, kind).get(lang)
+    return index.ids[engine.mentions(index, terms, _encode(turn))] if index else np.zeros(0, np.int64)
+
+
+def caveat(turn: Turn, found: Found) -> tuple[Line, ...]:
+    """Says so where the best match is weak, or is no match."""
+    if found.verdict == "good":
+        return ()
+    return (Line(turn.say(f"search.{found.verdict}" if found.top(1) else "search.nothing")),)
+
+
+def status(found: Found) -> Status:
+    return "not_found" if found.verdict == "none" else "ok"
+
+
+def resolved(found: Found) -> dict[str, str]:
+    """What the log may keep of a search: how well it matched, and its theme in the lexicon."""
+    theme = found.rankings[0][1].theme
+    return {"match": found.verdict} | ({"theme": theme.id} if theme else {})
+
+
+def _shelves(turn: Turn, kind: WorkKind) -> dict[str, Index]:
+    if not turn.library.count(kind):
+        raise Unanswerable("unavailable", f"unavailable.no_{kind}")
+    if not (shelves := turn.model(ENGINE).shelves.get(kind)):
+        raise Unanswerable("unavailable", "unavailable.untrained", engine=ENGINE.name)
+    return shelves
+
+
+def _encode(turn: Turn) -> Encode | None:
+    encoder = turn.library.encoder
+    return encoder.encode if encoder and turn.models.load(ENGINE).manifest.encoder else None
+
+
+def _example(like: Work | str | None) -> tuple[Document | None, str]:
+    if isinstance(like, Work):
+        return document_of(like), like.lang
+    return (Document(0, "", like), detect_language(like)) if like else (None, "")
+
+
+def _by(turn: Turn, kind: WorkKind, index: Index, author: str | None) -> Mask:
+    """The rows that the author wrote, alone or with others."""
+    if not author:
+        return np.ones(len(index), bool)
+
+    def credits() -> dict[int, list[int]]:
+        works = defaultdict(list)
+        for work, name in turn.library.catalogue.detail(kind, "featured" if kind == "songs" else "authors"):
+            works[author_code(name)].append(work)
+        return dict(works)
+
+    code = author_code(author)
+    shared = turn.library.derived(("credits", kind), [kind], credits).get(code, [])
+    return np.asarray((index.authors == code) | np.isin(index.ids, shared))
+
+
+def _in_language(
+    turn: Turn, kind: WorkKind, shelves: dict[str, Index], asked: str | None, usual: str
+) -> list[Index]:
+    if (wanted := asked or usual) in shelves:
+        return [shelves[wanted]]
+    every = _shelves(turn, kind)
+    if asked and asked not in every:
+        raise Unanswerable("not_found", f"search.no_{kind}_in", language=turn.say(f"choices.{asked}"))
+    return [every[asked]] if asked else list((shelves or every).values())
+
+
+def _rank(
+    index: Index, description: Description | None, example: Document | None, lang: str, encode: Encode | None
+) -> Ranking:
+    described = engine.by_description(index, description) if description else None
+    alike = engine.by_example(index, example, lang, encode) if example else None
+    if alike and described:
+        return engine.steered(alike, described)
+    return alike or described or Ranking(np.zeros(len(index), np.float32), np.ones(len(index), np.float32))

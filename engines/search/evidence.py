@@ -1,0 +1,148 @@
+"""The lines or the sentence of a work that show why it was found."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.search.model import Floats, Index
+from engines.search.query import Ranking
+from engines.search.reading import numbered
+from engines.text.analyser import analyse
+from engines.text.kana import respell
+from engines.text.script import fold_kana
+from engines.text.tokens import Corpus
+from engines.text.verse import SURE, read_verse
+from engines.vectors import top_k
+
+_LONGEST_VERSE = 4_000  # characters searched
+_LONGEST_PROSE = 60_000
+_SHORTLIST = 10  # sentences that are analysed
+_WEAKEST_CUE = 0.15  # of its concept's best word
+_NEARNESS_WEIGHT = 2.0  # of a word's squared cosine to the query, beside the idf of a word that was asked for
+_BROKEN_SHARE = 0.45  # of its score, that a line which is no whole thought keeps
+_SENTENCE_LENGTHS = {
+    "ja": (4, 16, 60, 160),
+    "en": (10, 40, 150, 400),
+}  # too short, apt from, apt to, too long
+_TITLE = r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])"
+_SENTENCE_END = {
+    "ja": re.compile(r"[。！？!?]+[」』）]*(?![とっ])|\n"),
+    "en": re.compile(rf"{_TITLE}[.!?]+[\"”’']*(?=\s+[^a-z\s])|\n\s*?\n"),
+}
+
+
+class Passage(NamedTuple):
+    text: str  # lines of verse keep their breaks
+    line: int  # where it starts, from 0
+    score: float  # 0 where nothing in it bears on the query
+
+
+def best_passages(index: Index, ranking: Ranking, text: str, is_verse: bool, count: int = 1) -> list[Passage]:
+    """Up to `count` sentences, or whole thoughts of one to three lines, best first and not overlapping."""
+    if is_verse:
+        return _best_verse(index, ranking, text[:_LONGEST_VERSE], count)
+    return _best_prose(index, ranking, text[:_LONGEST_PROSE], count)
+
+
+def shared_words(index: Index, ranking: Ranking, row: int, count: int = 4) -> list[str]:
+    """Words of the work in that row which were asked for, the most telling first."""
+    postings, best = index.postings, {}
+    for words, weights in ranking.cues:
+        for place in np.argsort(-weights, kind="stable").tolist():
+            rows = postings.rows[postings.starts[words[place]] : postings.starts[words[place] + 1]]
+            if weights[place] < _WEAKEST_CUE * weights.max():
+                break
+            if rows[min(np.searchsorted(rows, np.int32(row)), len(rows) - 1)] == row:
+                best[index.spelt(words[place])] = weights[place]
+                break
+    return sorted(best, key=lambda word: -best[word])[:count]
+
+
+def _best_verse(index: Index, ranking: Ranking, text: str, count: int) -> list[Passage]:
+    lines = text.split("\n")
+    corpus = _corpus([respell(text)], index.lang)
+    verse, by_line = read_verse(corpus, index.lang), _cue_strengths(index, ranking, corpus.by_line()[0])
+    starts = np.flatnonzero(verse.widths)
+    thoughts = np.array([by_line[start : start + verse.spans[start]].max(axis=0) for start in starts])
+    if not len(starts):
+        return []
+    scores = _totals(thoughts)
+    merits = (scores + 0.1) * np.interp(verse.wholeness[starts], [0, SURE], [_BROKEN_SHARE, 1])
+    merits *= 0.93 ** verse.spans[starts]  # or the longest would always win
+    passages, taken = [], np.zeros(len(lines) + 1, bool)
+    for place in top_k(merits, len(merits)).tolist():
+        rows = slice(int(starts[place]), int(starts[place]) + int(verse.spans[starts[place]]))
+        if len(passages) < count and not taken[rows].any():
+            taken[rows] = True
+            passages.append(Passage("\n".join(map(str.strip, lines[rows])), rows.start, float(scores[place])))
+    return passages
+
+
+def _best_prose(index: Index, ranking: Ranking, text: str, count: int) -> list[Passage]:
+    lang = index.lang if index.lang == "ja" else "en"
+    ends = np.array([0, *(found.end() for found in _SENTENCE_END[lang].finditer(text)), len(text)])
+    aptness = np.interp(np.diff(ends), _SENTENCE_LENGTHS[lang], [0.1, 1, 1, 0.4])
+    # Analysing a whole story would take longer than the search did.
+    rough = (_sightings(index, ranking, text, ends) + 0.1) * aptness
+    shortlist = np.sort(top_k(rough, max(_SHORTLIST, count)))
+    sentences = [" ".join(text[ends[place] : ends[place + 1]].split()) for place in shortlist]
+    scores = _totals(_cue_strengths(index, ranking, _corpus(list(map(respell, sentences)), index.lang)))
+    return [
+        Passage(sentences[place], text.count("\n", 0, ends[shortlist[place]] + 1), float(scores[place]))
+        for place in top_k((scores + 0.1) * aptness[shortlist], count).tolist()
+        if sentences[place]
+    ]
+
+
+def _sightings(index: Index, ranking: Ranking, text: str, ends: np.ndarray) -> Floats:
+    """For each sentence, roughly how much of what was asked it has, by the stems of the words alone."""
+    folded = fold_kana(text) if index.lang == "ja" else text.lower()
+    seen = np.zeros((len(ranking.cues) + 1, len(ends)), np.float32)
+    for cue, (words, weights) in enumerate(ranking.cues):
+        strong = weights >= _WEAKEST_CUE * weights.max(initial=0)
+        for word, weight in zip(words[strong].tolist(), weights[strong].tolist(), strict=True):
+            for stem in {_stem(index.vocabulary.words[word]), _stem(index.spelt(word))}:
+                places = (
+                    [found.start() for found in re.finditer(re.escape(stem), folded)]
+                    if stem in folded
+                    else []
+                )
+                sentences = np.searchsorted(ends, places, "right") - 1
+                seen[cue, sentences] = np.maximum(seen[cue, sentences], weight)
+    return np.asarray(seen.sum(axis=0)[:-1])
+
+
+def _stem(word: str) -> str:
+    if word.isascii():
+        return word.lower().removesuffix("e").removesuffix("y") if len(word) > 4 else word.lower()
+    return fold_kana(word[:-1] if len(word) > 1 and word[-1] in "いうくぐすつぬぶむる" else word)
+
+
+def _corpus(texts: list[str], lang: str) -> Corpus:
+    types: defaultdict = defaultdict()
+    types.default_factory = types.__len__
+    rows = [np.array([types[token] for token in analyse(text, lang)], np.int32) for text in texts]
+    return Corpus.of_rows(list(types), rows)
+
+
+def _cue_strengths(index: Index, ranking: Ranking, corpus: Corpus) -> Floats:
+    """(texts, cues + 1): each text's best word for each cue, then its nearness to the whole query."""
+    words = numbered(corpus, index.vocabulary)
+    by_type = np.zeros((len(words), len(ranking.cues) + 1), np.float32)
+    for cue, (cue_words, weights) in enumerate(ranking.cues):
+        by_type[:, cue] = ((words[:, None] == cue_words) * weights).max(axis=1, initial=0)
+    strengths = np.maximum.reduceat(by_type[corpus.ids], corpus.offsets[:-1])
+    if index.meaning and ranking.direction is not None:
+        common = (words >= 0) & (words < len(index.meaning.words))
+        nearness = np.zeros(len(words), np.float32)
+        nearness[common] = (index.meaning.words[words[common]] @ ranking.direction).clip(0) ** 2
+        strengths[:, -1] = (
+            _NEARNESS_WEIGHT * np.sqrt(np.add.reduceat(nearness[corpus.ids] ** 2, corpus.offsets[:-1])) * 3
+        )
+    return strengths
+
+
+def _totals(strengths: Floats) -> Floats:
+    return np.asarray(strengths.sum(axis=1))

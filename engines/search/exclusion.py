@@ -1,0 +1,63 @@
+"""Which works have what a member does not want."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.search.description import Description, read_query, synonyms
+from engines.search.model import Encode, Index, Weighted
+from engines.search.query import by_description
+from engines.text.legible import translations
+from engines.text.script import has_japanese
+from engines.themes import find_theme
+
+_SYNONYM = 0.3  # the likeness from which one mention is enough
+_DWELT_ON = 2.5  # mentions of a theme's words, in a work of the mean length
+_CORE_WORDS = 6  # of a theme
+_ABOUT_IT = 2.0  # the score from which a work is about a subject
+_IN_THE_MOOD = 0.8  # the same for a mood, which no one word gives away
+_COMPOUNDED = 4  # letters; a shorter English word turns up inside unrelated ones
+
+
+def mentions(index: Index, terms: Iterable[str], encode: Encode | None = None) -> NDArray[np.bool_]:
+    """For each row, whether the work names any of the terms, in any form or language, or is about it."""
+    found = np.zeros(len(index), bool)
+    for term in terms:
+        description = read_query(term, encode)
+        if description.words:
+            found |= _names(index, description) | _is_about(index, description)
+    return found
+
+
+def _names(index: Index, description: Description) -> NDArray[np.bool_]:
+    """Every word of the term is there, as itself, a synonym or part of a compound."""
+    found = np.ones(len(index), bool)
+    for word, (near, likeness) in zip(description.words, synonyms(index, description), strict=True):
+        words = np.concatenate([near[likeness >= _SYNONYM], _compounds(index, word)])
+        found &= index.postings.total(Weighted(words, np.ones(len(words), np.float32)), len(index)) > 0
+    return found
+
+
+def _compounds(index: Index, word: str) -> NDArray[np.int64]:
+    """山桜 and 桜草 for 桜; werewolf for wolf."""
+    forms = [form for form in {word, *translations(word)} if has_japanese(form) == (index.lang == "ja")]
+    words = index.vocabulary.words
+    if index.lang == "ja":
+        found = [number for form in forms for number, other in enumerate(words) if form in other]
+    else:
+        endings = tuple(form for form in forms if len(form) >= _COMPOUNDED)
+        shortest = min(map(len, endings), default=0) + _COMPOUNDED - 1
+        found = [n for n, other in enumerate(words) if other.endswith(endings) and len(other) >= shortest]
+    return np.array(found, np.int64)
+
+
+def _is_about(index: Index, description: Description) -> NDArray[np.bool_]:
+    ranking = by_description(index, description)
+    theme = find_theme(description.text) or ranking.theme
+    if theme is None or theme.kind == "scenery":
+        return (ranking.scores >= _ABOUT_IT) & (ranking.closeness >= 0.5)
+    core = index.weighted(dict.fromkeys(theme.words.get(index.lang, ())[:_CORE_WORDS], 1.0))
+    dwelt_on = index.postings.total(core, len(index)) >= _DWELT_ON
+    least = _IN_THE_MOOD if theme.kind == "mood" else _ABOUT_IT
+    return (ranking.scores >= least) | (dwelt_on & (ranking.scores >= least / 2))

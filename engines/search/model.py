@@ -1,0 +1,154 @@
+"""The index of one kind of work in one language."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.text.tokens import Corpus
+from engines.text.vocabulary import Vocabulary
+from engines.vectors import unit
+
+Floats = NDArray[np.float32]
+Numbers = NDArray[np.integer[Any]]
+Encode = Callable[[Sequence[str]], Floats]
+Analyse = Callable[[Sequence[str], str], Corpus]
+
+GONE = -1  # in place of the id of a row that a later one has replaced
+
+_LARGEST_BYTE = 127
+_ROWS_AT_ONCE = 1024  # as many as stay in the processor's cache once they are floats
+_COUNT_STEPS = 16
+_COUNTS = ((np.arange(256) / _COUNT_STEPS) ** 2).astype(np.float32)
+
+
+class Document(NamedTuple):
+    id: int
+    title: str
+    text: str
+    author: str = ""
+    summary: str = ""
+    tags: tuple[str, ...] = ()
+
+
+class Weighted(NamedTuple):
+    """Words of the vocabulary, and how much each counts."""
+
+    words: Numbers
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Postings:
+    """Word `i` is in `rows[starts[i]:starts[i + 1]]`, with its count as if each work had the mean length."""
+
+    starts: NDArray[np.int64]
+    rows: NDArray[np.int32]
+    counts: NDArray[np.uint8]
+
+    @staticmethod
+    def packed(counts: Floats) -> NDArray[np.uint8]:
+        return np.asarray((np.sqrt(counts) * _COUNT_STEPS).round().clip(1, 255), np.uint8)
+
+    def frequencies(self, words: Numbers) -> NDArray[np.int64]:
+        return self.starts[words + 1] - self.starts[words]
+
+    def total(self, weighted: Weighted, size: int, saturation: float | None = None) -> Floats:
+        """For each of `size` works, the weighted sum of the words' counts, each saturated if need be."""
+        if not len(weighted.words):
+            return np.zeros(size, np.float32)
+        values = _COUNTS if saturation is None else _COUNTS / (_COUNTS + saturation)
+        runs = [slice(self.starts[word], self.starts[word + 1]) for word in weighted.words.tolist()]
+        scaled = [(values * w).take(self.counts[run]) for run, w in zip(runs, weighted.weights, strict=True)]
+        rows = np.concatenate([self.rows[run] for run in runs], dtype=np.intp)
+        return np.bincount(rows, np.concatenate(scaled, dtype=np.float64), size).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Directions:
+    """Unit vectors, in a byte a number."""
+
+    rows: NDArray[np.int8]
+    scales: Floats
+
+    @classmethod
+    def of(cls, vectors: Floats) -> "Directions":
+        vectors = unit(vectors)
+        scales = np.abs(vectors).max(axis=1, initial=1e-9) / _LARGEST_BYTE
+        return cls((vectors / scales[:, None]).round().astype(np.int8), scales.astype(np.float32))
+
+    def plus(self, vectors: Floats) -> "Directions":
+        more = Directions.of(vectors)
+        return Directions(np.concatenate([self.rows, more.rows]), np.concatenate([self.scales, more.scales]))
+
+    def at(self, rows: int | Numbers) -> Floats:
+        return np.asarray(self.rows[rows] * self.scales[rows][..., None], np.float32)
+
+    def cosines(self, vector: Floats) -> Floats:
+        direction, products = unit(vector).astype(np.float32), np.empty(len(self.rows), np.float32)
+        for start in range(0, len(products), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            products[rows] = self.rows[rows].astype(np.float32) @ direction
+        return products * self.scales
+
+
+@dataclass(frozen=True)
+class Topics:
+    """Latent semantic analysis: which words go together in these works."""
+
+    words: NDArray[np.float16]  # (common words, dimensions)
+    centre: Floats  # of the works
+    works: Directions
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """The encoder's vectors, centred, reduced and partly whitened."""
+
+    centre: Floats  # of the words, as the encoder gives them
+    projection: Floats  # (the encoder's dimensions, dimensions)
+    words: Floats  # (common words, dimensions), unit rows
+    part_centres: Floats  # (3, dimensions): of the works' words, passages and labels
+    works: Directions
+    themes: Floats  # (THEMES, the encoder's dimensions)
+    allowance: int  # the tokens of each work that were encoded
+
+    def place(self, vectors: Floats) -> Floats:
+        return unit((vectors - self.centre) @ self.projection)
+
+
+@dataclass(frozen=True)
+class Index:
+    """Row `i` of every array of works is the work `ids[i]`."""
+
+    lang: str
+    ids: NDArray[np.int64]
+    authors: NDArray[np.int64]  # equal for one author; 0 for none
+    editions: NDArray[np.int64]  # equal for one title by one author, with one opening
+    vocabulary: Vocabulary  # the common words first
+    spellings: list[str]  # how the works mostly write each common word
+    is_name: NDArray[np.bool_]
+    idf: Floats
+    mean_length: float
+    postings: Postings
+    topics: Topics
+    meaning: Meaning | None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def spelt(self, word: int) -> str:
+        return self.spellings[word] if word < len(self.spellings) else self.vocabulary.words[word]
+
+    def weighted(self, weights: dict[str, float]) -> Weighted:
+        """Those of the words that it has."""
+        numbers = self.vocabulary.numbers
+        known = {numbers[word]: weight for word, weight in weights.items() if word in numbers}
+        return Weighted(np.array(list(known), np.int64), np.array(list(known.values()), np.float32))
+
+    def topic_of(self, weighted: Weighted) -> Floats:
+        common = weighted.words < len(self.topics.words)
+        words = weighted.words[common]
+        return unit((weighted.weights[common] * self.idf[words]) @ self.topics.words[words])
