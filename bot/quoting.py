@@ -41,14 +41,23 @@ def quotation(turn: Turn, work: Work, passage: Passage) -> str:
 
 def excerpt(turn: Turn, work: Work, text: str) -> str:
     """`quotation` without the marks."""
-    lang, request = "ja" if work.lang == "ja" else "en", turn.request
+    request = turn.request
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     if work.kind != "songs":
-        return clipped(" ".join(lines), _LONGEST[lang])
-    allowance = max(_ALWAYS_ALLOWED[lang], int(len(work.text) * _MOST_SHARE))
-    words = clipped(_LINE_BREAK.join(lines), min(_LONGEST[lang], allowance))
+        return clipped(" ".join(lines), longest_excerpt(work))
+    words = clipped(_LINE_BREAK.join(lines), longest_excerpt(work))
     if request.private or not words:
         return words
     quoted = turn.library.derived("quoted", (), _Quoted)
     key = (request.platform, request.workspace, request.channel, work.id)
-    return words if quoted.admit(key, words.split(_LINE_BREAK), allowance) else ""
+    return words if quoted.admit(key, words.split(_LINE_BREAK), _allowance(work)) else ""
+
+
+def longest_excerpt(work: Work) -> int:
+    """The characters beyond which an excerpt is cut."""
+    longest = _LONGEST.get(work.lang, _LONGEST["en"])
+    return min(longest, _allowance(work)) if work.kind == "songs" else longest
+
+
+def _allowance(song: Work) -> int:
+    return max(_ALWAYS_ALLOWED.get(song.lang, _ALWAYS_ALLOWED["en"]), int(len(song.text) * _MOST_SHARE))

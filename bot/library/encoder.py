@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import os
 import tempfile
 from pathlib import Path
 
@@ -43,9 +44,13 @@ def _converted_folder(name: str) -> Path:
 
     source = Path(name).expanduser()
     weights = source / "model.safetensors"
-    identity = f"{source.resolve()} {weights.stat().st_mtime_ns}" if weights.is_file() else name
+    identity = f"{source.resolve()} {weights.stat().st_mtime_ns}" if _exists(weights) else name
     digest = hashlib.sha256(f"{_LAYOUT} {identity}".encode()).hexdigest()[:12]
     return Path(HF_ASSETS_CACHE) / "meguri" / f"{source.name}-{digest}"
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 - Path.exists raises in a working folder that cannot be read
 
 
 def _prepare(name: str, folder: Path) -> None:
@@ -67,7 +72,7 @@ def _prepare(name: str, folder: Path) -> None:
 def _source(name: str) -> Path:
     from huggingface_hub import snapshot_download
 
-    if (folder := Path(name).expanduser()).is_dir():
+    if _exists(folder := Path(name).expanduser()):
         return folder
     try:
         return Path(snapshot_download(name, allow_patterns=list(SOURCE_FILES)))
