@@ -1,8 +1,8 @@
 """Worker threads for the event loop, which take the cheapest job first.
 
-An executor has one queue in order of arrival and wakes the loop for every result, and its threads trade the
-interpreter's lock at a cost greater than a quick answer's. Here quick jobs follow each other on one thread,
-another steps in only when a job turns out slow, and results are handed over in batches while jobs are queued.
+An executor has one queue in order of arrival, and its threads and the loop trade the interpreter's lock at every
+database or socket call, which costs more than a quick answer does. Here quick jobs run in batches on one thread
+while the loop stands aside, and another thread steps in only when a job turns out slow.
 """
 
 import asyncio
@@ -17,8 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 T = TypeVar("T")
 
 HEAVY_SECONDS = 0.25  # jobs that are expected to cost more get half of the threads at most
-_ALONE_SECONDS = 0.005  # how long a job runs before another may start beside it
-_BATCH_SECONDS = 0.004  # the longest that a result waits for others
+_SLICE_SECONDS = 0.005  # a job that runs longer is slow, and nothing else waits for it
 _CLOSING_SECONDS = 2.0  # nobody is left to read what a job finishes after `close`
 _CROWD = 20
 _LONGEST_HOLD = 1.0  # for each job, so that a platform that hangs cannot stop the other
@@ -63,64 +62,99 @@ class Workers:
     def __init__(self, name: str, threads: int, right_of_way: RightOfWay) -> None:
         self._right_of_way = right_of_way
         self._numbers = itertools.count()
-        self._changed = threading.Condition(threading.Lock())
+        self._results: deque[tuple[asyncio.Future[Any], Callable[[Any], None], Any]] = deque()
+        self._next_look: asyncio.Handle | None = None
+        self._batch_done = threading.Event()  # clear while the loop stands aside
+        self._batch_done.set()
+        self._closed = False
+
+        self._lock = threading.Lock()  # guards what follows
         self._light: list[_Job] = []
         self._heavy: list[_Job] = []
         self._room_for_heavy = max(1, threads // 2)
-        self._latest: int | None = None  # the job that started last, while it runs
-        self._alone_until = 0.0
-        self._watchers = 0  # threads that will look again by then
-        self._closed = False
-        self._results: deque[tuple[asyncio.Future[Any], Callable[[Any], None], Any]] = deque()
-        self._batch_is_open = False
-        self._threads = [threading.Thread(target=self._work, name=name, daemon=True) for _ in range(threads)]
+        # The thread that rested last is woken first: its database connections have warm caches.
+        self._idle = [threading.Semaphore(0) for _ in range(threads)]
+        self._bells = self._idle.copy()
+        self._leader: threading.Semaphore | None = None  # of the thread that began a job last
+        self._slice_ends = 0.0
+
+        self._threads = [
+            threading.Thread(target=self._work, args=(bell,), name=name, daemon=True) for bell in self._bells
+        ]
         for thread in self._threads:
             thread.start()
 
     def run(self, work: Callable[[], T], cost: float = 0.0) -> asyncio.Future[T]:
         """`cost` is in seconds. Work that is cancelled before its turn is never started."""
-        future = asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        future = loop.create_future()
         job = _Job(time.monotonic() + cost, next(self._numbers), cost > HEAVY_SECONDS, work, future)
-        with self._changed:
+        with self._lock:
             heapq.heappush(self._heavy if job.is_heavy else self._light, job)
-            if self._latest is None or not self._watchers:
-                self._changed.notify()
+        if self._next_look is None or isinstance(self._next_look, asyncio.TimerHandle):
+            self._look_again(loop.call_soon(self._look))
         return future
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify_all()
+        self._closed = True
+        self._look_again(None)
+        for bell in self._bells:
+            bell.release()
         deadline = time.monotonic() + _CLOSING_SECONDS
         for thread in self._threads:
             thread.join(deadline - time.monotonic())
 
-    def _work(self) -> None:
-        while job := self._take():
-            self._do(job)
-            with self._changed:
-                self._room_for_heavy += job.is_heavy
-                if self._latest == job.number:
-                    self._latest = None
-            del job  # or an idle thread would keep the last member's text
+    def _look(self) -> None:
+        """Runs on the loop, after new jobs arrive and then once a slice until all have begun."""
+        with self._lock:
+            is_needed = self._idle and self._next_queue() and time.monotonic() >= self._slice_ends
+            bell = self._lead(self._idle.pop()) if is_needed else None
+        if bell:
+            self._batch_done.clear()
+            bell.release()
+            self._batch_done.wait(_SLICE_SECONDS)
+            self._batch_done.set()
+        is_queued = self._light or self._heavy
+        self._look_again(
+            asyncio.get_running_loop().call_later(_SLICE_SECONDS, self._look) if is_queued else None
+        )
+        self._hand_over()
 
-    def _take(self) -> _Job | None:
-        with self._changed:
-            while not self._closed:
-                if not (queue := self._next_queue()):
-                    self._changed.wait()
-                elif self._latest is not None and (pause := self._alone_until - time.monotonic()) > 0:
-                    self._watchers += 1
-                    self._changed.wait(pause)
-                    self._watchers -= 1
-                else:
-                    job = heapq.heappop(queue)
-                    self._room_for_heavy -= job.is_heavy
-                    self._latest, self._alone_until = job.number, time.monotonic() + _ALONE_SECONDS
-                    if not self._watchers and self._next_queue():
-                        self._changed.notify()
-                    return job
-        return None
+    def _look_again(self, look: asyncio.Handle | None) -> None:
+        if self._next_look:
+            self._next_look.cancel()
+        self._next_look = look
+
+    def _hand_over(self) -> None:
+        while self._results:
+            future, settle, outcome = self._results.popleft()
+            if not future.cancelled():
+                settle(outcome)
+
+    def _work(self, bell: threading.Semaphore) -> None:
+        while bell.acquire() and not self._closed:
+            while job := self._take(bell):
+                self._do(job)
+                with self._lock:
+                    self._room_for_heavy += job.is_heavy
+            self._batch_done.set()
+
+    def _take(self, bell: threading.Semaphore) -> _Job | None:
+        """None sends the thread to rest: nothing is left, or another is getting through it quickly."""
+        with self._lock:
+            may_lead = self._leader is bell or time.monotonic() >= self._slice_ends
+            if may_lead and (queue := self._next_queue()) and not self._closed:
+                self._lead(bell)
+                self._room_for_heavy -= queue is self._heavy
+                return heapq.heappop(queue)
+            if self._leader is bell:
+                self._slice_ends = 0.0
+            self._idle.append(bell)
+            return None
+
+    def _lead(self, bell: threading.Semaphore) -> threading.Semaphore:
+        self._leader, self._slice_ends = bell, time.monotonic() + _SLICE_SECONDS
+        return bell
 
     def _next_queue(self) -> list[_Job]:
         if self._heavy and self._room_for_heavy and (not self._light or self._heavy[0] < self._light[0]):
@@ -135,18 +169,6 @@ class Workers:
                 self._results.append((future, future.set_result, job.work()))
         except Exception as error:
             self._results.append((future, future.set_exception, error))
-        loop = future.get_loop()
-        if self._closed:
-            return
-        if not self._light:
-            loop.call_soon_threadsafe(self._hand_over)
-        elif not self._batch_is_open:
-            self._batch_is_open = True
-            loop.call_soon_threadsafe(loop.call_later, _BATCH_SECONDS, self._hand_over)
-
-    def _hand_over(self) -> None:
-        self._batch_is_open = False
-        while self._results:
-            future, settle, outcome = self._results.popleft()
-            if not future.cancelled():
-                settle(outcome)
+        # Otherwise the loop is about to look anyway.
+        if self._batch_done.is_set() and not self._light and not self._closed:
+            future.get_loop().call_soon_threadsafe(self._hand_over)

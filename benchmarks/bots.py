@@ -1,6 +1,7 @@
 """The bots that benchmarks/platforms.py compares. Each runs as `python -m benchmarks.bots NAME`."""
 
 import asyncio
+import os
 import sys
 from dataclasses import replace
 
@@ -54,6 +55,7 @@ async def discord_echo() -> None:
 
 
 def constant() -> None:
+    os.environ["MEGURI_AUTO_TRAIN"] = "false"
     serve_commands({"ping": Command("ping", lambda turn: Reply(lines=(Line("pong"),)))})
 
 

@@ -1,9 +1,10 @@
 """Throughput through the real SDKs, against stand-ins on loopback that run in this process.
 
-python -m benchmarks.platforms DATA_DIR [overhead] [questions] [memory]
+python -m benchmarks.platforms DATA_DIR [overhead] [questions] [fairness] [memory]
 
 With no part named it runs all but `memory`, which sends 100,000 requests. `questions` imports and trains the
-Japanese songs, novels and books, unless MEGURI_HOME names a home that has them.
+Japanese songs, novels and books, unless MEGURI_HOME names a home that has them; so does `fairness`, which also
+uses whichever other models that home has.
 """
 
 import asyncio
@@ -14,6 +15,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -25,6 +27,7 @@ from tests.platforms.loopback.slack import Slack
 PING = {"command": "ping"}
 ROUNDS, ROUND = 3, 2000
 BURST = 1000
+HEAVY_AT_ONCE, SECONDS_EACH = 12, 2.5
 
 
 def serving(bot: str, home: Path, *platforms):
@@ -145,6 +148,53 @@ async def all_at_once(service, requests: list[dict]) -> None:
     )
 
 
+def heavy_requests(data: Path, scratch: Path) -> dict[str, dict]:
+    """The dearest that the limits allow, of several kinds."""
+    prose = "".join(novel["text"] for novel in generated.rows(data, "novels_ja_test"))
+    line = " ".join(prose.split())
+    (manuscript := scratch / "manuscript.txt").write_text((prose * 100)[:6_500_000], "utf-8")
+    artist = generated.rows(data, "songs_ja")[0]["artist"]
+    return {
+        "1,900 characters to translate": {"command": "translate", "args": {"text": line[:1900]}},
+        "39,000 line breaks": {"text": "x" + "\n" * 39_000 + "x"},
+        "a sentence of 39,000 characters": {"text": line[:39_000]},
+        "a 20 MB manuscript to tag": {"text": "tags for this novel", "file": manuscript},
+        "a 20 MB book to match": {"text": "picture books like this", "file": manuscript},
+        "charts": {"command": "artist_topics", "args": {"artist": artist}},
+    }
+
+
+async def fairness(data: Path, scratch: Path) -> None:
+    """One member keeps twelve heavy requests waiting, while others ask for help again and again."""
+    async with driver.serving(trained_home(data, scratch)) as served:
+        for service in served.services:
+            every_wait = []
+            for name, request in {"nothing": None, **heavy_requests(data, scratch)}.items():
+                waits = await light_beside(service, request)
+                every_wait += waits if request else []
+                print(
+                    f"{service.name}, beside {name}: median {statistics.median(waits):.1f} ms, slowest {max(waits):.0f} ms"
+                )
+            print(
+                f"{service.name}: p99 {statistics.quantiles(every_wait, n=100)[-1]:.0f} ms of {len(every_wait)}, target 100."
+            )
+
+
+async def light_beside(service, heavy: dict | None) -> list[float]:
+    """Milliseconds for each `help`. Afterwards it waits for the heavy requests that are left."""
+    waits, sent, answered = [], 0, len(service.messages)
+    until = time.monotonic() + SECONDS_EACH
+    while time.monotonic() < until:
+        while heavy and sent - (len(service.messages) - answered - len(waits)) < HEAVY_AT_ONCE:
+            await driver.send(service, heavy, member=1)
+            sent += 1
+        waits.append(1000 * (await driver.timed(service, {"text": "help"}, member=2 + len(waits) % 10))[0])
+        await asyncio.sleep(0.01)
+    while len(service.messages) - answered - len(waits) < sent:
+        await asyncio.sleep(0.05)
+    return waits
+
+
 async def memory(data: Path, scratch: Path) -> None:
     sizes = []
     async with serving("constant", tiny_home(scratch), Slack, Discord) as served:
@@ -156,7 +206,7 @@ async def memory(data: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"overhead": overhead, "questions": questions, "memory": memory}
-    for name in sys.argv[2:] or ("overhead", "questions"):
+    parts = {"overhead": overhead, "questions": questions, "fairness": fairness, "memory": memory}
+    for name in sys.argv[2:] or ("overhead", "questions", "fairness"):
         with tempfile.TemporaryDirectory() as folder:
             asyncio.run(parts[name](Path(sys.argv[1]), Path(folder)))

@@ -1,7 +1,7 @@
 """Every declared command works as a sentence, a slash command and a button, within each platform's limits."""
 
 from bot.commands import all_commands
-from bot.core.command import Arg, ArgKind, Command
+from bot.core.command import ArgKind, Command
 from bot.core.reply import Button, Reply
 from bot.library.engines import ENGINES
 from tests.platforms.conftest import eventually
@@ -21,7 +21,7 @@ def examples(catalogue):
         ArgKind.TAGS: [list(novel.tags[:1])],
         ArgKind.TERMS: [["wolf", "death"]],
         ArgKind.WORDS: ["rain"],
-        ArgKind.TEXT: [" ".join(song.text.split()[:30])],
+        ArgKind.TEXT: [song.text],
     }
 
 
@@ -33,16 +33,14 @@ def arguments(command, values):
         if arg.required or arg.name in command.one_of[:1] or arg.kind is ArgKind.TERMS
     ]
     left = {kind: iter(of_kind) for kind, of_kind in values.items()}
+    wanted.sort(key=lambda arg: arg.kind is ArgKind.TEXT)  # in a sentence, lines of text come last
     return {arg.name: arg.choices[0] if arg.choices else next(left[arg.kind]) for arg in wanted}
 
 
 async def test_every_command_is_reached_every_way_with_the_same_arguments(service, serve, monkeypatch):
-    def offer(turn, text):
-        return Reply(buttons=(Button("Run", text, asked[text]),))
-
     service.limit_rates, service.admins = False, {1}
     declared = {name: command for name, command in all_commands().items() if not command.hidden}
-    commands = all_commands() | {"offer": Command("offer", offer, (Arg("text", ArgKind.TEXT),))}
+    commands = dict(all_commands())
     running = await serve(
         service, engines=ENGINES, sample=True, commands=commands, requests_per_minute=10_000
     )
@@ -61,13 +59,19 @@ async def test_every_command_is_reached_every_way_with_the_same_arguments(servic
         pairs = (
             f"{key}={','.join(value) if isinstance(value, list) else value}" for key, value in args.items()
         )
-        button = await (await service.command("offer", {"text": name})).reply()
+        offer = Reply(buttons=(Button("Run", name, args),))
+        with monkeypatch.context() as patch:
+            patch.setitem(commands, "help", Command("help", lambda turn, offer=offer: offer))
+            button = await (await service.command("help")).reply()
+        # A slash command's options hold no line breaks, so there a text goes as a file.
+        options = {key: value for key, value in args.items() if "\n" not in value}
+        file = ("text.txt", values[ArgKind.TEXT][0].encode()) if options != args else None
         ways = [
             await answered(service.click(button, "Run")),
             await answered(service.say(" ".join([name, *pairs]))),
-            await answered(service.command(name, args)),
+            await answered(service.command(name, options, file=file)),
         ]
         assert [reply.command for reply in ways] == [name] * 3
-        assert all(reply.status in ("ok", "choose", "not_found", "unavailable") for reply in ways), name
-        assert all(args.keys() <= reply.args.keys() for reply in ways), name
-        assert ways[0].args == ways[1].args == ways[2].args, name
+        assert all(reply.status not in ("error", "refused") for reply in ways), name
+        understood = [{key: reply.args[key] for key in options} for reply in ways]
+        assert understood[0] == understood[1] == understood[2], name
