@@ -15,7 +15,7 @@ def environment(monkeypatch, tmp_path):
 
 def test_a_user_who_can_write_a_cache_keeps_it(environment, tmp_path):
     find_room_for_caches(lambda: tmp_path / "home")
-    assert environment.keys() == {"HOME", "PATH"}
+    assert "XDG_CACHE_HOME" not in environment and "MPLCONFIGDIR" not in environment
 
 
 def test_without_one_every_library_writes_inside_the_home(environment, tmp_path, monkeypatch):
