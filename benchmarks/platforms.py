@@ -172,12 +172,10 @@ async def fairness(data: Path, scratch: Path) -> None:
             for name, request in {"nothing": None, **heavy_requests(data, scratch)}.items():
                 waits = await light_beside(service, request)
                 every_wait += waits if request else []
-                print(
-                    f"{service.name}, beside {name}: median {statistics.median(waits):.1f} ms, slowest {max(waits):.0f} ms"
-                )
-            print(
-                f"{service.name}: p99 {statistics.quantiles(every_wait, n=100)[-1]:.0f} ms of {len(every_wait)}, target 100."
-            )
+                median, slowest = statistics.median(waits), max(waits)
+                print(f"{service.name}, beside {name}: median {median:.1f} ms, slowest {slowest:.0f} ms")
+            p99 = statistics.quantiles(every_wait, n=100)[-1]
+            print(f"{service.name}: p99 {p99:.0f} ms over {len(every_wait)} requests, target 100.")
 
 
 async def light_beside(service, heavy: dict | None) -> list[float]:
