@@ -1,8 +1,8 @@
 """Worker threads for the event loop, which take the cheapest job first.
 
-An executor has one queue in order of arrival, and its threads and the loop trade the interpreter's lock at every
-database or socket call, which costs more than a quick answer does. Here quick jobs run in batches on one thread
-while the loop stands aside, and another thread steps in only when a job turns out slow.
+An executor has one queue in order of arrival, and its threads and the loop trade the interpreter's lock at
+every database or socket call, which costs more than a quick answer does. Here quick jobs run in batches on
+one thread while the loop stands aside, and another thread steps in only when a job turns out slow.
 """
 
 import asyncio

@@ -50,10 +50,13 @@ class _LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         import sqlite3
 
+        from adapters.caches import find_room_for_caches
+        from adapters.cli.wiring import load_settings
         from bot.core.errors import OperatorError
         from storage.errors import StorageError
 
         try:
+            find_room_for_caches(lambda: load_settings().home)
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of its output has gone

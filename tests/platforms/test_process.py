@@ -1,7 +1,9 @@
 """`meguri serve` as a process of its own."""
 
+import gzip
 import signal
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -53,6 +55,22 @@ async def test_sigterm_finishes_what_is_in_flight_and_nothing_secret_is_printed(
         assert [len(exchange.messages) for exchange in in_flight] == [1, 1]
         assert "discord.webhook" in bot.output and "failed with KeyError" in bot.output
         assert "secret" not in bot.output and "confidential" not in bot.output
+
+
+async def test_kill_9_leaves_no_child_behind(home, slack):
+    async with BotProcess(home.folder, [slack], SMALL_COMMANDS) as bot:
+        await bot.ready()
+        await (await slack.say("echo", file=("a.txt.gz", gzip.compress(b"rain")))).reply(patience=60)
+        children = psutil.Process(bot.process.pid).children(recursive=True)
+    assert children
+    await eventually(lambda: not any(map(is_alive, children)))
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 async def test_after_kill_9_every_answer_is_in_the_log_and_none_is_given_twice(home, slack, discord):
