@@ -3,8 +3,8 @@
 python -m benchmarks.platforms DATA_DIR [overhead] [questions] [fairness] [memory]
 
 With no part named it runs all but `memory`, which sends 100,000 requests. `questions` imports and trains the
-Japanese songs, novels and books, unless MEGURI_HOME names a home that has them; so does `fairness`, which also
-uses whichever other models that home has.
+Japanese songs, novels and books, unless MEGURI_HOME names a home that has them. So does `fairness`, which
+also uses whichever other models that home has.
 """
 
 import asyncio
