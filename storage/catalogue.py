@@ -131,8 +131,7 @@ class Catalogue(Store):
 
     def works(self, kind: WorkKind, lang: str) -> Iterator[Work]:
         """By creator, title and text, so that the order of imports does not change a model."""
-        order = "id" if kind == "books" else _BY_CONTENT
-        sql = f"SELECT {_COLUMNS} FROM works WHERE kind = ? AND lang = ? ORDER BY {order}"
+        sql = f"SELECT {_COLUMNS} FROM works WHERE kind = ? AND lang = ? ORDER BY {_BY_CONTENT}"
         for row in self.query(sql, [kind, lang]):  # the texts stay out of the sort
             yield _work(row + self.query("SELECT text FROM texts WHERE id = ?", row[:1]).fetchone())
 

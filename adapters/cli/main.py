@@ -21,6 +21,7 @@ SUBCOMMANDS = {
     "train": ("models", "train", "Train whatever has new data."),
     "evaluate": ("models", "evaluate", "Run a paper's experiment on the catalogue."),
     "topics": ("topics", "topics", "List, rename and correct lyric topics."),
+    "notes": ("notes", "notes", "Check and correct books' content notes."),
     "status": ("upkeep", "status", "Show what is imported and trained."),
     "doctor": ("upkeep", "doctor", "Check tokens, data and models."),
     "backup": ("upkeep", "backup", "Save everything to one file, even while serving."),

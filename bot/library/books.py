@@ -1,88 +1,125 @@
-"""The catalogue's books as a shelf for each language."""
+"""The catalogue's books as a guide, a shelf for each language, and the paper's graphs."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from bot.library.engine import Engine, Training
-from engines.books import query
-from engines.books.fit import count_makers, fit_shelf
-from engines.books.kana import legible
-from engines.books.model import LONGEST_READ, Book, Shelf
-from engines.books.paper import PaperIndex, fit_paper
-from engines.books.thesaurus import Thesaurus, build_thesaurus
-from engines.text.tokens import Corpus
+from bot.library.library import Library
+from bot.library.vectors import cached_vectors
+from engines import books
+from engines.books import Book, Collection, Guide
+from engines.books.guide import corrected, select
+from engines.books.notes import Encode, asks_gentle
+from engines.books.paper import PaperIndex, Thesaurus, build_thesaurus, fit_paper
+from storage import corrections
 from storage.catalogue import Catalogue
 from storage.rows import Work
-
-Analyser = Callable[[Sequence[str], str], Corpus]
 
 # The paper's graphs compare every pair of books, so a larger shelf gets them only on request.
 MOST_WITHOUT_ASKING = 5000
 
-_PICTURE_BOOK = ("picture", "絵本", "えほん")
+_PICTURE_BOOK = ("picture", "board book", "絵本", "えほん")
 
 
 @dataclass(frozen=True)
 class BookModel:
-    shelves: dict[str, Shelf]  # the largest first
-    papers: dict[str, PaperIndex]
+    collection: Collection
+    papers: dict[str, PaperIndex]  # each has the rows of its language's shelf
 
 
 def book_of(work: Work) -> Book:
     return Book(
-        work.id,
-        work.title,
-        work.authors or ((work.creator,) if work.creator else ()),
-        work.illustrators,
-        work.translators,
-        work.publisher,
-        work.age,
-        any(mark in work.category.casefold() for mark in _PICTURE_BOOK),
-        len(work.text),
+        id=work.id,
+        lang=work.lang,
+        text=work.text,
+        summary=work.summary,
+        tags=work.tags,
+        authors=work.authors or tuple(filter(None, [work.creator])),
+        other_makers=tuple(filter(None, (*work.illustrators, *work.translators, work.publisher))),
+        is_picture_book=any(mark in work.category.casefold() for mark in _PICTURE_BOOK)
+        if work.category
+        else None,
+        age=work.age,
+        age_to=work.age_to,
+        pages=work.pages,
+        notes=work.notes,
     )
-
-
-def _texts(works: Sequence[Work], analyse: Analyser) -> Corpus:
-    return analyse([legible(work.body[:LONGEST_READ]) for work in works], works[0].lang)
-
-
-def _heading(work: Work) -> str:
-    summary = work.summary if work.text else ""  # without a text, it is the body
-    return "\n".join(map(legible, filter(None, (work.title, summary[:LONGEST_READ], *work.tags))))
-
-
-def shelf_of(works: Sequence[Work], analyse: Analyser, seed: int = 0) -> Shelf:
-    lang = works[0].lang
-    headings = analyse([_heading(work) for work in works], lang)
-    return fit_shelf([book_of(work) for work in works], _texts(works, analyse), headings, lang, seed)
-
-
-def paper_of(works: Sequence[Work], analyse: Analyser, thesaurus: Thesaurus) -> PaperIndex:
-    return fit_paper(_texts(works, analyse), count_makers([book_of(work) for work in works]), thesaurus)
 
 
 def thesaurus_of(catalogue: Catalogue) -> Thesaurus:
     return build_thesaurus(catalogue.senses(), {row.id: row.parent for row in catalogue.classes()})
 
 
+def encoding(library: Library) -> Encode | None:
+    encoder = library.encoder
+    return functools.partial(cached_vectors, library.home.cache, encoder) if encoder else None
+
+
+def confirmed_notes(library: Library) -> dict[int, list[str]]:
+    """What the operator set with `meguri notes`, by catalogue number."""
+
+    def read() -> dict[int, list[str]]:
+        given = corrections.read(library.catalogue, "book_notes")
+        return {int(work): notes for work, notes in given.items() if notes is not None}
+
+    return library.derived("book notes", [corrections.REVISION], read)
+
+
+def current_guide(library: Library, model: BookModel) -> Guide:
+    """The model's guide, with the operator's notes as they are now."""
+    notes = confirmed_notes(library)
+    return corrected(model.collection.guide, notes) if notes else model.collection.guide
+
+
+def guide_to(library: Library, work: Work) -> Guide:
+    """The one row of a book, which is examined now if the model has not read it as it stands."""
+    loaded, ids = library.stored(ENGINE), np.array([work.id])
+    if not isinstance(loaded, str | None) and library.alive("books", ids, loaded.manifest.clock)[0]:
+        guide = loaded.model.collection.guide
+        if (rows := guide.rows_of(ids))[0] >= 0:
+            return corrected(select(guide, rows), confirmed_notes(library))
+    return corrected(books.fit_guide([book_of(work)]), confirmed_notes(library))
+
+
 def train(training: Training[BookModel]) -> BookModel:
-    thesaurus = thesaurus_of(training.catalogue)
-    shelves, papers = {}, {}
-    for lang in training.catalogue.languages("books"):
-        works = list(training.catalogue.works("books", lang))
-        training.step(f"Indexing {len(works):,} books ({lang})")
-        shelves[lang] = shelf_of(works, training.corpus, training.seed)
-        if training.paper or len(works) <= MOST_WITHOUT_ASKING:
+    catalogue = training.catalogue
+    by_lang = {lang: [*map(book_of, catalogue.works("books", lang))] for lang in catalogue.languages("books")}
+    every_book = [book for shelf in by_lang.values() for book in shelf]
+    training.step(f"Examining {len(every_book):,} books")
+    collection = books.fit(every_book, training.corpus, encoding(training.library))
+    thesaurus, papers = thesaurus_of(catalogue), {}
+    for lang, shelf in by_lang.items():
+        if training.paper or len(shelf) <= MOST_WITHOUT_ASKING:
             training.step(f"Building the paper's graphs ({lang})")
-            papers[lang] = paper_of(works, training.corpus, thesaurus)
-    return BookModel(shelves, papers)
+            papers[lang] = fit_paper(shelf, thesaurus, training.corpus)
+    return BookModel(collection, papers)
+
+
+def _fold(training: Training[BookModel], model: BookModel, works: Sequence[Work]) -> BookModel:
+    folded = books.fold(model.collection, [*map(book_of, works)], encoding(training.library))
+    return replace(model, collection=folded)
 
 
 def _warm(model: BookModel) -> None:
-    for lang, shelf in model.shelves.items():
-        query.of_text(shelf, "ねこの えほん\nA cat", lang)
+    asks_gentle("")
+    for shelf in model.collection.shelves.values():
+        books.like_passage(shelf, "ねこの えほん\nA cat")
     for paper in model.papers.values():
         paper.by_fusion(paper.of_book(0), 0)
 
 
-ENGINE = Engine("books", BookModel, train, needs=("books",), uses=("thesaurus",), slow_paper=True, warm=_warm)
+ENGINE = Engine(
+    "books",
+    BookModel,
+    train,
+    needs=("books",),
+    uses=("thesaurus",),
+    builds_on=("search",),
+    slow_paper=True,
+    uses_encoder=True,
+    warm=_warm,
+    fold=_fold,
+)

@@ -7,28 +7,28 @@ from scipy.sparse import csr_array
 
 from engines.books import sounds
 from engines.books.sounds import Runs, Script
-from engines.books.sparse import Floats, Index, Ints, Vector, as_query, damped, holders, row_of, stack, unit
+from engines.books.sparse import Floats, Index, Ints, Vector, as_query, damped, row_of, stack
 from engines.text.tokens import Corpus
+from engines.vectors import document_frequencies, idf, unit
 
-_RARITY_POWER = 1.5
-_QUERY_WORDS, _QUERY_RUNS = 200, 1000
-# Past these totals, each book keeps only its most telling terms.
-_POSTINGS, _FEWEST_POSTINGS = 16_000_000, 200
-_SIGNATURES, _SHORTEST_SIGNATURE, _LONGEST_SIGNATURE = 5_000_000, 100, 200
-_BLOCK = 4_000_000
+_RARITY_POWER = 1.5  # a rare illustrator says much more than a large publisher
+_QUERY_MAKERS = 200
+_QUERY_RUNS = 1000  # a passage asks with its most telling runs alone
+# Past these totals for a shelf, each book keeps only its most telling terms, though never too few.
+_POSTINGS = 16_000_000
+_FEWEST_POSTINGS = 200
+_SIGNATURES = 5_000_000
+_SHORTEST_SIGNATURE = 100
+_LONGEST_SIGNATURE = 200
+_BLOCK = 4_000_000  # runs that are counted before their totals are merged
 
 
-def idf(held: Ints | Floats, books: int) -> Floats:
-    rarity: Floats = np.log((books + 1) / (held + 0.5)).astype(np.float32)
-    return rarity
-
-
-def index_counts(counts: csr_array) -> Index:
+def index_makers(counts: csr_array) -> Index:
     books = counts.shape[0]
-    rarity = idf(holders(counts), books) ** _RARITY_POWER
+    rarity = idf(document_frequencies(counts), books) ** _RARITY_POWER
     rows = (row_of(counts, row) for row in range(books))
     entries = ((Vector(row.terms, damped(row.weights)), row) for row in rows)
-    return _index(entries, books, rarity, _QUERY_WORDS)
+    return _index(entries, books, rarity, _QUERY_MAKERS)
 
 
 def index_sounds(texts: Corpus, lang: str) -> tuple[Ints, Index]:

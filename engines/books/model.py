@@ -1,17 +1,19 @@
-"""A language's books, ready to be searched. A book is named by its row."""
+"""Books, and what is worked out about them in training."""
 
+import functools
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from numpy.typing import ArrayLike, NDArray
 
-from engines.books.sparse import Floats, Index, Ints, Vector, damped, unit
-from engines.books.terms import Vocabulary
+from engines.books.notes import NOTED, NOTES
+from engines.books.sparse import Floats, Index, Ints
+from engines.text.vocabulary import Vocabulary
+from engines.vectors import unit
 
-LONGEST_READ = 20_000  # characters of a text that are analysed
+Mask = NDArray[np.bool_]
 
 
 class Facet(StrEnum):
@@ -24,53 +26,63 @@ class Facet(StrEnum):
 
 
 class Book(NamedTuple):
-    """What the catalogue knows beside the text."""
+    """What a catalogue says of a book. None is for what it leaves unsaid."""
 
-    id: int
-    title: str = ""
+    id: int  # not negative
+    lang: str
+    text: str = ""
+    summary: str = ""
+    tags: tuple[str, ...] = ()
     authors: tuple[str, ...] = ()
-    illustrators: tuple[str, ...] = ()
-    translators: tuple[str, ...] = ()
-    publisher: str = ""
+    other_makers: tuple[str, ...] = ()  # illustrators, translators and the publisher
+    is_picture_book: bool | None = None
     age: int | None = None
-    is_picture_book: bool = False
-    length: int = 0  # characters in the full text; none where there is only a summary
+    age_to: int | None = None
+    pages: int | None = None
+    notes: tuple[str, ...] | None = None
 
     @property
     def makers(self) -> list[str]:
-        names = (*self.authors, *self.illustrators, *self.translators, self.publisher)
-        return [name for name in dict.fromkeys(names) if name]
-
-
-def name_key(name: str) -> str:
-    return "".join(name.casefold().split())
+        return list(dict.fromkeys((*self.authors, *self.other_makers)))
 
 
 @dataclass(frozen=True)
-class Themes:
-    """The lexicon's themes that a text dwells on more than the other books do."""
+class Rows:
+    """Arrays with a row for each book."""
 
-    vocabulary: Vocabulary
-    usual: Floats  # each theme's share of the whole shelf
-    books: Floats
+    ids: NDArray[np.int64]  # -1 where a row is out of date
 
-    def profile(self, counts: Floats) -> Floats:
-        expected = counts.sum(axis=-1, keepdims=True) * self.usual
-        return unit(np.maximum(counts - expected, 0) / np.sqrt(expected + 1))
+    @functools.cached_property
+    def _rows(self) -> Ints:
+        # The last place stays -1, for every id beyond those present.
+        rows = np.full(self.ids.max(initial=0) + 2, -1, np.int32)
+        rows[self.ids[self.ids >= 0]] = np.flatnonzero(self.ids >= 0)
+        return rows
+
+    def rows_of(self, ids: ArrayLike) -> Ints:
+        """Each book's row, or -1."""
+        return self._rows.take(np.asarray(ids, np.int64), mode="clip")
 
 
 @dataclass(frozen=True)
-class Subjects:
-    """Latent semantic analysis, for the themes that no lexicon lists."""
+class Guide(Rows):
+    """What a parent needs to know of each book. NaN is for unknown."""
 
-    vocabulary: Vocabulary
-    axes: Floats  # word by dimension, rarity included
-    centre: Floats
-    books: Floats
+    minutes: Floats  # to read aloud
+    ages: Floats  # the youngest that it suits, in years
+    oldest: Floats  # the oldest, where the catalogue says
+    is_picture_book: Mask
+    strengths: Floats  # book by note, from 0 to 1; NaN where there was nothing to examine
+    evidence: Ints  # book by note: a place in `story_of(book)`, or -1
+    is_confirmed: Mask  # its notes are an operator's, not estimates
 
-    def profile(self, counts: Vector) -> Floats:
-        place = unit(damped(counts.weights) @ self.axes[counts.terms])
-        return unit(place - self.centre) if place.any() else place
+    @property
+    def notes(self) -> Mask:
+        """Book by note."""
+        return self.strengths >= NOTED
+
+    def notes_at(self, row: int) -> list[str]:
+        return [note for note, strength in zip(NOTES, self.strengths[row], strict=True) if strength >= NOTED]
 
 
 @dataclass(frozen=True)
@@ -80,31 +92,25 @@ class Styles:
     vocabulary: Vocabulary
     mean: Floats
     spread: Floats
-    books: Floats
+    books: Floats  # book by mark, of unit length; zeros for a book with no text
 
     def profile(self, counts: Floats) -> Floats:
         return unit((unit(np.sqrt(counts)) - self.mean) / self.spread)
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Shelf(Rows):
+    """How the books of one language are worded and told, and who made them."""
+
     lang: str
-    ids: NDArray[np.int64]
     runs: Ints  # the keys that `sounds` numbers
     sounds: Index
-    vocabulary: Vocabulary
-    spellings: list[str]  # of the vocabulary; empty for a reading or a scrap
-    words: Index
-    themes: Themes
-    subjects: Subjects
     styles: Styles
     makers: Index
     authors: Ints  # equal for books with the same first author
-    editions: csr_array  # joins the books that tell the same tale
-    is_picture_book: NDArray[np.bool_]
-    minutes: Floats  # NaN where unknown, as are the ages
-    ages: Floats
 
-    def row_of(self, book_id: int) -> int | None:
-        row = int(np.searchsorted(self.ids, book_id))
-        return row if row < len(self.ids) and self.ids[row] == book_id else None
+
+@dataclass(frozen=True)
+class Collection:
+    guide: Guide
+    shelves: dict[str, Shelf]  # by language

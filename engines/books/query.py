@@ -1,131 +1,115 @@
-"""A book, a passage or a description, in the terms of one shelf."""
+"""How alike books are in wording, style and makers. Likeness in meaning is the search engine's."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
+from rapidfuzz import fuzz, process
 
-from engines.books import kana, terms
-from engines.books.editions import SAME_TEXT
-from engines.books.level import minutes_of
-from engines.books.model import LONGEST_READ, Shelf
+from engines.books import terms
+from engines.books.fitting import LONGEST_READ, manner
+from engines.books.model import Facet, Mask, Shelf
 from engines.books.sounds import Script, count_runs, numbered
-from engines.books.sparse import NOTHING, Floats, Vector, dense, dot, largest, row_of, unit
+from engines.books.sparse import Floats, dense, dot, row_of
+from engines.text import kana
 from engines.text.analyser import analyse
+from engines.text.folding import name_key
+from engines.text.legible import spelling
 from engines.text.tokens import Pos, Token
-from engines.themes.lexicon import find_theme
 
-_LONGEST_DESCRIPTION = 25  # tokens
-_FRAME = frozenset(
-    "話 話す 御話 物語 童話 絵本 本 出る 登場 主人公 読む 探す 欲しい 向け 御勧め 勧め "
-    "book picture story tale read want find feature recommend like please".split()
-)
-_CANDIDATES, _WHOLE = 10, 0.7
-_OPENING = 1000  # characters that show how a text is written
-_THEME_NAME = 0.2  # a bedtime story need not say "bedtime"
-_UNSPACED_KANA = 0.3  # how far the analyser's words are trusted where nothing marks their edges
+Facets = dict[Facet, Floats]
 
+STRIKING = 4.0  # standard deviations of shared wording, above which it is seldom chance
 
-@dataclass(frozen=True)
-class Query:
-    """A feature that the query lacks is empty, or None."""
-
-    words: Vector
-    themes: Floats
-    subjects: Floats | None = None
-    sounds: Vector = NOTHING
-    style: Floats | None = None
-    makers: Vector = NOTHING
-    minutes: float = np.nan
-    trust: float = 1.0  # in its words
-    row: int | None = None  # the book that it is
-    is_description: bool = False
+# By the facet that a member put first.
+_WEIGHTS: dict[Facet | None, dict[Facet, float]] = {
+    None: {Facet.WORDS: 1, Facet.THEME: 1, Facet.STYLE: 0.3, Facet.MAKERS: 0.3},
+    Facet.WORDS: {Facet.WORDS: 15, Facet.THEME: 0.3},
+    Facet.THEME: {Facet.THEME: 1.5},
+    Facet.STYLE: {Facet.THEME: 0.1, Facet.STYLE: 4},
+    Facet.MAKERS: {Facet.THEME: 0.3, Facet.MAKERS: 100},
+}
+_BETWEEN_BOOKS = 0.2  # two books share wording mostly through names and spelling, so much counts for little
+_BY_AUTHOR = 0.7  # the share of an author's mean score that each of the author's books gains
+_UNSEEN_BOOKS = 3  # shrinks that mean where the books are few
+_CROWD = 3  # so many striking books are a stock phrase, not one story
+_STRIKING_GAIN = 10.0
+_MOST_GAINED = 100.0
+_SAME_WORDING = 0.5  # the cosine of two editions of a tale
+_RETOLD = 0.1  # and of two that bear the same title
+_SAME_TITLE = 85  # per cent of its letters
+_READ_FOR_SUBJECTS = 6000  # characters
+_OPENING = 1000  # characters that show which script a text is in
 
 
 def read(text: str, lang: str) -> list[Token]:
-    return analyse(kana.legible(text[:LONGEST_READ]), lang)
+    return analyse(kana.respell(text[:LONGEST_READ]), lang)
 
 
-def of_book(shelf: Shelf, row: int) -> Query:
-    return Query(
-        words=row_of(shelf.words.signatures, row),
-        themes=shelf.themes.books[row],
-        subjects=shelf.subjects.books[row],
-        sounds=row_of(shelf.sounds.signatures, row),
-        style=None if np.isnan(shelf.minutes[row]) else shelf.styles.books[row],
-        makers=row_of(shelf.makers.signatures, row),
-        minutes=float(shelf.minutes[row]),
-        row=row,
-    )
+def subjects(title: str, text: str, lang: str) -> tuple[list[str], list[str]]:
+    """Who and what a story is about: the title's nouns that it uses, and the others that it repeats most."""
+
+    def nouns(words: str) -> Counter[str]:
+        tokens = read(words[:_READ_FOR_SUBJECTS], lang)
+        return Counter(filter(None, (spelling(token) for token in tokens if token.pos is Pos.NOUN)))
+
+    titled, told = nouns(title), nouns(text)
+    others = [noun for noun, uses in told.most_common() if uses > 1 and noun not in titled]
+    return [noun for noun in titled if noun in told], others
 
 
-def of_text(shelf: Shelf, text: str, lang: str) -> Query:
-    tokens = read(text, lang)
-    if _is_description(tokens):
-        return _of_description(shelf, tokens)
-    if lang != shelf.lang:
-        # The lexicon is bilingual, so themes alone carry over from another language.
-        return Query(NOTHING, _themes(shelf, terms.tally(tokens)), is_description=True)
-    query = _of_passage(shelf, tokens, text)
-    row = _recognised(shelf, query)
-    return query if row is None else of_book(shelf, row)
+def like_book(shelf: Shelf, row: int) -> Facets:
+    """A score for each row on each facet that the book has: makers from 0 to 1, the rest standardised."""
+    facets: Facets = {}
+    if len((sounds := row_of(shelf.sounds.signatures, row)).terms):
+        facets[Facet.WORDS] = _BETWEEN_BOOKS * np.arcsinh(_standard(dot(shelf.sounds.postings, sounds), row))
+    if shelf.styles.books[row].any():
+        facets[Facet.STYLE] = _standard(shelf.styles.books @ shelf.styles.books[row], row)
+    if len((makers := row_of(shelf.makers.signatures, row)).terms):
+        facets[Facet.MAKERS] = dot(shelf.makers.postings, makers)
+    return facets
 
 
-def _is_description(tokens: list[Token]) -> bool:
-    return len(tokens) <= _LONGEST_DESCRIPTION and all(token.pos is not Pos.BREAK for token in tokens[:-1])
-
-
-def _themes(shelf: Shelf, tally: terms.Tally) -> Floats:
-    vocabulary = shelf.themes.vocabulary
-    return shelf.themes.profile(dense(vocabulary.count(tally, terms.themes), len(vocabulary.terms)))
-
-
-def _of_passage(shelf: Shelf, tokens: list[Token], text: str) -> Query:
-    opening = text[:_OPENING]
-    in_kana = kana.is_in_kana(opening)
+def like_passage(shelf: Shelf, text: str) -> Facets:
+    """The same for a text in the shelf's language, in any script. Its own book stands far above the rest."""
+    tokens = read(text, shelf.lang)
     runs = count_runs(Script.of(tokens, shelf.lang), shelf.lang)
-    tally = terms.tally(tokens)
-    manners = shelf.styles.vocabulary
-    return Query(
-        words=shelf.words.query(shelf.vocabulary.count(tally, terms.words)),
-        themes=_themes(shelf, tally),
-        subjects=shelf.subjects.profile(shelf.subjects.vocabulary.count(tally, terms.subjects)),
-        sounds=shelf.sounds.query(numbered(runs, shelf.runs, with_spellings=not in_kana)),
-        style=shelf.styles.profile(dense(manners.count(tally, terms.manner), len(manners.terms))),
-        minutes=minutes_of(tally) * max(len(text) / LONGEST_READ, 1),
-        trust=_UNSPACED_KANA if in_kana and not kana.is_spaced(opening) else 1,
-    )
+    known = numbered(runs, shelf.runs, with_spellings=not kana.is_in_kana(text[:_OPENING]))
+    wording = _standard(dot(shelf.sounds.postings, shelf.sounds.query(known)))
+    means = np.bincount(shelf.authors, wording) / (np.bincount(shelf.authors) + _UNSEEN_BOOKS)
+    wording += _BY_AUTHOR * means[shelf.authors]
+    marks = shelf.styles.vocabulary
+    style = shelf.styles.profile(dense(terms.count(marks, tokens, manner), len(marks)))
+    return {Facet.WORDS: _favour_the_striking(wording), Facet.STYLE: _standard(shelf.styles.books @ style)}
 
 
-def _of_description(shelf: Shelf, tokens: list[Token]) -> Query:
-    """Only what the book is to be about counts: not the words that ask for it, nor their style."""
-    topical = [token for token in tokens if token.lemma not in _FRAME]
-    tally = terms.tally(topical)
-    vocabulary = shelf.themes.vocabulary
-    asked = [token.base for token in topical if token.is_content]
-    named = [theme for theme in map(find_theme, ["".join(t.surface for t in tokens), *asked]) if theme]
-    width = len(vocabulary.terms)
-    counts = dense(vocabulary.count(tally, terms.themes), width)
-    counts += dense(vocabulary.add_up((theme.id, 1.0) for theme in named), width)
-    names = {
-        name
-        for theme in named
-        for lang in theme.names
-        for name in (theme.names[lang], *theme.other_names[lang])
-    }
-    only_names = all(names & {token.surface, token.lemma} for token in topical if token.is_content)
-    words = shelf.words.query(shelf.vocabulary.count(tally, terms.words))
-    return Query(words, unit(counts), trust=_THEME_NAME if only_names else 1, is_description=True)
+def same_tale(shelf: Shelf, ids: Sequence[int], titles: Sequence[str]) -> Mask:
+    """Book by book: which of a few books are editions of one tale."""
+    rows, keys = shelf.rows_of(ids), [*map(name_key, titles)]
+    signatures = shelf.sounds.signatures[rows]
+    cosines = (signatures @ signatures.T).toarray() * np.outer(rows >= 0, rows >= 0)
+    same_title = process.cdist(keys, keys, scorer=fuzz.ratio) >= _SAME_TITLE
+    return np.asarray(cosines >= np.where(same_title, _RETOLD, _SAME_WORDING))
 
 
-def _recognised(shelf: Shelf, query: Query) -> int | None:
-    """The book of which this is the whole text. An excerpt is not recognised, so it finds its book."""
-    signatures = shelf.words.signatures
-    rows = largest(dot(shelf.words.postings, query.words), _CANDIDATES)
-    cosines = signatures[rows] @ dense(query.words, signatures.shape[1])
-    minutes = shelf.minutes[rows]
-    # A title can outweigh a very short text, which then has its exact length to go by.
-    is_same = (cosines >= SAME_TEXT) | (
-        (cosines >= SAME_TEXT / 2) & np.isclose(minutes, query.minutes, rtol=1e-4)
-    )
-    is_same &= ~(query.minutes < _WHOLE * minutes)  # a summary's minutes are NaN, and pass
-    return int(rows[(cosines * is_same).argmax()]) if is_same.any() else None
+def combined(facets: Facets, focus: Facet | None = None) -> Floats:
+    """The weighted sum of one or more facets."""
+    weights = _WEIGHTS[focus if focus in facets else None]
+    return np.asarray(sum(weights.get(facet, 0) * scores for facet, scores in facets.items()), np.float32)
+
+
+def _standard(values: Floats, own_row: int | None = None) -> Floats:
+    """In standard deviations, so that facets add up. A book's match with itself would swamp the rest."""
+    if own_row is not None:
+        values[own_row] = 0
+    values -= values.sum() / len(values)
+    values /= np.sqrt(values @ values / len(values)) + 1e-9
+    return values
+
+
+def _favour_the_striking(scores: Floats) -> Floats:
+    """A little shared wording is chance, and meaning should decide. A striking amount is the same story."""
+    striking = np.flatnonzero(scores > STRIKING)
+    bar = np.sort(scores[striking])[-_CROWD] if len(striking) >= _CROWD else STRIKING
+    scores[striking] += np.clip(_STRIKING_GAIN * (scores[striking] - bar), 0, _MOST_GAINED)
+    return scores

@@ -16,7 +16,8 @@ from engines.text.tokens import Pos, Token, offsets_of
 
 SHORT, MIDDLE, LONG, SPELLING = range(4)
 
-_HASH_BITS, _MARK_BITS = 29, 4
+_HASH_BITS = 29  # of a key, below its kind
+_MARK_BITS = 4
 _MIXER = np.uint32(2654435761)
 # Older books write small kana large, and have letters that have since gone.
 _MODERN = str.maketrans("ぁぃぅぇぉっゃゅょゎゐゑぢづ", "あいうえおつやゆよわいえじず")

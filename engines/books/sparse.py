@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
+
+from engines.vectors import unit
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
-
-_TINY = 1e-12
 
 
 class Vector(NamedTuple):
@@ -30,32 +30,6 @@ def dense(vector: Vector, width: int) -> Floats:
     values = np.zeros(width, np.float32)
     values[vector.terms] = vector.weights
     return values
-
-
-def holders(counts: csr_array) -> Ints:
-    """How many books have each term."""
-    return np.bincount(counts.indices, minlength=counts.shape[1]).astype(np.int32)
-
-
-def unit(values: Floats) -> Floats:
-    """Scaled to length one along the last axis; zeros stay zeros."""
-    scaled: Floats = values / (np.sqrt((values * values).sum(axis=-1, keepdims=True)) + _TINY)
-    return scaled
-
-
-def unit_rows(matrix: csr_array) -> csr_array:
-    lengths = np.sqrt((matrix * matrix).sum(axis=1)) + _TINY
-    scaled = csr_array(diags_array(1 / lengths) @ matrix, dtype=np.float32)
-    scaled.sort_indices()
-    return scaled
-
-
-def largest(values: NDArray[np.floating], count: int) -> NDArray[np.intp]:
-    """The places of the largest values, largest first."""
-    places = (
-        np.sort(np.argpartition(-values, count)[:count]) if count < len(values) else np.arange(len(values))
-    )
-    return places[np.argsort(-values[places], kind="stable")]
 
 
 def strongest(vector: Vector, count: int) -> Vector:
@@ -98,8 +72,3 @@ class Index:
 
     def query(self, counts: Vector) -> Vector:
         return as_query(counts, self.rarity, self.query_size)
-
-    def shared(self, query: Vector, books: list[int]) -> list[list[int]]:
-        """The query's terms in each of the books, the most telling first."""
-        held = self.postings[query.terms][:, books].toarray().T * query.weights
-        return [query.terms[largest(row, int(np.count_nonzero(row)))].tolist() for row in held]

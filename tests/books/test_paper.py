@@ -2,16 +2,14 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from bot.library.books import paper_of
-from engines.books import fusion, query
-from engines.books.experiments import graph_recall, support_by_place
-from engines.books.graph import K, build_graph
-from engines.books.model import Facet
-from engines.books.paper import fit_feature
-from engines.books.sparse import Vector, row_of, unit_rows
-from engines.books.terms import Vocabulary
-from engines.books.thesaurus import build_thesaurus
-from engines.text.analyser import analyse_corpus
+from engines.books import Facet, query
+from engines.books.experiment import graph_recall, support_by_place
+from engines.books.paper import build_thesaurus, fit_paper, fusion
+from engines.books.paper.features import fit_feature
+from engines.books.paper.graph import K, build_graph
+from engines.books.sparse import Vector, row_of
+from engines.text.vocabulary import Vocabulary
+from engines.vectors import unit_rows
 
 PARENTS = {"pet": "animal", "sea": "animal", "animal": "thing", "food": "thing"}
 SENSES = [
@@ -45,13 +43,13 @@ def cosines(graph):
 
 @pytest.fixture(scope="module")
 def paper(sample):
-    return paper_of(sample["ja"], analyse_corpus, build_thesaurus(SENSES, PARENTS))
+    return fit_paper(sample["ja"], build_thesaurus(SENSES, PARENTS))
 
 
 def test_a_noun_shares_itself_among_its_classes_and_passes_the_shares_up():
     thesaurus = build_thesaurus(SENSES, PARENTS)
     classes, shares = row_of(thesaurus.shares, thesaurus.nouns.numbers["魚"])
-    found = {thesaurus.classes.terms[number]: share for number, share in zip(classes, shares, strict=True)}
+    found = {thesaurus.classes.words[number]: share for number, share in zip(classes, shares, strict=True)}
     assert found == {"sea": 0.5, "animal": 0.5, "food": 0.5, "thing": 1.0}
 
 
@@ -127,13 +125,13 @@ def test_a_text_has_its_books_vectors_but_no_bibliography(paper, sample):
 
 def test_fusion_lists_every_other_book_once_and_follows_the_weights(paper, sample):
     fused = paper.by_fusion(paper.of_book(0), 0)
-    assert sorted(fused) == list(range(1, 42))
+    assert sorted(fused) == list(range(1, len(sample["ja"])))
     by_makers = paper.by_fusion(paper.of_book(0), 0, Facet.MAKERS)
     assert by_makers != fused
-    assert sample["ja"][by_makers[0]].publisher == sample["ja"][0].publisher
+    assert sample["ja"][by_makers[0]].other_makers == sample["ja"][0].other_makers
     assert support_by_place(paper, range(42)).sum(axis=1).tolist() == [42] * 5
 
 
 def test_a_thesaurus_of_another_language_is_left_out(sample):
-    paper = paper_of(sample["en"], analyse_corpus, build_thesaurus(SENSES, PARENTS))
+    paper = fit_paper(sample["en"], build_thesaurus(SENSES, PARENTS))
     assert list(paper.features) == [Facet.WORDS, Facet.STYLE, Facet.MAKERS]

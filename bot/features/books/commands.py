@@ -1,87 +1,106 @@
-"""Picture books like this one."""
+"""Picture books for a need, and picture books like this one."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.core.command import Arg, ArgKind, Command
-from bot.core.errors import Unanswerable
+from bot.core.filters import ABOUT, AGE, AUTHOR, EXCLUDE, LANG, MAX_MINUTES
 from bot.core.reply import Reply
 from bot.features.books import replies
-from bot.features.books.search import Subject, find, subject_of
-from bot.library.books import ENGINE
+from bot.features.books.choosing import (
+    Choice,
+    choose,
+    excluded_words,
+    one_edition_each,
+    shorter_limit,
+    wishes_of,
+)
+from bot.features.books.likeness import Likeness, likeness_to
+from bot.searching import search
 from bot.turn import Turn
-from engines.books.model import Facet
-from engines.books.ranking import Wishes
+from engines.books import Facet
 from storage.rows import Work
 
 _SHOWN = 5
 _DEEPEST = 200
-_SHORTER = 0.7
+_SPARE = 10  # for the other editions that are then left out
+_BY_ONE_AUTHOR = 2
+
+
+def book_search(
+    turn: Turn, about: str = "", author: str | None = None, lang: str | None = None, **_filters: object
+) -> Reply:
+    found = search(turn, "books", about=about or None, exclude=excluded_words(turn), lang=lang, author=author)
+    return _answer(turn, Likeness(found, description=about))
 
 
 def similar_books(
     turn: Turn,
     book: Work | None = None,
     text: str = "",
-    method: str = "default",
-    age: int | None = None,
-    max_minutes: float | None = None,
-    shorter: bool = False,
-    focus: str | None = None,
-    picture_books: bool = False,
-    read: Sequence[int] = (),
+    about: str = "",
+    lang: str | None = None,
+    **_filters: object,
 ) -> Reply:
-    model = turn.model(ENGINE)
-    subject = subject_of(model, book, text)
-    shelf = subject.shelf
-    rows_read = tuple(row for row in map(shelf.row_of, read) if row is not None)
-    wishes = Wishes(Facet(focus) if focus else None, age, max_minutes, picture_books, rows_read)
+    return _answer(turn, likeness_to(turn, book, text, about, lang))
 
-    def search(wishes: Wishes, count: int) -> tuple[list[int], list[Facet]]:
-        return find(model, subject, method, wishes, turn.library.alive("books", shelf.ids), count)
 
-    if shorter:
-        wishes = replace(wishes, max_minutes=_shorter_limit(subject, search(wishes, _SHOWN)[0], max_minutes))
+def _answer(turn: Turn, likeness: Likeness) -> Reply:
+    choice = choose(turn, likeness.found, wishes_of(turn, likeness.description, likeness.book))
+    if turn.args.get("shorter"):
+        limit = shorter_limit(turn, _best(turn, likeness, choice, _SHOWN), likeness.book)
         # Buttons carry the limit itself, so that each "shorter" goes on from the last.
-        turn = turn.with_args(max_minutes=wishes.max_minutes, shorter=None)
-    rows, facets = search(wishes, min(turn.wanted(_SHOWN), _DEEPEST))
-    if not rows:
-        return replace(replies.nothing_found(turn, wishes), answered=turn.query)
-    reply = replies.recommendations(turn, subject, turn.page(rows, _SHOWN), wishes, facets)
-    return replace(reply, answered=turn.query)
+        turn = turn.with_args(max_minutes=limit, shorter=None)
+        choice = choose(turn, likeness.found, replace(choice.wishes, max_minutes=limit))
+    works = _best(turn, likeness, choice, min(turn.wanted(_SHOWN), _DEEPEST))
+    return replace(replies.listing(turn, likeness, choice, turn.page(works, _SHOWN)), answered=turn.query)
 
 
-def _shorter_limit(subject: Subject, shown: list[int], limit: float | None) -> float:
-    """Well under the typical book on offer, the book asked about and any limit so far."""
-    own = [] if subject.query.row is None else [subject.query.minutes]
-    offered = sorted(minutes for minutes in subject.shelf.minutes[shown].tolist() if minutes >= 0)
-    lengths = [
-        minutes for minutes in (*own, *offered[len(offered) // 2 :][:1], limit) if minutes and minutes > 0
-    ]
-    if not lengths:
-        raise Unanswerable("not_found", "books.no_lengths" if shown else "books.none")
-    minutes = _SHORTER * min(lengths)
-    return int(minutes) if minutes >= 3 else max(round(minutes, 1), 0.1)
+def _best(turn: Turn, likeness: Likeness, choice: Choice, count: int) -> list[Work]:
+    found, catalogue = choice.found, turn.library.catalogue
+    if likeness.order is not None:
+        allowed = set(found.ids[found.allowed].tolist())
+        ids = [work for work in likeness.order if work in allowed][:count]
+    else:
+        wants_one_maker = "author" in turn.args or turn.args.get("focus") == Facet.MAKERS
+        ids = [hit.id for hit in found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)]
+    works = catalogue.works_by_id(ids)
+    ranked = [works[work] for work in ids if work in works]
+    return ranked if likeness.order is not None else one_edition_each(turn, ranked, likeness.book)[:count]
 
+
+_FOR_THE_CHILD = (
+    AGE,
+    MAX_MINUTES,
+    Arg("shorter", ArgKind.FLAG),
+    Arg("picture_books", ArgKind.FLAG, filter=True),
+    Arg("gentle", ArgKind.FLAG, filter=True),
+    Arg("noted", ArgKind.FLAG, filter=True),
+    Arg("read", ArgKind.STATE),
+)
 
 COMMANDS = (
+    Command(
+        "book_search",
+        book_search,
+        (ABOUT, AUTHOR, EXCLUDE, LANG, *_FOR_THE_CHILD),
+        listing=True,
+        featured=True,
+    ),
     Command(
         "similar_books",
         similar_books,
         (
             Arg("book", ArgKind.BOOK),
             Arg("text", ArgKind.TEXT),
+            ABOUT,
+            EXCLUDE,
+            LANG,
             Arg("method", ArgKind.CHOICE, choices=("default", "paper", "sum")),
-            Arg("age", ArgKind.INTEGER, maximum=18),
-            Arg("max_minutes", ArgKind.NUMBER, minimum=0.1, maximum=1000),
-            Arg("shorter", ArgKind.FLAG),
             Arg("focus", ArgKind.CHOICE, choices=tuple(facet.value for facet in Facet)),
-            Arg("picture_books", ArgKind.FLAG),
-            Arg("read", ArgKind.STATE),
+            *_FOR_THE_CHILD,
         ),
         one_of=("book", "text"),
         listing=True,
-        featured=True,
         more_like=("book",),
     ),
 )

@@ -1,174 +1,152 @@
 """Wording the books found, and the ways on from them."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import replace
 
+import numpy as np
+
+from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
-from bot.features.books.search import Subject
+from bot.features.books.choosing import Choice, guide_for
+from bot.features.books.likeness import Likeness
+from bot.guidance import guided
 from bot.library.books import book_of
+from bot.searching import GOOD, Found, caveat, quotation, resolved, status
 from bot.turn import Page, Turn
-from engines.books.model import Facet, Shelf, name_key
-from engines.books.ranking import Likeness, Wishes, explain
-from engines.themes.lexicon import THEMES
+from engines.books import Facet
+from engines.text.folding import name_key
 from storage.rows import Work
 
-_THEME_NAMES = {theme.id: theme.names for theme in THEMES}
 _AGES = (3, 5)
-_MOST_WITH_BUTTONS = 5
+_MOST_WITH_BUTTONS = 10
 _MOST_READ = 100
+_LONGEST_ECHO = 60  # characters of a description that the title repeats
+_LONGEST_LABEL = 24
+_MOST_WORDS = 4
 
 
-def recommendations(
-    turn: Turn, subject: Subject, page: Page[int], wishes: Wishes, facets: list[Facet]
-) -> Reply:
-    shelf, own_row = subject.shelf, subject.query.row
-    ids = shelf.ids[page.entries].tolist()
-    own_id = None if own_row is None else int(shelf.ids[own_row])
-    works = turn.library.catalogue.works_by_id([*ids, own_id] if own_id and not subject.book else ids)
-    original = subject.book or works.get(own_id or 0)
-    items = [
-        _item(turn, shelf, row, works[work_id], likeness, original)
-        for row, work_id, likeness in zip(
-            page.entries, ids, explain(shelf, subject.query, page.entries), strict=True
-        )
-        if work_id in works
-    ]
-    if len(items) > 2 * _MOST_WITH_BUTTONS:  # a reply holds only so many buttons
-        items[2 * _MOST_WITH_BUTTONS :] = [
-            replace(item, button=None) for item in items[2 * _MOST_WITH_BUTTONS :]
-        ]
-    read = list(_read_buttons(turn, items, page.start)) if len(items) <= _MOST_WITH_BUTTONS else []
-    if original:
-        title = turn.say("books.like_book", title=original.title)
-    else:
-        title = turn.say("books.described" if subject.query.is_description else "books.like_text")
-    recognised = (Line(turn.say("books.recognised")),) if original and not subject.book else ()
+def listing(turn: Turn, likeness: Likeness, choice: Choice, page: Page[Work]) -> Reply:
+    shown = page.entries
+    recognised = likeness.book if "book" not in turn.args else None
+    lines = [Line(turn.say("books.recognised"))] if recognised else []
+    lines += caveat(turn, choice.found) if shown else [Line(turn.say("books.none"))]
     return Reply(
-        title=title,
-        lines=(*recognised, *_filters(turn, wishes)),
-        items=tuple(items),
-        start=page.start,
-        notes=tuple(_notes(turn, wishes, facets)),
-        buttons=(
-            *page.buttons,
-            *_focus_buttons(turn, wishes, facets),
-            *_filter_buttons(turn, shelf, wishes),
-            *read,
+        title=_title(turn, likeness),
+        lines=(*lines, *map(Line, _left_out(turn, choice, is_short=not page.buttons))),
+        items=tuple(
+            _item(
+                turn, likeness, choice, work, position, has_button=position - page.start < _MOST_WITH_BUTTONS
+            )
+            for position, work in enumerate(shown, page.start)
         ),
-        resolved={"recognised": original.public_id} if original and recognised else {},
+        start=page.start,
+        notes=tuple(map(Line, _footnotes(turn, likeness))) if shown else (),
+        buttons=(*page.buttons, *_narrowing(turn, choice, shown), *_refocusing(turn, likeness, shown)),
+        status=status(choice.found) if shown else "not_found",
+        resolved=resolved(choice.found) | ({"recognised": recognised.public_id} if recognised else {}),
     )
 
 
-def nothing_found(turn: Turn, wishes: Wishes) -> Reply:
-    if wishes == Wishes():
-        return Reply(lines=(Line(turn.say("books.none")),), status="not_found")
-    lines = (Line(turn.say("books.none_left")), *_filters(turn, wishes))
-    return Reply(lines=lines, buttons=(_reset_button(turn),), status="not_found")
+def _title(turn: Turn, likeness: Likeness) -> str:
+    about = clipped(" ".join(likeness.description.split()), _LONGEST_ECHO)
+    if likeness.book:
+        like = turn.say("books.like_book", title=likeness.book.title)
+    elif likeness.is_example:
+        like = turn.say("books.like_text")
+    else:
+        return turn.say("books.about" if about else "books.any", about=about)
+    return turn.say("books.steered", like=like, about=about) if about else like
 
 
-def _item(turn: Turn, shelf: Shelf, row: int, work: Work, likeness: Likeness, original: Work | None) -> Item:
-    rows = [_reasons(turn, likeness, work, original), _facts(turn, shelf, row, work), _credit(turn, work)]
-    kept: dict[str, object] = {
-        name: turn.args[name]
-        for name in ("method", "age", "max_minutes", "picture_books", "read")
-        if name in turn.args
-    }
-    return Item(
+def _left_out(turn: Turn, choice: Choice, is_short: bool) -> Iterator[str]:
+    if choice.withheld and not turn.args.get("noted"):
+        yield turn.say("books.withheld", count=choice.withheld)
+    if choice.too_old and (is_short or choice.found.verdict != "good"):
+        yield turn.say("books.too_old", count=choice.too_old)
+    if read := turn.args.get("read"):
+        yield turn.say("books.read_left_out", count=len(read))
+
+
+def _item(
+    turn: Turn, likeness: Likeness, choice: Choice, work: Work, position: int, has_button: bool
+) -> Item:
+    wishes = choice.wishes
+    # The card hands these on to its own buttons, so that a child stays protected.
+    child = {"age": wishes.age, "max_minutes": wishes.max_minutes, "gentle": wishes.protects or None}
+    opening = Button(
+        turn.say("books.open", position=position, title=clipped(work.title, _LONGEST_LABEL)),
+        "work",
+        {"work": work.id, "child": {name: value for name, value in child.items() if value is not None}},
+    )
+    item = Item(
         "book",
         work.public_id,
         work.title,
-        why="\n".join(turn.say("books.between").join(parts) for parts in map(list, rows) if parts),
-        detail=work.creator,
+        why="\n".join(filter(None, _reasons(turn, likeness, work))),
+        detail=turn.say("books.between").join(filter(None, (work.creator, work.license))),
         url=work.url,
         work=work.id,
-        button=Button(turn.say("books.more_like"), turn.command, {"book": work.id, **kept}),
+        button=opening if has_button else None,
     )
+    return guided(turn, item, work, guide_for(turn, np.array([work.id])))
 
 
-def _reasons(turn: Turn, likeness: Likeness, work: Work, original: Work | None) -> list[str]:
-    theirs = {name_key(name) for name in book_of(original).makers} if original else set()
-    shared = {
-        "themes": [_THEME_NAMES[theme][turn.lang] for theme in likeness.themes if theme in _THEME_NAMES],
-        "words": likeness.words,
-        "makers": [name for name in book_of(work).makers if name_key(name) in theirs],
-    }
-    reasons = [
-        turn.say(f"books.why.{kind}", shared=turn.listed(names)) for kind, names in shared.items() if names
-    ]
-    return reasons + [turn.say("books.why.style")] * likeness.style or [turn.say("books.why.faint")]
+def _is_match(found: Found, work: Work) -> bool:
+    return bool(found.closeness[found.ids == work.id][0] >= GOOD)
 
 
-def _facts(turn: Turn, shelf: Shelf, row: int, work: Work) -> Iterator[str]:
-    if work.age is not None:
-        yield turn.say("books.age", age=work.age)
-    elif not math.isnan(shelf.ages[row]):
-        yield turn.say("books.estimated_age", age=int(shelf.ages[row]))
-    if not math.isnan(minutes := float(shelf.minutes[row])):
-        yield (
-            turn.say("books.minutes", minutes=round(minutes))
-            if minutes >= 1
-            else turn.say("books.under_a_minute")
-        )
-    if work.shelf:
-        yield turn.say("books.shelf", mark=work.shelf)
+def _reasons(turn: Turn, likeness: Likeness, work: Work) -> Iterator[str]:
+    found, cast = likeness.found, likeness.cast
+    if found.verdict == "good" and not _is_match(found, work):
+        yield turn.say("search.looser")
+    sources = [cast, found] if cast and _is_match(cast, work) else [found]
+    yield quotation(turn, work, sources[0].passage(work))
+    if not likeness.is_example:
+        return
+    theirs = {name_key(name) for name in book_of(likeness.book).makers} if likeness.book else set()
+    makers = [name for name in book_of(work).makers if name_key(name) in theirs]
+    if makers and turn.args.get("focus") == Facet.MAKERS:
+        yield turn.say("books.same_makers", shared=turn.listed(makers))
+    elif words := [*dict.fromkeys(word for source in sources for word in source.shared_words(work))]:
+        yield turn.say("books.in_common", shared=turn.listed(words[:_MOST_WORDS]))
 
 
-def _credit(turn: Turn, work: Work) -> Iterator[str]:
-    for role, names in ("illustrators", work.illustrators), ("translators", work.translators):
-        if names:
-            yield turn.say(f"books.{role}", names=turn.listed(names))
-    yield from filter(None, (work.publisher, work.credit, work.license))
-
-
-def _filters(turn: Turn, wishes: Wishes) -> tuple[Line, ...]:
-    filters = {
-        "age": wishes.age is not None,
-        "minutes": wishes.max_minutes is not None,
-        "picture_books": wishes.picture_books_only,
-        "read": wishes.read,
-    }
-    values = {"age": wishes.age, "minutes": wishes.max_minutes, "count": len(wishes.read)}
-    said = [turn.say(f"books.filter.{name}", **values) for name, is_set in filters.items() if is_set]
-    return (Line(turn.say("books.between").join(said)),) if said else ()
-
-
-def _notes(turn: Turn, wishes: Wishes, facets: list[Facet]) -> Iterator[Line]:
-    method = turn.args.get("method", "default")
+def _footnotes(turn: Turn, likeness: Likeness) -> Iterator[str]:
+    method, focus = turn.args.get("method", "default"), turn.args.get("focus")
     names = "books.facet" if method == "default" else "books.feature"
-    yield Line(
-        turn.say(f"books.compared.{method}", features=turn.listed(turn.say(f"{names}.{f}") for f in facets))
-    )
-    if wishes.focus:
-        key = "books.focus" if wishes.focus in facets else "books.no_focus"
-        yield Line(turn.say(key, feature=turn.say(f"{names}.{wishes.focus}")))
+    if method != "default":
+        features = turn.listed(turn.say(f"{names}.{facet}") for facet in likeness.facets)
+        yield turn.say(f"books.compared.{method}", features=features)
+        if "about" in turn.args:
+            yield turn.say("books.not_steered")
+    if focus:
+        key = "books.focus" if focus in likeness.facets else "books.no_focus"
+        yield turn.say(key, feature=turn.say(f"{names}.{focus}"))
+    yield turn.say("books.notes_are_estimates")
 
 
-def _focus_buttons(turn: Turn, wishes: Wishes, facets: list[Facet]) -> Iterator[Button]:
-    for facet in facets if len(facets) > 1 else ():
-        if facet is not wishes.focus:
-            yield turn.again(turn.say(f"books.same.{facet}"), replace=True, focus=facet.value)
-
-
-def _filter_buttons(turn: Turn, shelf: Shelf, wishes: Wishes) -> Iterator[Button]:
-    for age in _AGES:
-        if age != wishes.age and (shelf.ages <= age).any():
-            yield turn.again(turn.say("books.filter.age", age=age), replace=True, age=age)
-    if (shelf.minutes > 0).any():
+def _narrowing(turn: Turn, choice: Choice, shown: list[Work]) -> Iterator[Button]:
+    if choice.withheld and not turn.args.get("noted"):
+        yield turn.again(turn.say("books.show_withheld", count=choice.withheld), replace=True, noted=True)
+    read = turn.args.get("read", [])
+    if read or "focus" in turn.args:
+        yield turn.again(turn.say("books.reset"), replace=True, focus=None, read=None)
+    if not shown:
+        return
+    guide = guide_for(turn, choice.found.ids[choice.found.allowed])
+    for age in _AGES if choice.wishes.age is None else ():
+        if (guide.ages <= age).any():
+            yield turn.again(turn.say("books.for_age", age=age), replace=True, age=age, noted=None)
+    if (guide.minutes > 0).any():
         yield turn.again(turn.say("books.shorter"), replace=True, shorter=True)
-    if not wishes.picture_books_only and shelf.is_picture_book.any() and not shelf.is_picture_book.all():
-        yield turn.again(turn.say("books.filter.picture_books"), replace=True, picture_books=True)
-    if wishes != Wishes():
-        yield _reset_button(turn)
+    if guide.is_picture_book.any() and not guide.is_picture_book.all():
+        yield turn.again(turn.say("books.picture_books"), replace=True, picture_books=True)
+    seen = [*read, *(work.id for work in shown)][-_MOST_READ:]
+    yield turn.again(turn.say("books.read_these"), replace=True, read=seen)
 
 
-def _reset_button(turn: Turn) -> Button:
-    dropped = dict.fromkeys(("age", "max_minutes", "focus", "picture_books", "read"))
-    return turn.again(turn.say("books.reset"), replace=True, more=False, **dropped)
-
-
-def _read_buttons(turn: Turn, items: list[Item], start: int) -> Iterator[Button]:
-    read = turn.args.get("read", [])[-_MOST_READ:]
-    for position, item in enumerate(items, start):
-        label = turn.say("books.read", position=position)
-        yield turn.again(label, replace=True, read=[*read, item.work], page=turn.args.get("page"))
+def _refocusing(turn: Turn, likeness: Likeness, shown: list[Work]) -> Iterator[Button]:
+    if not shown or len(likeness.facets) < 2:
+        return
+    for facet in likeness.facets:
+        if facet != turn.args.get("focus"):
+            yield turn.again(turn.say(f"books.same.{facet}"), replace=True, focus=facet.value)

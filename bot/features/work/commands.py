@@ -1,5 +1,29 @@
-"""One work's card."""
+"""One work's card, reading a book, and reporting a wrong content note."""
 
-from bot.core.command import Command
+from bot.core.command import Arg, ArgKind, Command
+from bot.features.work.card import work
+from bot.features.work.notes import flag_note
+from bot.features.work.reading import read_book
+from engines.books import NOTES
 
-COMMANDS: tuple[Command, ...] = ()
+_BOOK = Arg("book", ArgKind.BOOK, required=True)
+
+COMMANDS = (
+    Command(
+        "work", work, (Arg("work", ArgKind.WORK, required=True), Arg("child", ArgKind.STATE)), engine="search"
+    ),
+    Command("read_book", read_book, (_BOOK,), listing=True, private=True, hidden=True, remembered=False),
+    Command(
+        "flag_note",
+        flag_note,
+        (
+            _BOOK,
+            Arg("note", ArgKind.CHOICE, choices=NOTES),
+            Arg("fault", ArgKind.CHOICE, choices=("wrong", "missing")),
+        ),
+        private=True,
+        hidden=True,
+        acts=True,
+        remembered=False,
+    ),
+)

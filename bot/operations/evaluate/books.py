@@ -1,4 +1,4 @@
-"""The paper's two tables, the graphs' recall, the half-book test and agreement in theme."""
+"""The paper's two tables, the graphs' recall, the half-book test, agreement in theme, and the estimates."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -7,17 +7,20 @@ from dataclasses import replace
 import numpy as np
 
 from bot.core.errors import OperatorError
-from bot.library.books import Analyser, paper_of, shelf_of, thesaurus_of
+from bot.library.books import book_of, encoding, thesaurus_of
 from bot.library.library import Library
+from bot.library.search import document_of, index_of
 from bot.operations.evaluate.findings import Findings, Table
-from engines.books import query, terms
-from engines.books.experiments import SHOWN, agreement, graph_recall, support_by_place
-from engines.books.model import Facet, Shelf
-from engines.books.paper import PaperIndex, Vectors
-from engines.books.ranking import Mask, Wishes, rank
-from engines.books.thesaurus import Thesaurus
-from engines.text.analyser import analyse, analyse_corpus
+from engines.books import NOTES, Facet, combined, fit_guide, fit_shelf, like_book, like_passage, query
+from engines.books.experiment import SHOWN, agreement, graph_recall, support_by_place
+from engines.books.model import Mask
+from engines.books.paper import PaperIndex, Thesaurus, fit_paper
+from engines.books.paper.features import Vectors
+from engines.search import Document, by_example
+from engines.text.analyser import analyse
 from engines.text.tokens import Pos
+from engines.themes import THEMES
+from engines.vectors import top_k
 from storage.rows import Work
 
 FEATURES = {
@@ -27,25 +30,30 @@ FEATURES = {
     Facet.MAKERS: "bibliography",
 }
 
-_FEWEST_BOOKS, _MOST_BOOKS = 10, 2000
-_LONG_ENOUGH, _INDEXED, _PASSAGE = 600, 1500, 300
+_FEWEST_BOOKS = 10
+_MOST_BOOKS = 2000
+# The half-book test, in characters: of a book, of the half that is indexed, and of the passage that asks.
+_LONG_ENOUGH = 600
+_INDEXED = 1500
+_PASSAGE = 300
 
 
 def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
     thesaurus = thesaurus_of(library.catalogue)
     tables: list[Table] = []
     for lang in library.catalogue.languages("books"):
-        works = list(library.catalogue.works("books", lang))
+        works = [work for work in library.catalogue.works("books", lang) if work.body]
         if len(works) < _FEWEST_BOOKS:
             continue
         chosen = sorted(random.Random(0).sample(range(len(works)), min(len(works), _MOST_BOOKS)))
         works = [works[row] for row in chosen]
         step(f"Searching by each of {len(works):,} books ({lang})")
-        paper = paper_of(works, library.corpus, thesaurus)
+        paper = fit_paper([*map(book_of, works)], thesaurus, library.corpus)
         found = [*fusion_tables(paper, len(works)), recall_table(paper, len(works))]
-        found.append(theme_table(works, paper, library.corpus))
+        found.append(theme_table(library, works, paper))
         step(f"The half-book test ({lang})")
-        found += half_book_tables(works, thesaurus)
+        found += half_book_tables(library, works, thesaurus)
+        found += guide_tables(library, works)
         tables += [replace(table, title=f"{table.title} ({lang}, {len(works):,} books)") for table in found]
     if not tables:
         raise OperatorError(
@@ -89,24 +97,24 @@ def _bare(work: Work, text: str) -> Work:
     return replace(work, title="", summary="", tags=(), text=text)
 
 
-def _first_by_default(shelf: Shelf, passage: str) -> list[int]:
-    asked = query.of_text(shelf, passage, shelf.lang)
-    return rank(shelf, asked, Wishes(), np.ones(len(shelf.ids), bool), 1).rows
-
-
-def half_book_tables(works: Sequence[Work], thesaurus: Thesaurus) -> list[Table]:
+def half_book_tables(library: Library, works: Sequence[Work], thesaurus: Thesaurus) -> list[Table]:
     """Indexes first halves, and asks with the opening of each second half."""
     long_works = [work for work in works if len(work.body) >= _LONG_ENOUGH]
     works = long_works if len(long_works) >= _FEWEST_BOOKS else works
     lang = works[0].lang
     halves = [_bare(work, work.body[: len(work.body) // 2][:_INDEXED]) for work in works]
-    shelf, paper = shelf_of(halves, analyse_corpus), paper_of(halves, analyse_corpus, thesaurus)
+    books = [*map(book_of, halves)]
+    index, shelf, paper = index_of(library, halves), fit_shelf(books), fit_paper(books, thesaurus)
     passages = {"as written": [work.body[len(work.body) // 2 :][:_PASSAGE] for work in works]}
     if lang == "ja":
         passages["in hiragana"] = [
             "".join(t.reading for t in analyse(p, lang)) for p in passages["as written"]
         ]
     vectors = {form: [paper.of_text(query.read(p, lang)) for p in asked] for form, asked in passages.items()}
+
+    def by_default(passage: str) -> list[int]:
+        meaning = by_example(index, Document(0, "", passage), lang).scores
+        return [int(combined({Facet.THEME: meaning, **like_passage(shelf, passage)}).argmax())]
 
     def alone(facet: Facet) -> Callable[[Vectors], list[int]]:
         return lambda asked: paper.by_sum({facet: asked[facet]} if facet in asked else {}, None)
@@ -120,7 +128,7 @@ def half_book_tables(works: Sequence[Work], thesaurus: Thesaurus) -> list[Table]
         **{f"{FEATURES[facet]} alone": alone(facet) for facet in paper.features if facet is not Facet.MAKERS},
     }
     rows: list[list[str | float]] = [
-        ["default", *(firsts([_first_by_default(shelf, p) for p in asked]) for asked in passages.values())]
+        ["default", *(firsts([by_default(p) for p in asked]) for asked in passages.values())]
     ]
     for name, method in methods.items():
         rows.append([name, *(firsts([method(one)[:1] for one in asked]) for asked in vectors.values())])
@@ -132,24 +140,27 @@ def half_book_tables(works: Sequence[Work], thesaurus: Thesaurus) -> list[Table]
     ]
 
 
-def theme_table(works: Sequence[Work], paper: PaperIndex, analyser: Analyser) -> Table:
+def theme_table(library: Library, works: Sequence[Work], paper: PaperIndex) -> Table:
     """Titles stand in for theme labels, so the methods are not shown them."""
-    shelf = shelf_of([_bare(work, work.body) for work in works], analyser)
+    bare = [_bare(work, work.body) for work in works]
+    index, shelf = index_of(library, bare), fit_shelf([*map(book_of, bare)], library.corpus)
     titles = [query.read(work.title, work.lang) for work in works]
-    themes = [{theme for token in title for theme, _ in terms.themes(token)} for title in titles]
+    lexicon = {theme.id: set(theme.words.get(shelf.lang, ())) for theme in THEMES}
+    lemmas = [{token.lemma for token in title if token.is_content} for title in titles]
+    themes = [{theme for theme, words in lexicon.items() if words & own} for own in lemmas]
     nouns = [
         {token.lemma for token in title if token.is_content and token.pos is Pos.NOUN} for title in titles
     ]
     asked = [row for row in range(len(works)) if themes[row] or nouns[row]]
     chance = random.Random(0)
 
-    def strangers(row: int) -> Mask:
-        others: Mask = shelf.authors != shelf.authors[row]
-        others[shelf.editions[[row]].indices] = False
-        return others
-
     def by_default(focus: Facet | None) -> Callable[[int], list[int]]:
-        return lambda row: rank(shelf, query.of_book(shelf, row), Wishes(focus), strangers(row), SHOWN).rows
+        def ranked(row: int) -> list[int]:
+            meaning = by_example(index, document_of(bare[row]), shelf.lang).scores
+            scores = combined({Facet.THEME: meaning, **like_book(shelf, row)}, focus)
+            return [*top_k(scores, len(scores)).tolist()]
+
+        return ranked
 
     methods: dict[str, Callable[[int], list[int]]] = {
         "default": by_default(None),
@@ -164,11 +175,45 @@ def theme_table(works: Sequence[Work], paper: PaperIndex, analyser: Analyser) ->
     rows = []
     for name, method in methods.items():
         ranked = {row: np.array(method(row), int) for row in asked}
-        neighbours = {row: found[strangers(row)[found]][:SHOWN].tolist() for row, found in ranked.items()}
+        neighbours = {
+            row: found[shelf.authors[found] != shelf.authors[row]][:SHOWN].tolist()
+            for row, found in ranked.items()
+        }
         rows.append((name, agreement(themes, neighbours), agreement(nouns, neighbours)))
     return Table(
         "Agreement of five neighbours by other authors",
         ["method", "titles share a theme", "titles share a noun"],
         rows,
-        "Other editions are left out. Themes come from the default's own lexicon; nouns do not.",
+        "Themes come from the lexicon.",
     )
+
+
+def guide_tables(library: Library, works: Sequence[Work]) -> list[Table]:
+    """The estimates beside what the catalogue itself says, where it says enough."""
+    tables = []
+    unsaid = [book_of(work)._replace(age=None, age_to=None, notes=None) for work in works]
+    guide = fit_guide(unsaid, encoding(library))
+    for name, given in ("age", [work.age for work in works]), ("level", [work.level for work in works]):
+        values = np.array(given, np.float32)
+        if len(known := np.flatnonzero(~np.isnan(values + guide.ages))) >= _FEWEST_BOOKS:
+            groups = {value: guide.ages[values == value] for value in np.unique(values[known])}
+            rows = [(int(value), len(ages), float(np.nanmean(ages))) for value, ages in groups.items()]
+            tables.append(
+                Table(f"Estimated age by the catalogue's {name}", [name, "books", "mean age"], rows)
+            )
+    labelled = {row: work.notes for row, work in enumerate(works) if work.notes is not None}
+    if len(labelled) >= _FEWEST_BOOKS:
+        truth = np.array([np.isin(NOTES, notes) for notes in labelled.values()])
+        tables.append(notes_table(truth, guide.notes[list(labelled)]))
+    return tables
+
+
+def notes_table(truth: Mask, noted: Mask) -> Table:
+    """Both are book by note."""
+    pairs = {name: (truth[:, n], noted[:, n]) for n, name in enumerate(NOTES)}
+    pairs["any"] = np.asarray(truth.any(axis=1)), np.asarray(noted.any(axis=1))
+    rows = [
+        (name, f"{(has & got).sum()} of {has.sum()}", f"{(~has & got).sum()} of {(~has).sum()}")
+        for name, (has, got) in pairs.items()
+    ]
+    return Table("Estimated content notes against the catalogue's", ["note", "found", "wrongly noted"], rows)

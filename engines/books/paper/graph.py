@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.books.sparse import Floats, Ints, Vector, dense, holders, largest
+from engines.books.sparse import Floats, Ints, Vector, dense
+from engines.vectors import document_frequencies, top_k
 
 K = 12
 
-_SPREAD_STARTS, _TERM_STARTS = 8, 16
+_SPREAD_STARTS = 8  # evenly spaced books at which every search begins
+_TERM_STARTS = 16  # and the champions of this many of the query's heaviest terms
 _BREADTH = 2  # times the root of the number of books: a larger graph needs a wider search
 _BLOCK_CELLS = 8_000_000
 _DENSE_TERMS = 0.05  # a term in this share of the books is quicker to multiply as a dense column
@@ -25,14 +27,14 @@ class Graph:
 
     def search(self, query: Vector, count: int, start: int | None = None) -> Vector:
         """The best books found and their cosines, best first. None has a cosine of zero."""
-        from engines.books.walk import best_first
+        from engines.books.kernels import best_first
 
         books, width = self.vectors.shape
         # The spread starts alone would strand a query whose terms are in few books.
         starts = np.concatenate(
             [
                 np.array([] if start is None else [start], np.int32),
-                self.champions[query.terms[largest(query.weights, _TERM_STARTS)]],
+                self.champions[query.terms[top_k(query.weights, _TERM_STARTS)]],
                 np.linspace(0, books - 1, _SPREAD_STARTS).astype(np.int32),
             ]
         )
@@ -57,7 +59,7 @@ def build_graph(vectors: csr_array) -> Graph:
 def nearest_neighbours(vectors: csr_array) -> tuple[Ints, Floats]:
     """Exact, a block of books at a time."""
     books = vectors.shape[0]
-    is_common = holders(vectors) > _DENSE_TERMS * books
+    is_common = document_frequencies(vectors) > _DENSE_TERMS * books
     common, rare = vectors[:, is_common].toarray(), vectors[:, ~is_common]
     by_term = rare.T.tocsr()
     nearest, cosines = np.full((books, K), -1, np.int32), np.zeros((books, K), np.float32)
@@ -68,7 +70,7 @@ def nearest_neighbours(vectors: csr_array) -> tuple[Ints, Floats]:
         )
         for row, similarities in enumerate(products, start):
             similarities[row] = 0
-            best = largest(similarities, K)
+            best = top_k(similarities, K)
             best = best[similarities[best] > 0]
             nearest[row, : len(best)], cosines[row, : len(best)] = best, similarities[best]
     return nearest, cosines

@@ -7,13 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.books.fusion import Result, fuse
-from engines.books.graph import Graph, build_graph
-from engines.books.model import Facet
-from engines.books.sparse import Floats, Vector, dot, holders, largest, row_of, stack, unit, unit_rows
-from engines.books.terms import Shares, Tallies, Vocabulary, tally
-from engines.books.thesaurus import Thesaurus
-from engines.text.tokens import Corpus, Pos, Token
+from engines.books.fitting import Analyser, count_makers, read_books
+from engines.books.model import Book, Facet
+from engines.books.paper.fusion import Result, fuse
+from engines.books.paper.graph import Graph, build_graph
+from engines.books.paper.thesaurus import Thesaurus
+from engines.books.sparse import Floats, Vector, dot, row_of, stack
+from engines.books.terms import Shares, Tallies, count
+from engines.text.analyser import analyse_corpus
+from engines.text.tokens import Pos, Token
+from engines.text.vocabulary import Vocabulary
+from engines.vectors import document_frequencies, idf, top_k, unit, unit_rows
 
 TOP = 100
 
@@ -59,13 +63,13 @@ class PaperIndex:
         )
 
     def of_text(self, tokens: Sequence[Token]) -> Vectors:
-        counted, counts = tally(tokens), {}
+        counts = {}
         for facet, extract in (Facet.WORDS, lemma), (Facet.STYLE, part_of_speech):
             if facet in self.features:
-                counts[facet] = self.features[facet].vocabulary.count(counted, extract)
+                counts[facet] = count(self.features[facet].vocabulary, tokens, extract)
         if self.thesaurus:
-            nouns = self.thesaurus.nouns.count(counted, self.thesaurus.noun_of)
-            classes = stack([nouns], len(self.thesaurus.nouns.terms)) @ self.thesaurus.shares
+            nouns = count(self.thesaurus.nouns, tokens, self.thesaurus.noun_of)
+            classes = stack([nouns], len(self.thesaurus.nouns)) @ self.thesaurus.shares
             counts[Facet.THEME] = row_of(classes, 0)
         return _present({facet: self.features[facet].weigh(vector) for facet, vector in counts.items()})
 
@@ -90,7 +94,7 @@ class PaperIndex:
         scores = np.sum([weights[f] * dot(self.features[f].postings, query[f]) for f in query], axis=0)
         if own_row is not None:
             scores[own_row] = 0
-        rows: list[int] = largest(scores, int(np.count_nonzero(scores))).tolist()
+        rows: list[int] = top_k(scores, int(np.count_nonzero(scores))).tolist()
         return rows
 
 
@@ -105,17 +109,18 @@ def _weights(query: Vectors, focus: Facet | None) -> dict[Facet, float]:
 
 def fit_feature(vocabulary: Vocabulary, counts: csr_array) -> Feature:
     # Smoothed, since nearly every part of speech is in every book and would otherwise weigh nothing.
-    held = holders(counts)
-    idf = ((np.log((counts.shape[0] + 1) / (held + 1)) + 1) * (held > 0)).astype(np.float32)
-    return Feature(vocabulary, idf, build_graph(unit_rows(csr_array(counts * idf))))
+    held = document_frequencies(counts)
+    weights = np.where(held > 0, idf(held, counts.shape[0], smoothing=1) + 1, 0)
+    return Feature(vocabulary, weights, build_graph(unit_rows(csr_array(counts * weights))))
 
 
-def fit_paper(texts: Corpus, makers: tuple[Vocabulary, csr_array], thesaurus: Thesaurus) -> PaperIndex:
-    tallies = Tallies.of(texts)
+def fit_paper(books: Sequence[Book], thesaurus: Thesaurus, analyse: Analyser = analyse_corpus) -> PaperIndex:
+    """The index of one or more books of one language, whose rows are in the order given."""
+    tallies = Tallies.of(read_books(books, analyse))
     counted = {
         Facet.WORDS: tallies.count(lemma),
         Facet.STYLE: tallies.count(part_of_speech),
-        Facet.MAKERS: makers,
+        Facet.MAKERS: count_makers(books),
     }
     nouns = tallies.count_in(thesaurus.nouns, thesaurus.noun_of)
     if nouns.sum() > _LEAST_COVERED * counted[Facet.WORDS][1].sum():

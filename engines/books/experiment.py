@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.books.fusion import fuse
 from engines.books.model import Facet
-from engines.books.paper import TOP, Feature, PaperIndex
+from engines.books.paper.features import TOP, Feature, PaperIndex
+from engines.books.paper.fusion import fuse
 from engines.books.sparse import Vector, dot
 
 SHOWN = 5
 
-_DEPTH, _ROUNDING = 10, 1e-5
+_DEPTH = 10  # of the recall that is measured
+_ROUNDING = 1e-5  # cosines this close are equal
 
 
 def support_by_place(paper: PaperIndex, rows: Iterable[int]) -> NDArray[np.int64]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.books.terms import Shares, Vocabulary, tabulate
+from engines.books.terms import Shares, tabulate
 from engines.text.tokens import Pos, Token
+from engines.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def build_thesaurus(senses: Iterable[tuple[str, str]], parents: Mapping[str, str
     direct, shares = tabulate(
         [[(name, 1 / len(classes_of[noun])) for name in classes_of[noun]] for noun in nouns]
     )
-    classes, above = tabulate([[(name, 1.0) for name in _lineage(first, parents)] for first in direct.terms])
+    classes, above = tabulate([[(name, 1.0) for name in _lineage(first, parents)] for first in direct.words])
     return Thesaurus(Vocabulary(nouns), classes, csr_array(shares @ above, dtype=np.float32))
 
 

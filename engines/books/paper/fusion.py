@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.books.graph import Graph, K
+from engines.books.paper.graph import Graph, K
 from engines.books.sparse import Ints, Vector
 
 Matrix = NDArray[np.float64]
 
-_DECAY, _DAMPING, _RESTART_AT_QUERY = 0.8, 0.85, 0.99
-_OUTSIDER, _ROUNDING = -2, 1e-5
+_DECAY = 0.8  # of an edge, for each hop from the query
+_DAMPING = 0.85  # PageRank's
+_RESTART_AT_QUERY = 0.99
+_OUTSIDER = -2  # the row of a query that is no book of the shelf
+_ROUNDING = 1e-5  # cosines this close are equal
 
 
 class Result(NamedTuple):

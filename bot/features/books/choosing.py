@@ -1,0 +1,95 @@
+"""From the books that match a request to those that suit the child."""
+
+import statistics
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.core.errors import Unanswerable
+from bot.library.books import ENGINE, book_of, current_guide
+from bot.searching import GOOD, Found
+from bot.turn import Turn
+from engines.books import Guide, Wishes, same_tale
+from engines.books.guide import select
+from engines.books.notes import asks_gentle, notes_asked, notes_named, notes_refused
+from storage.rows import Work
+
+_LOOSE_MATCH = -2.0  # so that no prior puts one before a real match
+_SHORTER = 0.7
+_WHOLE_MINUTES_FROM = 3
+
+
+@dataclass(frozen=True)
+class Choice:
+    found: Found  # with the filters and the child's priors applied
+    wishes: Wishes
+    withheld: int  # real matches that were left out for their content notes
+    too_old: int  # and for their age
+
+
+def wishes_of(turn: Turn, description: str, liked: Work | None) -> Wishes:
+    args = turn.args
+    refused = notes_refused(description).union(*map(notes_named, args.get("exclude", ())))
+    return Wishes(
+        age=args.get("age"),
+        max_minutes=args.get("max_minutes"),
+        picture_books_only=args.get("picture_books", False),
+        gentle=args.get("gentle", False) or asks_gentle(description),
+        asked=frozenset(notes_asked(description) - refused),
+        refused=frozenset(refused),
+        liked_pictures=book_of(liked).is_picture_book if liked else None,
+    )
+
+
+def excluded_words(turn: Turn) -> list[str]:
+    """The terms of `exclude` that are not content notes."""
+    return [term for term in turn.args.get("exclude", ()) if not notes_named(term)]
+
+
+def guide_for(turn: Turn, ids: NDArray[np.int64]) -> Guide:
+    """Rows in the order of `ids`. One that the model lacks has another book's id."""
+    guide = current_guide(turn.library, turn.model(ENGINE))
+    return select(guide, guide.rows_of(ids))
+
+
+def choose(turn: Turn, found: Found, wishes: Wishes) -> Choice:
+    guide = guide_for(turn, found.ids)
+    # A book that was added or edited since training has not been examined, so it is not offered.
+    examined = (guide.ids == found.ids) & turn.alive(ENGINE, "books", found.ids)
+    unread = ~np.isin(found.ids, turn.args.get("read", ()))
+    found = found.where(examined & unread & ~wishes.unwanted(guide) & ~wishes.too_long(guide))
+    too_old, withheld = wishes.too_old(guide), wishes.withheld(guide)
+    matches = found.allowed & (found.closeness >= GOOD)
+    prior = wishes.prior(guide) + np.where(matches, 0, _LOOSE_MATCH)
+    shows_withheld = turn.args.get("noted") and wishes.protects
+    return Choice(
+        found.where(~too_old & (withheld if shows_withheld else ~withheld)).plus(prior),
+        wishes,
+        withheld=int((matches & withheld & ~too_old).sum()),
+        too_old=int((matches & too_old).sum()),
+    )
+
+
+def one_edition_each(turn: Turn, ranked: list[Work], liked: Work | None) -> list[Work]:
+    """Without the liked book's other editions, or a second edition of any tale."""
+    works = [liked, *ranked] if liked else ranked
+    is_repeat = np.zeros(len(works), bool)
+    for shelf in turn.model(ENGINE).collection.shelves.values() if works else ():
+        same = same_tale(shelf, [work.id for work in works], [work.title for work in works])
+        is_repeat |= np.tril(same, -1).any(axis=1)
+    return [work for work, repeats in zip(works, is_repeat, strict=True) if not repeats and work is not liked]
+
+
+def shorter_limit(turn: Turn, shown: list[Work], liked: Work | None) -> float:
+    """Well under the typical book on offer, the book asked about and any limit so far."""
+    minutes = guide_for(
+        turn, np.array([*(work.id for work in shown), liked.id if liked else 0])
+    ).minutes.tolist()
+    lengths = [turn.args.get("max_minutes", 0), minutes[-1] if liked else 0]
+    if offered := [length for length in minutes[:-1] if length > 0]:
+        lengths.append(statistics.median_high(offered))
+    if not (known := [length for length in lengths if length > 0]):
+        raise Unanswerable("not_found", "books.no_lengths" if shown else "books.none")
+    limit: float = _SHORTER * min(known)
+    return int(limit) if limit >= _WHOLE_MINUTES_FROM else max(round(limit, 1), 0.1)

@@ -1,0 +1,116 @@
+"""What a song, novel or book is, and the ways on from it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bot.core.errors import Unanswerable
+from bot.core.excerpts import clipped
+from bot.core.reply import Button, Item, ItemKind, Line, Reply
+from bot.features.work.notes import explained
+from bot.features.work.reading import can_be_read, credit
+from bot.guidance import guided
+from bot.library import novels
+from bot.library.books import book_of, guide_to
+from bot.turn import Turn
+from engines.books import subjects
+from engines.text.analyser import analyse
+from engines.text.script import split_stanzas
+from engines.themes import clear_themes, score_themes
+from storage.rows import Work
+
+_KINDS: dict[str, ItemKind] = {"songs": "song", "novels": "novel", "books": "book"}
+# Each of these takes the work as the argument that is named after its kind.
+_ONWARD = {
+    "songs": ("lyrics", "similar_songs", "storyline"),
+    "novels": ("similar_novels", "novel_tags", "similar_storylines"),
+    "books": ("similar_books",),
+}
+_LONGEST_SUMMARY = 400
+_LONGEST_OPENING = {"ja": 120, "en": 240}  # characters
+_OPENING_SHARE = 3  # an opening is at most a third of the work
+_OPENING_LINES = 2  # of a song
+_READ_FOR_THEMES = 6000  # characters
+_MOST_THEMES = 3
+_MOST_WORDS = 5
+_MOST_TAGS = 8
+
+
+def work(turn: Turn, work: Work, child: Mapping[str, Any] | None = None) -> Reply:
+    """`child` holds the arguments by which the list that led here was fitted to a child."""
+    if (kind := _KINDS.get(work.kind)) is None:
+        raise Unanswerable("not_found", "name.no_work", name=work.title)
+    why = "\n".join(filter(None, (_gist(turn, work), _subjects(turn, work), *_particulars(turn, work))))
+    item = Item(kind, work.public_id, work.title, why, detail=work.creator, work=work.id)
+    notes: list[Line] = []
+    if work.kind == "books":
+        guide = guide_to(turn.library, work)
+        item = guided(turn, item, work, guide)
+        notes += explained(turn, work, guide)
+        if work.text and not can_be_read(work):
+            notes.append(Line(turn.say("work.excerpt_only")))
+    return Reply(
+        title=turn.say(f"work.title.{kind}", title=work.title),
+        items=(item,),
+        notes=(*notes, *credit(turn, work)),
+        buttons=tuple(_buttons(turn, work, kind, child or {})),
+    )
+
+
+def _gist(turn: Turn, work: Work) -> str:
+    if work.summary:
+        return clipped(" ".join(work.summary.split()), _LONGEST_SUMMARY)
+    if not work.text:
+        return turn.say("work.no_text")
+    longest = min(
+        _LONGEST_OPENING.get(work.lang, _LONGEST_OPENING["en"]), len(work.text) // _OPENING_SHARE + 1
+    )
+    lines = [line for stanza in split_stanzas(work.text[: 10 * longest]) for line in stanza]
+    if work.kind == "songs":
+        opening = " / ".join(lines[:_OPENING_LINES])
+    else:
+        # A chapter's number is no opening.
+        opening = ("" if work.lang == "ja" else " ").join(line for line in lines if len(line) > 2)
+    return turn.say("work.opening", text=clipped(opening, longest)) if opening else ""
+
+
+def _subjects(turn: Turn, work: Work) -> str:
+    if work.tags:
+        return turn.say("work.tags", tags=turn.listed(work.tags[:_MOST_TAGS]))
+    if work.kind != "songs":
+        named, repeated = subjects(work.title, work.text, work.lang)
+        words = [*named, *repeated][:_MOST_WORDS]
+        return turn.say("work.words", words=turn.listed(words)) if words else ""
+    tokens = analyse(f"{work.title}\n{work.body[:_READ_FOR_THEMES]}", work.lang)
+    lemmas = Counter(token.lemma for token in tokens if token.is_content)
+    themes = clear_themes(score_themes(lemmas, work.lang), _MOST_THEMES)
+    return turn.say("work.themes", themes=turn.listed(t.names[turn.lang] for t in themes)) if themes else ""
+
+
+def _particulars(turn: Turn, work: Work) -> Iterator[str]:
+    if work.kind == "novels" and (time := novels.reading_time(turn.model_or_none(novels.ENGINE), work)).whole:
+        yield turn.say("novels.minutes", count=max(round(time.minutes), 1))
+    if work.isbn:
+        yield f"ISBN {work.isbn}"
+    if work.shelf and work.kind != "books":
+        yield turn.say("books.shelf", mark=work.shelf)
+
+
+def _buttons(turn: Turn, work: Work, kind: ItemKind, child: Mapping[str, Any]) -> Iterator[Button]:
+    if can_be_read(work):
+        yield Button(turn.say("work.read"), "read_book", {"book": work.id}, more=True)
+    for command in filter(turn.commands.__contains__, _ONWARD[work.kind]):
+        yield Button(turn.say(f"commands.{command}.action"), command, {kind: work.id, **child})
+    for edition in _other_editions(turn, work):
+        label = turn.say("work.edition", lang=turn.say_or(f"choices.{edition.lang}", edition.lang))
+        yield turn.again(label, work=edition.id)
+    if work.kind == "books":
+        yield Button(turn.say("work.flag"), "flag_note", {"book": work.id})
+
+
+def _other_editions(turn: Turn, work: Work) -> list[Work]:
+    """One for each other language. Unrelated files can use the same id, so they must share a maker too."""
+    catalogue, makers = turn.library.catalogue, set(book_of(work).makers)
+    namesakes = catalogue.works_by_id(catalogue.identified(work.external_id or "", work.kind)).values()
+    editions = {other.lang: other for other in namesakes if makers & set(book_of(other).makers)}
+    return [edition for lang, edition in editions.items() if lang != work.lang]

@@ -1,0 +1,205 @@
+"""Reading time, age and content notes, and which books they make right for a child."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from engines.books.model import Book, Guide, Mask
+from engines.books.notes import LANGUAGES, NOTES, Encode, Examples, Findings, by_cues, sentences_of
+from engines.books.sparse import Floats, Ints
+
+SMALL_CHILD = 6  # under this age, noted books are left out
+LAST = -1000.0  # a prior that puts a book after all the others
+
+_KANA_A_MINUTE = 300
+_KANA_A_KANJI = 1.8
+_WORDS_A_MINUTE = 130
+_MINUTES_A_PICTURE_PAGE = 0.17  # 32 pages in five or six minutes
+_MINUTES_A_PAGE = 1.5
+_LONGEST_PICTURE_BOOK = 64  # pages
+# The age from which a child will listen to a picture book of so many minutes.
+_ATTENTION = {0.15: 0, 0.4: 1, 1: 2, 2.5: 3, 5: 4, 10: 5, 17: 6, 30: 8, 60: 10}
+_USUAL_SENTENCE = 4.5  # seconds; sentences twice as long add half a year
+_YOUNGEST_WITHOUT_PICTURES = 4
+_KANJI = re.compile("[㐀-鿿々]")
+_KANA = re.compile("[ぁ-ヿ]")
+_WORD = re.compile(r"[0-9A-Za-zÀ-ɏ'’]+")
+
+_CERTAIN = 0.85  # a cue this strong needs no second opinion
+_MOST_ENCODED = 30_000  # sentences at one fitting: a minute or two on one core
+
+# Priors, in standard deviations of the match.
+_OUTGROWN_AFTER = 1  # years past a book's youngest age, where the catalogue gives no oldest
+_A_YEAR_OUTGROWN = -0.5
+_PICTURE_BOOK = 1.5
+_PICTURE_BOOK_AFTER_ANOTHER = 4.0
+_READS_ALONE = 8  # from this age a child has no need of pictures
+_A_DOUBLING_OF_LENGTH = -0.3  # beyond one sitting
+_ONE_SITTING = 10  # minutes
+_UNASKED_NOTE = -1.0
+_UNASKED_HINT_WHEN_GENTLE = -3.0  # times a strength that is too low for a note
+_ASKED_NOTE = 2.0
+
+
+def minutes_of(text: str) -> float:
+    """How long it takes to read aloud."""
+    kana = len(_KANA.findall(text)) + _KANA_A_KANJI * len(_KANJI.findall(text))
+    return kana / _KANA_A_MINUTE + len(_WORD.findall(text)) / _WORDS_A_MINUTE
+
+
+def _minutes(book: Book) -> float:
+    if book.text:
+        return minutes_of(book.text)
+    if not book.pages:
+        return math.nan
+    has_pictures = book.is_picture_book is not False and book.pages <= _LONGEST_PICTURE_BOOK
+    return book.pages * (_MINUTES_A_PICTURE_PAGE if has_pictures else _MINUTES_A_PAGE)
+
+
+def estimate_age(book: Book, minutes: float) -> float:
+    """Length sets the age, and long or short sentences move it a little. NaN with no length."""
+    if not minutes > 0:
+        return math.nan
+    age = float(np.interp(math.log(minutes), np.log(list(_ATTENTION)), list(_ATTENTION.values())))
+    if sentences := len(sentences_of(book.text)):
+        age += min(max(math.log2(60 * minutes / sentences / _USUAL_SENTENCE), -1), 1) / 2
+    if book.is_picture_book is False:
+        age = max(age, _YOUNGEST_WITHOUT_PICTURES)
+    return max(round(age), 0)
+
+
+def _described(book: Book) -> list[str]:
+    return [*sentences_of(book.summary), *book.tags]
+
+
+def story_of(book: Book) -> list[str]:
+    """The sentences that are examined for content notes: the summary's, the tags, then the text's."""
+    return [*_described(book), *sentences_of(book.text)]
+
+
+def _first_findings(book: Book) -> Findings:
+    unseen = np.full(len(NOTES), -1, np.int32)
+    if book.notes is not None:
+        return Findings(np.isin(NOTES, book.notes).astype(np.float32), unseen)
+    if book.lang in LANGUAGES and (story := story_of(book)):
+        return by_cues(story, book.lang, summarised=len(_described(book)))
+    return Findings(np.full(len(NOTES), np.nan, np.float32), unseen)
+
+
+def _for_the_encoder(books: Sequence[Book], findings: list[Findings]) -> Iterator[tuple[int, list[str]]]:
+    """The rows and stories that are still in doubt, the shortest first. In Japanese it adds nothing."""
+    room = _MOST_ENCODED
+    for row in sorted(range(len(books)), key=lambda row: (len(books[row].text), books[row].text)):
+        book = books[row]
+        if book.lang == "en" and book.notes is None and findings[row].strengths.max() < _CERTAIN:
+            story = story_of(book)
+            if (room := room - len(story)) < 0:
+                return
+            yield row, story
+
+
+def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
+    """A row for each book, in the order given. What a book states itself is never estimated."""
+    findings = [_first_findings(book) for book in books]
+    if encode and (stories := dict(_for_the_encoder(books, findings))):
+        examples = Examples.learn(encode)
+        vectors = encode([sentence for story in stories.values() for sentence in story])
+        ends = np.cumsum([len(story) for story in stories.values()])
+        for row, own in zip(stories, np.split(vectors, ends[:-1]), strict=True):
+            findings[row] = examples.revise(findings[row], own)
+    minutes = [_minutes(book) for book in books]
+    ages = [
+        estimate_age(book, length) if book.age is None else book.age
+        for book, length in zip(books, minutes, strict=True)
+    ]
+    oldest = np.array([book.age_to for book in books], np.float32)
+    return Guide(
+        ids=np.array([book.id for book in books], np.int64),
+        minutes=np.array(minutes, np.float32),
+        ages=np.where(np.array(ages) > oldest, oldest, ages).astype(np.float32),
+        oldest=oldest,
+        is_picture_book=np.array([bool(book.is_picture_book) for book in books], bool),
+        strengths=np.array([found.strengths for found in findings], np.float32).reshape(-1, len(NOTES)),
+        evidence=np.array([found.evidence for found in findings], np.int32).reshape(-1, len(NOTES)),
+        is_confirmed=np.array([book.notes is not None for book in books], bool),
+    )
+
+
+def select(guide: Guide, rows: Ints | Mask) -> Guide:
+    return Guide(*(getattr(guide, field.name)[rows] for field in fields(Guide)))
+
+
+def joined(first: Guide, second: Guide) -> Guide:
+    names = (field.name for field in fields(Guide))
+    return Guide(*(np.concatenate([getattr(first, name), getattr(second, name)]) for name in names))
+
+
+def corrected(guide: Guide, notes: dict[int, list[str]]) -> Guide:
+    """With an operator's notes, by book id, in place of the estimates."""
+    strengths, is_confirmed = guide.strengths.copy(), guide.is_confirmed.copy()
+    for row, given in zip(guide.rows_of(list(notes)), notes.values(), strict=True):
+        if row >= 0:
+            strengths[row], is_confirmed[row] = np.isin(NOTES, given), True
+    return replace(guide, strengths=strengths, is_confirmed=is_confirmed)
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """Who a book is for. Each method gives a value for each of a guide's rows."""
+
+    age: int | None = None
+    max_minutes: float | None = None
+    picture_books_only: bool = False
+    gentle: bool = False  # bedtime, or something gentle, was asked for
+    asked: frozenset[str] = frozenset()  # notes that are the subject of the request
+    refused: frozenset[str] = frozenset()  # notes that were ruled out
+    liked_pictures: bool | None = None  # whether a book given as an example is a picture book
+
+    @property
+    def protects(self) -> bool:
+        is_small = self.age is not None and self.age < SMALL_CHILD
+        return is_small or self.gentle or "fright" in self.refused
+
+    def too_old(self, guide: Guide) -> Mask:
+        return guide.ages > (np.inf if self.age is None else self.age)
+
+    def too_long(self, guide: Guide) -> Mask:
+        return guide.minutes > np.float32(self.max_minutes or np.inf)
+
+    def unwanted(self, guide: Guide) -> Mask:
+        """The books of a kind or with a note that the member ruled out."""
+        refused: Mask = guide.notes @ np.isin(NOTES, list(self.refused))
+        return refused | ~guide.is_picture_book if self.picture_books_only else refused
+
+    def withheld(self, guide: Guide) -> Mask:
+        """The books that are left out to protect a child."""
+        withheld: Mask = guide.notes @ (self._unasked & self.protects)
+        return withheld
+
+    def prior(self, guide: Guide) -> Floats:
+        """What to add to each book's match, in standard deviations."""
+        prior = _ASKED_NOTE * (guide.notes @ ~self._unasked)
+        # A reader who liked a long tale, and names no child, wants more of the same.
+        if self.liked_pictures is not False or self.protects:
+            unasked = (np.nan_to_num(guide.strengths) * self._unasked).max(axis=1)
+            prior += unasked * (_UNASKED_HINT_WHEN_GENTLE if self.protects else _UNASKED_NOTE)
+            if self.age is None or self.age < _READS_ALONE:
+                prior += (
+                    _PICTURE_BOOK_AFTER_ANOTHER if self.liked_pictures else _PICTURE_BOOK
+                ) * guide.is_picture_book
+                prior += _A_DOUBLING_OF_LENGTH * np.log2(np.fmax(guide.minutes / _ONE_SITTING, 1))
+        is_unknown = np.isnan(guide.strengths[:, 0]) & (self.protects or bool(self.refused))
+        if self.age is not None:
+            oldest = np.where(np.isnan(guide.oldest), guide.ages + _OUTGROWN_AFTER, guide.oldest)
+            prior += _A_YEAR_OUTGROWN * np.fmax(self.age - oldest, 0)
+            is_unknown |= np.isnan(guide.ages)
+        if self.max_minutes is not None:
+            is_unknown |= np.isnan(guide.minutes)
+        return np.where(is_unknown, prior + LAST, prior).astype(np.float32)
+
+    @property
+    def _unasked(self) -> Mask:
+        return ~np.isin(NOTES, list(self.asked))
