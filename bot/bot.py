@@ -44,6 +44,7 @@ class Bot:
     def __init__(self, settings: Settings, commands: Mapping[str, Command] | None = None) -> None:
         self.settings = settings
         self.home = Home(settings.home)
+        self.home.require_all()
         self.library = Library(self.home, settings.encoder)
         self.commands = commands or all_commands()
         self.memory = Memory(self.home.state, self.commands)

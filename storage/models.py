@@ -1,6 +1,7 @@
 """Model files: for each engine, one checksummed archive of JSON and arrays, which are mapped and not read."""
 
 import contextlib
+import functools
 import json
 import math
 import mmap
@@ -29,8 +30,10 @@ _PADDING_ID = 0xD935  # the one that other aligners of zip files use
 
 
 class ModelFiles:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, checks: Path | None = None) -> None:
+        """The folder `checks` notes which files were found whole, so that each is read through only once."""
         self.folder = folder
+        self._checks = checks
 
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.npz"
@@ -79,8 +82,7 @@ class ModelFiles:
         """The manifest, structure and arrays of a file whose every checksum holds."""
 
         def read_all(archive: zipfile.ZipFile, file: IO[bytes]) -> tuple[dict[str, Any], Any, Arrays]:
-            if damaged := archive.testzip():
-                raise zipfile.BadZipFile(damaged)
+            self._verify_once(name, archive, file)
             # Copy-on-write, since numba would compile each kernel again for read-only arrays.
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
             members = (member for member in archive.infolist() if member.filename.endswith(".npy"))
@@ -93,8 +95,26 @@ class ModelFiles:
         """Quickly, with the rest of the file unchecked."""
         return self._open(name, lambda archive, file: dict(json.loads(archive.read("manifest.json"))))
 
+    def verify(self, name: str) -> None:
+        """Reads the file through, whatever was noted of it."""
+        if self._checks:
+            (self._checks / f"{name}.checked").unlink(missing_ok=True)
+        self._open(name, functools.partial(self._verify_once, name))
+
     def remove(self, name: str) -> None:
         self.path(name).unlink(missing_ok=True)
+
+    def _verify_once(self, name: str, archive: zipfile.ZipFile, file: IO[bytes]) -> None:
+        status = os.fstat(file.fileno())
+        identity = f"{status.st_ino} {status.st_size} {status.st_ctime_ns}".encode()
+        note = self._checks and self._checks / f"{name}.checked"
+        if note and note.is_file() and note.read_bytes() == identity:
+            return
+        if damaged := archive.testzip():
+            raise zipfile.BadZipFile(damaged)
+        if note:
+            with contextlib.suppress(OSError):  # it is only read through again
+                note.write_bytes(identity)
 
     def _open(self, name: str, read: Callable[[zipfile.ZipFile, IO[bytes]], T]) -> T:
         try:

@@ -108,6 +108,7 @@ class Library:
     def save(self, engine: Engine[M], model: M, manifest: Manifest) -> None:
         arrays: Arrays = {}
         self.home.models.write(engine.name, asdict(manifest), codec.encode(model, arrays), arrays)
+        self.home.models.verify(engine.name)  # now, rather than while a member waits
 
     def _read(self, engine: Engine[M]) -> Loaded[M] | Unusable:
         try:

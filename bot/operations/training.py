@@ -41,7 +41,10 @@ def encoder_loss(library: Library, download: bool = False) -> str | None:
 
 def in_order(names: Iterable[str]) -> list[Engine[Any]]:
     """These engines and the ones that they build on, in the order of training."""
-    wanted = {needed for name in names for needed in (name, *ENGINES[name].builds_on)}
+    wanted = set(names)
+    for engine in reversed(ENGINES.values()):  # each builds on earlier ones alone
+        if engine.name in wanted:
+            wanted.update(engine.builds_on)
     return [engine for engine in ENGINES.values() if engine.name in wanted]
 
 

@@ -1,5 +1,6 @@
 import hashlib
 import sqlite3
+import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -84,8 +85,10 @@ def test_a_model_outlives_a_renamed_class_but_not_a_changed_field():
 
 
 def test_one_flipped_bit_in_an_array_is_noticed(tmp_path):
-    files = ModelFiles(tmp_path)
+    files = ModelFiles(tmp_path, checks=tmp_path)
     files.write("m", {}, None, {"a0": np.zeros(10_000)})
+    files.read("m")
+    time.sleep(0.02)  # a file's times are only as fine as the kernel's tick
     damaged = bytearray(files.path("m").read_bytes())
     damaged[len(damaged) // 2] ^= 1
     files.path("m").write_bytes(damaged)
