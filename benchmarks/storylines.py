@@ -1,4 +1,4 @@
-"""Storylines: python -m benchmarks.storylines DATA_DIR [order] [sweep] [train] [largest]
+"""Storylines: python -m benchmarks.storylines DATA_DIR [order] [following] [sweep] [train] [largest]
 
 `largest` trains on 147,990 songs, and runs only when named.
 """
@@ -12,14 +12,16 @@ import joblib
 import numpy as np
 
 from benchmarks import generated
-from engines.storylines import experiment, training
-from engines.storylines.content import PAPER
-from engines.storylines.gibbs import Sampler
+from bot.core.settings import DEFAULT_ENCODER
+from bot.library.encoder import load_encoder
+from engines.storylines import experiment, fit
+from engines.storylines.paper.content import word_of
+from engines.storylines.paper.gibbs import Recipe, Sampler
 from engines.storylines.stanzas import Stanzas
 from engines.text.analyser import analyse_corpus
 from engines.text.tokens import Pos
 
-TAU_TARGETS = {"ja": 0.22, "en": 0.33}
+LANGS = ("ja", "en")
 PAPERS_SONGS = 26_196
 PEER_SONGS = 300  # hmmlearn takes a dense stanzas-by-words matrix
 
@@ -59,12 +61,21 @@ def order_of(corpus, lang):
 
 
 def order(data):
-    jobs = [joblib.delayed(order_of)(analyse_corpus(lyrics(data, lang), lang), lang) for lang in TAU_TARGETS]
-    for (lang, target), taus in zip(TAU_TARGETS.items(), joblib.Parallel(-1)(jobs), strict=True):
+    jobs = [joblib.delayed(order_of)(analyse_corpus(lyrics(data, lang), lang), lang) for lang in LANGS]
+    for lang, taus in zip(LANGS, joblib.Parallel(-1)(jobs), strict=True):
         scores = ", ".join(
             f"{m} {t.mean():.3f} ± {experiment.standard_error(t):.3f}" for m, t in taus.items()
         )
-        print(f"τ on {len(taus['default']):,} {lang} songs (target {target}): {scores}")
+        print(f"τ on {len(taus['default']):,} {lang} songs: {scores}")
+
+
+def following(data):
+    encode = load_encoder(DEFAULT_ENCODER, download=True).encode
+    for lang in LANGS:
+        texts = lyrics(data, lang)
+        hits = experiment.next_stanza_hits(texts, analyse_corpus(texts, lang), lang, encode)
+        shares = ", ".join(f"{m} {h.mean():.3f} ± {experiment.standard_error(h):.3f}" for m, h in hits.items())
+        print(f"The true next stanza near a suggestion, {len(hits['default'])} {lang} drafts: {shares}")
 
 
 def cpu_seconds(work):
@@ -78,18 +89,18 @@ def sweep(data):
 
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     stanzas = Stanzas.of_songs(analyse_corpus(lyrics(data, "ja")[::10][:PEER_SONGS], "ja"))
-    words, mapping = stanzas.corpus.vocabulary(PAPER.word_of, 2)
-    counts = PAPER.count(stanzas.corpus, mapping, len(words))
-    sampler = Sampler(counts, stanzas.songs, PAPER, np.random.default_rng(0))
+    words, mapping = stanzas.corpus.vocabulary(word_of, 2)
+    counts = stanzas.corpus.counts(mapping, len(words))
+    sampler = Sampler(counts, stanzas.songs, Recipe(), np.random.default_rng(0))
     sampler.sweep()
     ours = cpu_seconds(lambda: [sampler.sweep() for _ in range(100)]) / 100
     dense, peer = (
         counts.toarray().astype(int),
-        MultinomialHMM(PAPER.n_topics, n_iter=3, tol=-np.inf, random_state=0),
+        MultinomialHMM(Recipe.n_topics, n_iter=3, tol=-np.inf, random_state=0),
     )
     theirs = cpu_seconds(lambda: peer.fit(dense, stanzas.lengths)) / peer.monitor_.iter
     print(
-        f"One pass over {dense.shape[0]:,} stanzas and {dense.shape[1]:,} words (target 2× faster): "
+        f"One pass over {dense.shape[0]:,} stanzas and {dense.shape[1]:,} words: "
         f"Gibbs {ours * 1000:.2f} ms, hmmlearn's EM {theirs * 1000:.0f} ms, {theirs / ours:,.0f}×"
     )
 
@@ -99,15 +110,18 @@ def train(data, count=PAPERS_SONGS):
     started = time.perf_counter()
     corpus = analyse_corpus(texts, "ja")
     analysed, cpu = time.perf_counter(), time.process_time()
-    training.train(corpus, np.arange(count), "ja")
+    model = fit(corpus, np.arange(count), "ja", load_encoder(DEFAULT_ENCODER, download=True).encode)
     print(
-        f"{count:,} songs (target 60 s): {time.perf_counter() - analysed:.1f} s to train "
+        f"{count:,} songs: {time.perf_counter() - analysed:.1f} s to train "
         f"({time.process_time() - cpu:.1f} s of CPU), after {analysed - started:.1f} s of analysis"
     )
+    paths, allowed = model.paths, np.ones(count, bool)
+    seconds = cpu_seconds(lambda: [paths.nearest(paths.path(n), model.themes.kinship, allowed) for n in range(200)])
+    print(f"Songs with a path like one of them: {seconds * 5:.1f} ms")
 
 
-PARTS = {"order": order, "sweep": sweep, "train": train, "largest": lambda data: train(data, generated.SONGS)}
+PARTS = {"order": order, "following": following, "sweep": sweep, "train": train, "largest": lambda data: train(data, generated.SONGS)}
 
 if __name__ == "__main__":
-    for part in sys.argv[2:] or ("order", "sweep", "train"):
+    for part in sys.argv[2:] or ("order", "following", "sweep", "train"):
         PARTS[part](Path(sys.argv[1]))

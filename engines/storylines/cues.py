@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engines.storylines.chain import Floats
-from engines.storylines.stanzas import Indices, Stanzas, owners
+from engines.storylines.stanzas import Floats, Indices, Stanzas, owners
 from engines.text.tokens import Pos, Token
 
 Hashes = NDArray[np.uint64]

@@ -1,22 +1,37 @@
-"""The paper's experiment: shuffle a held-out song's stanzas, and see how well a method puts them back."""
+"""Held-out songs: how well shuffled stanzas are put back in order, and how near suggestions come to the next."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import islice
 
 import numpy as np
 
-from engines.storylines.arranger import Arranger
-from engines.storylines.chain import Floats
-from engines.storylines.content import PAPER, ContentModel
-from engines.storylines.lyrics import song_of_tokens
-from engines.storylines.model import arrange_by_chain, arrange_by_cues
-from engines.storylines.stanzas import Indices, Stanzas
-from engines.storylines.training import TooFewSongs, sample_songs, train_arranger, train_content
+from engines.storylines.arranger import Arranger, fit_arranger
+from engines.storylines.fitting import fit, sample_songs
+from engines.storylines.model import Storylines
+from engines.storylines.paper import ContentModel, fit_content
+from engines.storylines.query import (
+    Direction,
+    arrange_by_chain,
+    arrange_by_cues,
+    directions,
+    directions_by_chain,
+    read_draft,
+)
+from engines.storylines.stanzas import Floats, Indices, Stanzas, TooFewSongs, read_lyrics, song_of_tokens
+from engines.storylines.words import BYTE, Encode
+from engines.text.analyser import analyse
+from engines.text.legible import spelling
 from engines.text.tokens import LINE_BREAK, Corpus
+from engines.vectors import unit
 
 FOLDS = 5
 _TESTED_LENGTHS = range(3, 7)
 _MOST_TESTED = 1000  # songs a fold
+SUGGESTIONS = 3
+CANDIDATES = 100  # stanzas, of which one is the true next
+NEAREST = 3  # of them to each suggestion
+_MOST_DRAFTS = 300
 
 
 def cross_validate(
@@ -30,7 +45,7 @@ def cross_validate(
     for fold, (training, tested) in enumerate(splits(corpus, rng)):
         announce(fold)
         seen = stanzas.select(training)
-        arranger, content = train_arranger(seen, rng), train_content(seen, PAPER, lang, rng)
+        arranger, content = fit_arranger(seen, rng), fit_content(seen, lang, rng)
         scores["default"].append(taus(stanzas, tested, functools.partial(_by_cues, arranger), fold))
         scores["paper"].append(taus(stanzas, tested, functools.partial(arrange_by_chain, content), fold))
     return {method: np.concatenate(folds) for method, folds in scores.items()}, content
@@ -76,3 +91,43 @@ def taus(stanzas: Stanzas, songs: Indices, arrange: Callable[[Stanzas], Indices]
 
 def standard_error(scores: Floats) -> float:
     return float(scores.std() / np.sqrt(max(len(scores) - 1, 1)))
+
+
+def next_stanza_hits(
+    texts: Sequence[str],
+    corpus: Corpus,
+    lang: str,
+    encode: Encode | None = None,
+    seed: int = 0,
+) -> dict[str, Floats]:
+    """For each method and held-out song: is its true next stanza among the nearest to a suggestion?
+
+    The draft is the song's first stanzas, and the other candidates are the other songs' next stanzas. A
+    suggestion stands as its words and its quotation. "blind" gets the default's suggestions for another draft.
+    """
+    rng = np.random.default_rng(seed)
+    seen, tested = splits(corpus, rng)[0]
+    model = fit(corpus.select(seen), seen, lang, encode, seed)
+    songs = [read_lyrics(texts[song], lang) for song in rng.permutation(tested)[:_MOST_DRAFTS]]
+    written = [int(rng.integers(1, len(song.lines))) for song in songs]
+    drafts = [
+        read_draft(model, read_lyrics("\n\n".join(map("\n".join, song.lines[:count])), lang), encode)
+        for song, count in zip(songs, written, strict=True)
+    ]
+    truths = np.array([model.words.gists(model.words.bags(s.stanzas.corpus))[n] for s, n in zip(songs, written, strict=True)])
+    suggested = {
+        name: [[_as_vector(model, way) for way in islice(method(model, draft), SUGGESTIONS)] for draft in drafts]
+        for name, method in (("default", directions), ("paper", directions_by_chain))
+    }
+    suggested["blind"] = [*suggested["default"][1:], suggested["default"][0]]
+
+    def is_hit(song: int, vectors: list[Floats]) -> bool:
+        cosines = np.roll(truths, -song, axis=0)[:CANDIDATES] @ np.transpose(vectors)
+        return bool(((cosines[1:] >= cosines[0]).sum(axis=0) < NEAREST).any())
+
+    return {name: np.array([is_hit(*case) for case in enumerate(ways)], float) for name, ways in suggested.items()}
+
+
+def _as_vector(model: Storylines, direction: Direction) -> Floats:
+    words = model.words.mean(map(spelling, analyse(" ".join(direction.words), model.lang)))
+    return unit(words + model.sequels.gists[direction.sequels[:1]].sum(axis=0) / BYTE)

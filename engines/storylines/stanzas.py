@@ -3,17 +3,33 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+import itertools
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engines.text.tokens import Corpus, offsets_of
+from engines.text.analyser import analyse
+from engines.text.script import normalise
+from engines.text.tokens import Corpus, Pos, Token, offsets_of
 
 VERSE = 4  # lines in each piece of lyrics that have no blank line
+GAP = "???"
 
 Indices = NDArray[np.int64]
+Floats = NDArray[np.floating[Any]]
+
+_SECTION = re.compile(
+    r"\W{0,3}((pre-?)?chorus|verse|bridge|intro|outro|hook|refrain|[a-d]メロ|大?サビ|間奏|\d番)[\W\d]{0,6}", re.I
+)
+_INLINE_BREAK = re.compile(" / |／")
+
+
+class TooFewSongs(ValueError):
+    """There is too little to learn from."""
 
 
 @dataclass(frozen=True)
@@ -101,3 +117,44 @@ def gather(offsets: Indices, runs: Indices) -> tuple[Indices, Indices]:
     lengths = offsets[runs + 1] - offsets[runs]
     starts = offsets_of(lengths)
     return np.arange(starts[-1]) + np.repeat(offsets[runs] - starts[:-1], lengths), starts
+
+
+@dataclass(frozen=True)
+class Lyrics:
+    """One text, read as stanzas."""
+
+    lines: list[list[str]]  # of each stanza, as written
+    stanzas: Stanzas
+    cut: bool  # no blank line set the stanzas apart, so they were cut by length
+
+    @property
+    def gaps(self) -> list[int]:
+        return [place for place, lines in enumerate(self.lines) if all(map(is_gap, lines))]
+
+
+def is_gap(line: str) -> bool:
+    return normalise(line).strip() == GAP
+
+
+def as_sung(draft: str) -> str:
+    """With " / " as a line break, and a blank line for each label such as [Chorus]."""
+    lines = _INLINE_BREAK.sub("\n", draft).split("\n")
+    return "\n".join("" if _SECTION.fullmatch(normalise(line).strip()) else line for line in lines)
+
+
+def read_lyrics(text: str, lang: str, *, cut_unbroken: bool = True) -> Lyrics:
+    """One text as stanzas. A gap mark is a stanza of its own, with or without blank lines round it."""
+    lines = "\n".join(f"\n{line}\n" if is_gap(line) else line for line in text.split("\n")).split("\n")
+    tokens = analyse("\n".join(lines), lang)
+    stanzas = song_of_tokens(tokens, cut_unbroken=cut_unbroken)
+    is_break = np.array([token.pos is Pos.BREAK for token in tokens])
+    written = np.flatnonzero(np.diff(np.flatnonzero(is_break), prepend=-1) > 1).tolist()
+    bounds = stanzas.corpus.by_line()[1].tolist()
+    blocks = [[lines[n].strip() for n in written[start:end]] for start, end in itertools.pairwise(bounds)]
+    return Lyrics(blocks, stanzas, cut=len(blocks) > 1 and written[-1] - written[0] == len(written) - 1)
+
+
+def song_of_tokens(tokens: Sequence[Token], *, cut_unbroken: bool = True) -> Stanzas:
+    index: dict[Token, int] = {}
+    ids = np.array([index.setdefault(token, len(index)) for token in tokens], np.int32)
+    return Stanzas.of_songs(Corpus.of_rows(list(index), [ids]), cut_unbroken=cut_unbroken)

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from engines.storylines.chain import Chain
+from engines.storylines.paper.chain import Chain
 
 TOPICS = 3
 

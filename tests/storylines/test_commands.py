@@ -24,7 +24,7 @@ PNG = b"\x89PNG"
 @pytest.fixture
 def member(make_bot):
     """Talks to a bot whose songs wander among three subjects."""
-    chance, bot = random.Random(0), make_bot(sample=False)
+    chance, bot = random.Random(0), make_bot(sample=False, encoder="none")
     subjects = [SEA_WORDS, RAIN_WORDS, ROAD_WORDS]
 
     def stanza(words):
@@ -69,7 +69,7 @@ def test_topics_are_named_in_the_members_language(member):
 
 @pytest.mark.parametrize("stanzas", [[SEA, RAIN, ROAD], [f"Rain on the sea, mile {n}" for n in range(40)]])
 def test_a_channel_sees_little_of_a_catalogue_song(make_bot, stanzas):
-    bot = make_bot(sample=False)
+    bot = make_bot(sample=False, encoder="none")
     add_songs(bot, ["\n\n".join(stanzas), DRAFT, DRAFT + "!"])
     training.train(bot.library, ENGINE)
     reply = Member(bot).run("storyline", song="Song 0", limit=100)
@@ -100,14 +100,50 @@ def test_a_removed_song_vanishes_before_retraining(member):
 def test_next_stanza_gives_words_and_credited_lines(member):
     best = member.run("next_stanza", text=f"{SEA}\n\n{ROAD}").items[0]
     song = member.bot.library.catalogue.work(best.button.args["song"])
-    words, example, _ = best.why.split("\n")
-    assert (best.label, "highway" in words) == ("travel", True)
-    assert song.title in example and example[1:].partition("”")[0] in song.text
+    words, example = best.why.split("\n")
+    assert "road" not in words and len(words.split(",")) >= 4
+    assert song.title in example and example.split("“")[1].partition("”")[0].rstrip("…") in song.text.replace("\n", " / ")
+
+
+@pytest.mark.parametrize(
+    ("draft", "about", "said"),
+    [
+        ("Your mug is still beside the sink / I keep your side of the bed made", "missing someone", "Go back"),
+        ("Another deadline, another late train home / my boss forgot my name", "work", "Remember"),
+        ("別れようと君は言った\n合鍵だけが残る部屋", "失恋", "巻き戻し"),
+    ],
+)
+def test_a_modern_draft_is_named_and_gets_different_directions(make_bot, draft, about, said):
+    reply = Member(make_bot("storylines"), locale="en" if draft.isascii() else "ja").run("next_stanza", text=draft)
+    assert about in reply.lines[0].text and said in reply.items[0].label
+    assert len({item.label for item in reply.items}) == len({i.button.args["song"] for i in reply.items}) == 3
+
+
+def test_a_heading_is_never_quoted(make_bot):
+    bot = make_bot(sample=False, encoder="none")
+    add_songs(bot, [f"{SEA} {n}\n\nRAIN CLOUD STORM PART TWO\n{RAIN}\n\n{ROAD}" for n in range(8)])
+    training.train(bot.library, ENGINE)
+    text = Member(bot, private=True).run("next_stanza", text=SEA).plain_text()
+    assert "After a stanza like yours" in text and "PART TWO" not in text
+
+
+def test_an_edited_song_is_never_read_from_its_old_text_and_is_folded_in(member):
+    def route():
+        return member.run("storyline", song="Song 7").lines[0].text
+
+    library = member.bot.library
+    songs = sorted(library.catalogue.works("songs", "en"), key=lambda song: song.id)
+    add_songs(member.bot, [f"{ROAD}\n\n{SEA}" if song.title == "Song 7" else song.text for song in songs])
+    assert route() == "travel → the sea"
+    training.train(library, ENGINE)
+    assert library.load(ENGINE).manifest.drift == 1
+    assert route() == "travel → the sea"
+    assert member.run("similar_storylines", text=f"{ROAD}\n\n{SEA}").items[0].label == "Song 7"
 
 
 def test_a_gap_is_filled_from_the_stanzas_round_it(member):
     reply = member.run("next_stanza", text=f"{SEA}\n???\n{SEA}\n\n{ROAD}\n\n???")
-    assert (reply.title, reply.items[0].label) == ("What could fill stanza 2", "the sea")
+    assert (reply.title, reply.items[0].id) == ("What could fill stanza 2", "sea")
     assert "several gaps" in reply.plain_text()
 
 
@@ -165,7 +201,7 @@ def test_pasted_text_never_reaches_the_disk(member):
 
 
 def test_too_few_songs_are_explained_to_operator_and_member(make_bot):
-    bot = make_bot(sample=False)
+    bot = make_bot(sample=False, encoder="none")
     add_songs(bot, [DRAFT])
     with pytest.raises(OperatorError, match="three songs"):
         training.train(bot.library, ENGINE)
@@ -187,7 +223,7 @@ def test_the_evaluation_reports_tau_transitions_and_words(member):
 
 
 def test_a_song_without_a_known_word_is_not_offered_as_similar(make_bot):
-    bot = make_bot(sample=False)
+    bot = make_bot(sample=False, encoder="none")
     add_songs(bot, ["zzz\n\nqqq", DRAFT, DRAFT + "!", DRAFT + "?"])
     training.train(bot.library, ENGINE)
     reply = Member(bot).run("similar_storylines", text=DRAFT, limit=10)

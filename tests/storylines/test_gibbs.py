@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from engines.storylines.content import Recipe
-from engines.storylines.gibbs import Sampler
+from engines.storylines.paper.gibbs import Recipe, Sampler
 
 
 def joint(counts, songs, topics, recipe):

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engines.storylines.lyrics import read_lyrics
-from engines.storylines.stanzas import Stanzas
+from engines.storylines.stanzas import Stanzas, as_sung, read_lyrics
 from engines.text.analyser import analyse_corpus
 from engines.text.script import split_stanzas
 
@@ -34,3 +33,8 @@ def test_a_gap_is_a_stanza_at_any_width_with_or_without_blank_lines():
     lyrics = read_lyrics("雨が降る\n？？？\n本当に???\n\u200b\n ??? ", "ja")
     assert lyrics.lines == [["雨が降る"], ["？？？"], ["本当に???"], ["???"]]
     assert (lyrics.gaps, lyrics.cut) == ([1, 3], False)
+
+
+def test_a_draft_may_have_labels_and_slashes():
+    draft = as_sung("[Verse 1]\nrain / sea\nChorus:\nthe bridge\n【サビ】\n雨／海")
+    assert read_lyrics(draft, "en").lines == [["rain", "sea"], ["the bridge"], ["雨", "海"]]

@@ -8,13 +8,22 @@ import pytest
 from scipy.stats import kendalltau
 
 from bot.library import codec
-from engines.storylines import training
+from engines.storylines import (
+    TooFewSongs,
+    arrange_by_chain,
+    arrange_by_cues,
+    directions,
+    fit,
+    fitting,
+    fold,
+    read_draft,
+    read_lyrics,
+)
 from engines.storylines.experiment import cross_validate, kendall_tau, splits
-from engines.storylines.lyrics import read_lyrics
-from engines.storylines.model import arrange_by_chain, arrange_by_cues, predict
-from engines.storylines.paths import Paths
+from engines.storylines.lexicon import sounds, turnings
 from engines.text.analyser import analyse_corpus
 from engines.text.tokens import Corpus
+from engines.themes import THEMES
 
 SEA, RAIN, GARDEN = PLOT = (
     "sea wave shore tide ocean beach",
@@ -35,7 +44,7 @@ def corpus():
 
 @pytest.fixture(scope="module")
 def model(corpus):
-    return training.train(corpus, np.arange(len(corpus)), "en")
+    return fit(corpus, np.arange(len(corpus)), "en")
 
 
 def stanzas_of(*texts):
@@ -43,8 +52,8 @@ def stanzas_of(*texts):
 
 
 def test_topics_name_themselves(model):
-    atlas = model.default
-    assert [atlas.content.names[topic].theme for topic in atlas.paths.path(0)] == ["sea", "rain", "garden"]
+    assert [THEMES[theme].id for theme in model.paths.path(0)] == ["sea", "rain", "garden"]
+    assert [model.paper.names[topic].theme for topic in model.paper_paths.path(0)] == ["sea", "rain", "garden"]
 
 
 @pytest.mark.parametrize("given", list(itertools.permutations(PLOT)))
@@ -52,7 +61,7 @@ def test_both_methods_restore_the_plot_from_any_order(model, given):
     stanzas = stanzas_of(*given)
     for order in (
         arrange_by_cues(model.arranger, stanzas)[0],
-        arrange_by_chain(model.paper.content, stanzas),
+        arrange_by_chain(model.paper, stanzas),
     ):
         assert tuple(given[place] for place in order) == PLOT
 
@@ -61,7 +70,7 @@ def test_the_order_given_does_not_break_ties(model):
     answers = set()
     for given in itertools.permutations(["zebra", "quartz", "violin", SEA]):
         stanzas = stanzas_of(*given)
-        orders = arrange_by_cues(model.arranger, stanzas)[0], arrange_by_chain(model.paper.content, stanzas)
+        orders = arrange_by_cues(model.arranger, stanzas)[0], arrange_by_chain(model.paper, stanzas)
         answers.add(tuple(given[place] for order in orders for place in order))
     assert len(answers) == 1
 
@@ -82,45 +91,65 @@ def test_a_refrain_is_spread_between_the_verses(model):
     ],
 )
 def test_the_missing_stanza_is_predicted(model, draft, gaps, theme):
-    content = model.default.content
-    chances, ending = predict(content, content.emissions(content.count(stanzas_of(*draft).corpus)), gaps)
-    assert content.names[chances.argmax()].theme == theme
+    chances, ending = model.paper.predict(stanzas_of(*draft), gaps)
+    assert model.paper.names[chances.argmax()].theme == theme
     assert chances.sum() == pytest.approx(1)
     assert ending < 0.1
 
 
+@pytest.mark.parametrize(("draft", "theme"), [([SEA], "rain"), ([SEA, RAIN], "garden"), ([SEA, "???", GARDEN], "rain")])
+def test_the_first_direction_is_where_such_stanzas_led(model, draft, theme):
+    first, *others = directions(model, read_draft(model, read_lyrics("\n\n".join(draft), "en")))
+    assert THEMES[first.topic].id == theme
+    assert model.paths.path(model.sequels.songs[first.sequels[0]])[model.sequels.places[first.sequels[0]]] == first.topic
+    words = [word for way in (first, *others) for word in way.words]
+    assert len(set(words)) == len(words) and set(words).isdisjoint(" ".join(draft).split())
+
+
 def test_likeness_follows_the_order_of_topics_and_skips_barred_songs(model):
-    stanzas, atlas = stanzas_of(*PLOT[::-1]), model.default
-    query = Paths.decode(atlas.content, stanzas, atlas.content.count(stanzas.corpus))
-    allowed = np.ones(len(model.works), bool)
-    (best, likeness), (_, runner_up), *_ = atlas.paths.nearest(query, allowed)
-    assert (best, likeness > 0.95, runner_up < 0.6) == (60, True, True)
+    path, kinship, allowed = model.paths.path(0)[::-1], model.themes.kinship, np.ones(len(model.works), bool)
+    (best, likeness), (_, runner_up), *_ = model.paths.nearest(path, kinship, allowed)
+    assert (best, likeness > 0.85, runner_up < 0.6) == (60, True, True)
     allowed[60] = False
-    assert {60, 61}.isdisjoint(row for row, _ in atlas.paths.nearest(query, allowed))
+    assert {60, 61}.isdisjoint(row for row, _ in model.paths.nearest(path, kinship, allowed))
+
+
+def test_a_folded_song_is_read_as_a_fitted_one_and_replaces_its_old_self(corpus, model):
+    folded = fold(model, corpus.select([60]), [3])
+    assert (folded.works[3], folded.works[-1]) == (-1, 3)
+    assert folded.paths.path(63) == model.paths.path(60)
+    assert folded.paper_paths.path(63) == model.paper_paths.path(60)
+    assert 63 in folded.sequels.songs
+
+
+def test_every_sound_and_turning_is_in_both_languages():
+    assert all(sound.cues.keys() == {"en", "ja"} for sound in sounds().values())
+    ways = [way for some in turnings().values() for way in some]
+    assert all(way.advice.keys() == way.words.keys() == {"en", "ja"} for way in ways)
 
 
 def test_the_model_depends_on_neither_type_numbers_nor_batches(corpus, model, monkeypatch):
-    monkeypatch.setattr(training, "_DECODED_AT_ONCE", 7)
+    monkeypatch.setattr(fitting, "_DECODED_AT_ONCE", 7)
     renumbered = Corpus(corpus.types[::-1], (len(corpus.types) - 1 - corpus.ids), corpus.offsets)
     first, second = {}, {}
-    assert codec.encode(model, first) == codec.encode(training.train(renumbered, model.works, "en"), second)
+    assert codec.encode(model, first) == codec.encode(fit(renumbered, model.works, "en"), second)
     assert all(np.array_equal(first[name], second[name]) for name in first)
 
 
 def test_songs_beyond_the_fitted_sample_are_decoded_and_examples_point_home(corpus, monkeypatch):
-    monkeypatch.setattr(training, "_TOPIC_TOKENS", len(corpus.ids) // 2)
-    atlas = training.train(corpus, np.arange(len(corpus)), "en").default
-    assert np.diff(atlas.paths.offsets).tolist() == [3] * 61 + [0, 1]
-    lines, first_lines = corpus.by_line()
-    for pool in atlas.examples:
-        quoted = atlas.content.count(lines.select(first_lines[pool.songs] + pool.lines))
-        assert (quoted != pool.words).nnz == 0
+    monkeypatch.setattr(fitting, "_FITTED_TOKENS", len(corpus.ids) // 2)
+    model = fit(corpus, np.arange(len(corpus)), "en")
+    assert np.diff(model.paths.offsets).tolist() == [3] * 61 + [0, 1]
+    (lines, first_lines), sequels = corpus.by_line(), model.sequels
+    first_quoted = model.words.bags(lines.select(first_lines[sequels.songs] + sequels.lines)).toarray() > 0
+    assert len(first_quoted) and (first_quoted <= sequels.words.toarray()).all()
+    assert (sequels.lines // 3 == sequels.places).all()
 
 
 @pytest.mark.parametrize("texts", [[], ["rain\n\nsea"] * 2, ["rain"] * 9, ["!\n\n?"] * 5])
 def test_too_little_to_learn_from_is_refused(texts):
-    with pytest.raises(training.TooFewSongs):
-        training.train(analyse_corpus(texts, "en"), np.arange(len(texts)), "en")
+    with pytest.raises(TooFewSongs):
+        fit(analyse_corpus(texts, "en"), np.arange(len(texts)), "en")
 
 
 def test_tau_is_kendalls():

@@ -4,17 +4,19 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.sparse import csr_array
+import numpy as np
+from numpy.typing import NDArray
 
 from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Line
 from bot.library.storylines import ENGINE
 from bot.turn import Turn
-from engines.storylines.lyrics import Lyrics, read_lyrics
-from engines.storylines.model import Atlas, Storylines
-from engines.storylines.paths import Paths, turns
-from engines.storylines.stanzas import VERSE
+from engines.storylines import Draft, Lyrics, Storylines, read_draft, read_lyrics
+from engines.storylines.paths import UNCLEAR, Paths, turns
+from engines.storylines.stanzas import VERSE, as_sung
+from engines.storylines.subjects import telling
 from engines.text.script import detect_language
+from engines.themes import THEMES
 from storage.rows import Work
 
 _LONGEST_ROUTE = 8
@@ -22,36 +24,78 @@ _LONGEST_ROUTE = 8
 
 @dataclass(frozen=True)
 class Reading:
+    """A topic is a theme of the lexicon or, `by_paper`, a topic of the paper's model."""
+
     turn: Turn
-    lang: str  # of the lyrics
     model: Storylines
-    atlas: Atlas
-    lyrics: Lyrics
+    song: Work | None
+    text: str
+    by_paper: bool
+    cut_unbroken: bool
 
     @functools.cached_property
-    def counts(self) -> csr_array:
-        """Stanzas by words. Without one known word, any answer would be a guess."""
-        counts = self.atlas.content.count(self.lyrics.stanzas.corpus)
-        if not counts.nnz:
+    def lyrics(self) -> Lyrics:
+        lyrics = read_lyrics(self.text, self.model.lang, cut_unbroken=self.cut_unbroken)
+        if len(lyrics.lines) == len(lyrics.gaps):
             raise Unanswerable("not_found", "storylines.no_known_words")
-        return counts
+        return lyrics
 
     @functools.cached_property
+    def draft(self) -> Draft:
+        """Without one known word, any answer would be a guess."""
+        encoder, corpus = self.turn.library.encoder, self.lyrics.stanzas.corpus
+        draft = read_draft(self.model, self.lyrics, encoder.encode if encoder else None)
+        if self.by_paper:
+            is_known = self.model.paper.count(corpus).nnz
+        else:
+            is_known = draft.about or self.model.words.bags(corpus).nnz
+        if not is_known:
+            raise Unanswerable("not_found", "storylines.no_known_words")
+        return draft
+
+    @functools.cached_property
+    def alive(self) -> NDArray[np.bool_]:
+        return self.turn.alive(ENGINE, "songs", self.model.works)
+
+    @property
     def paths(self) -> Paths:
-        return Paths.decode(self.atlas.content, self.lyrics.stanzas, self.counts)
+        return self.model.paper_paths if self.by_paper else self.model.paths
+
+    @functools.cached_property
+    def path(self) -> list[int]:
+        """A catalogue song keeps the path by which it is found, unless it has been edited since."""
+        rows = np.flatnonzero(self.model.works == self.song.id) if self.song else []
+        if len(rows) and self.alive[rows[0]] and (path := self.paths.path(rows[0])):
+            return path
+        draft = self.draft
+        return self.model.paper.decode(draft.lyrics.stanzas).path(0) if self.by_paper else draft.path
 
     def name(self, topic: int) -> str:
-        name = self.atlas.content.names[topic]
+        if topic == UNCLEAR:
+            return self.turn.say("storylines.unclear")
+        if not self.by_paper:
+            return THEMES[topic].names[self.turn.lang]
+        name = self.model.paper.names[topic]
         return name.ja if self.turn.lang == "ja" else name.en
+
+    def telling(self, place: int) -> list[str]:
+        """The words of a stanza that speak for its topic."""
+        model, tokens, topic = self.model, self.lyrics.stanzas.corpus.tokens(place), self.path[place]
+        if self.by_paper:
+            return model.paper.telling(tokens, topic)
+        return [] if topic == UNCLEAR else telling(model.themes, model.words, tokens, topic, model.lang)
 
     def route(self, path: Sequence[int]) -> str:
         """A path in words."""
-        names = [self.name(topic) for topic in turns(path)]
-        if len(names) == 1 and len(path) > 1:
+        names = [self.name(topic) for topic in turns(path) or [UNCLEAR]]
+        if len(set(path)) == 1 < len(path) and UNCLEAR not in path:
             return self.turn.say("storylines.throughout", topic=names[0])
         if len(names) > _LONGEST_ROUTE:
             names[_LONGEST_ROUTE - 2 : -1] = ["…"]
         return " → ".join(names)
+
+    def about(self) -> str:
+        return self.turn.listed(self.name(theme) for theme in self.draft.about)
 
     def notes(self) -> tuple[Line, ...]:
         return (Line(self.turn.say("storylines.cut", lines=VERSE)),) if self.lyrics.cut else ()
@@ -74,11 +118,7 @@ def read(turn: Turn, song: Work | None, text: str, method: str, *, cut_unbroken:
         raise Unanswerable(
             "unavailable", "storylines.no_language", language=turn.say_or(f"choices.{lang}", lang)
         )
-    lyrics = read_lyrics(song.text if song else text, lang, cut_unbroken=cut_unbroken)
-    if len(lyrics.lines) == len(lyrics.gaps):
-        raise Unanswerable("not_found", "storylines.no_known_words")
-    model = models[lang]
-    return Reading(turn, lang, model, model.paper if method == "paper" else model.default, lyrics)
+    return Reading(turn, models[lang], song, song.text if song else as_sung(text), method == "paper", cut_unbroken)
 
 
 def subject(song: Work | None, text: str) -> dict[str, object]:

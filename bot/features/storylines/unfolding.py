@@ -8,6 +8,7 @@ from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
 from bot.features.storylines.reading import Reading, byline, read, rights, subject
 from bot.turn import Turn
+from engines.storylines.paths import turns
 from storage.rows import Work
 
 _STANZAS_A_PAGE = 12
@@ -22,20 +23,21 @@ def storyline(
     turn: Turn, song: Work | None = None, text: str = "", artist: str = "", method: str = "default"
 ) -> Reply:
     reading = read(turn, song, text, method)
-    path = reading.paths.path(0)
+    path = reading.path
     page = turn.page(range(len(path)), _STANZAS_A_PAGE)
     onward = (
         Button(turn.say("storylines.buttons.lyrics"), "lyrics", {"song": song.id})
         if song
         else reading.button("next_stanza", text=text)
     )
+    names = [reading.name(path[place]) for place in page.entries]
     credit = (Line(rights(song)),) if song and rights(song) else ()
     return Reply(
         title=_title(turn, "storyline", song),
-        lines=(Line(reading.route(path), "strong"),),
+        lines=_summary(reading),
         items=tuple(_stanza(reading, song, place, path[place]) for place in page.entries),
         start=page.start,
-        chart=flow_chart(reading.route(path), [reading.name(path[p]) for p in page.entries], page.start),
+        chart=flow_chart(reading.route(path), names, page.start) if len(names) > 1 else None,
         notes=_notes(reading) + credit,
         buttons=(*page.buttons, reading.button("similar_storylines", **subject(song, text)), onward),
     )
@@ -45,11 +47,11 @@ def similar_storylines(
     turn: Turn, song: Work | None = None, text: str = "", artist: str = "", method: str = "default"
 ) -> Reply:
     reading = read(turn, song, text, method)
-    numbers, paths = reading.model.works, reading.atlas.paths
-    allowed = turn.library.alive("songs", numbers) & (numbers != (song.id if song else -1))
-    if len(reading.lyrics.lines) > 1:
-        allowed &= np.diff(paths.offsets) > 1
-    page = turn.page(paths.nearest(reading.paths, allowed), _SONGS_A_PAGE)
+    model, paths = reading.model, reading.paths
+    numbers = model.works
+    allowed = reading.alive & (numbers != song.id) if song else reading.alive
+    kinship = np.eye(len(model.paper.names)) if reading.by_paper else model.themes.kinship
+    page = turn.page(paths.nearest(reading.path, kinship, allowed), _SONGS_A_PAGE)
     works = turn.library.catalogue.works_by_id(int(numbers[row]) for row, _ in page.entries)
     items = tuple(
         _match(reading, work, paths.path(row), score)
@@ -60,10 +62,10 @@ def similar_storylines(
         raise Unanswerable("not_found", "storylines.none_alike")
     return Reply(
         title=_title(turn, "similar", song),
-        lines=(Line(reading.route(reading.paths.path(0)), "strong"),),
+        lines=(Line(reading.route(reading.path), "strong"),),
         items=items,
         start=page.start,
-        notes=_notes(reading),
+        notes=() if song else _notes(reading),
         buttons=(*page.buttons, reading.button("storyline", **subject(song, text))),
     )
 
@@ -74,6 +76,14 @@ def _title(turn: Turn, key: str, song: Work | None) -> str:
     return turn.say(f"storylines.{key}_of_text")
 
 
+def _summary(reading: Reading) -> tuple[Line, ...]:
+    route = Line(reading.route(reading.path), "strong")
+    if reading.song or reading.by_paper or not reading.draft.about:
+        return (route,)
+    about = reading.turn.say("storylines.about", themes=reading.about())
+    return (Line(about), route) if len(turns(reading.path)) > 1 else (Line(about, "strong"),)
+
+
 def _notes(reading: Reading) -> tuple[Line, ...]:
     is_single = len(reading.lyrics.lines) == 1
     return (Line(reading.turn.say("storylines.one_stanza")),) if is_single else reading.notes()
@@ -81,10 +91,7 @@ def _notes(reading: Reading) -> tuple[Line, ...]:
 
 def _stanza(reading: Reading, song: Work | None, place: int, topic: int) -> Item:
     turn = reading.turn
-    words = reading.atlas.content.evidence(
-        reading.lyrics.stanzas.corpus.tokens(place), topic, _WORDS_OF_EVIDENCE
-    )
-    why = turn.listed(words) or turn.say("storylines.from_neighbours")
+    why = turn.listed(reading.telling(place)[:_WORDS_OF_EVIDENCE]) or turn.say("storylines.no_telling_words")
     label = _opening(reading, song, place) or turn.say("storylines.stanza", number=place + 1)
     return Item("stanza", str(place), label, why, reading.name(topic), work=song.id if song else None)
 
@@ -99,11 +106,11 @@ def _opening(reading: Reading, song: Work | None, place: int) -> str:
 
 
 def _match(reading: Reading, work: Work, path: list[int], score: float) -> Item:
-    route, wanted = reading.route(path), reading.paths.path(0)
+    route, wanted = reading.route(path), reading.path
     if route == reading.route(wanted):
         why = reading.turn.say("storylines.same_route", route=route, count=len(path))
     else:
-        shared = reading.turn.listed(reading.name(topic) for topic in dict.fromkeys(path) if topic in wanted)
+        shared = reading.turn.listed(reading.name(topic) for topic in dict.fromkeys(path) if topic in turns(wanted))
         why = reading.turn.say("storylines.near_route", route=route, shared=shared)
     button = reading.button("storyline", song=work.id)
     return Item(

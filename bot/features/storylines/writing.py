@@ -1,6 +1,6 @@
 """Help for someone writing a song: what could come next, and in what order."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -9,17 +9,17 @@ from bot.core.errors import Unanswerable
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
 from bot.features.storylines.reading import Reading, byline, read
+from bot.quoting import excerpt
 from bot.turn import Turn
+from engines.storylines import Direction, arrange_by_chain, arrange_by_cues, directions, directions_by_chain, images
 from engines.storylines.arranger import CLOSING, OPENING
-from engines.storylines.lyrics import is_gap
-from engines.storylines.model import arrange_by_chain, arrange_by_cues, predict
+from engines.storylines.paths import turns
+from engines.storylines.stanzas import is_gap
+from engines.themes import THEMES
 from storage.rows import Work
 
 MOST_STANZAS = 60
-_TOPICS_A_PAGE = 3
-_LEAST_CHANCE = 0.005  # anything less would be shown as 0%
-_WORDS_SHOWN = 8
-_EXAMPLES = 2
+_DIRECTIONS = 3
 _LONGEST_LINE = 60
 _CLEAR_ODDS = 1000
 _TELLING_SCORE = 0.05
@@ -27,26 +27,70 @@ _TELLING_SCORE = 0.05
 
 def next_stanza(turn: Turn, text: str, method: str = "default") -> Reply:
     reading = read(turn, None, text, method)
-    content, gaps = reading.atlas.content, reading.lyrics.gaps
-    chances, ending = predict(content, content.emissions(reading.counts), gaps)
-    ranked = [int(topic) for topic in np.argsort(-chances, kind="stable") if chances[topic] >= _LEAST_CHANCE]
-    page = turn.page(ranked, _TOPICS_A_PAGE)
-    lines: tuple[Line, ...]
-    if gaps:
-        title = turn.say("storylines.gap_title", number=gaps[0] + 1)
-        lines, notes = (), (Line(turn.say("storylines.first_gap")),) * (len(gaps) > 1)
-    else:
-        title = turn.say("storylines.next_title")
-        so_far = Line(turn.say("storylines.so_far", route=reading.route(reading.paths.path(0))))
-        lines, notes = (so_far,), (*reading.notes(), Line(turn.say("storylines.ending", chance=ending)))
+    gaps, suggest = reading.lyrics.gaps, directions_by_chain if reading.by_paper else directions
+    ways = list(islice(suggest(reading.model, reading.draft, reading.alive), turn.wanted(_DIRECTIONS)))
+    page = turn.page(ways, _DIRECTIONS)
+    quoted: set[int] = set()
     return Reply(
-        title=title,
-        lines=lines,
-        items=tuple(_suggestion(reading, method, topic, float(chances[topic])) for topic in page.entries),
+        title=turn.say("storylines.gap_title", number=gaps[0] + 1) if gaps else turn.say("storylines.next_title"),
+        lines=(Line(_so_far(reading)),),
+        items=tuple(_suggestion(reading, way, quoted) for way in page.entries),
         start=page.start,
-        notes=notes,
+        notes=_hints(reading),
         buttons=(*page.buttons, *(reading.button(c, text=text) for c in ("storyline", "similar_storylines"))),
     )
+
+
+def _so_far(reading: Reading) -> str:
+    turn, route = reading.turn, reading.route(reading.path)
+    if reading.by_paper:
+        return turn.say("storylines.so_far", route=route)
+    if not reading.draft.about:
+        return turn.say("storylines.so_far_unclear")
+    key = "storylines.so_far_by_stanza" if len(turns(reading.path)) > 1 else "storylines.so_far"
+    return turn.say(key, route=reading.about(), stanzas=route)
+
+
+def _hints(reading: Reading) -> tuple[Line, ...]:
+    turn, gaps = reading.turn, reading.lyrics.gaps
+    hints = list(reading.notes())
+    if len(gaps) > 1:
+        hints.append(Line(turn.say("storylines.first_gap")))
+    if reading.by_paper and not gaps:
+        ending = reading.model.paper.predict(reading.lyrics.stanzas, gaps)[1]
+        hints.append(Line(turn.say("storylines.ending", chance=ending)))
+    if not reading.by_paper and (own := images(reading.model, reading.draft)):
+        hints.insert(0, Line(turn.say("storylines.images", words=turn.listed(own))))
+    return tuple(hints)
+
+
+def _suggestion(reading: Reading, way: Direction, quoted: set[int]) -> Item:
+    turn, name = reading.turn, reading.name(way.topic)
+    why, button = [turn.say("storylines.words", words=turn.listed(way.words))] if way.words else [], None
+    if quotation := _quotation(reading, way.sequels, quoted):
+        song, words = quotation
+        why.append(turn.say("storylines.example", line=words, song=byline(turn, song)))
+        button = Button(turn.say("storylines.buttons.example"), "lyrics", {"song": song.id})
+    if reading.by_paper:
+        key, label, detail = f"storyline-{reading.model.lang}-paper-{way.topic}", name, f"{way.share:.0%}"
+    else:
+        move = "storylines.stay" if way.topic in reading.draft.about else "storylines.move"
+        key, label, detail = THEMES[way.topic].id, way.advice.get(turn.lang) or turn.say(move, theme=name), ""
+    return Item("topic", key, label, "\n".join(why), detail, round(way.share, 4), button=button)
+
+
+def _quotation(reading: Reading, rows: Sequence[int], quoted: set[int]) -> tuple[Work, str] | None:
+    """The first that is not the draft's own, from a song that has not been `quoted` yet. It adds that song."""
+    model, turn = reading.model, reading.turn
+    own_lines = {line for stanza in reading.lyrics.lines for line in stanza}
+    for row in rows:
+        number, first = int(model.works[model.sequels.songs[row]]), int(model.sequels.lines[row])
+        if number not in quoted and (song := turn.library.catalogue.work(number)):
+            lines = [line.strip() for line in song.text.split("\n")[first : first + int(model.sequels.spans[row])]]
+            if own_lines.isdisjoint(lines) and (words := excerpt(turn, song, "\n".join(lines))):
+                quoted.add(number)
+                return song, words
+    return None
 
 
 def arrange(turn: Turn, text: str, method: str = "default") -> Reply:
@@ -104,8 +148,8 @@ def _by_cues(reading: Reading) -> list[tuple[int, str]]:
 
 
 def _by_chain(reading: Reading) -> list[tuple[int, str]]:
-    content = reading.atlas.content
-    emissions = content.emissions(reading.counts)
+    content = reading.model.paper
+    emissions = content.emissions(content.count(reading.draft.lyrics.stanzas.corpus))
     order = arrange_by_chain(content, reading.lyrics.stanzas)
     path = content.chain.viterbi(emissions[None, order])[0]
     return list(zip(order.tolist(), map(reading.name, path.tolist()), strict=True))
@@ -113,39 +157,11 @@ def _by_chain(reading: Reading) -> list[tuple[int, str]]:
 
 def _odds(reading: Reading, order: list[int]) -> Line:
     """How strongly the chain prefers its order: often hardly at all."""
-    content = reading.atlas.content
-    emissions = content.emissions(reading.counts)
+    content = reading.model.paper
+    emissions = content.emissions(content.count(reading.draft.lyrics.stanzas.corpus))
     gain = content.chain.log_likelihood(emissions[order]) - content.chain.log_likelihood(emissions)
     if gain > np.log(_CLEAR_ODDS):
         return Line(reading.turn.say("storylines.clear_odds", odds=_CLEAR_ODDS))
     return Line(reading.turn.say("storylines.odds", odds=np.exp(gain)))
 
 
-def _suggestion(reading: Reading, method: str, topic: int, chance: float) -> Item:
-    turn = reading.turn
-    examples = list(islice(_examples(reading, topic), _EXAMPLES))
-    why = [
-        turn.say("storylines.words", words=turn.listed(reading.atlas.content.top_words[topic][:_WORDS_SHOWN]))
-    ]
-    why += [turn.say("storylines.example", line=line, song=byline(turn, w)) for w, line in examples]
-    buttons = (Button(turn.say("storylines.buttons.example"), "lyrics", {"song": w.id}) for w, _ in examples)
-    topic_id = f"storyline-{reading.lang}-{method}-{topic}"
-    label, detail = reading.name(topic), f"{chance:.0%}"
-    return Item(
-        "topic", topic_id, label, "\n".join(why), detail, round(chance, 4), button=next(buttons, None)
-    )
-
-
-def _examples(reading: Reading, topic: int) -> Iterator[tuple[Work, str]]:
-    """Different lines of songs that are still in the catalogue."""
-    pool, library = reading.atlas.examples[topic], reading.turn.library
-    order = pool.ranked(reading.counts)
-    numbers = reading.model.works[pool.songs[order]]
-    alive = library.alive("songs", numbers)
-    seen = {"", *(line for stanza in reading.lyrics.lines for line in stanza)}
-    for number, line_number in zip(numbers[alive].tolist(), pool.lines[order][alive].tolist(), strict=True):
-        if work := library.catalogue.work(number):
-            line = "".join(work.text.split("\n")[line_number : line_number + 1]).strip()
-            if line not in seen:
-                seen.add(line)
-                yield work, clipped(line, _LONGEST_LINE)

@@ -8,19 +8,30 @@ import numpy as np
 from bot.charts.storylines import tau_histogram, transition_heatmap
 from bot.core.errors import OperatorError
 from bot.library.library import Library
+from bot.library.novels import cached_encoding
 from bot.operations.evaluate.findings import Findings, Table
-from engines.storylines.chain import Floats
-from engines.storylines.content import ContentModel
-from engines.storylines.experiment import FOLDS, cross_validate, standard_error
-from engines.storylines.training import TooFewSongs
+from engines.storylines import TooFewSongs
+from engines.storylines.experiment import (
+    CANDIDATES,
+    FOLDS,
+    NEAREST,
+    SUGGESTIONS,
+    cross_validate,
+    next_stanza_hits,
+    standard_error,
+)
+from engines.storylines.paper import ContentModel
+from engines.storylines.stanzas import Floats
 
 _METHODS = {"default": "Default: place from cues", "paper": "Paper: content model"}
+_SUGGESTERS = {"default": "Default", "paper": "Paper: content model", "blind": "Ignoring the draft"}
 
 
 def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
     tables, charts = [], {}
     for lang in library.catalogue.languages("songs"):
-        corpus = library.corpus([work.text for work in library.catalogue.works("songs", lang)], lang)
+        texts = [work.text for work in library.catalogue.works("songs", lang)]
+        corpus = library.corpus(texts, lang)
         try:
             taus, model = cross_validate(corpus, lang, functools.partial(_announce, step, lang))
         except TooFewSongs:
@@ -28,6 +39,8 @@ def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
         by_method = {_METHODS[method]: scores for method, scores in taus.items()}
         names = [name.en for name in model.names]
         tables += [_taus(lang, by_method), _transitions(lang, model), _words(lang, model)]
+        step(f"Suggesting held-out songs' next stanzas ({lang})")
+        tables.append(_hits(lang, next_stanza_hits(texts, corpus, lang, cached_encoding(library))))
         charts[f"tau-{lang}"] = tau_histogram(f"Putting stanzas back in order ({lang})", by_method)
         title = f"Topic transitions, % ({lang})"
         charts[f"transitions-{lang}"] = transition_heatmap(title, names, model.chain.transitions)
@@ -49,6 +62,15 @@ def _taus(lang: str, taus: dict[str, Floats]) -> Table:
             for name, t in taus.items()
         ],
         f"{FOLDS} folds over shuffled songs of 3 to 6 stanzas. A random order scores 0.",
+    )
+
+
+def _hits(lang: str, hits: dict[str, Floats]) -> Table:
+    return Table(
+        f"The true next stanza among the suggestions' nearest ({lang})",
+        ("Method", "Drafts", "Share", "Standard error"),
+        [(_SUGGESTERS[method], len(h), float(h.mean()), standard_error(h)) for method, h in hits.items()],
+        f"Among the {NEAREST} nearest, of up to {CANDIDATES} stanzas, to one of {SUGGESTIONS} suggestions.",
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from engines.storylines.stanzas import Floats
 
 _BEAM = 720  # every order of six stanzas
 

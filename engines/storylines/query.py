@@ -1,0 +1,206 @@
+"""What a draft is about, where it could go next, and the order of its stanzas."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.storylines import subjects
+from engines.storylines.arranger import Arranger
+from engines.storylines.lexicon import Turning, turnings
+from engines.storylines.model import Storylines
+from engines.storylines.paper import ContentModel
+from engines.storylines.paths import UNCLEAR, Paths
+from engines.storylines.stanzas import Floats, Indices, Lyrics, Stanzas
+from engines.storylines.words import BYTE, Encode
+from engines.text.analyser import analyse
+from engines.text.legible import legible, spelling
+from engines.text.tokens import Pos
+from engines.themes import THEMES, says_something
+from engines.vectors import top_k, unit
+
+Mask = NDArray[np.bool_]
+
+_MOST_ENCODED = 10  # stanzas; a longer text is read by its words and phrases
+_SECOND_THEME = 0.72  # of the first theme's score, from which another is named beside it
+_SAME_THEME = 0.6  # the cosine from which a second theme would add nothing
+_WHOLE_DRAFT = 0.7  # its weight beside the stanza before the gap
+_NEIGHBOURS = 600  # sequels of the stanzas most like the draft's
+_FROM_THE_CATALOGUE = 3  # directions
+_GIVEN_WORDS = 4  # of a direction's own
+_WORDS = 6
+_IMAGES = 3
+_LEAST_FIT = 0.06  # the product of a word's cosines with the direction and with the draft
+_FOUND_WORDS_SEARCHED = 60
+_SYNONYM = 0.7  # the cosine from which a word only repeats another
+_QUOTATIONS = 8  # candidates a direction, since some will be gone or already shown
+_FLAW = 0.08  # in cosine
+_LEAST_CHANCE = 0.005  # anything less would be shown as 0%
+
+
+@dataclass(frozen=True)
+class Draft:
+    lyrics: Lyrics
+    path: list[int]  # each stanza's theme in THEMES, or UNCLEAR
+    about: list[int]  # the themes of the whole: none, one or two
+    gist: Floats  # of the whole
+    lead: Floats  # of what the next stanza follows
+
+
+class Direction(NamedTuple):
+    topic: int  # a theme in THEMES, or a topic of the paper's model
+    share: float  # of the stanzas that followed ones like the draft's; by the paper's model, its probability
+    advice: dict[str, str]  # by language; empty where the catalogue alone suggests it
+    words: list[str]
+    sequels: list[int]  # rows of `Storylines.sequels` to quote, best first
+
+
+def read_draft(model: Storylines, lyrics: Lyrics, encode: Encode | None = None) -> Draft:
+    """What some lyrics are about. `encode` is the one given to `fit`."""
+    words, themes, corpus = model.words, model.themes, lyrics.stanzas.corpus
+    written = [place for place in range(len(corpus)) if place not in lyrics.gaps]
+    gists, encoded = words.gists(words.bags(corpus)), None
+    if encode and words.is_encoded and len(written) <= _MOST_ENCODED:
+        comma = "、" if model.lang == "ja" else ", "
+        encoded = encode([legible(comma.join(lines)) for lines in lyrics.lines])
+        gists = unit(gists + words.project(encoded - themes.usual_line))
+    scores = subjects.score_closely(themes, corpus, model.lang, encoded)[written]
+    path = np.full(len(corpus), UNCLEAR)
+    path[written] = subjects.choose_themes(scores, np.array([0, len(written)]))
+    about = _about(model, (scores.mean(axis=0) + scores.max(axis=0)) / 2)
+    gist = unit(unit(gists[written].sum(axis=0)) + themes.places[about[:1]].sum(axis=0))
+    beside = [place for gap in lyrics.gaps[:1] for place in (gap - 1, gap + 1) if place in written]
+    lead = unit(gists[(beside or written[-1:])[0]] + _WHOLE_DRAFT * gist)
+    return Draft(lyrics, path.tolist(), about, gist, lead)
+
+
+def _about(model: Storylines, scores: Floats) -> list[int]:
+    best = _distinct(model, scores, 2)
+    return [theme for theme in best if scores[theme] >= max(subjects.CLEAR, _SECOND_THEME * scores.max())]
+
+
+def _distinct(model: Storylines, scores: Floats, count: int) -> list[int]:
+    """The themes with the best positive scores, passing over any that is nearly one chosen before."""
+    places, chosen = model.themes.places, list[int]()
+    for theme in top_k(scores, 4 * count).tolist():
+        if scores[theme] > 0 and (places[chosen] @ places[theme] < _SAME_THEME).all():
+            chosen.append(theme)
+    return chosen[:count]
+
+
+def images(model: Storylines, draft: Draft) -> list[str]:
+    """The draft's rarest nouns, which a later stanza might bring back."""
+    words = model.words
+    nouns = {
+        token.base: words.vocabulary.numbers.get(word)
+        for token in draft.lyrics.stanzas.corpus.types
+        if token.pos is Pos.NOUN and (word := spelling(token)) and says_something(word)
+    }
+    rarity = {noun: words.idf.max() if word is None else words.idf[word] for noun, word in nouns.items()}
+    return sorted(rarity, key=lambda noun: -rarity[noun])[:_IMAGES]
+
+
+def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> Iterator[Direction]:
+    """Different ways on from the draft's first gap, or else its end, best first.
+
+    `allowed` says which of `model.works` may be quoted.
+    """
+    near = _Neighbours(model, draft, model.paths, allowed)
+    shares = near.shares(len(THEMES))
+    usual = np.bincount(model.paths.topics[model.paths.topics != UNCLEAR], minlength=len(THEMES)) + 1
+    # Both common after such stanzas, and commoner there than elsewhere.
+    merit = shares**1.5 / np.sqrt(usual)
+    seen = [Turning(theme, {}, {}) for theme in _distinct(model, merit, _FROM_THE_CATALOGUE)]
+    fitting = next((turnings()[theme] for theme in draft.about if theme in turnings()), [])
+    general = sorted(turnings()[None], key=lambda turning: -merit[turning.theme])
+    ways = [*fitting, *seen[:1], *general[:1], *seen[1:2], *general[1:2], *seen[2:], *general[2:]]
+    # Advice to go where the draft has already been comes last.
+    ways.sort(key=lambda turning: bool(turning.advice) and turning.theme in draft.path)
+    taken: set[int] = set()
+    for theme, advice, words in ways:
+        if theme not in taken:
+            taken.add(theme)
+            own = words.get(model.lang) or THEMES[theme].spellings.get(model.lang, ())
+            aim = unit(model.themes.places[theme] + model.words.mean(map(spelling, analyse(" ".join(own), model.lang))))
+            yield Direction(theme, float(shares[theme]), advice, near.words(own, aim), near.quotations(theme, aim))
+
+
+def directions_by_chain(model: Storylines, draft: Draft, allowed: Mask | None = None) -> Iterator[Direction]:
+    """As `directions`, among the topics of the paper's model and by its transitions."""
+    near = _Neighbours(model, draft, model.paper_paths, allowed)
+    chances, _ = model.paper.predict(draft.lyrics.stanzas, draft.lyrics.gaps)
+    for topic in top_k(chances, len(chances)).tolist():
+        if chances[topic] >= _LEAST_CHANCE:
+            words = model.paper.top_words[topic]
+            aim = model.words.mean(map(spelling, analyse(" ".join(words), model.lang)))
+            yield Direction(topic, float(chances[topic]), {}, words[:_WORDS], near.quotations(topic, aim))
+
+
+class _Neighbours:
+    """What followed the stanzas most like a draft's. It gives each word only once."""
+
+    def __init__(self, model: Storylines, draft: Draft, paths: Paths, allowed: Mask | None) -> None:
+        self._space, self._draft = model.words, draft
+        sequels = model.sequels
+        likeness = sequels.likeness(draft.lead)
+        rows = np.flatnonzero((model.works >= 0 if allowed is None else allowed)[sequels.songs])
+        self._rows = rows = rows[top_k(likeness[rows], min(_NEIGHBOURS, len(rows) // 4 + _QUOTATIONS))]
+        self._likeness, self._flaws = likeness[rows], sequels.flaws[rows]
+        self._songs, self._gists = sequels.songs[rows], sequels.gists[rows] / BYTE
+        self._topics = paths.topics[paths.offsets[self._songs] + sequels.places[rows]]
+        uses = np.bincount(sequels.words[rows].indices, minlength=len(model.words.idf))
+        self._candidates = np.flatnonzero((uses > 0) & model.words.suggestible)
+        self._vectors = model.words.vectors[self._candidates].astype(np.float32) / BYTE
+        self._followed = np.log1p(uses[self._candidates]) * model.words.idf[self._candidates]
+        tokens = draft.lyrics.stanzas.corpus.types
+        self._said = {word for token in tokens for word in (token.base, token.lemma, token.surface.lower())}
+        self._said_vectors = [*model.words.vectors[model.words.vocabulary.encode(map(spelling, tokens))] / BYTE]
+
+    def shares(self, topics: int) -> Floats:
+        """Each topic's share of the songs, by likeness; a song counts once."""
+        first = np.unique(self._songs, return_index=True)[1]
+        first = first[self._topics[first] != UNCLEAR]
+        weights = np.bincount(self._topics[first], np.maximum(self._likeness[first], 0) ** 2, topics)
+        return np.asarray(weights / max(weights.sum(), 1e-9))
+
+    def words(self, own: Iterable[str], aim: Floats) -> list[str]:
+        """Some of a direction's own words, then words that followed and suit both it and the draft."""
+        words = [word for word in own if word not in self._said][:_GIVEN_WORDS]
+        self._said.update(words)
+        fit = np.maximum(self._vectors @ aim, 0) * np.maximum(self._vectors @ self._draft.gist, 0)
+        for place in top_k(fit * self._followed, _FOUND_WORDS_SEARCHED):
+            word, vector = self._space.vocabulary.words[self._candidates[place]], self._vectors[place]
+            repeats = any(vector @ said > _SYNONYM for said in self._said_vectors)
+            is_new = word not in self._said and not repeats
+            if is_new and fit[place] >= _LEAST_FIT and len(words) < _WORDS:
+                words.append(word)
+                self._said.add(word)
+                self._said_vectors.append(vector)
+        return words
+
+    def quotations(self, topic: int, aim: Floats) -> list[int]:
+        fit = self._gists @ (aim + self._draft.gist / 2) + self._likeness / 2
+        fit += _FLAW * ((self._topics == topic).astype(int) - self._flaws)
+        rows: list[int] = self._rows[top_k(fit, _QUOTATIONS)].tolist()
+        return rows
+
+
+def arrange_by_cues(arranger: Arranger, song: Stanzas) -> tuple[Indices, Floats]:
+    """The places given, from first to last, and the scores of the stanzas in that order, (stanzas, 3)."""
+    song, given = _canonical(song)
+    order, scores = arranger.order(song)
+    return given[order], scores[order]
+
+
+def arrange_by_chain(content: ContentModel, song: Stanzas) -> Indices:
+    """The places given, in the order that the paper's model finds likeliest."""
+    song, given = _canonical(song)
+    return given[content.chain.likeliest_order(content.emissions(content.count(song.corpus)))]
+
+
+def _canonical(song: Stanzas) -> tuple[Stanzas, Indices]:
+    """The stanzas sorted by their text, so that the order given cannot leak, and where each came from."""
+    given = np.array(sorted(range(len(song.corpus)), key=song.corpus.tokens), np.int64)
+    return song.of_rows(given, song.songs), given

@@ -1,0 +1,141 @@
+"""What a stanza is about: a score, in logits, for each theme of the lexicon.
+
+The weights come from a conditional logistic regression on model-written, model-labelled stanzas.
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engines.storylines.lexicon import sounds
+from engines.storylines.paths import UNCLEAR
+from engines.storylines.stanzas import Floats, Indices, owners
+from engines.storylines.words import BYTE, Encode, WordSpace
+from engines.text.tokens import Corpus, Pos, Token
+from engines.themes import THEMES, embed_themes
+from engines.themes.reading import centralities
+from engines.vectors import unit
+
+CLEAR = 4.0  # the score from which a theme is named
+
+_LEXICON = 5.2  # times the log of one plus the theme's words
+_CUES = 5.0  # the same for its cues
+_ADDRESSED = 3.0
+_DESCRIPTION = 6.5  # times the cosine with the theme's description
+_SOUND = 9.5  # and with its example lines
+_GIST = 9.0  # in place of both, for a stanza that is not encoded whole
+_CONTEXT = 0.6  # of the song's mean scores, added to each stanza's
+_TELLING = 0.2  # of cosine and centrality, from which a word is given as a reason
+_YOU = frozenset("you your yours you're you've you'll you'd 君 きみ キミ あなた 貴方".split())
+
+
+@dataclass(frozen=True)
+class ThemeSpace:
+    places: Floats  # among the catalogue's words
+    descriptions: Floats  # these three are in the encoder's own space, and empty without one
+    sounds: Floats
+    usual_line: Floats
+
+    @functools.cached_property
+    def kinship(self) -> Floats:
+        """Themes by themes: 1 for the same, and up to a half for a near one."""
+        return np.maximum(np.maximum(self.places @ self.places.T, 0) ** 2 / 2, np.eye(len(THEMES)))
+
+
+def fit_themes(words: WordSpace, lang: str, encode: Encode | None) -> ThemeSpace:
+    places = np.array([words.mean(theme.words.get(lang, ())) for theme in THEMES])
+    if not encode:
+        return ThemeSpace(places, *np.zeros((2, len(THEMES), 0), np.float32), np.zeros(0, np.float32))
+    descriptions = embed_themes(encode)
+    lines = encode([line for sound in sounds().values() for line in sound.lines])
+    themes = [theme for theme, sound in sounds().items() for _ in sound.lines]
+    usual_line, heard = lines.mean(axis=0), np.zeros_like(descriptions)
+    np.add.at(heard, themes, lines - usual_line)
+    places = unit(places + words.project(descriptions))
+    return ThemeSpace(places, descriptions, unit(heard), usual_line)
+
+
+def score_by_words(themes: ThemeSpace, words: WordSpace, stanzas: Corpus, lang: str) -> Floats:
+    """Stanzas by themes, fast enough for a whole catalogue."""
+    scores = _by_lexicon(stanzas, lang)
+    if words.is_encoded:
+        scores += _GIST * words.gists(words.bags(stanzas)) @ themes.places.T
+    return scores
+
+
+def score_closely(themes: ThemeSpace, stanzas: Corpus, lang: str, encoded: Floats | None) -> Floats:
+    """Stanzas by themes, for one text: by its phrases too, and by each stanza as `encoded` whole."""
+    scores = _by_lexicon(stanzas, lang)
+    if encoded is not None:
+        scores += _DESCRIPTION * encoded @ themes.descriptions.T
+        scores += _SOUND * unit(encoded - themes.usual_line) @ themes.sounds.T
+    for stanza, row in enumerate(scores):
+        tokens = stanzas.tokens(stanza)
+        text, has_you = _searchable(tokens, lang), any(token.surface.lower() in _YOU for token in tokens)
+        for theme, sound in sounds().items():
+            row[theme] += _CUES * np.log1p(len(_cues_in(text, theme, lang)))
+            row[theme] += _ADDRESSED if has_you and sound.addressed else 0
+    return scores
+
+
+def choose_themes(scores: Floats, songs: Indices) -> NDArray[np.int16]:
+    """Each stanza's theme, helped by the rest of its song; UNCLEAR where its own score for that is low."""
+    song = owners(songs)
+    shares = (1 / np.diff(songs)[song]).astype(np.float32)
+    means = csr_array((shares, np.arange(len(song)), songs), (len(songs) - 1, len(song))) @ scores
+    best = (scores + _CONTEXT * means[song]).argmax(axis=1)
+    own = scores[np.arange(len(best)), best]
+    return np.where(own + _CONTEXT * means[song, best] >= CLEAR * (1 + _CONTEXT), best, UNCLEAR).astype(np.int16)
+
+
+def telling(themes: ThemeSpace, words: WordSpace, tokens: Sequence[Token], theme: int, lang: str) -> list[str]:
+    """The stanza's own phrases and words that speak for the theme, best first."""
+    central, numbers = centralities(THEMES[theme], lang), words.vocabulary.numbers
+    support = {
+        token.base: central.get(token.lemma, 0) + _cosine(words, numbers.get(token.lemma), themes.places[theme])
+        for token in tokens
+        if token.is_content
+    }
+    cues = _cues_in(_searchable(tokens, lang), theme, lang) if lang != "ja" else []
+    best = sorted((word for word in support if support[word] > _TELLING), key=lambda word: -support[word])
+    return [*cues, *(word for word in best if not any(word in cue for cue in cues))]
+
+
+def _cosine(words: WordSpace, word: int | None, place: Floats) -> float:
+    return 0.0 if word is None else float(words.vectors[word] @ place) / BYTE
+
+
+def _searchable(tokens: Sequence[Token], lang: str) -> str:
+    if lang == "ja":
+        return "".join(token.surface for token in tokens)
+    words = [token for token in tokens if token.pos is not Pos.SYMBOL]
+    return " ".join(["", *(token.surface.lower() for token in words), *(token.lemma for token in words), ""])
+
+
+def _cues_in(text: str, theme: int, lang: str) -> list[str]:
+    cues = sounds()[theme].cues.get(lang, []) if theme in sounds() else []
+    return [cue for cue in cues if (cue if lang == "ja" else f" {cue} ") in text]
+
+
+def _by_lexicon(stanzas: Corpus, lang: str) -> Floats:
+    lemmas, memberships = _memberships(lang)
+    present = stanzas.counts(np.array([lemmas.get(t.lemma, -1) for t in stanzas.types], np.int32), len(lemmas))
+    present.data[:] = 1
+    return np.asarray((_LEXICON * (present @ memberships).log1p()).toarray())
+
+
+@functools.cache
+def _memberships(lang: str) -> tuple[dict[str, int], csr_array]:
+    """The lexicon's lemmas, numbered, and how central each is to each theme."""
+    lemmas: dict[str, int] = {}
+    members = [
+        (centrality, lemmas.setdefault(lemma, len(lemmas)), number)
+        for number, theme in enumerate(THEMES)
+        for lemma, centrality in centralities(theme, lang).items()
+    ]
+    weights, *places = np.reshape(members, (-1, 3)).T
+    return lemmas, csr_array((weights, np.array(places, int)), (len(lemmas), len(THEMES)), np.float32)

@@ -1,0 +1,95 @@
+"""The catalogue's words as vectors: the encoder's, or without one, from the stanzas that share them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from engines.storylines.stanzas import Floats, TooFewSongs
+from engines.text.legible import familiar, spelling
+from engines.text.tokens import Corpus, Pos
+from engines.text.vocabulary import Vocabulary
+from engines.themes import says_something, whole_spellings
+from engines.vectors import document_frequencies, idf, top_k, unit
+
+Encode = Callable[[Sequence[str]], Floats]
+Bytes = NDArray[np.int8]  # unit vectors, a byte a dimension
+
+BYTE = 127
+_DIMENSIONS = 128
+_MOST_WORDS = 12_000
+_STANZAS_A_SIGHTING = 2_000  # a word worth suggesting is seen once more for every so many stanzas
+_WHITENING = 0.25  # of 0.5; a few directions would otherwise hold most of every mean of word vectors
+
+
+@dataclass(frozen=True)
+class WordSpace:
+    vocabulary: Vocabulary
+    suggestible: NDArray[np.bool_]  # not a name, nor a rare, old or empty word
+    idf: Floats
+    vectors: Bytes
+    usual: Floats  # the mean stanza
+    centre: Floats  # of the words as encoded; it has no dimensions where there was no encoder
+    projection: Floats  # from the encoder's space into this one
+
+    @property
+    def is_encoded(self) -> bool:
+        return bool(self.centre.size)
+
+    def bags(self, corpus: Corpus) -> csr_array:
+        """Texts by words: the idf of each word that is there."""
+        numbers = self.vocabulary.numbers
+        mapping = np.array([numbers.get(spelling(token) or "", -1) for token in corpus.types], np.int32)
+        bags = corpus.counts(mapping, len(numbers))
+        bags.data[:] = self.idf[bags.indices]
+        return bags
+
+    def gists(self, bags: csr_array) -> Floats:
+        """Unit vectors of how each text differs from the usual; zero for one with no known word."""
+        used = np.unique(bags.indices)
+        means = unit(bags[:, used] @ self.vectors[used].astype(np.float32))
+        return unit(np.where(np.diff(bags.indptr)[:, None] > 0, means - self.usual, 0))
+
+    def mean(self, words: Iterable[str | None]) -> Floats:
+        return unit(self.vectors[self.vocabulary.encode(words)].sum(axis=0, dtype=np.float32))
+
+    def project(self, differences: Floats) -> Floats:
+        return unit(differences @ self.projection)
+
+
+def as_bytes(vectors: Floats) -> Bytes:
+    return np.rint(vectors * BYTE).astype(np.int8)
+
+
+def fit_words(stanzas: Corpus, encode: Encode | None, seed: int) -> WordSpace:
+    from sklearn.utils.extmath import randomized_svd
+
+    every, mapping = stanzas.vocabulary(spelling)
+    counts = stanzas.counts(mapping, len(every))
+    frequencies = document_frequencies(counts)
+    kept = np.sort(top_k(frequencies, _MOST_WORDS))
+    if not len(kept):
+        raise TooFewSongs
+    words, weights, bags = [every[word] for word in kept], idf(frequencies[kept], len(stanzas)), counts[:, kept]
+    bags.data[:] = weights[bags.indices]
+    if encode:
+        encoded = encode([familiar(word) for word in words])
+        centre = encoded.mean(axis=0)
+        _, spreads, axes = randomized_svd(encoded - centre, _DIMENSIONS, random_state=seed)
+        projection = axes.T / (spreads + spreads.mean() / _DIMENSIONS + 1e-6) ** (2 * _WHITENING)
+        vectors = unit((encoded - centre) @ projection)
+    else:
+        vectors = unit(randomized_svd(bags, _DIMENSIONS, n_iter=2, random_state=seed)[2].T)
+        centre, projection = np.zeros(0, np.float32), np.zeros((0, vectors.shape[1]), np.float32)
+    # Where the texts spell a word otherwise than the dictionary, it is mostly an old spelling.
+    spellings = whole_spellings(stanzas, mapping, len(every))
+    plain = {spelling(token) for token in stanzas.types if token.pos is not Pos.PROPER}
+    is_common = frequencies > len(stanzas) // _STANZAS_A_SIGHTING
+    suggestible = [
+        bool(is_common[number]) and word == spellings[number] and word in plain and says_something(word)
+        for number, word in zip(kept, words, strict=True)
+    ]
+    usual = unit(bags @ vectors).mean(axis=0)
+    return WordSpace(Vocabulary(words), np.array(suggestible), weights, as_bytes(vectors), usual, centre, projection)
