@@ -74,7 +74,9 @@ def following(data):
     for lang in LANGS:
         texts = lyrics(data, lang)
         hits = experiment.next_stanza_hits(texts, analyse_corpus(texts, lang), lang, encode)
-        shares = ", ".join(f"{m} {h.mean():.3f} ± {experiment.standard_error(h):.3f}" for m, h in hits.items())
+        shares = ", ".join(
+            f"{m} {h.mean():.3f} ± {experiment.standard_error(h):.3f}" for m, h in hits.items()
+        )
         print(f"The true next stanza near a suggestion, {len(hits['default'])} {lang} drafts: {shares}")
 
 
@@ -116,11 +118,19 @@ def train(data, count=PAPERS_SONGS):
         f"({time.process_time() - cpu:.1f} s of CPU), after {analysed - started:.1f} s of analysis"
     )
     paths, allowed = model.paths, np.ones(count, bool)
-    seconds = cpu_seconds(lambda: [paths.nearest(paths.path(n), model.themes.kinship, allowed) for n in range(200)])
+    seconds = cpu_seconds(
+        lambda: [paths.nearest(paths.path(n), model.themes.kinship, allowed) for n in range(200)]
+    )
     print(f"Songs with a path like one of them: {seconds * 5:.1f} ms")
 
 
-PARTS = {"order": order, "following": following, "sweep": sweep, "train": train, "largest": lambda data: train(data, generated.SONGS)}
+PARTS = {
+    "order": order,
+    "following": following,
+    "sweep": sweep,
+    "train": train,
+    "largest": lambda data: train(data, generated.SONGS),
+}
 
 if __name__ == "__main__":
     for part in sys.argv[2:] or ("order", "following", "sweep", "train"):

@@ -1,4 +1,4 @@
-"""Held-out songs: how well shuffled stanzas are put back in order, and how near suggestions come to the next."""
+"""On held-out songs: how well stanzas are put back in order, and how near suggestions come to the next."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -103,7 +103,7 @@ def next_stanza_hits(
     """For each method and held-out song: is its true next stanza among the nearest to a suggestion?
 
     The draft is the song's first stanzas, and the other candidates are the other songs' next stanzas. A
-    suggestion stands as its words and its quotation. "blind" gets the default's suggestions for another draft.
+    suggestion stands as its words and its quotation. "blind" gets the default's for another draft.
     """
     rng = np.random.default_rng(seed)
     seen, tested = splits(corpus, rng)[0]
@@ -114,9 +114,16 @@ def next_stanza_hits(
         read_draft(model, read_lyrics("\n\n".join(map("\n".join, song.lines[:count])), lang), encode)
         for song, count in zip(songs, written, strict=True)
     ]
-    truths = np.array([model.words.gists(model.words.bags(s.stanzas.corpus))[n] for s, n in zip(songs, written, strict=True)])
+    truths = np.array(
+        [
+            model.words.gists(model.words.bags(s.stanzas.corpus))[n]
+            for s, n in zip(songs, written, strict=True)
+        ]
+    )
     suggested = {
-        name: [[_as_vector(model, way) for way in islice(method(model, draft), SUGGESTIONS)] for draft in drafts]
+        name: [
+            [_as_vector(model, way) for way in islice(method(model, draft), SUGGESTIONS)] for draft in drafts
+        ]
         for name, method in (("default", directions), ("paper", directions_by_chain))
     }
     suggested["blind"] = [*suggested["default"][1:], suggested["default"][0]]
@@ -125,7 +132,9 @@ def next_stanza_hits(
         cosines = np.roll(truths, -song, axis=0)[:CANDIDATES] @ np.transpose(vectors)
         return bool(((cosines[1:] >= cosines[0]).sum(axis=0) < NEAREST).any())
 
-    return {name: np.array([is_hit(*case) for case in enumerate(ways)], float) for name, ways in suggested.items()}
+    return {
+        name: np.array([is_hit(*case) for case in enumerate(ways)], float) for name, ways in suggested.items()
+    }
 
 
 def _as_vector(model: Storylines, direction: Direction) -> Floats:

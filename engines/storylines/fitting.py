@@ -19,7 +19,9 @@ _FITTED_TOKENS = 3_000_000
 _DECODED_AT_ONCE = 10_000
 
 
-def fit(corpus: Corpus, works: ArrayLike, lang: str, encode: Encode | None = None, seed: int = 0) -> Storylines:
+def fit(
+    corpus: Corpus, works: ArrayLike, lang: str, encode: Encode | None = None, seed: int = 0
+) -> Storylines:
     """`corpus` holds a song a row, with blank lines between stanzas, and `works` their ids.
 
     `encode` turns texts into unit vectors, (texts, dimensions); without it themes are told by words alone.
@@ -34,7 +36,9 @@ def fit(corpus: Corpus, works: ArrayLike, lang: str, encode: Encode | None = Non
     themes = fit_themes(words, lang, encode)
     paths, paper_paths = _decode(corpus, lang, words, themes, paper)
     sequels = find_sequels(sample, drawn, words, lang, rng)
-    return Storylines(lang, np.asarray(works, np.int64), words, themes, paths, sequels, arranger, paper, paper_paths)
+    return Storylines(
+        lang, np.asarray(works, np.int64), words, themes, paths, sequels, arranger, paper, paper_paths
+    )
 
 
 def fold(model: Storylines, corpus: Corpus, works: ArrayLike) -> Storylines:

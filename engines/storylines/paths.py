@@ -29,7 +29,9 @@ class Paths:
     unfolds: NDArray[np.bool_]  # the song has several stanzas
 
     @classmethod
-    def of(cls, topics: NDArray[np.int16], offsets: Indices, known: NDArray[np.bool_] | bool = True) -> "Paths":
+    def of(
+        cls, topics: NDArray[np.int16], offsets: Indices, known: NDArray[np.bool_] | bool = True
+    ) -> "Paths":
         """A song that is not `known` is like no other."""
         lengths = np.diff(offsets)
         middles = offsets[:-1] + (2 * np.arange(_PHASES)[:, None] + 1) * lengths // (2 * _PHASES)
@@ -49,7 +51,9 @@ class Paths:
         path: list[int] = self.topics[self.offsets[song] : self.offsets[song + 1]].tolist()
         return path
 
-    def nearest(self, path: list[int], kinship: Floats, allowed: NDArray[np.bool_]) -> list[tuple[int, float]]:
+    def nearest(
+        self, path: list[int], kinship: Floats, allowed: NDArray[np.bool_]
+    ) -> list[tuple[int, float]]:
         """Songs that share a topic with the path, and their likeness to it from 0 to 1, best first.
 
         `kinship` is topics by topics, from 0 to 1.
@@ -57,7 +61,9 @@ class Paths:
         wanted = np.array(path)
         shares = _overlaps(len(path))[:, wanted != UNCLEAR] * _PHASES / len(path)
         # The extra column is for UNCLEAR.
-        tables = np.pad(_STEPS * shares @ kinship[wanted[wanted != UNCLEAR]], ((0, 0), (0, 1))).astype(np.uint8)
+        tables = np.pad(_STEPS * shares @ kinship[wanted[wanted != UNCLEAR]], ((0, 0), (0, 1))).astype(
+            np.uint8
+        )
         sums = sum(table.take(topics) for table, topics in zip(tables, self.phases, strict=True))
         sums *= allowed & self.unfolds if len(path) > 1 else allowed
         shortlist = top_k(sums, _SHORTLIST)
@@ -65,7 +71,12 @@ class Paths:
         alike = Levenshtein.normalized_similarity
         # The same topics at the same points count most, then the same turns, and lastly as many stanzas.
         ranked = [
-            (song, 0.5 * total / (_PHASES * _STEPS) + 0.4 * alike(its_turns, turns(taken)) + 0.1 * alike(path, taken))
+            (
+                song,
+                0.5 * total / (_PHASES * _STEPS)
+                + 0.4 * alike(its_turns, turns(taken))
+                + 0.1 * alike(path, taken),
+            )
             for song, total in zip(shortlist.tolist(), sums[shortlist].tolist(), strict=True)
             if total and not topics.isdisjoint(taken := self.path(song))
         ]

@@ -1,6 +1,6 @@
 """What a draft is about, where it could go next, and the order of its stanzas."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,6 +47,12 @@ class Draft:
     about: list[int]  # the themes of the whole: none, one or two
     gist: Floats  # of the whole
     lead: Floats  # of what the next stanza follows
+
+    @property
+    def ahead(self) -> int:
+        """The theme of the stanza after the first gap, or UNCLEAR."""
+        gaps = self.lyrics.gaps
+        return [*self.path, UNCLEAR][gaps[0] + 1] if gaps else UNCLEAR
 
 
 class Direction(NamedTuple):
@@ -113,6 +119,8 @@ def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> 
     # Both common after such stanzas, and commoner there than elsewhere.
     merit = shares**1.5 / np.sqrt(usual)
     seen = [Turning(theme, {}, {}) for theme in _distinct(model, merit, _FROM_THE_CATALOGUE)]
+    if draft.ahead != UNCLEAR:
+        seen.insert(len(seen[:1]), Turning(draft.ahead, {}, {}))
     fitting = next((turnings()[theme] for theme in draft.about if theme in turnings()), [])
     general = sorted(turnings()[None], key=lambda turning: -merit[turning.theme])
     ways = [*fitting, *seen[:1], *general[:1], *seen[1:2], *general[1:2], *seen[2:], *general[2:]]
@@ -123,8 +131,13 @@ def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> 
         if theme not in taken:
             taken.add(theme)
             own = words.get(model.lang) or THEMES[theme].spellings.get(model.lang, ())
-            aim = unit(model.themes.places[theme] + model.words.mean(map(spelling, analyse(" ".join(own), model.lang))))
-            yield Direction(theme, float(shares[theme]), advice, near.words(own, aim), near.quotations(theme, aim))
+            aim = unit(
+                model.themes.places[theme]
+                + model.words.mean(map(spelling, analyse(" ".join(own), model.lang)))
+            )
+            yield Direction(
+                theme, float(shares[theme]), advice, near.words(own, aim), near.quotations(theme, aim)
+            )
 
 
 def directions_by_chain(model: Storylines, draft: Draft, allowed: Mask | None = None) -> Iterator[Direction]:
@@ -156,7 +169,9 @@ class _Neighbours:
         self._followed = np.log1p(uses[self._candidates]) * model.words.idf[self._candidates]
         tokens = draft.lyrics.stanzas.corpus.types
         self._said = {word for token in tokens for word in (token.base, token.lemma, token.surface.lower())}
-        self._said_vectors = [*model.words.vectors[model.words.vocabulary.encode(map(spelling, tokens))] / BYTE]
+        self._said_vectors = [
+            *model.words.vectors[model.words.vocabulary.encode(map(spelling, tokens))] / BYTE
+        ]
 
     def shares(self, topics: int) -> Floats:
         """Each topic's share of the songs, by likeness; a song counts once."""

@@ -31,7 +31,9 @@ class Sequels:
     places: Indices  # of the stanza in its song
     lines: Indices  # where the quotation starts in its song's text, counted from 0
     spans: NDArray[np.uint8]  # its lines
-    flaws: NDArray[np.uint8]  # one each if it may be a fragment, is archaic, is speech, or has no "I" or "you"
+    flaws: NDArray[
+        np.uint8
+    ]  # one each if it may be a fragment, is archaic, is speech, or has no "I" or "you"
     before: Bytes  # the gist of the stanza before
     gists: Bytes
     words: csr_array
@@ -44,10 +46,14 @@ class Sequels:
     def likeness(self, gist: Floats) -> Floats:
         """The cosine of the stanza before each with a given one."""
         blocks = np.array_split(self.before, len(self.before) // _BLOCK + 1)
-        return np.concatenate([block.astype(np.float32) @ (gist / BYTE).astype(np.float32) for block in blocks])
+        return np.concatenate(
+            [block.astype(np.float32) @ (gist / BYTE).astype(np.float32) for block in blocks]
+        )
 
 
-def find_sequels(corpus: Corpus, songs: Indices, words: WordSpace, lang: str, rng: np.random.Generator) -> Sequels:
+def find_sequels(
+    corpus: Corpus, songs: Indices, words: WordSpace, lang: str, rng: np.random.Generator
+) -> Sequels:
     """The whole thoughts of each stanza that follows another. `songs` numbers the corpus's texts."""
     stanzas, verse = Stanzas.of_songs(corpus), read_verse(corpus, lang)
     lines, first_lines = corpus.by_line()

@@ -23,7 +23,8 @@ Indices = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 
 _SECTION = re.compile(
-    r"\W{0,3}((pre-?)?chorus|verse|bridge|intro|outro|hook|refrain|[a-d]メロ|大?サビ|間奏|\d番)[\W\d]{0,6}", re.I
+    r"\W{0,3}((pre-?)?chorus|verse|bridge|intro|outro|hook|refrain|[a-d]メロ|大?サビ|間奏|\d番)[\W\d]{0,6}",
+    re.I,
 )
 _INLINE_BREAK = re.compile(" / |／")
 

@@ -89,14 +89,19 @@ def choose_themes(scores: Floats, songs: Indices) -> NDArray[np.int16]:
     means = csr_array((shares, np.arange(len(song)), songs), (len(songs) - 1, len(song))) @ scores
     best = (scores + _CONTEXT * means[song]).argmax(axis=1)
     own = scores[np.arange(len(best)), best]
-    return np.where(own + _CONTEXT * means[song, best] >= CLEAR * (1 + _CONTEXT), best, UNCLEAR).astype(np.int16)
+    return np.where(own + _CONTEXT * means[song, best] >= CLEAR * (1 + _CONTEXT), best, UNCLEAR).astype(
+        np.int16
+    )
 
 
-def telling(themes: ThemeSpace, words: WordSpace, tokens: Sequence[Token], theme: int, lang: str) -> list[str]:
+def telling(
+    themes: ThemeSpace, words: WordSpace, tokens: Sequence[Token], theme: int, lang: str
+) -> list[str]:
     """The stanza's own phrases and words that speak for the theme, best first."""
     central, numbers = centralities(THEMES[theme], lang), words.vocabulary.numbers
     support = {
-        token.base: central.get(token.lemma, 0) + _cosine(words, numbers.get(token.lemma), themes.places[theme])
+        token.base: central.get(token.lemma, 0)
+        + _cosine(words, numbers.get(token.lemma), themes.places[theme])
         for token in tokens
         if token.is_content
     }
@@ -123,7 +128,9 @@ def _cues_in(text: str, theme: int, lang: str) -> list[str]:
 
 def _by_lexicon(stanzas: Corpus, lang: str) -> Floats:
     lemmas, memberships = _memberships(lang)
-    present = stanzas.counts(np.array([lemmas.get(t.lemma, -1) for t in stanzas.types], np.int32), len(lemmas))
+    present = stanzas.counts(
+        np.array([lemmas.get(t.lemma, -1) for t in stanzas.types], np.int32), len(lemmas)
+    )
     present.data[:] = 1
     return np.asarray((_LEXICON * (present @ memberships).log1p()).toarray())
 

@@ -72,7 +72,11 @@ def fit_words(stanzas: Corpus, encode: Encode | None, seed: int) -> WordSpace:
     kept = np.sort(top_k(frequencies, _MOST_WORDS))
     if not len(kept):
         raise TooFewSongs
-    words, weights, bags = [every[word] for word in kept], idf(frequencies[kept], len(stanzas)), counts[:, kept]
+    words, weights, bags = (
+        [every[word] for word in kept],
+        idf(frequencies[kept], len(stanzas)),
+        counts[:, kept],
+    )
     bags.data[:] = weights[bags.indices]
     if encode:
         encoded = encode([familiar(word) for word in words])
@@ -92,4 +96,6 @@ def fit_words(stanzas: Corpus, encode: Encode | None, seed: int) -> WordSpace:
         for number, word in zip(kept, words, strict=True)
     ]
     usual = unit(bags @ vectors).mean(axis=0)
-    return WordSpace(Vocabulary(words), np.array(suggestible), weights, as_bytes(vectors), usual, centre, projection)
+    return WordSpace(
+        Vocabulary(words), np.array(suggestible), weights, as_bytes(vectors), usual, centre, projection
+    )

@@ -37,7 +37,10 @@ def member(make_bot):
 
 
 def add_songs(bot, texts):
-    works = [Work("songs", "en", f"Song {number}", text, "Ann") for number, text in enumerate(texts)]
+    works = [
+        Work("songs", "en", f"Song {number}", text, "Ann", external_id=f"s{number}")
+        for number, text in enumerate(texts)
+    ]
     import_entries(bot.library.catalogue, "songs", [("mine", [Entry("1", work) for work in works])])
 
 
@@ -46,10 +49,10 @@ def test_a_storyline_names_each_stanzas_topic_and_says_why(member):
     assert [(item.id, item.detail) for item in reply.items] == [
         ("0", "the sea"),
         ("1", "rain"),
-        ("2", "travel"),
+        ("2", "the open road"),
     ]
     assert "umbrella" in reply.items[1].why
-    assert reply.lines[0].text == reply.chart.alt == "the sea → rain → travel"
+    assert reply.lines[0].text == reply.chart.alt == "the sea → rain → the open road"
     assert reply.chart.draw().startswith(PNG)
 
 
@@ -64,7 +67,7 @@ def test_the_sample_has_storylines_in_both_languages(make_bot):
 
 def test_topics_are_named_in_the_members_language(member):
     reply = Member(member.bot, locale="ja").run("storyline", text=DRAFT)
-    assert [item.detail for item in reply.items] == ["海", "雨", "旅"]
+    assert [item.detail for item in reply.items] == ["海", "雨", "ドライブ"]
 
 
 @pytest.mark.parametrize("stanzas", [[SEA, RAIN, ROAD], [f"Rain on the sea, mile {n}" for n in range(40)]])
@@ -102,19 +105,27 @@ def test_next_stanza_gives_words_and_credited_lines(member):
     song = member.bot.library.catalogue.work(best.button.args["song"])
     words, example = best.why.split("\n")
     assert "road" not in words and len(words.split(",")) >= 4
-    assert song.title in example and example.split("“")[1].partition("”")[0].rstrip("…") in song.text.replace("\n", " / ")
+    assert song.title in example and example.split("“")[1].partition("”")[0].rstrip("…") in song.text.replace(
+        "\n", " / "
+    )
 
 
 @pytest.mark.parametrize(
     ("draft", "about", "said"),
     [
-        ("Your mug is still beside the sink / I keep your side of the bed made", "missing someone", "Go back"),
+        (
+            "Your mug is still beside the sink / I keep your side of the bed made",
+            "missing someone",
+            "Go back",
+        ),
         ("Another deadline, another late train home / my boss forgot my name", "work", "Remember"),
         ("別れようと君は言った\n合鍵だけが残る部屋", "失恋", "巻き戻し"),
     ],
 )
 def test_a_modern_draft_is_named_and_gets_different_directions(make_bot, draft, about, said):
-    reply = Member(make_bot("storylines"), locale="en" if draft.isascii() else "ja").run("next_stanza", text=draft)
+    reply = Member(make_bot("storylines"), locale="en" if draft.isascii() else "ja").run(
+        "next_stanza", text=draft
+    )
     assert about in reply.lines[0].text and said in reply.items[0].label
     assert len({item.label for item in reply.items}) == len({i.button.args["song"] for i in reply.items}) == 3
 
@@ -134,16 +145,17 @@ def test_an_edited_song_is_never_read_from_its_old_text_and_is_folded_in(member)
     library = member.bot.library
     songs = sorted(library.catalogue.works("songs", "en"), key=lambda song: song.id)
     add_songs(member.bot, [f"{ROAD}\n\n{SEA}" if song.title == "Song 7" else song.text for song in songs])
-    assert route() == "travel → the sea"
+    assert route() == "the open road → the sea"
     training.train(library, ENGINE)
     assert library.load(ENGINE).manifest.drift == 1
-    assert route() == "travel → the sea"
+    assert route() == "the open road → the sea"
     assert member.run("similar_storylines", text=f"{ROAD}\n\n{SEA}").items[0].label == "Song 7"
 
 
 def test_a_gap_is_filled_from_the_stanzas_round_it(member):
-    reply = member.run("next_stanza", text=f"{SEA}\n???\n{SEA}\n\n{ROAD}\n\n???")
-    assert (reply.title, reply.items[0].id) == ("What could fill stanza 2", "sea")
+    reply = member.run("next_stanza", text=f"{SEA}\n???\n{SEA}\n\n???")
+    assert reply.title == "What could fill stanza 2"
+    assert any(item.label.startswith("Lead up to the sea") for item in reply.items)
     assert "several gaps" in reply.plain_text()
 
 

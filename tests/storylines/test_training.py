@@ -53,7 +53,11 @@ def stanzas_of(*texts):
 
 def test_topics_name_themselves(model):
     assert [THEMES[theme].id for theme in model.paths.path(0)] == ["sea", "rain", "garden"]
-    assert [model.paper.names[topic].theme for topic in model.paper_paths.path(0)] == ["sea", "rain", "garden"]
+    assert [model.paper.names[topic].theme for topic in model.paper_paths.path(0)] == [
+        "sea",
+        "rain",
+        "garden",
+    ]
 
 
 @pytest.mark.parametrize("given", list(itertools.permutations(PLOT)))
@@ -97,11 +101,16 @@ def test_the_missing_stanza_is_predicted(model, draft, gaps, theme):
     assert ending < 0.1
 
 
-@pytest.mark.parametrize(("draft", "theme"), [([SEA], "rain"), ([SEA, RAIN], "garden"), ([SEA, "???", GARDEN], "rain")])
+@pytest.mark.parametrize(
+    ("draft", "theme"), [([SEA], "rain"), ([SEA, RAIN], "garden"), ([SEA, "???", GARDEN], "rain")]
+)
 def test_the_first_direction_is_where_such_stanzas_led(model, draft, theme):
     first, *others = directions(model, read_draft(model, read_lyrics("\n\n".join(draft), "en")))
     assert THEMES[first.topic].id == theme
-    assert model.paths.path(model.sequels.songs[first.sequels[0]])[model.sequels.places[first.sequels[0]]] == first.topic
+    assert (
+        model.paths.path(model.sequels.songs[first.sequels[0]])[model.sequels.places[first.sequels[0]]]
+        == first.topic
+    )
     words = [word for way in (first, *others) for word in way.words]
     assert len(set(words)) == len(words) and set(words).isdisjoint(" ".join(draft).split())
 

@@ -118,7 +118,9 @@ def read(turn: Turn, song: Work | None, text: str, method: str, *, cut_unbroken:
         raise Unanswerable(
             "unavailable", "storylines.no_language", language=turn.say_or(f"choices.{lang}", lang)
         )
-    return Reading(turn, models[lang], song, song.text if song else as_sung(text), method == "paper", cut_unbroken)
+    return Reading(
+        turn, models[lang], song, song.text if song else as_sung(text), method == "paper", cut_unbroken
+    )
 
 
 def subject(song: Work | None, text: str) -> dict[str, object]:

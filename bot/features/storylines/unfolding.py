@@ -110,7 +110,9 @@ def _match(reading: Reading, work: Work, path: list[int], score: float) -> Item:
     if route == reading.route(wanted):
         why = reading.turn.say("storylines.same_route", route=route, count=len(path))
     else:
-        shared = reading.turn.listed(reading.name(topic) for topic in dict.fromkeys(path) if topic in turns(wanted))
+        shared = reading.turn.listed(
+            reading.name(topic) for topic in dict.fromkeys(path) if topic in turns(wanted)
+        )
         why = reading.turn.say("storylines.near_route", route=route, shared=shared)
     button = reading.button("storyline", song=work.id)
     return Item(

@@ -11,7 +11,14 @@ from bot.core.reply import Button, Item, Line, Reply
 from bot.features.storylines.reading import Reading, byline, read
 from bot.quoting import excerpt
 from bot.turn import Turn
-from engines.storylines import Direction, arrange_by_chain, arrange_by_cues, directions, directions_by_chain, images
+from engines.storylines import (
+    Direction,
+    arrange_by_chain,
+    arrange_by_cues,
+    directions,
+    directions_by_chain,
+    images,
+)
 from engines.storylines.arranger import CLOSING, OPENING
 from engines.storylines.paths import turns
 from engines.storylines.stanzas import is_gap
@@ -32,7 +39,9 @@ def next_stanza(turn: Turn, text: str, method: str = "default") -> Reply:
     page = turn.page(ways, _DIRECTIONS)
     quoted: set[int] = set()
     return Reply(
-        title=turn.say("storylines.gap_title", number=gaps[0] + 1) if gaps else turn.say("storylines.next_title"),
+        title=turn.say("storylines.gap_title", number=gaps[0] + 1)
+        if gaps
+        else turn.say("storylines.next_title"),
         lines=(Line(_so_far(reading)),),
         items=tuple(_suggestion(reading, way, quoted) for way in page.entries),
         start=page.start,
@@ -75,18 +84,22 @@ def _suggestion(reading: Reading, way: Direction, quoted: set[int]) -> Item:
         key, label, detail = f"storyline-{reading.model.lang}-paper-{way.topic}", name, f"{way.share:.0%}"
     else:
         move = "storylines.stay" if way.topic in reading.draft.about else "storylines.move"
+        if way.topic == reading.draft.ahead:
+            move = "storylines.lead_up"
         key, label, detail = THEMES[way.topic].id, way.advice.get(turn.lang) or turn.say(move, theme=name), ""
     return Item("topic", key, label, "\n".join(why), detail, round(way.share, 4), button=button)
 
 
 def _quotation(reading: Reading, rows: Sequence[int], quoted: set[int]) -> tuple[Work, str] | None:
-    """The first that is not the draft's own, from a song that has not been `quoted` yet. It adds that song."""
+    """The first that is not the draft's own, from a song not `quoted` yet. It adds that song."""
     model, turn = reading.model, reading.turn
     own_lines = {line for stanza in reading.lyrics.lines for line in stanza}
     for row in rows:
         number, first = int(model.works[model.sequels.songs[row]]), int(model.sequels.lines[row])
         if number not in quoted and (song := turn.library.catalogue.work(number)):
-            lines = [line.strip() for line in song.text.split("\n")[first : first + int(model.sequels.spans[row])]]
+            lines = [
+                line.strip() for line in song.text.split("\n")[first : first + int(model.sequels.spans[row])]
+            ]
             if own_lines.isdisjoint(lines) and (words := excerpt(turn, song, "\n".join(lines))):
                 quoted.add(number)
                 return song, words
@@ -163,5 +176,3 @@ def _odds(reading: Reading, order: list[int]) -> Line:
     if gain > np.log(_CLEAR_ODDS):
         return Line(reading.turn.say("storylines.clear_odds", odds=_CLEAR_ODDS))
     return Line(reading.turn.say("storylines.odds", odds=np.exp(gain)))
-
-

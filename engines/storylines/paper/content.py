@@ -73,7 +73,9 @@ class ContentModel:
     def telling(self, tokens: list[Token], topic: int) -> list[str]:
         """The stanza's own words that speak for the topic, best first."""
         numbers = self.vocabulary.numbers
-        lifts = {t.base: self.lifts[numbers[t.lemma], topic] for t in tokens if t.is_content and t.lemma in numbers}
+        lifts = {
+            t.base: self.lifts[numbers[t.lemma], topic] for t in tokens if t.is_content and t.lemma in numbers
+        }
         return sorted((word for word in lifts if lifts[word] > 0), key=lambda word: -lifts[word])
 
 
