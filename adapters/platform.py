@@ -132,7 +132,13 @@ class Platform(ABC):
         try:
             async with member.turn:
                 ticket.since = time.monotonic()
-                if answer := await self.dispatcher.answer(member, request, upload):
+                try:
+                    answer = await self.dispatcher.answer(member, request, upload)
+                except Exception as error:  # the bot could not even word its failure
+                    log_failure(f"A {self.name.title()} request", error)
+                    reply = replace(self.notice(request, "error.unexpected"), status="error", fault="bug")
+                    answer = Answer(reply, discreet=True)
+                if answer:
                     await self._deliver(ticket, responder, answer)
         finally:
             member.waiting -= 1

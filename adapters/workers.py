@@ -18,7 +18,6 @@ T = TypeVar("T")
 
 HEAVY_SECONDS = 0.25  # jobs that are expected to cost more get half of the threads at most
 _SLICE_SECONDS = 0.005  # a job that runs longer is slow, and nothing else waits for it
-_CLOSING_SECONDS = 2.0  # nobody is left to read what a job finishes after `close`
 _CROWD = 20
 _LONGEST_HOLD = 1.0  # for each job, so that a platform that hangs cannot stop the other
 
@@ -96,13 +95,13 @@ class Workers:
         return future
 
     def close(self) -> None:
+        """Waits for the jobs that have begun, since closing a database under one would crash the process."""
         self._closed = True
         self._look_again(None)
         for bell in self._bells:
             bell.release()
-        deadline = time.monotonic() + _CLOSING_SECONDS
         for thread in self._threads:
-            thread.join(deadline - time.monotonic())
+            thread.join()
 
     def _look(self) -> None:
         """Runs on the loop, after new jobs arrive and then once a slice until all have begun."""

@@ -3,12 +3,17 @@
 import asyncio
 import json
 import logging
+import os
 import signal
+import threading
 
 import click
 
 from adapters.cli.wiring import load_settings, open_bot
 
+logger = logging.getLogger(__name__)
+
+_STOPPING_SECONDS = 28.0  # by then every member has had an answer or an apology
 _OWN_PACKAGES = ("adapters", "bot", "engines", "storage")
 
 
@@ -34,12 +39,18 @@ def _log_to_standard_error() -> None:
         logging.getLogger(package).setLevel(logging.INFO)
 
 
+def _give_up_waiting() -> None:
+    """A thread cannot be interrupted. Every write is a transaction, and children end with their parent."""
+    logger.warning("Stopped while a worker was still busy.")
+    os._exit(0)
+
+
 @click.command()
 def serve() -> None:
     """Run on Slack, Discord or both, by which tokens are set.
 
     Slack needs SLACK_BOT_TOKEN and SLACK_APP_TOKEN; Discord needs DISCORD_TOKEN.
-    SIGTERM or Ctrl-C stops it once the replies in flight are sent.
+    SIGTERM or Ctrl-C stops it within 30 seconds, and tells any member who is left waiting.
     """
     from adapters.serving import Server, configured_platforms
 
@@ -51,6 +62,10 @@ def serve() -> None:
         loop = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(server.stop.set))
+        deadline = threading.Timer(_STOPPING_SECONDS, _give_up_waiting)
+        deadline.daemon = True
+        stopping = asyncio.create_task(server.stop.wait())
+        stopping.add_done_callback(lambda stop: stop.cancelled() or deadline.start())
         await server.run()
 
     asyncio.run(until_signalled())

@@ -68,7 +68,7 @@ class Api:
         ]
         address = settings.slack_api_url or AsyncWebClient.BASE_URL
         self.web = AsyncWebClient(bot_token, address, session=session, retry_handlers=dogged)
-        # For what may not be repeated blindly, and for what is worthless once it is late.
+        # `posts` may not be repeated blindly, and `signs` are worthless once they are late.
         self.posts = AsyncWebClient(bot_token, address, session=session, retry_handlers=patient)
         self.signs = AsyncWebClient(bot_token, address, session=session, retry_handlers=[])
         self._profiles = Lookups(self._read_profile)

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from adapters import layout
 from adapters.layout import Paragraph, Span
+from adapters.slack.files import alt_text
 from adapters.slack.text import escape, label, plain
 from bot.core.command import Arg, Command
 from bot.core.locale import say, wording
@@ -48,8 +49,7 @@ def pages(reply: Reply, commands: Mapping[str, Command], image: str = "", asked:
     if asked:
         blocks[0].insert(0, {"type": "context", "block_id": ASKED, "elements": [plain(asked)]})
     if image and reply.chart:
-        alt = layout.clip(reply.chart.alt, 500)
-        blocks[-1].append({"type": "image", "slack_file": {"id": image}, "alt_text": alt})
+        blocks[-1].append({"type": "image", "slack_file": {"id": image}, "alt_text": alt_text(reply)})
     texts[-1] += [note.text for note in small]
     blocks[-1] += [_note(note) for note in small if note.text.strip()]
     blocks[-1] += [*_picker_for_question(reply, commands), *_actions(reply)]

@@ -57,6 +57,22 @@ async def test_sigterm_finishes_what_is_in_flight_and_nothing_secret_is_printed(
         assert "secret" not in bot.output and "confidential" not in bot.output
 
 
+async def test_sigterm_ends_the_process_though_a_handler_hangs(home, slack):
+    hasty = """
+import adapters.cli.serve, adapters.platform, runpy
+adapters.cli.serve._STOPPING_SECONDS = 2
+adapters.platform.ANSWERING_SECONDS = adapters.platform.DECLINING_SECONDS = 0.01
+runpy.run_module("tests.platforms.commands", run_name="__main__")
+"""
+    async with BotProcess(home.folder, [slack], ("-c", hasty)) as bot:
+        await bot.ready()
+        hanging = await slack.slash("ping wait=600")
+        await hanging.until(lambda: hanging.signs)
+        bot.process.terminate()
+        assert await bot.process.wait() == 0 and "still busy" in bot.output
+    assert "one of your requests" in hanging.messages[0].text
+
+
 async def test_kill_9_leaves_no_child_behind(home, slack):
     async with BotProcess(home.folder, [slack], SMALL_COMMANDS) as bot:
         await bot.ready()

@@ -4,6 +4,7 @@ import sqlite3
 
 import pytest
 
+from bot.core.locale import say
 from tests.platforms.commands import REQUESTS
 from tests.platforms.conftest import eventually, health, logged
 
@@ -12,7 +13,6 @@ from tests.platforms.conftest import eventually, health, logged
 def hasty(monkeypatch):
     monkeypatch.setattr("adapters.platform.ANSWERING_SECONDS", 0.05)
     monkeypatch.setattr("adapters.platform.DECLINING_SECONDS", 0.5)
-    monkeypatch.setattr("adapters.workers._CLOSING_SECONDS", 0.05)
 
 
 async def test_a_members_backlog_holds_one_worker_and_is_no_ill_health(service, serve, stuck):
@@ -62,6 +62,12 @@ async def test_requests_that_keep_failing_are_ill_health_and_one_is_not(service,
     assert problems == [[], [], ["failing"]]
 
 
+async def test_a_bot_that_raises_still_leaves_its_member_with_a_word(service, serve, monkeypatch):
+    running = await serve(service)
+    monkeypatch.setattr(running.bot, "handle", lambda request: 1 / 0)
+    assert say("en", "error.unexpected") in (await (await service.command("ping")).reply()).text
+
+
 async def test_replies_held_by_a_rate_limit_are_counted_and_go_by_direct_message_on_stopping(
     service, serve, hasty, monkeypatch, caplog
 ):
@@ -95,10 +101,12 @@ async def test_on_stopping_what_has_not_begun_is_declined_in_place(service, serv
     assert said[0].startswith("pong") and "shutting down" in said[-1] and len(service.messages) == 8
 
 
-async def test_on_stopping_a_member_whose_answer_hangs_is_told(service, serve, hasty, stuck):
+async def test_on_stopping_a_member_whose_answer_hangs_is_told(service, serve, hasty, stuck, monkeypatch):
     running = await serve(service, commands=stuck[0])
     await service.command("hold", {"text": "a"})
     await eventually(lambda: REQUESTS)
+    close = running.server.dispatcher.close
+    monkeypatch.setattr(running.server.dispatcher, "close", lambda: stuck[1].set() or close())
     await running.stop()
 
     (told,) = service.messages

@@ -274,7 +274,7 @@ async def test_a_private_answer_to_a_click_stays_in_its_thread(slack, serve):
 
 @pytest.mark.parametrize("how", ["say", "slash"])
 async def test_a_chart_waits_for_slacks_scan_and_spends_no_post_on_it(slack, serve, monkeypatch, how):
-    monkeypatch.setattr("adapters.slack.delivery.PROCESSING_PAUSES", (0,) * 7)
+    monkeypatch.setattr("adapters.slack.files.SCAN_PAUSES", (0,) * 7)
     await serve(slack)
     slack.scan_polls = 7
     assert (await (await getattr(slack, how)("chart")).reply()).files == {"chart.png": PNG}
