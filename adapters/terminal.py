@@ -52,36 +52,42 @@ def as_json(reply: Reply) -> str:
             for name in ("detail", "score", "url")
             if (value := getattr(item, name)) not in (None, "")
         }
+        | dict(item.facts)
         for item in reply.items
     ]
+    buttons = [{"label": b.label, "command": b.command, "args": dict(b.args)} for b in reply.every_button]
     fields = {"command": reply.command, "status": reply.status, "args": reply.args, "items": items}
-    return json.dumps({**fields, "text": reply.plain_text()}, ensure_ascii=False, default=float)
+    return json.dumps(
+        {**fields, "buttons": buttons, "text": reply.plain_text()}, ensure_ascii=False, default=float
+    )
 
 
 def answer_batch(bot: Bot, lines: Iterable[bytes]) -> Iterator[Reply]:
+    run = secrets.token_hex(8)  # so that no conversation goes on from an earlier batch
     for line in lines:
         if not line.strip():
             continue
         try:
-            asked = _batch_request(json.loads(line))
+            asked = _batch_request(json.loads(line), run)
         except (ValueError, OSError, RecursionError) as error:
             yield bot.decline(request(), Unanswerable("error", "message.malformed", cause=error))
         else:
             yield bot.handle(asked)
 
 
-def _batch_request(line: Any) -> Request:
+def _batch_request(line: Any, run: str) -> Request:
     if not isinstance(line, dict) or not line.keys() & {"text", "command", "file"}:
         raise ValueError('expected an object with "text" or "command"')
     for name, kind in {"text": str, "command": str, "file": str, "args": dict}.items():
         if not isinstance(line.get(name), kind | None):
             raise ValueError(f'"{name}" must be {"an object" if kind is dict else "a string"}')
     attachment = attach(Path(line["file"])) if line.get("file") else None
+    conversation = line.get("conversation")
+    channel = None if conversation in (None, "") else f"{run} {json.dumps(conversation)}"
     if line.get("command"):
-        return request(
-            command=line["command"], args=line.get("args") or {}, attachment=attachment, via="slash"
-        )
-    return request(text=line.get("text") or "", attachment=attachment)
+        args = line.get("args") or {}
+        return request(channel, command=line["command"], args=args, attachment=attachment, via="slash")
+    return request(channel, text=line.get("text") or "", attachment=attachment)
 
 
 class Chat:

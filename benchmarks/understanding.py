@@ -1,6 +1,10 @@
 """How many labelled messages the bot reads rightly, on the catalogue in MEGURI_HOME.
 
-python -m benchmarks.understanding MESSAGES.jsonl [--misses]
+python -m benchmarks.understanding MESSAGES.jsonl... [--misses]
+
+A line has `text`, `command` and `args`. Lines that share a `conversation` follow each other, and `absent`
+lists the arguments that must not carry over. `about` is a gloss, so only its presence is compared, unless
+the line says whether it is `hard`: then every argument must be exactly right.
 """
 
 import json
@@ -15,41 +19,73 @@ from bot.bot import Bot
 from bot.commands import all_commands
 from bot.core.reply import Reply
 from bot.core.settings import Settings
+from bot.understand.filling import term_of
+from engines.text.folding import name_key
+
+_EXACT = ("artist", "other", "author", "song", "novel", "book", "work", "age", "max_minutes", "limit", "time")
 
 
 def commands_that_only_parse() -> dict:
-    return {name: replace(c, handler=lambda turn, **args: Reply()) for name, c in all_commands().items()}
+    def echo(turn, **args):
+        return Reply(resolved={"limit": turn.args.get("limit")})
+
+    return {name: replace(command, handler=echo) for name, command in all_commands().items()}
 
 
-def is_right(reply: Reply, message: dict) -> bool:
-    """The command, every labelled argument, and no name, theme or text besides."""
-    free = {"limit", "page"}
-    return reply.command == message["command"] and dict(reply.args) == {
-        name: value for name, value in message["args"].items() if name not in free
-    }
+def faults(reply: Reply, message: dict) -> list[str]:
+    """The command, or else the arguments, that the reply has wrong."""
+    if reply.command != message["command"]:
+        return ["command"]
+    wanted, got = message["args"], {**reply.args, "limit": reply.resolved.get("limit")}
+    if "hard" in message:
+        return [name for name in {*wanted, *got} - {"limit", "page"} if wanted.get(name) != got.get(name)]
+    wrong = [name for name in _EXACT if wanted.get(name) != got.get(name)]
+    wrong += [name for name in ("about", "text", "query") if name in wanted and not {name, "tags"} & {*got}]
+    left_out, to_leave_out = (
+        [name_key(term_of(t)) for t in args.get("exclude", ())] for args in (got, wanted)
+    )
+    is_met = all(any(term in other or other in term for other in left_out) for term in to_leave_out)
+    if not is_met or (left_out and not to_leave_out):
+        wrong.append("exclude" if bool(left_out) != bool(to_leave_out) else "exclude's wording")
+    return wrong + [f"leaked {name}" for name in message.get("absent", ()) if got.get(name) is not None]
 
 
-def score(bot: Bot, path: Path) -> tuple[dict[str, tuple[int, int]], list[str]]:
-    """For each group, how many are right of how many; and the misses."""
-    right, seen, misses = Counter(), Counter(), []
+def score(bot: Bot, path: Path) -> tuple[dict[str, tuple[int, int]], Counter, list[str]]:
+    """For each group, how many are right of how many; the kinds of fault; and the misses."""
+    right, seen, kinds, misses, begun = Counter(), Counter(), Counter(), [], {}
     for message in map(json.loads, path.read_text("utf-8").splitlines()):
-        reply = bot.handle(terminal.request(text=message["text"]))
-        group = "out of scope" if message["command"] == "unknown" else "hard" if message["hard"] else "plain"
+        follows = (conversation := message.get("conversation")) in begun
+        request = terminal.request(begun.get(conversation), text=message["text"])
+        if conversation:
+            begun[conversation] = request.channel
+        reply = bot.handle(request)
+        group = "follow-up" if follows else "hard" if message.get("hard") else "plain"
+        group = "out of scope" if message["command"] == "unknown" and not follows else group
+        wrong = faults(reply, message)
         seen[group] += 1
-        right[group] += is_right(reply, message)
-        if not is_right(reply, message):
+        right[group] += not wrong
+        kinds.update(wrong)
+        is_answered = reply.status == "ok" and reply.command != "unknown"
+        if (
+            wrong == ["command"]
+            and is_answered
+            and message["command"] not in {b.command for b in reply.buttons}
+        ):
+            kinds["another question answered, with the right one not on offer"] += 1
+        if wrong:
             wanted = f"{message['command']} {message['args']}"
-            misses.append(f"{group}: {message['text']!r} gave {reply.command} {reply.args}, not {wanted}")
-    return {group: (right[group], seen[group]) for group in sorted(seen)}, misses
+            misses.append(f"{message['text']!r} gave {reply.command} {reply.args}, not {wanted}")
+    return {group: (right[group], seen[group]) for group in sorted(seen)}, kinds, misses
 
 
 if __name__ == "__main__":
-    bot = Bot(Settings(), commands_that_only_parse())
-    score(bot, Path(sys.argv[1]))
-    started = time.perf_counter()
-    groups, misses = score(bot, Path(sys.argv[1]))
-    each = (time.perf_counter() - started) / sum(seen for _, seen in groups.values())
-    print(*misses if "--misses" in sys.argv else (), sep="\n")
-    for group, (right, seen) in groups.items():
-        print(f"{group}: {right}/{seen} = {right / seen:.1%}")
-    print(f"{each * 1000:.2f} ms a message, log write included")
+    parsing = Bot(Settings(), commands_that_only_parse())
+    parsing.handle(terminal.request(text="warm 準備"))
+    for file in (Path(name) for name in sys.argv[1:] if name != "--misses"):
+        started = time.process_time()
+        groups, kinds, misses = score(parsing, file)
+        each = (time.process_time() - started) / sum(seen for _, seen in groups.values())
+        print(*misses if "--misses" in sys.argv else (), file.name, sep="\n")
+        for group, (right, seen) in groups.items():
+            print(f"  {group}: {right}/{seen} = {right / seen:.1%}")
+        print(f"  faults: {dict(kinds)}\n  {each * 1000:.2f} ms of CPU a message, log write included")

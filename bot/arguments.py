@@ -8,10 +8,10 @@ from typing import Any
 from bot.core.command import FREE_TEXT_ARGS, LIST_ARGS, WORK_ARGS, Arg, ArgKind, Command
 from bot.core.errors import NeedsAnswer, Unanswerable
 from bot.core.reply import Item, ItemKind, Known, Line, Reply, Status
-from bot.library.names import Entity, finder_of, names_of
+from bot.library.names import Entity, authors_of, finder_of, names_of
 from bot.turn import Turn
 from engines.text.script import normalise
-from storage.rows import CONTENT_NOTES, Work
+from storage.rows import CONTENT_NOTES, WORK_KINDS, Work
 
 _MOST_TAGS = 20
 _MOST_CHOICES = 20
@@ -57,8 +57,10 @@ def resolving(turn: Turn, command: Command) -> Iterator[Turn]:
         if arg.kind is ArgKind.TAGS:
             tags = turn.args[arg.name]
             for place, tag in enumerate(tags):
-                tags = [*tags[:place], Known(_entity(turn, arg, tag, place).name), *tags[place + 1 :]]
-                yield (turn := turn.with_args(**{arg.name: tags}))
+                # Words that are no tag stay the member's own, for a search by meaning.
+                if names_of(turn.library, arg.kind).find(tag):
+                    tags = [*tags[:place], Known(_entity(turn, arg, tag, place).name), *tags[place + 1 :]]
+                    yield (turn := turn.with_args(**{arg.name: tags}))
             yield (turn := turn.with_args(**{arg.name: list(dict.fromkeys(tags))}))
         elif arg.is_name or arg.kind is ArgKind.TERMS:
             yield (turn := turn.with_args(**{arg.name: _resolved(turn, command, arg)}))
@@ -151,10 +153,21 @@ def _entity(turn: Turn, arg: Arg, typed: str, place: int | None = None) -> Entit
     names = finder_of(turn.library, arg.kind)
     if not names:
         raise Unanswerable("unavailable", f"unavailable.no_{names.work_kind}")
-    found = names.find(typed)
+    feature = turn.commands[turn.command].feature
+    # A surname means the author on this command's own shelf, if there is one.
+    shelves = [kind for kind in WORK_KINDS if kind == feature and arg.kind is ArgKind.AUTHOR]
+    found = [each for kind in shelves for each in authors_of(turn.library, kind).find(typed)] or names.find(
+        typed
+    )
     artist = turn.args.get("artist") if arg.kind is ArgKind.SONG else None
     matches = [entity for entity in found if artist in (None, entity.creator)]
-    if len(matches) == 1:
+    # Prose of one title by one author is one work, whereas a poet may give many poems one title.
+    is_prose = arg.kind in (ArgKind.NOVEL, ArgKind.BOOK) or (
+        arg.kind is ArgKind.WORK and _are_prose(turn, matches)
+    )
+    if len(matches) == 1 or (
+        is_prose and len({(e.name, e.creator) for e in matches}) == 1 and matches[0].creator
+    ):
         return matches[0]
     if matches:
         heading = turn.say("name.several", name=typed, count=len(matches))
@@ -166,6 +179,13 @@ def _entity(turn: Turn, arg: Arg, typed: str, place: int | None = None) -> Entit
     lines = [heading, turn.say("name.did_you_mean")] if items and not matches else [heading]
     status: Status = "choose" if matches else "not_found"
     raise NeedsAnswer(Reply(lines=tuple(map(Line, lines)), items=items, status=status, awaiting=(arg.name,)))
+
+
+def _are_prose(turn: Turn, entities: list[Entity]) -> bool:
+    works = turn.library.catalogue.works_by_id(
+        entity.work for entity in entities[:_MOST_CHOICES] if entity.work
+    )
+    return all(work.kind != "songs" for work in works.values())
 
 
 def _choice(turn: Turn, arg: Arg, place: int | None, entity: Entity, work: Work | None) -> Item:

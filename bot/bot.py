@@ -22,7 +22,7 @@ from bot.core.settings import Settings
 from bot.framing import behind_a_button, framed
 from bot.library.engines import ENGINES
 from bot.library.library import Library, Snapshot
-from bot.library.names import KINDS, finder_of, names_of
+from bot.library.names import finder_of
 from bot.memory import Memory
 from bot.operations.erasing import Eraser
 from bot.operations.updating import Updater
@@ -89,8 +89,6 @@ class Bot:
             return
         # Reading a model mostly waits on the disk and on checksums, so it goes beside the indexing of names.
         models = self._loader.map(self.library.warm, ENGINES.values())
-        for kind in KINDS:
-            names_of(self.library, kind).warm()
         understanding.warm(self.library)
         list(models)
         self._warmed = state

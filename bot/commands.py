@@ -2,7 +2,6 @@
 
 from bot.core.command import Command
 from bot.features.books import commands as books
-from bot.features.conversation import commands as conversation
 from bot.features.daily import commands as daily
 from bot.features.guide import commands as guide
 from bot.features.lyrics import commands as lyrics
@@ -24,7 +23,6 @@ _FEATURES = (
     opinions,
     translation,
     guide,
-    conversation,
     privacy,
     daily,
 )

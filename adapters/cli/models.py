@@ -12,7 +12,7 @@ import click
 from adapters.cli.wiring import open_library, progress
 from bot.core.errors import OperatorError
 from bot.library.engines import ENGINES
-from bot.library.names import KINDS, names_of
+from bot.library.names import every_index
 from bot.operations import training
 from bot.operations.evaluate.findings import Findings, Table
 
@@ -56,8 +56,7 @@ def train(
                 )
                 click.echo(f"{name}: {outcome}{took}")
         with progress("names"):
-            for kind in KINDS:  # so that the bot finds their keys cached
-                names_of(library, kind)
+            every_index(library)
     if failures:
         raise OperatorError("\n".join(failures))
 

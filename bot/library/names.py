@@ -1,19 +1,21 @@
-"""Finding artists, works and tags by whatever a member calls them."""
+"""Finding artists, authors, works and tags by whatever a member calls them."""
 
-import bisect
-import functools
+import contextlib
 import itertools
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
-from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from bot.core.command import WORK_ARGS, ArgKind
-from bot.library import spellings
+from bot.library import codec, spellings
 from bot.library.library import Library
+from bot.library.name_index import Keys, NameIndex, Strings, Tier
 from engines.text.folding import name_key, sound_key
 from engines.text.script import has_japanese, normalise
+from storage.errors import DamagedModel
+from storage.models import Arrays, ModelFiles
 from storage.rows import WorkKind
 
 KINDS: dict[ArgKind, WorkKind] = {
@@ -22,18 +24,20 @@ KINDS: dict[ArgKind, WorkKind] = {
     ArgKind.NOVEL: "novels",
     ArgKind.TAGS: "novels",
     ArgKind.BOOK: "books",
-    ArgKind.AUTHOR: "books",
 }
-_PEOPLE = (ArgKind.ARTIST, ArgKind.AUTHOR)
 NCODE = re.compile(r"\bn\d{4}[a-z]{1,3}\b", re.IGNORECASE)
 
-_HONORIFIC = re.compile(
-    r"\s*(?:さん|さま|様|くん|君|ちゃん|先生|氏|[- ](?:san|sama|sensei|kun|chan))$|^(?:mr|mrs|ms)\.? "
+_PEOPLE = (ArgKind.ARTIST, ArgKind.AUTHOR)
+_AFFIX = re.compile(
+    r"(?:さん|さま|様|くん|君|ちゃん|先生|氏|[- ](?:san|sama|sensei|kun|chan)|['’]s?)$"
+    r"|^(?:(?:mr|mrs|ms)\.?|the) "
 )
 _SHORTLIST = 2000
 _NEAR_ENOUGH = 66
 _SHORTEST_SOUND = 3
 _UNMISTAKABLE_READING = 10  # kana; a shorter reading may be a homophone's
+
+Entries = dict[str, tuple[Tier, Sequence[int]]]
 
 
 class Entity(NamedTuple):
@@ -42,230 +46,189 @@ class Entity(NamedTuple):
     creator: str = ""
 
 
-class Tier(IntEnum):
-    """How a name was matched, surest first."""
-
-    SPELLING = 0
-    ALIAS = 1  # imported, so it outranks a reading that the analyser guessed
-    READING = 2
-    PART = 3  # a family name, a given name, a title without its subtitle
-
-
-Entry = tuple[Tier, tuple[str, ...]]
-
-
 class Names:
     """The names of one kind in the catalogue."""
 
-    def __init__(self, library: Library, kind: ArgKind) -> None:
-        self.kind, self.work_kind = kind, KINDS[kind]
-        self._catalogue = library.catalogue
-        self.entities = self._entities()
-        self._by_name: dict[str, list[Entity]] = {}
-        for entity in self.entities:
-            self._by_name.setdefault(entity.name, []).append(entity)
-        # A key leads to the names of its surest tier alone.
-        self.keys: dict[str, Entry] = {}
-        self.sounds: dict[str, Entry] = {}
-        self._index(spellings.keys_of(list(self._by_name), library.home.cache, kind.value))
+    def __init__(self, library: Library, kind: ArgKind, work_kind: WorkKind) -> None:
+        self.kind, self.work_kind = kind, work_kind
+        self._library, self._catalogue = library, library.catalogue
+        self.index = self._cached_index()
 
     def __len__(self) -> int:
-        return len(self.entities)
+        return len(self.index.names)
+
+    def first(self, count: int) -> list[Entity]:
+        return self._entities_at(range(min(count, len(self))))
 
     def find(self, typed: str) -> list[Entity]:
         """Everything that goes by this name, and never anything that is merely close."""
+        return self.match(typed)[1]
+
+    def match(self, typed: str) -> tuple[Tier, list[Entity]]:
+        """What `find` gives, and how surely."""
         plain = normalise(typed).strip().lower()
-        if typed not in self._by_name and (referred := self._by_reference(plain)):
-            return referred
-        names = self._named(plain) or self._named(_HONORIFIC.sub("", plain))
-        if (
-            not names
-            and self.kind in WORK_ARGS
-            and len(reading := name_key(spellings.reading_of(plain))) >= _UNMISTAKABLE_READING
-        ):
-            names = self._named(reading)
-        as_typed = [name for name in names if normalise(name).lower() == plain]
-        return self._entities_of(as_typed or names)
+        tier, rows = self._named(plain) or self._named(_AFFIX.sub("", plain).strip()) or (Tier.PART, [])
+        if not rows and self.kind in WORK_ARGS:
+            reading = name_key(spellings.reading_of(plain))
+            rows = self._rows_of([reading]) if len(reading) >= _UNMISTAKABLE_READING else []
+        found = self._entities_at(rows)
+        if as_typed := [entity for entity in found if normalise(entity.name).lower() == plain]:
+            return tier, as_typed
+        referred = self._by_reference(typed) if self.kind in WORK_ARGS else []
+        return (Tier.SPELLING, referred) if referred else (tier, found)
 
     def near(self, typed: str, limit: int = 5) -> list[Entity]:
         """Names a slip away, then names that begin or end this way."""
         from rapidfuzz import fuzz, process
 
-        key = name_key(typed)
+        key, keys = name_key(typed), self.index.keys
         if not key:
             return []
-        forward, backward = self._sorted_keys
         # One slip leaves one half of a name intact.
-        half = max(1, len(key) // 2)
-        shortlist = forward
-        if len(forward) > _SHORTLIST:
-            endings = (ending[::-1] for ending in _starting(backward, key[::-1][:half]))
-            shortlist = list(dict.fromkeys([*_starting(forward, key[:half]), *endings]))
+        half = max(1, len(key) // 2) if len(keys.keys) > _SHORTLIST else 0
+        endings = keys.ending(key[-half:], _SHORTLIST) if half else []
+        shortlist = list(dict.fromkeys([*keys.starting(key[:half], _SHORTLIST), *endings]))
         close = process.extract(key, shortlist, scorer=fuzz.ratio, score_cutoff=_NEAR_ENOUGH, limit=limit)
         # Another spelling with the same reading may be the same name, or only a homophone.
-        reading = name_key(spellings.reading_of(typed))
-        alike = [reading] * (reading in self.keys) + [found for found, _, _ in close]
+        alike = [name_key(spellings.reading_of(typed)), *(found for found, _, _ in close)]
         return self._listed([*alike, *self._completions(key)], limit)
 
     def complete(self, typed: str, limit: int) -> list[Entity]:
         if not (key := name_key(typed)):
-            return self.entities[:limit]
+            return self.first(limit)
         found = [*self.find(typed), *self._listed(self._completions(key), limit)] or self.near(typed)
         return list(dict.fromkeys(found))[:limit]
 
-    def warm(self) -> None:
-        self.near("a")
+    def _cached_index(self) -> NameIndex:
+        revisions = self._catalogue.revisions()
+        made_from = [
+            spellings.VERSION,
+            codec.layout(NameIndex),
+            *map(revisions.get, (self.work_kind, "aliases")),
+        ]
+        files, file = ModelFiles(self._library.home.cache), f"names-{self.work_kind}-{self.kind}"
+        with contextlib.suppress(DamagedModel):
+            manifest, structure, arrays = files.read(file)
+            if manifest["made_from"] == made_from:
+                cached: NameIndex = codec.decode(NameIndex, structure, arrays)
+                return cached
+        index, arrays = self._built_index(), Arrays()
+        with contextlib.suppress(OSError):  # a full disk costs only time
+            files.write(file, {"made_from": made_from}, codec.encode(index, arrays), arrays)
+        return index
 
-    @functools.cached_property
-    def makers(self) -> frozenset[str]:
-        """The keys of the works' authors."""
-        creators = {entity.creator for entity in self.entities} if self.kind is not ArgKind.SONG else ()
-        return frozenset(name_key(name) for creator in creators for name in (creator, *creator.split(", ")))
+    def _built_index(self) -> NameIndex:
+        entities = self._read_entities()
+        rows_of: dict[str, list[int]] = {}
+        for row, entity in enumerate(entities):
+            rows_of.setdefault(entity.name, []).append(row)
+        keys, sounds = Entries(), Entries()
+        made = spellings.keys_of(list(rows_of), self._library.home.cache, f"{self.work_kind}-{self.kind}")
+        for name, spelling, reading, sound in zip(*made, strict=True):
+            _add(keys, spelling, Tier.SPELLING, rows_of[name])
+            _add(keys, reading, Tier.READING, rows_of[name])
+            _add(sounds, sound, Tier.READING, rows_of[name])
+        for name, spelling, tier in self._other_spellings(rows_of):
+            _add(keys, name_key(spelling), tier, rows_of[name])
+            if has_japanese(name):
+                _add(sounds, sound_key(spelling), tier, rows_of[name])
+        return NameIndex(
+            Strings.of([entity.name for entity in entities]),
+            np.array([entity.work or 0 for entity in entities], np.int64),
+            Strings.of([entity.creator for entity in entities]),
+            Keys.of(keys),
+            Keys.of(sounds),
+        )
 
-    def _entities(self) -> list[Entity]:
+    def _read_entities(self) -> list[Entity]:
         if self.kind is ArgKind.TAGS:
             return [Entity(tag) for tag in self._catalogue.tags()]
-        if self.kind is ArgKind.ARTIST:
-            return [Entity(artist) for artist in self._catalogue.creators("songs")]
+        if self.kind not in _PEOPLE:
+            return list(map(Entity._make, self._catalogue.titles(self.work_kind)))
+        creators = self._catalogue.creators(self.work_kind)
         if self.kind is ArgKind.AUTHOR:
-            creators = (
-                creator for kind in _kinds_of(self.kind) for creator in self._catalogue.creators(kind)
-            )
-            authors = dict.fromkeys(author for creator in creators for author in creator.split(", "))
-            return [Entity(author) for author in authors if author]
-        return [
-            Entity(title, work, sys.intern(creator))
-            for title, work, creator in self._catalogue.titles(self.work_kind)
-        ]
+            creators = [*dict.fromkeys(author for creator in creators for author in creator.split(", "))]
+        return [Entity(creator) for creator in creators if creator]
 
-    def _index(self, generated: spellings.Keys) -> None:
-        alone = [(name,) for name in generated.names]
-        _add_all(self.keys, generated.spellings, [(Tier.SPELLING, names) for names in alone])
-        read = [(Tier.READING, names) for names in alone]
-        _add_all(self.keys, generated.readings, read)
-        _add_all(self.sounds, generated.sounds, read)
-        aliases = [(name, alias) for name, alias in self._imported_aliases() if name in self._by_name]
-        for name, alias in aliases:
-            self._add_spelling(alias, Tier.ALIAS, name, sounded=has_japanese(name))
-        if self.kind in _PEOPLE:
-            for name, alias in [*zip(self._by_name, self._by_name, strict=True), *aliases]:
-                for order in spellings.other_orders(alias):
-                    self._add_spelling(order, Tier.READING, name, sounded=has_japanese(name))
-                for part in spellings.name_parts(alias):
-                    if len(part) > 1 + part.isascii():
-                        self._add_spelling(part, Tier.PART, name, sounded=has_japanese(name))
-        else:
-            for name in filter(spellings.may_be_shortened, self._by_name):
-                for short in spellings.short_titles(name):
-                    _add(self.keys, name_key(short), Tier.PART, name)
-
-    def _imported_aliases(self) -> Iterator[tuple[str, str]]:
-        yield from self._catalogue.aliases()
+    def _other_spellings(self, names: dict[str, list[int]]) -> Iterator[tuple[str, str, Tier]]:
+        imported = list(self._catalogue.aliases())
         if self.kind is not ArgKind.TAGS:
-            for kind in _kinds_of(self.kind):
-                yield from self._catalogue.readings(kind, of_creators=self.kind in _PEOPLE)
+            imported += self._catalogue.readings(self.work_kind, of_creators=self.kind in _PEOPLE)
+        aliases = [(name, alias) for name, alias in imported if name in names]
+        yield from ((name, alias, Tier.ALIAS) for name, alias in aliases)
+        if self.kind in _PEOPLE:
+            for name, alias in [*zip(names, names, strict=True), *aliases]:
+                yield from ((name, order, Tier.READING) for order in spellings.other_orders(alias))
+                parts = (part for part in spellings.name_parts(alias) if len(part) > 1 + part.isascii())
+                yield from ((name, part, Tier.PART) for part in parts)
+        else:
+            for name in filter(spellings.may_be_shortened, names):
+                yield from ((name, short, Tier.PART) for short in spellings.short_titles(name))
 
-    def _add_spelling(self, spelling: str, tier: Tier, name: str, sounded: bool) -> None:
-        _add(self.keys, name_key(spelling), tier, name)
-        if sounded:
-            _add(self.sounds, sound_key(spelling), tier, name)
-
-    def _named(self, plain: str) -> tuple[str, ...]:
-        found = [self.keys.get(name_key(plain))]
+    def _named(self, plain: str) -> tuple[Tier, list[int]] | None:
+        found = [self.index.keys.get(name_key(plain))]
         if not (found[0] and found[0][0] < Tier.PART):
             orders = (plain, " ".join(plain.split()[::-1])) if self.kind in _PEOPLE else (plain,)
-            found += [
-                self.sounds.get(sound) for sound in map(sound_key, orders) if len(sound) >= _SHORTEST_SOUND
-            ]
-        return min(filter(None, found), key=lambda entry: entry[0], default=(None, ()))[1]
+            sounds = (sound for sound in map(sound_key, orders) if len(sound) >= _SHORTEST_SOUND)
+            found += map(self.index.sounds.get, sounds)
+        return min(filter(None, found), key=lambda entry: entry[0], default=None)
 
-    def _by_reference(self, plain: str) -> list[Entity]:
-        """A work by the number that autocomplete gives, by its address, or by its ncode."""
-        if self.kind not in WORK_ARGS:
-            return []
-        ids = [int(plain[1:])] if re.fullmatch(r"#[0-9]{1,15}", plain) else []
-        if ncode := NCODE.search(plain):
-            for spelling in (ncode[0], ncode[0].upper()):
-                ids += self._catalogue.ids_by_external_id(self.work_kind, spelling)
-        if plain.startswith("http"):
-            ids += self._addresses.get(_address(plain), [])
+    def _by_reference(self, typed: str) -> list[Entity]:
+        """A work by the number that autocomplete gives, or by its id, ISBN, ncode or address."""
+        ncode = NCODE.search(normalise(typed))
+        ids = self._catalogue.identified(ncode[0] if ncode else typed, self.work_kind)
+        if typed.lower().startswith("http"):
+            urls = self._catalogue.detail(self.work_kind, "url")
+            ids += [work for work, url in urls if _address(url) == _address(typed)]
         works = self._catalogue.works_by_id(ids).values() if ids else ()
-        return [Entity(work.title, work.id, work.creator) for work in works if work.kind == self.work_kind]
-
-    @functools.cached_property
-    def _addresses(self) -> dict[str, list[int]]:
-        addresses: dict[str, list[int]] = {}
-        for work, url in self._catalogue.detail(self.work_kind, "url"):
-            addresses.setdefault(_address(url), []).append(work)
-        return addresses
-
-    @functools.cached_property
-    def _sorted_keys(self) -> tuple[list[str], list[str]]:
-        return sorted(self.keys), sorted(key[::-1] for key in self.keys)
+        return [Entity(work.title, work.id, work.creator) for work in works]
 
     def _completions(self, key: str) -> Iterator[str]:
-        forward, backward = self._sorted_keys
-        yield from sorted(_starting(forward, key), key=len)
+        yield from sorted(self.index.keys.starting(key, _SHORTLIST), key=len)
         if len(key) > 1:
-            yield from (ending[::-1] for ending in _starting(backward, key[::-1]))
+            yield from self.index.keys.ending(key, _SHORTLIST)
 
     def _listed(self, keys: Iterable[str], limit: int) -> list[Entity]:
-        names = (name for key in itertools.islice(keys, limit * 4) for name in self.keys[key][1])
-        return self._entities_of(dict.fromkeys(names))[:limit]
+        return self._entities_at(self._rows_of(itertools.islice(keys, limit * 4))[:limit])
 
-    def _entities_of(self, names: Iterable[str]) -> list[Entity]:
-        return [entity for name in names for entity in self._by_name[name]]
+    def _rows_of(self, keys: Iterable[str]) -> list[int]:
+        entries = filter(None, map(self.index.keys.get, keys))
+        return list(dict.fromkeys(row for _, rows in entries for row in rows))
 
-
-def _add_all(index: dict[str, Entry], keys: list[str], entries: Sequence[Entry]) -> None:
-    for key, entry in zip(keys, entries, strict=True):
-        if key and index.setdefault(key, entry) is not entry:
-            _add(index, key, entry[0], entry[1][0])
+    def _entities_at(self, rows: Iterable[int]) -> list[Entity]:
+        index = self.index
+        return [Entity(index.names[row], index.works.item(row) or None, index.creators[row]) for row in rows]
 
 
-def _add(index: dict[str, Entry], key: str, tier: Tier, name: str) -> None:
-    held = index.get(key)
-    if held is None or tier < held[0]:
-        if key:
-            index[key] = (tier, (name,))
-    elif tier == held[0] and name not in held[1]:
-        index[key] = (tier, (*held[1], name))
-
-
-def _starting(keys: list[str], prefix: str) -> list[str]:
-    first = bisect.bisect_left(keys, prefix)
-    return keys[first : min(bisect.bisect_left(keys, prefix + "\U0010ffff"), first + _SHORTLIST)]
+def _add(entries: Entries, key: str, tier: Tier, rows: list[int]) -> None:
+    held = entries.get(key)
+    if key and (held is None or tier < held[0]):
+        entries[key] = (tier, rows)
+    elif held and tier == held[0] and rows[0] not in held[1]:
+        entries[key] = (tier, [*held[1], *rows])
 
 
 def _address(url: str) -> str:
-    return url.lower().partition("://")[2].rstrip("/")
+    return url.strip().lower().partition("://")[2].rstrip("/")
 
 
-class AnyWork:
-    """Songs, novels and books as one list of names, with their ids."""
+class Several:
+    """The names of several kinds as one list."""
 
-    work_kind = "books"
-
-    def __init__(self, library: Library) -> None:
-        self._catalogue = library.catalogue
-        self._kinds = [names_of(library, kind) for kind in (ArgKind.BOOK, ArgKind.NOVEL, ArgKind.SONG)]
+    def __init__(self, kinds: list[Names]) -> None:
+        self._kinds = kinds
+        self.work_kind = kinds[0].work_kind
 
     def __len__(self) -> int:
         return sum(map(len, self._kinds))
 
-    @property
-    def entities(self) -> list[Entity]:
-        return next((names.entities for names in self._kinds if names), [])
+    def first(self, count: int) -> list[Entity]:
+        return [entity for names in self._kinds for entity in names.first(count)][:count]
 
     def find(self, typed: str) -> list[Entity]:
-        if found := [entity for names in self._kinds for entity in names.find(typed)]:
-            return found
-        ids = [
-            id_ for names in self._kinds for id_ in self._catalogue.ids_by_external_id(names.work_kind, typed)
-        ]
-        return [
-            Entity(work.title, work.id, work.creator) for work in self._catalogue.works_by_id(ids).values()
-        ]
+        matches = [match for names in self._kinds if (match := names.match(typed))[1]]
+        surest = min((tier for tier, _ in matches), default=None)
+        return list(dict.fromkeys(entity for tier, found in matches if tier == surest for entity in found))
 
     def near(self, typed: str, limit: int = 5) -> list[Entity]:
         return _in_turn([names.near(typed, limit) for names in self._kinds])[:limit]
@@ -275,17 +238,35 @@ class AnyWork:
 
 
 def _in_turn(lists: list[list[Entity]]) -> list[Entity]:
-    return [entity for row in itertools.zip_longest(*lists) for entity in row if entity]
+    return list(dict.fromkeys(entity for row in itertools.zip_longest(*lists) for entity in row if entity))
 
 
-def _kinds_of(kind: ArgKind) -> tuple[WorkKind, ...]:
-    return ("books", "novels") if kind is ArgKind.AUTHOR else (KINDS[kind],)
+def _names(library: Library, kind: ArgKind, work_kind: WorkKind) -> Names:
+    key = ("names", kind, work_kind)
+    return library.derived(key, (work_kind, "aliases"), lambda: Names(library, kind, work_kind))
 
 
 def names_of(library: Library, kind: ArgKind) -> Names:
-    return library.derived(("names", kind), (*_kinds_of(kind), "aliases"), lambda: Names(library, kind))
+    """For one of `KINDS`."""
+    return _names(library, kind, KINDS[kind])
 
 
-def finder_of(library: Library, kind: ArgKind) -> Names | AnyWork:
+def authors_of(library: Library, work_kind: WorkKind) -> Names:
+    return _names(library, ArgKind.AUTHOR, work_kind)
+
+
+def finder_of(library: Library, kind: ArgKind) -> Names | Several:
     """What looks up an argument of this kind."""
-    return AnyWork(library) if kind is ArgKind.WORK else names_of(library, kind)
+    if kind is ArgKind.WORK:
+        return Several([names_of(library, each) for each in (ArgKind.BOOK, ArgKind.NOVEL, ArgKind.SONG)])
+    if kind is ArgKind.AUTHOR:
+        return Several([authors_of(library, "books"), authors_of(library, "novels")])
+    return names_of(library, kind)
+
+
+def every_index(library: Library) -> list[Names]:
+    """Builds and caches any that is missing."""
+    return [
+        *(names_of(library, kind) for kind in KINDS),
+        *(authors_of(library, k) for k in ("novels", "books")),
+    ]

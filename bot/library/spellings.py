@@ -12,7 +12,7 @@ from engines.text.script import has_japanese
 from storage.errors import DamagedModel
 from storage.models import ModelFiles
 
-_VERSION = f"2.{analyser.VERSION}"
+VERSION = f"3.{analyser.VERSION}"
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
 _SUBTITLE = re.compile(r"[:;　―—]|, or[, ]| - ")
@@ -30,7 +30,7 @@ class Keys(NamedTuple):
 
 
 def keys_of(names: list[str], cache: Path, label: str) -> Keys:
-    files, file = ModelFiles(cache), f"names-{label}-{_VERSION}"
+    files, file = ModelFiles(cache), f"spellings-{label}-{VERSION}"
     cached = Keys([], [], [], [])
     with contextlib.suppress(DamagedModel):
         known, *columns = files.read(file)[1]

@@ -1,158 +1,273 @@
-"""Turns the locale files' phrasings into messages with known answers, as untidy as members type them."""
+"""Turns phrasings into messages with known answers, as untidy as members type them."""
 
+import json
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import jaconv
 
-from bot.core.locale import LANGUAGES, wording
-from bot.library.names import Tier
+from bot.core.locale import LANGUAGES
 from bot.library.spellings import reading_of
-from bot.understand.fillers import TITLES, Fillers
-from bot.understand.marks import label, theme_marks
-from engines.intents.features import Mark
-from engines.intents.units import WORDLIKE, Unit
+from bot.operations.sample import FOLDER
+from bot.understand.marks import PEOPLE, TITLES, label, outermost, theme_marks
+from bot.understand.phrasings import Choice, Grammar
+from engines.intents import Cues, Example, Mark, Span, Unit, describe, split_units
+from engines.intents.units import WORDLIKE
+from engines.text.analyser import analyse
+from engines.themes import THEMES
 
-_MACRO = re.compile(r"<(\w+)>")
-_CHOICE = re.compile(r"\(([^()]*)\)")
-_SLOT = re.compile(r"\{(\w+)(?::(\w+))?\}")
-_QUOTES = {"ja": ("「」", "「」", "『』", "“”", '""', "【】"), "en": ('""', '""', "“”", "''", "「」", "『』")}
-_HONORIFICS = {"ja": ("さん", "さん", "先生", "氏", "様", "くん"), "en": ("-san", "-sensei", " san")}
-_UNSLOTTED = ("maker", "title", "chatter", "decoy")
-_CORPUS = Path(__file__).parent / "corpus"
+_PARTS = re.compile(r"(\[[-+]?|\]|\{[\w:!]+\})")
+_BRACKETS = {"[": "about", "[-": "exclude", "[+": "same"}
+_QUOTES = {
+    "ja": ("「」", "「」", "「」", "『』", "“”", '""', "【】"),
+    "en": ('""', '""', '""', "“”", "''", "「」"),
+}
+_QUOTED = {
+    "quoted": 1,
+    "line": 0.65,
+    "sentence": 0.6,
+    "review": 0.4,
+    "title": 0.22,
+    "query": 0.1,
+    "tags": 0.1,
+}
+_HONORIFICS = {"ja": ("さん", "さん", "先生", "氏", "様"), "en": ("-san", "-sensei", " san")}
+_JOINERS = {
+    "ja": ("と", "と", "、", " ", "かつ", "×", "＋", "で"),
+    "en": (" and ", " and ", ", ", " + ", " & "),
+}
+# For each slot of a phrasing: the model's slot, what fills it, and what the catalogue may know it as.
+_SLOTS = {
+    **{kind: ("person", "person", (kind,)) for kind in PEOPLE},
+    **{kind: ("title", "title", (kind,)) for kind in TITLES},
+    "author": ("person", "person", PEOPLE[1:]),
+    "work": ("title", "title", TITLES),
+    "maker": ("", "person", PEOPLE),
+    "title": ("", "title", TITLES),
+    "tags": ("tags", "tags", ("tag",)),
+    "exclude": ("exclude", "exclude", ()),
+    "query": ("query", "query", ()),
+    "text": ("text", "sentence", ()),
+}
+# How often a word of a message is a name by accident, in a catalogue where it happens most.
+_ACCIDENTS = {"song": 0.6, "novel": 0.2, "book": 0.15, "tag": 0.08, **dict.fromkeys(PEOPLE, 0.02)}
+_UNWRAPPED = ("mention", "yes", "no", "greeting", "thanks", "farewell")
 
 
 class Piece(NamedTuple):
     text: str
     slot: str = ""
-    known_as: str = ""  # the mark that the catalogue would give it
-
-
-def phrasings() -> Iterator[tuple[str, str, list[str]]]:
-    """Each language's phrasings of each intent."""
-    for lang in LANGUAGES:
-        for key, templates in wording(lang).items():
-            if key.endswith(".phrasings"):
-                yield lang, key.split(".")[1], templates
-
-
-def corpus() -> Iterator[tuple[str, str, list[str]]]:
-    """Looser sentences, in files named after their language, under `[intent]` headings."""
-    for file in sorted(_CORPUS.glob("*.txt")):
-        sections = re.split(r"^\[(\w+)\]$", file.read_text("utf-8"), flags=re.MULTILINE)
-        for intent, lines in zip(sections[1::2], sections[2::2], strict=True):
-            yield file.name[:2], intent, [line.replace("\\n", "\n") for line in lines.splitlines() if line]
+    kinds: tuple[str, ...] = ()  # of name that the catalogue knows it as
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
-        self._chance = random.Random(seed)
-        self._fillers = {lang: Fillers(lang, self._chance) for lang in LANGUAGES}
+    """Writes messages in one language, with names and texts in either."""
 
-    def message(self, lang: str, template: str) -> list[Piece]:
-        chance = self._chance
-        parts = _SLOT.split(self._expand(lang, template))
-        in_kana = lang == "ja" and chance.random() < 0.1
-        pieces = [Piece(self._untidy(parts[0], in_kana))]
-        for slot, kind, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-            pieces += [*self._filled(lang, slot, kind or slot, in_kana), Piece(self._untidy(after, in_kana))]
-        if chance.random() < 0.15:
-            pieces.insert(0, Piece(chance.choice(wording(lang)["understand.openers"])))
-        ends_in_text = len(parts) > 1 and parts[-3] == "text" and not parts[-1]
-        if chance.random() < 0.45 and not ends_in_text:
-            pieces.append(Piece(chance.choice(wording(lang)["understand.closers"])))
-        first = pieces[0].text
-        return (
-            [pieces[0]._replace(text=first[:1].upper() + first[1:]), *pieces[1:]]
-            if chance.random() < 0.3
-            else pieces
-        )
+    def __init__(self, lang: str, cues: Cues, seed: int) -> None:
+        self._lang, self._cues, self._chance = lang, cues, random.Random(f"{lang} {seed}")
+        self._grammars = {each: Grammar(each) for each in LANGUAGES}
+        self._pools = {each: _pools(each) for each in LANGUAGES}
+        self.grammar = self._grammars[lang]
 
-    def marks(self, units: list[Unit], spans: list[tuple[Piece, int, int]]) -> list[Mark]:
-        """The true names, among the accidental matches of a small catalogue or a huge one."""
-        chance = self._chance
-        marks = theme_marks(units)
-        for piece, start, end in spans:
-            lettered = [place for place in range(start, end) if units[place].kind in WORDLIKE] or [start]
-            labels = [piece.known_as] if piece.known_as else []
-            joiners = [place for place in lettered[1:] if units[place].pos in ("function", "grammar")]
-            if piece.slot == "tags" and joiners and chance.random() < 0.7:
-                marks.append(Mark(start, joiners[0], label("tags", Tier.SPELLING)))
-            # A short word is very often a title as well.
-            if piece.slot and len(piece.text) < 7:
-                tier = chance.choice((Tier.SPELLING, Tier.READING))
-                labels += [label(kind, tier) for kind in (*TITLES, "tags") if chance.random() < 0.3]
-            marks += [Mark(lettered[0], lettered[-1] + 1, known_as) for known_as in labels]
-        density = chance.choice((0.0, 0.03, 0.1, 0.3))
-        starts = [place for place, unit in enumerate(units) if unit.begins_word] + [len(units)]
-        for number, start in enumerate(starts[:-1]):
-            for words, end in enumerate(starts[number + 1 : number + 4], 1):
-                if units[start].kind not in WORDLIKE or units[end - 1].kind not in WORDLIKE:
-                    continue
-                for kind, rate in {"song": 1, "novel": 0.5, "book": 0.3, "tags": 0.1, "artist": 0.1}.items():
-                    if chance.random() < density * rate / words**3:
-                        tier = chance.choice((Tier.SPELLING, Tier.PART if kind == "artist" else Tier.READING))
-                        marks.append(Mark(start, end, label(kind, tier)))
-        return list(dict.fromkeys(marks))
+    def example(self, intent: str, line: Choice) -> Example | None:
+        """None where a filler has fused with its neighbour into one word, and so teaches nothing."""
+        pieces = self.pieces(intent, line)
+        units = split_units("".join(piece.text for piece in pieces))
+        spans, names, offset = [], [], 0
+        for piece in pieces:
+            start, offset = offset, offset + len(piece.text)
+            if not piece.slot and not piece.kinds:
+                continue
+            within = [place for place, unit in enumerate(units) if start < unit.end <= offset]
+            if not within or (units[within[0]].start < start and units[within[0]].kind != "elided"):
+                return None
+            if piece.slot:
+                spans.append(Span(within[0], within[-1] + 1, piece.slot))
+            names += self._true_marks(units, within, piece)
+        if not units:
+            return None
+        names = outermost([*names, *self._accidents(units)])
+        features = describe(units, self._cues.marks(units) + theme_marks(units), names)
+        return Example(features, _words(units), intent, spans)
 
-    def _expand(self, lang: str, template: str) -> str:
-        while _MACRO.search(template):
-            template = _MACRO.sub(lambda found: wording(lang)[f"understand.macros.{found[1]}"], template)
-        while _CHOICE.search(template):
-            template = _CHOICE.sub(lambda found: self._chance.choice(found[1].split("|")), template)
-        return template
-
-    def _filled(self, lang: str, slot: str, kind: str, in_kana: bool) -> list[Piece]:
-        chance = self._chance
-        foreign = {"sentence": 0.5, "chatter": 0, "decoy": 0}.get(
-            kind, 0.35 if lang == "en" and slot != "about" else 0.1
-        )
-        source = next(other for other in LANGUAGES if other != lang) if chance.random() < foreign else lang
-        text = self._fillers[source].draw(kind)
-        text = reading_of(text) if in_kana and source == "ja" and slot != "text" else text
-        text = text.lower() if chance.random() < 0.2 else text
-        known_as = ""
-        if slot in ("artist", "tags", "exclude", *TITLES) and chance.random() < (
-            0.65 if slot == "tags" else 0.8
-        ):
-            tier = Tier.READING if in_kana or (source == "en" and chance.random() < 0.3) else Tier.SPELLING
-            is_part = slot == "artist" and len(text) < 9 and chance.random() < 0.2
-            known_as = label("tags" if slot == "exclude" else slot, Tier.PART if is_part else tier)
-        if slot == "title":
-            known_as = label(chance.choice(TITLES), Tier.SPELLING)
-        if slot == "maker":
-            known_as = chance.choice(("maker", label("artist", Tier.SPELLING)))
-        pieces = [Piece(text, "" if slot in _UNSLOTTED else slot, known_as)]
-        quoted = {
-            "artist": 0.08,
-            "maker": 0,
-            "chatter": 0,
-            "decoy": 0,
-            "sentence": 0.5,
-            "review": 0.5,
-            "lyrics": 0.03,
-        }
-        if chance.random() < quoted.get(kind, 0.3 if slot in TITLES else 0.12):
-            marks = chance.choice(_QUOTES[lang])
-            return [Piece(marks[0]), *pieces, Piece(marks[1])]
-        if slot in ("artist", "maker") and chance.random() < (0.2 if lang == "ja" else 0.06):
-            pieces.append(Piece(chance.choice(_HONORIFICS[lang])))
+    def pieces(self, intent: str, line: Choice) -> list[Piece]:
+        chance, grammar = self._chance, self.grammar
+        wording = grammar.expand(line, chance)
+        is_closed = "\n" not in wording and not re.search(r"\{text[:\w]*\}$", wording)
+        for wrappers, share in ((grammar.wrappers[intent], 0.45), (grammar.wrappers["*"], 0.45)):
+            if wrappers and is_closed and chance.random() < (0.08 if intent in _UNWRAPPED else share):
+                wording = grammar.expand(chance.choice(wrappers), chance, wording)
+        in_kana = self._lang == "ja" and chance.random() < 0.08
+        pieces = [piece for piece in self._filled(wording, in_kana) if piece.text]
+        luck = chance.random()
+        if luck < 0.3:
+            return [piece._replace(text=piece.text.lower()) for piece in pieces]
+        if luck < 0.6 and pieces:
+            pieces[0] = pieces[0]._replace(text=pieces[0].text[0].upper() + pieces[0].text[1:])
         return pieces
+
+    def _filled(self, wording: str, in_kana: bool) -> Iterator[Piece]:
+        bracketed: list[Piece] = []
+        slot, depth = "", 0
+        for part in _PARTS.split(wording):
+            if part in _BRACKETS:
+                slot, depth = slot or _BRACKETS[part], depth + 1
+            elif part == "]":
+                if not (depth := depth - 1):
+                    yield self._described(bracketed, slot)
+                    bracketed, slot = [], ""
+            else:
+                is_slot = part.startswith("{")
+                pieces = self._named(part[1:-1], in_kana) if is_slot else [Piece(self._untidy(part, in_kana))]
+                if depth:
+                    bracketed += pieces
+                else:
+                    yield from pieces
+
+    def _described(self, pieces: list[Piece], slot: str) -> Piece:
+        """Bracketed words; now and then others in their place, so that the words around them must tell."""
+        text, luck = "".join(piece.text for piece in pieces), self._chance.random()
+        if slot == "about" and luck < 0.2 and len(text) < (5 if self._lang == "ja" else 14):
+            is_noun = self._lang == "en" or analyse(text, "ja")[-2].pos == "noun"
+            text = text if not is_noun else self._fragment(self._lang) if luck < 0.06 else self._theme()
+        return Piece(text, slot, tuple(kind for piece in pieces for kind in piece.kinds))
+
+    def _named(self, spelt: str, in_kana: bool) -> list[Piece]:
+        chance = self._chance
+        name, _, sort = spelt.rstrip("!").partition(":")
+        slot, usual, kinds = _SLOTS[name]
+        sort = sort or usual
+        foreign = {"sentence": 0.5, "person": 0.15, "title": 0.15, "query": 0.15, "line": 0.05, "review": 0.1}
+        other = next(lang for lang in LANGUAGES if lang != self._lang)
+        text = self._filler(sort, other if chance.random() < foreign.get(sort, 0) else self._lang)
+        if sort == "chatter":
+            return [Piece(text)]
+        if slot != "text" and (in_kana or chance.random() < 0.04):
+            text = reading_of(text)
+        is_known = spelt.endswith("!") or name in PEOPLE[1:] or chance.random() < 0.72
+        known: tuple[str, ...] = (chance.choice(kinds),) if kinds and is_known and sort != "isbn" else ()
+        if known and sort == "person" and name not in PEOPLE[1:]:
+            known += tuple(kind for kind in PEOPLE if chance.random() < 0.3)
+        if sort == "query" and chance.random() < 0.2:
+            known = (chance.choice((*TITLES, *PEOPLE)),)
+        pieces = [Piece(text, slot, known)]
+        if chance.random() < _QUOTED.get(sort, 0.02):
+            marks = chance.choice(_QUOTES[self._lang])
+            return [Piece(marks[0]), *pieces, Piece(marks[1])]
+        if sort == "person" and chance.random() < (0.12 if self._lang == "ja" else 0.03):
+            pieces.append(Piece(chance.choice(_HONORIFICS[self._lang])))
+        return pieces
+
+    def _filler(self, sort: str, lang: str) -> str:
+        chance, pools = self._chance, self._pools[lang]
+        luck = chance.random()
+        match sort:
+            case "person" | "title" if luck < 0.2:
+                return chance.choice(pools[sort])
+            case "title" if luck < 0.4:
+                return self._fragment(lang).title()
+            case "title" | "query" | "sentence" | "exclude" if luck > 0.88:
+                return self._theme()
+            case "person" | "title" | "isbn":
+                return self._grammars[lang].draw(sort, chance)
+            case "exclude":
+                return chance.choice(pools["tags"]) if luck < 0.1 else self.grammar.draw("avoid", chance)
+            case "query":
+                return self._grammars[lang].draw(chance.choice(("thing", "thing", "title", "person")), chance)
+            case "tags":
+                tags = [chance.choice(pools["tags"]) if luck < 0.7 else self._theme() for _ in range(3)]
+                return chance.choice(_JOINERS[lang]).join(tags[: chance.choice((1, 1, 1, 2, 2, 3))])
+            case "line" | "quoted":
+                if luck < 0.3:
+                    return self._grammars[lang].draw("quote", chance)
+                return chance.choice(pools["line" if luck < 0.85 else "chatter"]).rstrip(".,。")
+            case "lyrics" if luck < 0.6:
+                lines = chance.sample(pools["line"], chance.choice((1, 2, 2, 3)))
+                lines[1:1] = ["???"] if len(lines) > 1 and luck < 0.1 else []
+                return chance.choice(("\n\n", "\n", "\n", " / ")).join(lines)
+            case "lyrics" | "prose" | "story":
+                return chance.choice(pools[sort])[: chance.randint(30, 110 if lang == "ja" else 300)].strip()
+            case "sentence":
+                return chance.choice(pools[chance.choice(("review", "chatter", "chatter", "german"))])
+        return chance.choice(pools[sort])
+
+    def _theme(self) -> str:
+        return self._chance.choice(self._pools[self._lang]["theme"])
+
+    def _fragment(self, lang: str) -> str:
+        """A few words of a story, from one word with a meaning to another."""
+        tokens = analyse(self._chance.choice(self._pools[lang]["chatter"]), lang)[:-1]
+        places = [place for place, token in enumerate(tokens) if token.is_content] or [0]
+        start = self._chance.choice(places)
+        end = self._chance.choice([place for place in places if start <= place < start + 5]) + 1
+        return (" " if lang == "en" else "").join(token.surface for token in tokens[start:end])
 
     def _untidy(self, text: str, in_kana: bool) -> str:
         chance = self._chance
-        if in_kana and text.strip() == text:
-            return reading_of(text) if "\n" not in text else text
-        if chance.random() < 0.04:
-            return str(jaconv.z2h(text.replace("ッ", chance.choice("ッツ"))))
-        if len(text) > 4 and chance.random() < 0.1:
+        if in_kana and text.strip() == text and "\n" not in text:
+            return reading_of(text)
+        if chance.random() < 0.02:
+            return str(jaconv.z2h(text))
+        if len(text) > 4 and chance.random() < 0.08:
             place = chance.randrange(1, len(text) - 2)
-            if text[place : place + 2].isalpha():
-                slip = chance.choice(
-                    (text[place + 1] + text[place], text[place], text[place] * 2 + text[place + 1])
-                )
+            first, second = text[place], text[place + 1]
+            if (first + second).isalpha():
+                slip = chance.choice((second + first, first, first * 2 + second))
                 return text[:place] + slip + text[place + 2 :]
         return text
+
+    def _true_marks(self, units: list[Unit], within: list[int], piece: Piece) -> list[Mark]:
+        lettered = [place for place in within if units[place].kind in WORDLIKE] or within
+        is_short = len(lettered) == 1 or (len(piece.text) < 4 and not piece.text.isascii())
+        sureness = self._chance.choice(("exact",) * 6 + ("reading", "part"))
+        if is_short and set(piece.kinds) & set(PEOPLE) and self._chance.random() < 0.8:
+            sureness = "part"
+        return [Mark(lettered[0], lettered[-1] + 1, label(kind, sureness)) for kind in piece.kinds]
+
+    def _accidents(self, units: list[Unit]) -> Iterator[Mark]:
+        """The words that happen to be names, in a small catalogue or a huge one."""
+        chance = self._chance
+        density = chance.choice((0.03, 0.2, 0.5, 1))
+        starts = [place for place, unit in enumerate(units) if unit.begins_word] + [len(units)]
+        for number, start in enumerate(starts[:-1]):
+            for words, end in enumerate(starts[number + 1 : number + 4], 1):
+                first, last = units[start], units[end - 1]
+                rate = density / words**3 * (0.1 if last.pos in ("function", "grammar", "verb") else 1)
+                if first.kind in WORDLIKE and last.kind in WORDLIKE and chance.random() < rate:
+                    for kind in (kind for kind, share in _ACCIDENTS.items() if chance.random() < share):
+                        usual = "part" if kind in PEOPLE else "exact"
+                        sureness = "reading" if first.kind == "hiragana" else usual
+                        yield Mark(start, end, label(kind, chance.choice((sureness, sureness, "part"))))
+
+
+def _words(units: list[Unit]) -> list[int]:
+    words: list[int] = []
+    for place, unit in enumerate(units):
+        has_meaning = unit.kind in WORDLIKE and unit.pos not in ("function", "grammar")
+        words.append(-1 if not has_meaning else place if unit.begins_word or not words else words[-1])
+    return words
+
+
+def _pools(lang: str) -> dict[str, list[str]]:
+    """The sample's names and texts in one language, by the sort of slot that they can fill."""
+    pools: defaultdict[str, list[str]] = defaultdict(list)
+    for kind in ("songs", "novels", "books", "reviews"):
+        for row in map(json.loads, (FOLDER / f"{kind}.jsonl").read_text("utf-8").splitlines()):
+            text = row.get("lyrics") or row.get("text", "")
+            found = (part.strip() for part in re.findall(r"[^。.!?！？\n「」\"“”]+[。.!?]?", text))
+            sentences = [part for part in found if 5 < len(part) < (40 if row["lang"] == "ja" else 90)]
+            if row["lang"] == "de":
+                pools["german"] += sentences
+            elif row["lang"] == lang and kind == "reviews":
+                pools["review"] += sentences
+            elif row["lang"] == lang and text:
+                pools[{"songs": "lyrics", "novels": "prose", "books": "story"}[kind]].append(text)
+                pools["line" if kind == "songs" else "chatter"] += sentences
+                pools["title"].append(row["title"])
+                pools["person"] += filter(None, [row.get("artist") or row.get("author")])
+                pools["tags"] += row.get("tags", ())
+    pools["theme"] = [word for theme in THEMES for word in (theme.names[lang], *theme.spellings[lang][:6])]
+    return pools

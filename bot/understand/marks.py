@@ -1,119 +1,112 @@
 """Where a message names something in the catalogue. This is done before any tokenising."""
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from bot.core.command import WORK_ARGS, ArgKind
-from bot.library.names import Names, Tier
-from engines.intents.features import Mark
-from engines.intents.units import LATIN, WORDLIKE, Unit
-from engines.text.folding import letters, name_key, sound_key
-from engines.themes.lexicon import THEMES
+from bot.core.command import ArgKind
+from bot.library.library import Library
+from bot.library.name_index import Tier
+from bot.library.names import Names, authors_of, names_of
+from engines.intents import Mark, Unit
+from engines.intents.units import LATIN, WORDLIKE
+from engines.text.folding import letters, sound_key
+from engines.themes import THEMES
 
-_LONGEST_NAME = 40
-_LONGEST_ROMAJI = 8
-_JOINERS = frozenset({"と", "で", "かつ", "and", "&", "+", "×", "・", "/", ",", "、", "#", '"', ""})
-_WHOLE_ARTIST = ("artist exact", "artist reading")
-
-
-def label(kind: str, tier: Tier) -> str:
-    return f"{kind} {min(max(tier, Tier.READING), Tier.PART).name.lower() if tier else 'exact'}"
-
-
-@functools.cache
-def _theme_keys() -> frozenset[str]:
-    groups = (
-        group for t in THEMES for group in (t.names.values(), *t.other_names.values(), *t.spellings.values())
-    )
-    keys = {name_key(word) for group in groups for word in group}
-    return frozenset(keys | {f"{key}s" for key in keys if key.isascii()})
+PEOPLE = ("artist", "novelist", "storyteller")
+TITLES = ("song", "novel", "book")
+_SURENESS = {Tier.SPELLING: "exact", Tier.ALIAS: "reading", Tier.READING: "reading", Tier.PART: "part"}
+_LONGEST_NAME = 32  # units
+_LONGEST_ROMAJI = 6  # words
+_SHORTEST_ROMAJI = 4  # letters; "do I" is not 土井
 
 
-def _spans(units: Sequence[Unit]) -> Iterator[tuple[int, int, str]]:
-    """Each run that starts and ends in a letter, and each run of symbols, with its key."""
-    keys = [letters(unit.key) for unit in units]
-    for start, first in enumerate(keys):
-        key = ""
-        for end in range(start, min(start + _LONGEST_NAME, len(units))):
-            if units[end].kind in ("break", "elided") or (
-                not first and (keys[end] or units[end].kind == "quote")
-            ):
-                break
-            key += keys[end] if first else units[end].key
-            if keys[end] or not first:
-                yield start, end + 1, key
+def label(kind: str, sureness: str) -> str:
+    family = "person" if kind in PEOPLE else "title" if kind in TITLES else "tags"
+    return f"{family} {kind} {sureness}"
+
+
+def indexes(library: Library) -> dict[str, Names]:
+    """The catalogue's names, by the kind that the parser's model knows them as."""
+    return {
+        "artist": names_of(library, ArgKind.ARTIST),
+        "novelist": authors_of(library, "novels"),
+        "storyteller": authors_of(library, "books"),
+        **{kind: names_of(library, ArgKind(kind)) for kind in TITLES},
+        "tag": names_of(library, ArgKind.TAGS),
+    }
+
+
+def name_marks(units: Sequence[Unit], known: dict[str, Names]) -> list[Mark]:
+    spelt, sounded = _spellings(units), _sounds(units)
+    marks = []
+    for kind, names in known.items():
+        tiers = {span: tier for sound, tier in names.index.sounds.tiers(sounded) for span in sounded[sound]}
+        for key, tier in names.index.keys.tiers(spelt):
+            # One kana is the reading of something in any catalogue.
+            tiers |= {span: tier for span in spelt[key] if tier is Tier.SPELLING or len(key) > 1}
+        marks += [Mark(*span, label(kind, _SURENESS[tier])) for span, tier in tiers.items()]
+    addresses = (place for place, unit in enumerate(units) if unit.kind == "address")
+    return marks + [Mark(place, place + 1, label("novel", "exact")) for place in addresses]
+
+
+def outermost(marks: Sequence[Mark]) -> list[Mark]:
+    """Without those that lie inside a longer one."""
+    kept: list[Mark] = []
+    for mark in sorted(set(marks), key=lambda mark: (mark.start, -mark.end, mark.label)):
+        if not kept or mark.end > kept[-1].end or mark[:2] == kept[-1][:2]:
+            kept.append(mark)
+    return kept
 
 
 def theme_marks(units: Sequence[Unit]) -> list[Mark]:
-    return _themes_among(_spans(units))
+    """The words of the theme lexicon, as cues."""
+    words = _theme_words()
+    return [
+        Mark(place, place + 1, "THEME")
+        for place, unit in enumerate(units)
+        if (unit.word or unit.key) in words or (unit.key.removesuffix("s") in words and unit.kind in LATIN)
+    ]
 
 
-def _themes_among(spans: Iterable[tuple[int, int, str]]) -> list[Mark]:
-    themes = _theme_keys()
-    return [Mark(start, end, "theme") for start, end, key in spans if key in themes]
+@functools.cache
+def _theme_words() -> frozenset[str]:
+    return frozenset(word for theme in THEMES for words in theme.words.values() for word in words)
 
 
-def name_marks(units: Sequence[Unit], indexes: Sequence[Names]) -> list[Mark]:
-    runs = list(_spans(units))
-    spans = {(start, end): key for start, end, key in runs}
-    sounds = list(_sounds(units))
-    marks = _themes_among(runs)
-    for names in indexes:
-        tiers = {span: names.sounds[sound][0] for span, sound in sounds if sound in names.sounds}
-        tiers |= {span: names.keys[key][0] for span, key in spans.items() if key in names.keys}
-        # One kana is the reading of something in any catalogue.
-        found = [
-            Mark(*s, label(names.kind, tier))
-            for s, tier in tiers.items()
-            if not tier or len(spans.get(s, "")) != 1
-        ]
-        marks += found + (_tag_lists(units, found) if names.kind is ArgKind.TAGS else [])
-        marks += _with_their_punctuation(units, found) if names.kind in WORK_ARGS else []
-        marks += [Mark(*span, "maker") for span, key in spans.items() if key in names.makers]
-    addresses = (place for place, unit in enumerate(units) if unit.kind == "address")
-    marks += [Mark(place, place + 1, label(ArgKind.NOVEL, Tier.SPELLING)) for place in addresses]
-    artists = [mark for mark in marks if mark.label in _WHOLE_ARTIST and mark.end - mark.start > 1]
-    return [mark for mark in dict.fromkeys(marks) if not any(_says_less(mark, artist) for artist in artists)]
+Spans = dict[str, list[tuple[int, int]]]  # where each key stands
 
 
-def _says_less(mark: Mark, artist: Mark) -> bool:
-    """An artist's full name also holds a family name, and may be an author's."""
-    within = artist.start <= mark.start and mark.end <= artist.end
-    return within and mark.label in ("maker", label(ArgKind.ARTIST, Tier.PART))
-
-
-def _sounds(units: Sequence[Unit]) -> Iterator[tuple[tuple[int, int], str]]:
-    """Runs of Latin words as romaji; a pair of them in either order."""
-    for start, first in enumerate(units):
-        words: list[str] = []
-        for end, unit in enumerate(units[start : start + _LONGEST_ROMAJI], start + 1):
-            if first.kind not in LATIN or (unit.kind not in LATIN and unit.key != "-"):
+def _spellings(units: Sequence[Unit]) -> Spans:
+    """Each run that starts and ends in a letter, and each run of symbols."""
+    keys, spans = [letters(unit.key) for unit in units], Spans()
+    for start, first in enumerate(keys):
+        key = ""
+        for end in range(start, min(start + _LONGEST_NAME, len(units))):
+            kind = units[end].kind
+            if kind in ("break", "elided") or (not first and (keys[end] or kind == "quote")):
                 break
-            if unit.kind in WORDLIKE:
-                words.append(unit.key)
-                orders = (words, words[::-1]) if len(words) == 2 else (words,)
-                sounds = (sound_key("".join(order)) for order in orders)
-                yield from (((start, end), sound) for sound in sounds if len(sound) > 3)
+            key += keys[end] if first else units[end].key
+            if keys[end] or not first:
+                spans.setdefault(key, []).append((start, end + 1))
+    return spans
 
 
-def _with_their_punctuation(units: Sequence[Unit], titles: list[Mark]) -> Iterator[Mark]:
-    """A quoted title may end in a mark of its own."""
-    for title in titles:
-        after = [unit.kind for unit in units[title.end : title.end + 2]]
-        if after == ["mark", "quote"]:
-            yield title._replace(end=title.end + 1)
+def _sounds(units: Sequence[Unit]) -> Spans:
+    """Runs of Latin words as romaji; a pair of them in either order."""
+    spans = Spans()
+    for start in range(len(units)):
+        for end, words in _latin_runs(units, start):
+            for order in (words, words[::-1]) if len(words) == 2 else (words,):
+                if len(sound := sound_key("".join(order))) >= _SHORTEST_ROMAJI:
+                    spans.setdefault(sound, []).append((start, end))
+    return spans
 
 
-def _tag_lists(units: Sequence[Unit], tags: list[Mark]) -> list[Mark]:
-    """Tags with only joining words, marks or spaces between them."""
-    lists: dict[Mark, None] = {}
-    for tag in sorted(tags):
-        for earlier in [*tags, *lists]:
-            between = "".join(unit.key for unit in units[earlier.end : tag.start])
-            if (
-                earlier.end <= tag.start
-                and between.strip('",') in _JOINERS
-                and (between or units[tag.start].spaced)
-            ):
-                lists[Mark(earlier.start, tag.end, label(ArgKind.TAGS, Tier.SPELLING))] = None
-    return list(lists)
+def _latin_runs(units: Sequence[Unit], start: int) -> Iterator[tuple[int, list[str]]]:
+    words: list[str] = []
+    for end, unit in enumerate(units[start : start + _LONGEST_ROMAJI], start + 1):
+        if unit.kind not in LATIN and (unit.key != "-" or not words):
+            return
+        if unit.kind in WORDLIKE:
+            words = [*words, unit.key]
+            yield end, words

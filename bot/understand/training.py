@@ -1,4 +1,4 @@
-"""Rebuilds the parser's model from the locale files: `python -m bot.understand.training`."""
+"""Rebuilds the parser's model from the locale folders: `python -m bot.understand.training`."""
 
 import hashlib
 import json
@@ -7,78 +7,52 @@ from collections.abc import Iterator
 from bot.core.locale import LANGUAGES, wording
 from bot.library import codec
 from bot.library.spellings import reading_of
-from bot.understand.examples import Writer, corpus, phrasings
-from bot.understand.parser import MODEL_FILES, MODEL_NAME, UNKNOWN
-from engines.intents.features import Cues, features_of
-from engines.intents.fit import Example, fit
-from engines.intents.units import split_units
+from bot.understand import phrasings
+from bot.understand.examples import Writer
+from bot.understand.parser import MODEL_FILES, MODEL_NAME, Parser
+from engines.intents import Cues, Example, fit
 from engines.text.folding import name_key
 from storage.models import Arrays
 
-_MESSAGES_A_PHRASING = 110
-_MESSAGES_A_SENTENCE = 22
-_STRAY_SENTENCES = 6000
-_EPOCHS = 2
-_REPLIES = ("yes", "more", "pick", "alike")
+_FEWEST_USES, _MOST_USES = 4, 90  # of one phrasing, by its variety
+_FEWEST_MESSAGES = 600  # of one intent in one language
 
 
 def source_digest() -> str:
-    """Changes with anything in the locale files or the corpus that the model learns from."""
-    learnt = [
-        sorted(
-            (key, value) for key, value in wording(lang).items() if key.startswith(("cues.", "understand."))
-        )
-        for lang in LANGUAGES
-    ]
-    return hashlib.sha256(json.dumps([learnt, sorted(phrasings()), list(corpus())]).encode()).hexdigest()
+    """Changes with the phrasings and the cues."""
+    texts = [file.read_text("utf-8") for lang in LANGUAGES for file in phrasings.files(lang)]
+    return hashlib.sha256(json.dumps([texts, list(_cue_words())]).encode()).hexdigest()
 
 
-def _cues() -> Cues:
-    labels: dict[str, set[str]] = {}
+def _cue_words() -> Iterator[tuple[str, str]]:
     for lang in LANGUAGES:
         for key, words in wording(lang).items():
-            for word in words.split() if key.startswith("cues.") else ():
-                reading = reading_of(word)
-                for spelling in (word, reading) if len(reading.strip()) > 2 else (word,):
-                    labels.setdefault(name_key(spelling), set()).add(key.removeprefix("cues."))
+            if key.startswith("cues."):
+                yield from ((word, key.removeprefix("cues.")) for word in words.split())
+
+
+def cues() -> Cues:
+    labels: dict[str, set[str]] = {}
+    for word, label in _cue_words():
+        reading = reading_of(word)
+        for spelling in (word, reading) if len(reading.strip()) > 2 else (word,):
+            labels.setdefault(name_key(spelling), set()).add(label)
     return Cues({cue: sorted(found) for cue, found in sorted(labels.items())})
 
 
-def _templates() -> Iterator[tuple[str, str, str]]:
-    stray = [(lang, UNKNOWN, ["{chatter}", "{decoy}", "{decoy}"]) for lang in LANGUAGES]
-    # "Yes" and "more" have a phrasing or two each, against thousands of other short remarks.
-    replies = [group for group in phrasings() if group[1] in _REPLIES]
-    sources = (
-        (sorted(replies), 3 * _MESSAGES_A_PHRASING),
-        (sorted(phrasings()), _MESSAGES_A_PHRASING),
-        (corpus(), _MESSAGES_A_SENTENCE),
-        (stray, _STRAY_SENTENCES // 3),
-    )
-    for groups, times in sources:
-        for lang, intent, templates in groups:
-            yield from ((lang, intent, template) for template in templates * times)
-
-
-def _examples(cues: Cues) -> Iterator[Example]:
-    writer = Writer(seed=0)
-    for lang, intent, template in _templates():
-        pieces = writer.message(lang, template)
-        units = split_units("".join(piece.text for piece in pieces))
-        spans, offset = [], 0
-        for piece in pieces:
-            start, offset = offset, offset + len(piece.text)
-            within = [place for place, unit in enumerate(units) if start <= unit.start and unit.end <= offset]
-            if within and (piece.slot or piece.known_as):
-                spans.append((piece, within[0], within[-1] + 1))
-        slots = {piece.slot: (start, end) for piece, start, end in spans if piece.slot}
-        # A filler can fuse with its neighbour into one word, and then teaches nothing.
-        if units and len(slots) == sum(bool(piece.slot) for piece in pieces):
-            yield Example(features_of(units, cues.marks(units), writer.marks(units, spans)), intent, slots)
+def examples(known: Cues, seed: int = 0) -> Iterator[Example]:
+    for lang in LANGUAGES:
+        writer = Writer(lang, known, seed)
+        for intent, lines in writer.grammar.intents.items():
+            uses = [min(_FEWEST_USES + 3 * writer.grammar.variety(line), _MOST_USES) for line in lines]
+            scale = max(1, _FEWEST_MESSAGES / sum(uses))
+            for line, times in zip(lines, uses, strict=True):
+                yield from filter(None, (writer.example(intent, line) for _ in range(round(times * scale))))
 
 
 def rebuild() -> None:
-    cues, arrays = _cues(), Arrays()
-    structure = codec.encode((cues, fit(_examples(cues), UNKNOWN, _EPOCHS)), arrays)
+    known, arrays = cues(), Arrays()
+    structure = codec.encode(Parser(known, fit(examples(known))), arrays)
     MODEL_FILES.write(MODEL_NAME, {"source": source_digest()}, structure, arrays, compressed=True)
 
 

@@ -1,0 +1,25 @@
+"""Which intent a message has and which of its words fill which slots: a small recurrent network.
+
+A message is split into units, each described by its spelling, its word and the marks over it.
+`fit` learns from described messages, and `read` gives the likeliest readings of a new one.
+"""
+
+from engines.intents.features import Cues, Mark, describe
+from engines.intents.fitting import fit
+from engines.intents.model import Example, IntentModel, Reading, Span
+from engines.intents.query import read
+from engines.intents.units import Unit, split_units
+
+__all__ = [
+    "Cues",
+    "Example",
+    "IntentModel",
+    "Mark",
+    "Reading",
+    "Span",
+    "Unit",
+    "describe",
+    "fit",
+    "read",
+    "split_units",
+]

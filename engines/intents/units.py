@@ -31,13 +31,18 @@ _KINDS = {
 }
 _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 _GRAMMAR = FUNCTION_WORDS["en"] | PRONOUNS["en"]
-_HEAD, _TAIL = 60, 36  # what a member asks for stands at one end of a long message
+# What a member asks for stands at one end of a long message.
+_HEAD, _TAIL = 100, 60  # units
+_END_LINES = 2
 
 LATIN = ("latin", "capital")
+JAPANESE = ("hiragana", "katakana", "kanji")
 WORDLIKE = frozenset({"capital", "latin", "digit", "hiragana", "katakana", "kanji", "address"})
 
 
 class Unit(NamedTuple):
+    """Characters `start` up to `end` of a message."""
+
     start: int
     end: int
     key: str
@@ -45,6 +50,7 @@ class Unit(NamedTuple):
     spaced: bool  # a space or the message's start is before it
     begins_word: bool = True
     pos: str = ""
+    word: str = ""  # the dictionary form of the Japanese word that it is part of
 
 
 @functools.lru_cache(maxsize=8192)
@@ -56,15 +62,19 @@ def _describe(text: str) -> tuple[str, str, str]:
 
 
 def split_units(message: str) -> list[Unit]:
-    """The middle of a long message becomes one unit of kind `elided`."""
+    """The message's units, in order. The middle of a long message becomes one unit of kind `elided`."""
     reach = 30 * (_HEAD + _TAIL)
     found = list(_UNIT.finditer(message, 0, reach))
     if len(message) > reach:
         found += _UNIT.finditer(message, max(reach, len(message) - reach))
-    if len(found) <= _HEAD + _TAIL:
+    head, tail = _HEAD, _TAIL
+    breaks = [place for place, match in enumerate(found) if match[0][0] == "\n"]
+    if len(breaks) >= 2 * _END_LINES:
+        head, tail = min(head, breaks[_END_LINES - 1] + 1), min(tail, len(found) - breaks[-_END_LINES])
+    if len(found) <= head + tail:
         return _units(message, found)
-    gap = Unit(found[_HEAD].start(), found[-_TAIL - 1].end(), "…", "elided", True)
-    return [*_units(message, found[:_HEAD]), gap, *_units(message, found[-_TAIL:])]
+    gap = Unit(found[head].start(), found[-tail - 1].end(), "…", "elided", True)
+    return [*_units(message, found[:head]), gap, *_units(message, found[-tail:])]
 
 
 def _units(message: str, found: list[re.Match[str]]) -> list[Unit]:
@@ -72,23 +82,21 @@ def _units(message: str, found: list[re.Match[str]]) -> list[Unit]:
     spaced = [match.start() == 0 or message[match.start() - 1].isspace() for match in found]
     plain = "".join(" " * space + text for space, (text, _, _) in zip(spaced, described, strict=True))
     words = _word_starts(plain) if has_japanese(plain) else {}
-    units, place, pos = [], 0, ""
+    units, place, word = [], 0, ("", "")
     for match, space, (text, key, kind) in zip(found, spaced, described, strict=True):
-        pos = words.get(place, pos)
-        if kind in ("hiragana", "katakana", "kanji"):
-            units.append(Unit(match.start(), match.end(), key, kind, space, place in words, pos))
+        word = words.get(place, word)
+        if kind in JAPANESE:
+            units.append(Unit(*match.span(), key, kind, space, place in words, *word))
         else:
-            units.append(
-                Unit(match.start(), match.end(), key, kind, space, True, "grammar" * (key in _GRAMMAR))
-            )
+            units.append(Unit(*match.span(), key, kind, space, True, "grammar" if key in _GRAMMAR else ""))
         place += len(text.strip())
     return units
 
 
-def _word_starts(plain: str) -> dict[int, str]:
-    """Each word's part of speech, by how many visible characters stand before it."""
+def _word_starts(plain: str) -> dict[int, tuple[str, str]]:
+    """Each word's part of speech and lemma, by how many visible characters stand before it."""
     starts, place = {}, 0
     for token in analyse(plain, "ja"):
-        starts[place] = token.pos.value
+        starts[place] = token.pos.value, token.lemma
         place += len(token.surface.strip())
     return starts

@@ -1,5 +1,0 @@
-"""Messages that ask for no search."""
-
-from bot.core.command import Command
-
-COMMANDS: tuple[Command, ...] = ()

@@ -1,0 +1,115 @@
+"""Names and their keys as arrays, which a process maps from the cache and need not build."""
+
+import bisect
+import zlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.text.tokens import offsets_of
+
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class Tier(IntEnum):
+    """How a name was matched, surest first."""
+
+    SPELLING = 0
+    ALIAS = 1  # imported, so it outranks a reading that the analyser guessed
+    READING = 2
+    PART = 3  # a family name, a given name, a title without its subtitle
+
+
+@dataclass(frozen=True)
+class Strings:
+    letters: NDArray[np.uint8]  # UTF-8
+    offsets: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> "Strings":
+        encoded = [string.encode() for string in strings]
+        offsets = offsets_of([len(string) for string in encoded]).astype(np.int32)
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.letters.data[self.offsets.item(row) : self.offsets.item(row + 1)], "utf-8")
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Keys in alphabetical order. Each leads to the rows of its surest tier alone."""
+
+    keys: Strings
+    tier: NDArray[np.int8]
+    starts: NDArray[np.int32]  # of each key's rows
+    rows: NDArray[np.int32]
+    hashes: NDArray[np.uint32]  # ascending
+    by_hash: NDArray[np.int32]  # the key of each hash
+    by_ending: NDArray[np.int32]  # the keys in the order that they have when spelt backwards
+
+    @classmethod
+    def of(cls, entries: Mapping[str, tuple[Tier, Sequence[int]]]) -> "Keys":
+        keys = sorted(entries)
+        hashes = _hashes(keys)
+        by_hash = hashes.argsort(kind="stable").astype(np.int32)
+        return cls(
+            Strings.of(keys),
+            np.array([entries[key][0] for key in keys], np.int8),
+            offsets_of([len(entries[key][1]) for key in keys]).astype(np.int32),
+            np.array([row for key in keys for row in entries[key][1]], np.int32),
+            hashes[by_hash],
+            by_hash,
+            np.array(sorted(range(len(keys)), key=lambda place: keys[place][::-1]), np.int32),
+        )
+
+    def get(self, key: str) -> tuple[Tier, list[int]] | None:
+        for _, place in self._places([key]):
+            return Tier(self.tier[place]), self.rows[self.starts[place] : self.starts[place + 1]].tolist()
+        return None
+
+    def tiers(self, keys: Collection[str]) -> list[tuple[str, Tier]]:
+        """Those of many keys that are here."""
+        return [(key, Tier(self.tier[place])) for key, place in self._places(list(keys))]
+
+    def starting(self, prefix: str, most: int) -> list[str]:
+        first, last = (bisect.bisect_left(self.keys, edge) for edge in (prefix, prefix + _LAST_CHARACTER))
+        return [self.keys[place] for place in range(first, min(last, first + most))]
+
+    def ending(self, suffix: str, most: int) -> list[str]:
+        first, last = (
+            bisect.bisect_left(self.by_ending, edge, key=lambda place: self.keys[place][::-1])
+            for edge in (suffix[::-1], suffix[::-1] + _LAST_CHARACTER)
+        )
+        return [self.keys[place] for place in self.by_ending[first : min(last, first + most)].tolist()]
+
+    def _places(self, keys: list[str]) -> Iterator[tuple[str, int]]:
+        if not len(self.keys):
+            return
+        hashes = _hashes(keys)
+        firsts = self.hashes.searchsorted(hashes)
+        for asked in np.flatnonzero(self.hashes.take(firsts, mode="clip") == hashes).tolist():
+            last = self.hashes.searchsorted(hashes[asked], "right")
+            for place in self.by_hash[firsts[asked] : last].tolist():
+                if self.keys[place] == keys[asked]:
+                    yield keys[asked], place
+
+
+def _hashes(keys: list[str]) -> NDArray[np.uint32]:
+    return np.fromiter(map(zlib.crc32, map(str.encode, keys)), np.uint32, len(keys))
+
+
+@dataclass(frozen=True)
+class NameIndex:
+    """A row for each person, tag or work."""
+
+    names: Strings
+    works: NDArray[np.int64]  # catalogue numbers; 0 for a person or a tag
+    creators: Strings
+    keys: Keys
+    sounds: Keys  # romaji

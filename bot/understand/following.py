@@ -1,0 +1,206 @@
+"""Messages that only make sense after the last reply: answers, refinements, swaps and "another"."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from bot.core.command import WORK_ARGS, Arg, ArgKind, Command
+from bot.core.errors import Unanswerable
+from bot.core.query import UNKNOWN, Query
+from bot.library.names import finder_of
+from bot.memory import Shown
+from bot.turn import Turn
+from bot.understand.context import Context
+from bot.understand.filling import PERSON_ARGS, filled, joined, term_of
+from bot.understand.forms import in_digits, languages_in, place_in
+from bot.understand.parser import Parse
+from bot.understand.requests import is_distinctive
+from bot.understand.shelves import holding, shelf_of
+from bot.understand.spelled import unquoted
+from engines.text.folding import name_key
+
+FOLLOW_UPS = ("refine", "swap", "loosen", "more", "pick", "alike", "yes")
+_NO_REQUEST = (UNKNOWN, "mention", "swap", "pasted")
+_LONGEST_ANSWER = 80  # characters of a name or a theme
+_SURE = 0.85  # the probability from which a message is a new request, though a text was asked for
+_OTHER_AGES = {
+    -2: re.compile("younger|smaller|littler|小さい|下の|幼い"),
+    2: re.compile("older|bigger|大きい|上の"),
+}
+_LIFTED = {
+    ("max_minutes", "shorter"): re.compile("long|length|time|minute|short|長|時間|短"),
+    ("age",): re.compile(r"\bage\b|年齢"),
+    ("lang",): re.compile("language|言語"),
+    ("author",): re.compile("author|作者"),
+}
+
+
+def followed(turn: Turn, context: Context, message: str, read: Parse) -> Query | None:
+    """None for a new request."""
+    last, command = context.last, context.command
+    if command is None:
+        return None
+    if last.awaiting and (answer := _answer(turn, context, command, message, read)):
+        return answer
+    place = place_in(in_digits(read.rest))
+    asks_again = read.intent == command.name and "MORE" in read.cues and not read.slots
+    match read.intent:
+        case _ if (read.intent == "more" or asks_again) and last.status == "ok":
+            if (pressed := context.press_the_way_on(turn.lang)) is None and not asks_again:
+                raise Unanswerable("not_found", "context.no_more")
+            return pressed
+        case "yes" if last.status == "ask":
+            return context.press_the_way_on(turn.lang)
+        case "yes" if last.status == "not_found" and len(last.items) == 1:
+            return context.press_item(turn.lang, last.items[0])
+        case "pick" if place is not None:
+            return context.press_item(turn.lang, context.item(place))
+        case "alike" if last.items:
+            return _alike(turn, context, context.item(place) if place else last.items[0], read)
+        case _ if command.interrupts:
+            return None
+        case "refine":
+            return _refined(turn, context, command, read)
+        case "loosen":
+            return _loosened(turn, context, command, read)
+        case "swap":
+            return _swapped(turn, context, command, read)
+        case "mention" if "title" not in read.slots and command.listing:
+            return _swapped(turn, context, command, read)
+    return None
+
+
+def _again(turn: Turn, context: Context, command: Command, args: dict[str, Any], *unused: str) -> Query:
+    taken = {name: value for name, value in args.items() if command.arg(name) and value is not None}
+    return Query(turn.lang, command.name, taken, unused=unused, parent=context.last.interaction)
+
+
+def _answer(turn: Turn, context: Context, command: Command, message: str, read: Parse) -> Query | None:
+    """The asked command again, if the message answers the bot's own question."""
+    last = context.last
+    if read.intent in turn.commands and turn.commands[read.intent].interrupts:
+        return None
+    may_choose = last.status == "choose" and read.intent in (*_NO_REQUEST, "refine", "pick")
+    if may_choose and (item := _item_by_maker(turn, last.items, read.first("person") or message)):
+        return context.press_item(last.lang, item)
+    awaited = [arg for name in last.awaiting if (arg := command.arg(name))]
+    if not awaited or (given := _as_answer(turn, last.status, awaited, message, read)) is None:
+        return None
+    earlier = {name: value for name, value in context.in_force().items() if name not in last.awaiting}
+    return replace(_again(turn, context, command, earlier | given), lang=last.lang)
+
+
+def _as_answer(
+    turn: Turn, status: str, awaited: list[Arg], message: str, read: Parse
+) -> dict[str, Any] | None:
+    first, whole = awaited[0], unquoted(message)
+    is_bare = read.intent in _NO_REQUEST
+    slots = ("title", "person", "about") if first.kind in WORK_ARGS else ("person", "about", "title")
+    words = next(filter(None, map(read.first, slots)), whole) if is_bare else whole
+    is_short = len(whole) <= _LONGEST_ANSWER and "\n" not in whole
+    if first.is_name and is_short:
+        for name in (whole, words):
+            if finder_of(turn.library, first.kind).find(name):
+                return {first.name: name}
+    if status != "ask":
+        return None
+    if first.kind is ArgKind.CHOICE:
+        choice = dict(languages_in(in_digits(whole))).get("target", whole.lower())
+        return {first.name: choice} if choice in first.choices and "text" not in read.slots else None
+    if text := next((arg for arg in awaited if arg.kind is ArgKind.TEXT), None):
+        is_text = is_bare or read.probability < _SURE or ("\n" in whole and read.intent == turn.command)
+        if not whole or (is_text and (text is first or not is_short)):
+            return {text.name: whole}
+    is_plain = read.intent != UNKNOWN or not read.cues
+    if is_short and ((is_bare and is_plain) or (read.intent == "anything" and first.kind is ArgKind.WORDS)):
+        words_arg = next((arg for arg in awaited if arg.kind is ArgKind.WORDS), first)
+        return {words_arg.name: read.first("about") or words}
+    return None
+
+
+def _item_by_maker(turn: Turn, items: list[Shown], words: str) -> Shown | None:
+    works = turn.library.catalogue.works_by_id(item.work for item in items if item.work)
+    key = name_key(words[:_LONGEST_ANSWER])
+    makers = {number: name_key(work.creator) for number, work in works.items() if work.creator}
+    named = {number for number, maker in makers.items() if maker in key or (len(key) > 1 and key in maker)}
+    return next(item for item in items if item.work in named) if len(named) == 1 else None
+
+
+def _alike(turn: Turn, context: Context, item: Shown, read: Parse) -> Query | None:
+    """More like one result. The filters stay in force, but not what had been searched for."""
+    command = next((command for command in turn.commands.values() if item.kind in command.more_like), None)
+    if command is None:
+        return None
+    filters = {name: value for name, value in context.kept_for(command).items() if name != "about"}
+    asked = filled(turn, command, read)
+    query = context.about_item(turn.lang, command, item.position, _merged(filters, asked))
+    return replace(query, unused=asked.unused)
+
+
+def _merged(in_force: dict[str, Any], change: Query) -> dict[str, Any]:
+    """A further description or exclusion joins those in force; any other argument takes its place."""
+    args = {**in_force, **change.args}
+    for name in in_force.keys() & change.args.keys():
+        if name == "about":
+            args[name] = joined([in_force[name], args[name]])
+        elif isinstance(args[name], list):
+            args[name] = list(dict.fromkeys([*in_force[name], *args[name]]))
+    return args
+
+
+def _refined(turn: Turn, context: Context, command: Command, read: Parse) -> Query | None:
+    if "person" in read.slots:
+        return _swapped(turn, context, command, read)
+    in_force, change = context.in_force(), filled(turn, command, read)
+    if not change.args and not command.listing and context.last.items:
+        return _alike(turn, context, context.last.items[0], read)  # "shorter", of the one work on show
+    args = _merged(in_force, change)
+    for years, words in _OTHER_AGES.items():
+        if "age" in args and "age" not in change.args and words.search(read.unnamed.lower()):
+            args["age"] = max(0, min(args["age"] + years, 18))
+    unused = change.unused or (() if args != in_force or change.args else (turn.request.text,))
+    return _again(turn, context, command, args, *unused)
+
+
+def _loosened(turn: Turn, context: Context, command: Command, read: Parse) -> Query:
+    """Without the filter that is named, or else without any."""
+    args = context.in_force()
+    if allowed := [*map(term_of, read.slots.get("exclude", ()))]:
+        still = [term for term in args.get("exclude", ()) if term not in allowed]
+        return _again(turn, context, command, args | {"exclude": still or None})
+    lifted = [name for names, words in _LIFTED.items() if words.search(read.rest.lower()) for name in names]
+    lifted = lifted or [arg.name for arg in command.args if arg.filter]
+    return _again(turn, context, command, args | dict.fromkeys(lifted))
+
+
+def _swapped(turn: Turn, context: Context, command: Command, read: Parse) -> Query | None:
+    """The last request with another name or subject. The catalogue and that request tell which it is."""
+    args = context.in_force()
+    settings = filled(turn, command, replace(read, slots={"exclude": read.slots.get("exclude", [])}))
+    slot = next((slot for slot in ("title", "person", "about") if slot in read.slots), None)
+    if slot is None:
+        return _again(turn, context, command, _merged(args, settings)) if settings.args else None
+    words, subject = unquoted(read.first(slot)), command.arg_of_kind(ArgKind.WORDS)
+    work, shelf = command.arg_of_kind(*WORK_ARGS), shelf_of(command.name)
+    may_be_name = slot != "about" or subject is None or is_distinctive(words)
+    makers = holding(turn, "person", words) if may_be_name else []
+    titles = holding(turn, "title", words) if may_be_name else []
+    target: Arg | None
+    if subject and subject.required and subject.name != "about":  # opinions are of anything
+        target = subject
+    elif work and (titles or slot == "title") and not (makers and slot == "person"):
+        if shelf and titles and shelf not in titles:
+            command = turn.commands[titles[0].like]
+        args, target = args | {work.name: None, "text": None, "artist": None}, command.arg_of_kind(*WORK_ARGS)
+    elif makers or slot == "person":
+        if shelf:
+            command = turn.commands[(shelf if shelf in makers or not makers else makers[0]).by_person]
+        target = next((arg for arg in reversed(command.args) if arg.kind in PERSON_ARGS and not work), None)
+        target = command.arg_of_kind(*PERSON_ARGS) if shelf else target
+    elif titles and is_distinctive(words) and slot == "title":
+        return None
+    else:
+        args, target = args | {"tags": None}, subject or next((a for a in command.args if a.is_name), None)
+    if target is None:
+        return None
+    return _again(turn, context, command, _merged(args, settings) | {target.name: words})

@@ -1,0 +1,258 @@
+"""The arguments that have a fixed form: numbers, ages, times, languages and places in a list.
+
+Every repetition in these patterns is bounded, so they take time in step with the text.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from kanjize import kanji2number
+
+from bot.core.command import LONGEST_LIST
+from engines.text.script import normalise
+
+_CARDINALS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_NATIVE = "ひと ふた みっ よっ いつ むっ なな やっ ここの".split()
+_IN_KANA = "いち に さん よん ご ろく なな はち きゅう じゅう".split()
+_WORDS = {
+    **{word: number for number, word in enumerate(_CARDINALS)},
+    **{word: 10 * tens for tens, word in enumerate(_TENS, 2)},
+    **{word: number for words in (_ORDINALS, _NATIVE, _IN_KANA) for number, word in enumerate(words, 1)},
+    **{"いっ": 1, "ろっ": 6, "はっ": 8, "じゅっ": 10, "じっ": 10},
+}
+# Numbers in words are written out in digits first, so that each form below is stated once.
+_SPELT = re.compile(
+    rf"\b(?:(?P<tens>{'|'.join(_TENS)})(?:[- ](?P<ones>{'|'.join(_CARDINALS[1:10])}))?"
+    rf"|(?P<word>{'|'.join(_CARDINALS)}))\b|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
+    rf"|(?P<native>{'|'.join(_NATIVE)})(?=つ)|(?P<people>ひと|ふた)り(?=目|め|だけ|ほど|くらい|教)"
+    r"|(?P<kana>いっ|に|さん|よん|ご|ろく|なな|はっ|じゅっ|じっ)(?=さい|ふん|ぷん|さつ)"
+    r"|(?P<kanji>[〇一二三四五六七八九十百]{1,5})(?!番(?![目め])[^のでをがは。、\s]|節|行|言|緒|覧|文|日中)"
+)
+_IDIOMS = {
+    "an hour and a half": "90 min",
+    "half an hour": "30 min",
+    "half hour": "30 min",
+    "half-hour": "30 min",
+    "quarter of an hour": "15 min",
+    "an hour": "1 hour",
+    "a minute": "1 min",
+    "半時間": "30分",
+    "half a dozen": "6",
+    "a dozen": "12",
+    "a couple of": "2",
+    "a couple": "2",
+    "a pair of": "2",
+    "a single": "just 1",
+    "ください": "下さい",
+    "noon": "12 pm",
+    "midnight": "12 am",
+    "正午": "12時",
+}
+_IDIOM = re.compile("|".join(rf"\b{idiom}\b" if idiom.isascii() else idiom for idiom in _IDIOMS))
+_N = r"(?<![\d.:])(\d{1,4}(?:\.\d{1,2})?)"
+_OR_SO = r"(?: ?(?:-|~|〜|to|or|and|、|,|と|か|から) ?\d{1,3})?"
+_UP_TO = r"(?:\d{1,3} ?(?:-|~|〜|to|or|、|,|か|から) ?)?"
+_NO_UNIT = r"(?![\d:]|\.\d| ?-?(?:min|hour|hr|year|yr|yo\b|y/o|month|am\b|pm\b|st\b|nd\b|rd\b|th\b))"
+_CHILD = "she|he|they|who|kid|kids|son|daughter|child|twins|niece|nephew|grandson|granddaughter|boy|girl|both"
+_COUNTED = (
+    "books?|songs?|poems?|artists?|poets?|singers?|novels?|story|stories|tales?|tags|topics|themes|lines|phrases"
+    "|quotes|tracks|lyricists|bands|options|suggestions|picks|titles|results|recs|recommendations|ideas|names"
+    "|pieces|reads|ones|mysteries|sonnets|ballads|fables|writers|people|keywords|similar"
+)
+
+
+class _Form(NamedTuple):
+    pattern: str
+    value: Callable[[float], Any] = lambda number: number  # of the first number that the pattern captures
+
+
+def _always(value: Any) -> Callable[[float], Any]:
+    return lambda number: value
+
+
+# The first form that matches gives the value. Of two ages the lower counts, and of two limits the higher.
+_AGES = (
+    _Form(rf"{_N}{_OR_SO} ?(?:歳|才|さい|[- ]?(?:years?|yrs?)(?:[- ]?olds?| of age)|-?y/?o\b|y\.o)", int),
+    _Form(rf"\b(?:aged?s?|turning|turns|turned):? {_N}", int),
+    _Form(
+        rf"{_N}[- ]?(?:months?[- ]?old|mo\b)|(?:生後)?{_N}[かヶケカヵ]月(?:の|児|向)", lambda n: int(n // 12)
+    ),
+    _Form(
+        rf"\b(?:{_CHILD})(?:['’]?s|['’]?re| is| are|,) (?:only |just |nearly |almost |now )?{_N}{_NO_UNIT}",
+        int,
+    ),
+    _Form(rf"\b(?:boy|girl|child) of {_N}|\b(?:son|daughter|kid|niece|nephew) \({_N}\)", int),
+    _Form(rf"(?:中学|中){_N}(?:年|の|向)", lambda year: int(year) + 11),
+    _Form(rf"(?:小学校?|小){_N}|{_N}年生|{_N}(?:st|nd|rd|th)[- ]grade|\bgrade {_N}", lambda y: int(y) + 5),
+    _Form(rf"\byear {_N}\b", lambda year: int(year) + 4),  # of an English school
+)
+_STAGES = (
+    _Form(r"年少|ねんしょう|\bnursery\b(?! rhyme)", _always(3)),
+    _Form(r"年中(?!行事)|ねんちゅう|\bpre-?school|\bpre-?k\b|\breception\b", _always(4)),
+    _Form(r"年長|ねんちょう|\bkinderg[ae]r[td]", _always(5)),
+    _Form(r"\btoddler", _always(2)),
+    _Form(r"\b(?:baby|babies|infant|newborn)\b(?! (?:bro|sis|is))|赤ちゃん|あかちゃん|乳児", _always(0)),
+    _Form("園児|幼児|未就学", _always(4)),
+    _Form("低学年", _always(7)),
+    _Form("中学年", _always(9)),
+    _Form("高学年", _always(11)),
+)
+_MINUTES = (
+    _Form(rf"{_N}時間半", lambda hours: 60 * hours + 30),
+    _Form(rf"{_N} ?(?:時間|-?hours?\b|-?hrs?\b)", lambda hours: 60 * hours),
+    _Form(rf"(?<!時){_N} ?(?:分|ふん|ぷん|-?min)"),
+)
+_LIMITS = (
+    _Form(rf"(?:\btop|トップ|ベスト|上位) ?{_N}"),
+    _Form(
+        rf"(?<!もう)(?<!あと){_UP_TO}{_N} ?(?:[冊曲人組件個つ作編篇本首選]|さつ|話(?!を|が))(?![目めのと])"
+    ),
+    _Form(rf"{_N}[冊曲人組件個つ作編篇本]の(?:[|絵本詩曲小タ]|おすすめ|候補)"),
+    _Form(
+        rf"(?<!this )(?<!that )(?<!the )(?<!#)(?<!year )(?<!age )(?<!is )(?<!s ){_UP_TO}{_N}{_NO_UNIT}"
+        rf" (?!more)(?:(?!year|min|for|with|about|and)[\w'|-]{{1,20}} ){{0,3}}(?:{_COUNTED})\b"
+    ),
+    _Form(
+        r"\b(?:just|only|give me|gimme|show|show me|list|need|want|pick|name|make it|make that|have|to|maybe)"
+        rf" {_UP_TO}{_N}{_NO_UNIT} ?(?:[.,!?;|]|$|of |please|pls|will|would|for |by |about |is )"
+    ),
+    _Form(
+        rf"(?:^|[.,;!?-] ?|and |but ){_UP_TO}{_N} (?:please|pls|max"
+        r"|of them|will do|would do|is enough|is fine|is plenty)"
+    ),
+    _Form(r"\bthe best 1\b", _always(1)),
+)
+_PAGES = (_Form(rf"{_N} ?ページ|\bpage {_N}"),)
+_PLACES = (
+    _Form(
+        r"\blast\b(?! (?:night|week|time|year|thing|lot))|最後(?!まで|にもう)|さいごの|[1一]番下|\bbottom 1",
+        _always(-1),
+    ),
+    _Form(r"\btop 1\b(?! )|\bthe top 1|最初|さいしょ|先頭|[1一]番上", _always(1)),
+    _Form(rf"{_N} ?(?:[番つ冊曲人個件本行]|ばん)[目め]|{_N} ?(?:番|位)|(?:#|no\. ?|number ){_N}", int),
+    _Form(rf"{_N}(?:st|nd|rd|th)\b(?![- ](?:grade|time|verse|stanza))|^\W{{0,3}}{_N}(?:\W{{0,3}}$|で)", int),
+)
+_LANGUAGES = {
+    "ja": "日本語|にほんご|和(?=[訳文])|邦(?=訳)|japanese|japanisch|\\bja\\b|\\bjp\\b",
+    "en": "英語|えいご|英(?=[訳文詩])|english|englisch|\\ben\\b",
+    "de": "ドイツ語|どいつ語|どいつご|独語|独(?=訳)|german\\b|deutsch|\\bde\\b",
+}
+_LANGUAGE = re.compile(
+    "(?P<from>from )?(?:"
+    + "|".join(f"(?P<{code}>{pattern})" for code, pattern in _LANGUAGES.items())
+    + ")(?P<of>から|の文|を)?"
+)
+_SHORTER = re.compile(
+    r"\bshort(?:er|est|ish)?\b(?! stor)|(?:too|not|nothing|not as) long\b|\bquick(?:er)?\b(?! q| 1[.,:])"
+    r"|短(?![編篇歌])|みじか|長すぎ|長くない|長い(?:な|の[はが]無理)|(?:ちょっと|どれも)長い|^ながい|[さサ][くク][っッ]と|すぐ(?:読め|終わ)"
+)
+_METHOD = re.compile(
+    r"(?P<paper>\bpaper(?:['’]s)? method|(?:the|using) paper\b|論文)|(?:method |手法 ?)(?P<named>[a-z]{1,9})"
+)
+_STOP = re.compile(
+    r"\b(?:stop|cancel|off|disable|end|pause|kill|no more|enough|unsubscribe|don['’]?t)\b"
+    r"|止め|やめ|とめて|停止|中止|解除|オフ|いらない|ストップ|終わりに"
+)
+_CLOCK = re.compile(
+    r"(?:(?P<past>half|quarter) past |(?P<at>\b(?:at|around|to|for) ))?(?<![\d.:])(?P<hour>\d{1,2})(?!\d)"
+    r"(?P<sure>[:.](?P<minute>\d\d)|時(?!間)(?:(?P<fun>\d{1,2})分|(?P<half>半))?| o['’]?clock)?"
+    r" ?(?:(?P<meridiem>[ap])\.?m\b)?"
+)
+_LATE = re.compile(r"午後|夜(?!中)|晩|夕|\b(?:evening|night|nightly|afternoon)\b")
+_EARLY = re.compile("午前|深夜|夜中")
+_REACH = 1000  # characters at each end of a message
+
+
+def in_digits(text: str) -> str:
+    """Lower case, with its numbers as digits. The other functions here take this."""
+    ends = text if len(text) <= 2 * _REACH else f"{text[:_REACH]}|{text[-_REACH:]}"
+    plain = " ".join(normalise(ends).lower().split())
+    return _SPELT.sub(_digits, _IDIOM.sub(lambda found: _IDIOMS[found[0]], plain))
+
+
+def _digits(found: re.Match[str]) -> str:
+    if found["kanji"]:
+        try:
+            return str(kanji2number(found["kanji"]))
+        except ValueError:  # 二三, "two or three"
+            return "、".join(str(kanji2number(numeral)) for numeral in found["kanji"])
+    number = sum(_WORDS[word] for word in found.groups() if word)
+    return f"{number}{'th' if found['ordinal'] else '人' if found['people'] else ''}"
+
+
+def _first(forms: tuple[_Form, ...], plain: str) -> Any:
+    for form in forms:
+        if found := re.search(form.pattern, plain):
+            value = form.value(float(next(filter(None, found.groups()), 0)))
+            return int(value) if value == int(value) else value
+    return None
+
+
+def place_in(plain: str) -> int | None:
+    """The position in a list that the words point at; -1 for the last."""
+    place: int | None = _first(_PLACES, plain)
+    return place
+
+
+def time_in(plain: str) -> str | None:
+    """A time of day as HH:MM."""
+    clocks = _CLOCK.finditer(plain)
+    # A bare number is an hour only where nothing is more like one.
+    found = max(
+        clocks, key=lambda c: (bool(c["sure"] or c["meridiem"] or c["past"]), bool(c["at"])), default=None
+    )
+    if found is None or not (any(found.group("sure", "meridiem", "past", "at")) or found.end() == len(plain)):
+        return None
+    hour = int(found["hour"])
+    is_late = found["meridiem"] == "p" or (not found["meridiem"] and _LATE.search(plain))
+    if hour == 12 and (
+        found["meridiem"] == "a" or _EARLY.search(plain) or (is_late and not found["meridiem"])
+    ):
+        hour = 0
+    elif is_late and 0 < hour < 12:
+        hour += 12
+    past = 15 if found["past"] == "quarter" else 30 if found["past"] or found["half"] else 0
+    return f"{hour:02}:{int(found['minute'] or found['fun'] or past):02}"
+
+
+def languages_in(plain: str) -> Iterator[tuple[str, str]]:
+    """Each language that is named, as the `source` or the `target` of a translation."""
+    for found in _LANGUAGE.finditer(plain):
+        code = next(code for code in _LANGUAGES if found[code])
+        yield "source" if found["from"] or found["of"] else "target", code
+
+
+def forms_in(rest: str, unnamed: str) -> dict[str, Any]:
+    """Every argument that the words could give.
+
+    Only an age or a length in figures is read in `unnamed`, which still holds what the message is about:
+    "a short giraffe" and "a new baby" set nothing.
+    """
+    plain, wider = in_digits(rest), in_digits(unnamed)
+    age, limit = _first(_AGES, wider), _first(_LIMITS, plain)
+    languages = dict(languages_in(plain))
+    named = (code for _, code in languages_in(plain))
+    method = _METHOD.search(plain)
+    found = {
+        "age": _first(_STAGES, plain) if age is None else age,
+        "max_minutes": _first(_MINUTES, wider) or None,
+        "limit": limit if isinstance(limit, int) and 0 < limit <= LONGEST_LIST else None,
+        "page": _first(_PAGES, plain),
+        "time": time_in(plain),
+        "lang": next(iter(languages.values())) if len({*named}) == 1 else None,
+        "shorter": bool(_SHORTER.search(plain)) or None,
+        "stop": bool(_STOP.search(plain)) or None,
+        "method": method and (method["named"] or "paper"),
+        "picture_books": bool(
+            re.search(r"(?:only|just|real) picture books|絵本(?:だけ|のみ|に絞)|絵のある", plain)
+        )
+        or None,
+        **languages,
+    }
+    return {name: value for name, value in found.items() if value is not None}

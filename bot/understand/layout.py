@@ -1,0 +1,69 @@
+"""What a message's layout says of where slots begin and end, before any word is understood."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engines.intents import Unit
+from engines.intents.network import Floats
+from engines.intents.units import JAPANESE, LATIN, WORDLIKE
+
+# In nats.
+_NEW_SPAN = -1.0
+_CUT_WORD = -2.0
+_IN_A_RUN = -4.0
+_QUOTED = 4.0
+_WHOLE_LINES = 7.0
+_SET_APART = 3.0
+_POINTERS = (":", "→", "⇒", ">")
+
+
+def layout_gains(units: Sequence[Unit], cued: set[int], slots: list[str]) -> Floats:
+    """Starts by ends by slots: what a span gains or loses by its edges alone."""
+    cuts = np.array([0 if unit.begins_word else _CUT_WORD for unit in units] + [0], np.float32)
+    # The analyser cuts a run of hiragana almost at random.
+    cuts[1:-1] *= [0.3 if a.kind == b.kind == "hiragana" else 1 for a, b in itertools.pairwise(units)]
+    gains: Floats = np.repeat((cuts[:-1, None] + cuts + _NEW_SPAN)[:, :, None], len(slots), 2)
+    glued = _IN_A_RUN * np.array([is_glued(units, place, cued) for place in range(len(units) + 1)])
+    for slot in ("person", "title"):
+        gains[:, :, slots.index(slot)] += glued[:-1, None] + glued
+    for start, end in _quotations(units):
+        gains[start, end] += _QUOTED
+    for (start, end), gain in dict(_texts(units)).items():
+        if start < end:
+            gains[start, end, slots.index("text")] += gain
+    return gains
+
+
+def is_glued(units: Sequence[Unit], place: int, cued: set[int]) -> bool:
+    """Whether a name with an edge here would cut a run of kanji, katakana or capitalised words.
+
+    So 青春の歌 never passes for 春の歌. `cued` holds the places at which a cue begins or ends.
+    """
+    if not 0 < place < len(units) or place in cued or units[place - 1].kind != units[place].kind:
+        return False
+    if units[place].kind == "capital":  # any sentence opens with one
+        return place > 1 and "grammar" not in (units[place - 1].pos, units[place].pos)
+    return units[place].kind in ("kanji", "katakana") and not units[place].spaced
+
+
+def _quotations(units: Sequence[Unit]) -> set[tuple[int, int]]:
+    marks = [place for place, unit in enumerate(units) if unit.kind == "quote"]
+    pairs = [*zip(marks[::2], marks[1::2], strict=False), *zip(marks[:1], marks[-1:], strict=True)]
+    return {(opening + 1, closing) for opening, closing in pairs if opening + 1 < closing}
+
+
+def _texts(units: Sequence[Unit]) -> Iterator[tuple[tuple[int, int], float]]:
+    """A pasted text is a run in the other script, or all after a colon, or every line but the request's."""
+    words = [place for place, unit in enumerate(units) if unit.kind in (*LATIN, *JAPANESE)]
+    runs = [list(run) for _, run in itertools.groupby(words, lambda place: units[place].kind in LATIN)]
+    if 1 < len(runs) <= 3:
+        yield from (((run[0], run[-1] + 1), _SET_APART) for run in runs)
+    breaks = [place for place, unit in enumerate(units) if unit.kind == "break"]
+    pointers = [place + 1 for place, unit in enumerate(units[:-1]) if unit.key in _POINTERS][:1]
+    if not breaks:
+        yield from (((start, len(units)), _SET_APART) for start in pointers)
+        return
+    starts = [0, *(place + 1 for place in breaks[:2]), *(at for at in pointers if units[at].kind in WORDLIKE)]
+    yield from (((start, end), _WHOLE_LINES) for start in starts for end in (breaks[-1], len(units)))

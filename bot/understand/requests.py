@@ -1,0 +1,122 @@
+"""A reading as a request of its own. It takes from the conversation only what it points at."""
+
+from dataclasses import replace
+
+from bot.core.command import Command
+from bot.core.query import UNKNOWN, Query
+from bot.turn import Turn
+from bot.understand.context import Context
+from bot.understand.filling import filled
+from bot.understand.forms import forms_in, in_digits, place_in
+from bot.understand.parser import Parse
+from bot.understand.shelves import BOOKS, NOVELS, SHELVES, SONGS, Shelf, holding, shelf_of
+from engines.intents import split_units
+from engines.intents.features import size_of
+
+# What the bot cannot do, and the nearest things that it can.
+_NEAREST = {
+    "cannot_write": ("song_search", "novel_search", "book_search"),
+    "cannot_rhyme": ("song_search",),
+    "cannot_lend": ("work",),
+    "cannot_play": ("work",),
+}
+_REMARKS = ("thanks", "farewell", "no", "pasted", *_NEAREST)
+_ORDINARY_SIZE = 2  # a title of this size or less may as well be a word: 雨, Spring
+
+
+def fresh(turn: Turn, context: Context | None, read: Parse) -> Query:
+    if read.intent == "greeting":
+        return Query(turn.lang, "help", {"greeting": True})
+    if read.intent in _REMARKS:
+        return _remark(turn, read)
+    if read.intent in ("mention", "swap"):
+        return _mentioned(turn, read)
+    if read.intent in ("anything", "refine"):
+        return _search_of_any_kind(turn, context, read)
+    if read.intent == UNKNOWN or read.intent not in turn.commands:
+        return turn.query
+    query = _on_the_right_shelf(turn, read)
+    return _pointing(turn, context, turn.commands[query.command], query, read) if context else query
+
+
+def is_distinctive(title: str) -> bool:
+    return size_of(split_units(title)) > _ORDINARY_SIZE
+
+
+def _run(turn: Turn, command: str, read: Parse) -> Query:
+    return filled(turn, turn.commands[command], read) if command in turn.commands else turn.query
+
+
+def _runnable(turn: Turn, commands: list[str], read: Parse) -> tuple[Query, ...]:
+    queries = (_run(turn, command, read) for command in commands if command in turn.commands)
+    return tuple(
+        query for query in queries if query.args and not turn.commands[query.command].missing(query.args)
+    )
+
+
+def _on_the_right_shelf(turn: Turn, read: Parse) -> Query:
+    """Books like Dracula are novels. Where the member named the kind, the other shelf is only offered."""
+    query, shelf = _run(turn, read.intent, read), shelf_of(read.intent)
+    slot = "title" if shelf and read.intent == shelf.like else "person"
+    if shelf is None or not (name := read.first(slot)) or shelf in (shelves := holding(turn, slot, name)):
+        return query
+    elsewhere = _runnable(
+        turn, [other.like if slot == "title" else other.by_person for other in shelves], read
+    )
+    if elsewhere and shelf.cue not in read.cues:
+        return elsewhere[0]
+    # A title that the catalogue lacks may still tell what is wanted.
+    as_subject = replace(read, slots={**read.slots, "title": [], "about": [name]})
+    by_subject = _runnable(turn, [shelf.search], as_subject) if slot == "title" else ()
+    return replace(query, alternatives=(*elsewhere, *by_subject))
+
+
+def _pointing(turn: Turn, context: Context, command: Command, query: Query, read: Parse) -> Query:
+    """With "the second one" or "on the same theme" filled in."""
+    if "same" in read.slots:
+        kept = {name: value for name, value in context.kept_for(command).items() if name != "author"}
+        return replace(query, args=kept | dict(query.args), parent=context.last.interaction)
+    takes_a_result = command.missing(query.args) and not command.arg("time") and not turn.request.attachment
+    if takes_a_result and context.last.items and (place := place_in(in_digits(read.rest))):
+        return context.about_item(turn.lang, command, place, query.args)
+    return query
+
+
+def _search_of_any_kind(turn: Turn, context: Context | None, read: Parse) -> Query:
+    """For "something cheerful": the kind that the words or the last reply suggest, or the others."""
+    forms = forms_in(read.rest, read.unnamed)
+    shelf: Shelf = (context and shelf_of(context.last.asked.command)) or SONGS
+    if "age" in forms or "CHILD" in read.cues:
+        shelf = BOOKS
+    elif shelf is SONGS and ("max_minutes" in forms or "STORY" in read.cues):
+        shelf = NOVELS
+    elif "about" not in read.slots and read.intent == "refine":
+        return turn.query
+    others = _runnable(turn, [other.search for other in SHELVES if other is not shelf], read)
+    return replace(_run(turn, shelf.search, read), alternatives=others)
+
+
+def _mentioned(turn: Turn, read: Parse) -> Query:
+    """A name alone shows what the catalogue has under it. Another word could be looked for anywhere."""
+    words = next((values[0] for values in read.slots.values()), "")
+    is_title = bool(words) and bool(holding(turn, "title", words))
+    about_person = replace(read, slots={"person": [words]})
+    by_person = _runnable(turn, [shelf.by_person for shelf in holding(turn, "person", words)], about_person)
+    if by_person and "title" not in read.slots and ("person" in read.slots or is_distinctive(words)):
+        of_artist = ["artist_topics", "similar_artists"] if SONGS in holding(turn, "person", words) else []
+        return replace(by_person[0], alternatives=(*by_person[1:], *_runnable(turn, of_artist, about_person)))
+    title = read.first("title") or words
+    as_work = replace(read, slots={**read.slots, "about": [], "title": [title]})
+    if holding(turn, "title", title) and (is_distinctive(title) or len(read.slots) > 1):
+        return _run(turn, "work", as_work)
+    searches = _runnable(turn, [shelf.search for shelf in SHELVES], replace(read, slots={"about": [words]}))
+    offers = (*searches, *_runnable(turn, ["work"] if is_title else [], as_work)) if words else ()
+    return Query(turn.lang, UNKNOWN, {"remark": "where"} if offers else {}, alternatives=offers)
+
+
+def _remark(turn: Turn, read: Parse) -> Query:
+    nearest = list(_NEAREST.get(read.intent, ()))
+    named = [shelf for shelf in SHELVES if shelf.cue in read.cues and shelf.search in nearest]
+    if named:
+        nearest = [shelf.by_person if "person" in read.slots else shelf.search for shelf in named]
+    return Query(turn.lang, UNKNOWN, {"remark": read.intent}, alternatives=_runnable(turn, nearest, read))

@@ -1,0 +1,73 @@
+"""The likeliest readings of a message."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from engines.intents import network
+from engines.intents.model import IntentModel, Reading, Span
+from engines.intents.network import Floats
+
+_MOST_READINGS = 4
+_FARTHEST_BEHIND = 5.0  # nats, beyond which no spans can make up for an intent's score
+_SPANS_SHARE = 0.3  # how much the spans' score counts in choosing among intents
+
+
+def read(
+    model: IntentModel,
+    features: list[list[str]],
+    prior: Floats | float = 0.0,
+    favoured: Callable[[str], Mapping[Span, float]] = lambda intent: {},
+) -> list[Reading]:
+    """Up to four intents with their best spans, likeliest first.
+
+    `features` describes one unit or more. `prior` (starts by ends by slots, in nats) helps to place the
+    spans. `favoured` gives, for an intent, the nats that certain spans gain, which count for the intent too.
+    """
+    weights = model.weights
+    states = network.encode(weights, model.embed(features)[:, None]).states
+    logs = network.intent_scores(weights, states.max(0))[0]
+    intents = np.argsort(-logs)[:_MOST_READINGS]
+    intents = intents[logs[intents] > logs.max() - _FARTHEST_BEHIND]
+    tags = network.log_softmax(network.tagging_states(weights, states, intents) @ weights.tag)
+    found = []
+    for place, intent in enumerate(intents):
+        gains = span_gains(tags[:, place])
+        for (start, end, slot), bonus in favoured(model.intents[intent]).items():
+            gains[start, end, model.slots.index(slot)] += bonus
+        gains[:, :, ~model.takes[intent]] = -np.inf
+        spans = best_spans(gains + prior)
+        found.append(tuple(Span(start, end, model.slots[slot]) for start, end, slot in spans))
+        gain = sum(gains[span] for span in spans)
+        logs[intent] += _SPANS_SHARE * (gain - (tags[:, place].max(1) - tags[:, place, 0]).sum())
+    chances = np.exp(network.log_softmax(logs))
+    readings = (Reading(model.intents[i], s, float(chances[i])) for i, s in zip(intents, found, strict=True))
+    return sorted(readings, key=lambda reading: -reading.probability)
+
+
+def span_gains(tags: Floats) -> Floats:
+    """Starts by ends by slots: how much likelier those units are to fill the slot than to fill none."""
+    beginning, going_on = tags[:, 1::2] - tags[:, :1], tags[:, 2::2] - tags[:, :1]
+    totals = np.concatenate([np.zeros_like(going_on[:1]), going_on.cumsum(0)])
+    gains: Floats = (beginning - totals[1:])[:, None] + totals[None]
+    gains[np.tri(len(tags), len(tags) + 1, dtype=np.bool_)] = -np.inf
+    return gains
+
+
+def best_spans(gains: Floats) -> list[tuple[int, int, int]]:
+    """The starts, ends and slots that gain most without overlapping."""
+    length = len(gains)
+    highest = gains.max(2, initial=-np.inf)
+    best, starts = np.zeros(length + 1), {}
+    for end in range(1, length + 1):
+        reached = best[:end] + highest[:end, end]
+        start = int(reached.argmax())
+        best[end] = max(reached[start], best[end - 1])
+        if reached[start] > best[end - 1]:
+            starts[end] = start
+    spans, end = [], length
+    while end:
+        if end in starts:
+            spans.append((starts[end], end, int(gains[starts[end], end].argmax())))
+        end = starts.get(end, end - 1)
+    return spans[::-1]
