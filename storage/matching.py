@@ -6,6 +6,7 @@ has been read, and are then paired with unclaimed works, on the surest evidence 
 """
 
 import dataclasses
+import functools
 import hashlib
 import json
 import operator
@@ -71,6 +72,12 @@ def _hash(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
+@functools.lru_cache(maxsize=512)
+def _details(values: tuple[object, ...]) -> str:
+    given = zip(_UNSET.items(), values, strict=True)
+    return _encode({name: value for (name, unset), value in given if value != unset})
+
+
 def _id_key(external_id: str | None) -> str | None:
     """The same for each way of writing an ISBN."""
     return external_id and (isbn13(external_id) or isbn_digits(external_id) or external_id)
@@ -134,9 +141,7 @@ class FileWriter:
         return left
 
     def _take(self, work: Work, place: str) -> None:
-        given = zip(_UNSET.items(), _details_of(work), strict=True)
-        details = _encode({name: value for (name, unset), value in given if value != unset})
-        fields = work.title, work.creator, work.isbn, details, _hash(work.body)
+        fields = work.title, work.creator, work.isbn, _details(_details_of(work)), _hash(work.body)
         row = _Row(work.lang, work.external_id, *fields, work.text, place)
         if self._is_repeat(row):
             return
@@ -144,7 +149,7 @@ class FileWriter:
             if row.external_id:
                 found = self._by_id(row)
             else:
-                found = self._find(f"{_BY_CONTENT} AND details = ?", *self._content(row), details)
+                found = self._find(f"{_BY_CONTENT} AND details = ?", *self._content(row), row.details)
             for stored in self._own_first(found):
                 if stored[:-1] == row[:-2]:
                     self._claimed.add(stored.id)

@@ -21,7 +21,7 @@ _BRACKETED_RUBY = re.compile(
 _EMPHASIS = re.compile(r"《《([^《》\n]*+)》》")  # Kakuyomu's dots beside a word
 _HEADING = re.compile(r"［＃(?:「.{1,300}」は|ここから)?(?:同行|窓)?([大中小])見出し］")
 _HEADING_END = re.compile(r"［＃(?:ここで)?(?:同行|窓)?[大中小]見出し終わり］")
-_NUMBER = re.compile(r"[\W\d]*(?:その|其の?|第)?[\W\dⅠ-ⅻIVX一二三四五六七八九十〇]*[章節]?")
+_NUMBER = re.compile(r"[\W\d]*+(?:その|其の?|第)?[\W\dⅠ-ⅻIVX一二三四五六七八九十〇]*[章節]?")
 _NAMED_CHARACTERS = {
     "始め二重山括弧": "《", "終わり二重山括弧": "》", "始め角括弧": "［", "終わり角括弧": "］", "縦線": "｜",
     "井げた": "＃", "米印": "※", "始めきっこう（亀甲）括弧": "〔", "終わりきっこう（亀甲）括弧": "〕",

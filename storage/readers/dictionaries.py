@@ -11,6 +11,7 @@ _EDICT = re.compile(r"(\S+) (?:\[(\S+)\] )?/(.*)")
 _EDICT_TITLE = "　？？？"
 _DING = " :: "
 _INNERMOST_ASIDE = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]|<[^<>]*>|(?<!\S)/[^/\s][^/]*/(?![^\s;])")
+_DEEPEST_ASIDE = 8
 _PLACEHOLDERS = re.compile(r"(?<!\S)(?:(?:etw|jdn|jdm|jds|jd|sth|sb)\.(?:’s|'s)?/?)+(?!\S)")
 
 
@@ -32,9 +33,10 @@ def read_word_list(document: Document) -> Iterator[Record | Remark]:
 
 def _bare(text: str) -> str:
     """Without the notes on grammar and usage."""
-    count = 1
-    while count:
+    for _ in range(_DEEPEST_ASIDE):
         text, count = _INNERMOST_ASIDE.subn("", text)
+        if not count:
+            break
     return text
 
 

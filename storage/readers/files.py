@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -28,6 +29,7 @@ _MAX_NESTING = 3
 
 _ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
 _SAMPLE_BYTES = 1 << 16
+_MAX_SAMPLE_CHUNKS = 4 * MAX_ROW_CHARACTERS // _SAMPLE_BYTES
 # No byte below "@" is ever the second half of a character in CP932, EUC-JP or UTF-8.
 _MAYBE_CUT_SHORT = bytes(range(0x40, 0x100))
 _HALF_A_PAIR = re.compile(rb"(?:.[\xd8-\xdb]|[\xd8-\xdb].)\Z", re.DOTALL)  # of UTF-16 surrogates
@@ -92,9 +94,13 @@ class Document:
             if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                 sample = _HALF_A_PAIR.sub(b"", sample)
             else:
-                sample += next(chunks, b"")
-                if stream.read(1):
-                    sample = sample.rstrip(_MAYBE_CUT_SHORT) or sample
+                pieces = [sample]
+                for chunk in islice(chunks, _MAX_SAMPLE_CHUNKS):  # up to a place where no character is cut
+                    if whole := chunk.rstrip(_MAYBE_CUT_SHORT):
+                        pieces.append(whole if stream.read(1) else chunk)
+                        break
+                    pieces.append(chunk)
+                sample = b"".join(pieces)
         return _encoding_of(sample, self.label)
 
     @contextlib.contextmanager

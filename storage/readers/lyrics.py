@@ -46,10 +46,10 @@ _SETTING = re.compile(r"(?:tuning|key|capo|tempo|bpm|chords|strumming|カポ|キ
 _TABLATURE = re.compile(r"[A-Ga-g][#b]? ?[|:][-\d|hpbrx/\\~ ]{6,}")
 # Most songs have nothing to leave out, and this finds that out in one pass.
 _MAY_BE_NOTATION = re.compile(
-    rf"\n[ \t|]*+(?:[\[(（【<＜〈※*作編编訳词曲制サイア間前後大落ラ繰1-9１-９Ａ-Ｄ]|くり|"
-    rf"{_CHORD_NAME}(?![a-z])|"
-    r"(?i:pre|post|chorus|hook|verse|intro|outro|bridge|refrain|inter|instr|solo|guitar|break|coda|"
-    r"ending|repeat|lyric|words|music|written|compos|arrang|produced|e\|))"
+    r"\n(?=[ -~\t（【＜〈※作编編訳词曲制サイア間前後大落ラ繰く１-９Ａ-Ｄ])[ \t|]*+"
+    rf"(?:{_CHORD.pattern}(?![^\s|])(?! +[a-z]{{2}})|"
+    rf"(?i:{_LABEL.pattern})(?: *$|(?<=:))|(?i:{_CREDIT.pattern}))",
+    re.MULTILINE,
 )
 _PAGE_HEADER = re.compile(r"\A\d++ Contributors?[^\n]{0,600}? Lyrics(?:[^\[]{0,1000}?Read More\s?)?")
 _PAGE_FURNITURE = re.compile(

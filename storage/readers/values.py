@@ -20,6 +20,8 @@ LANGUAGES = tuple(_LANGUAGE_NAMES)
 _LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
 
 _NEEDS_CARE = re.compile("[\0\r\ufeff\ud800-\udfff\u0300-\u036f\u3099\u309a]")
+# Unicode's stream-safe limit: sorting a longer run of marks takes quadratic time.
+_MARKED_LETTER = re.compile("(.[\u0300-\u036f\u3099\u309a]{1,30})[\u0300-\u036f\u3099\u309a]*")
 _BLANK_FIRST_LINES = re.compile(r"\A\s*\n")
 JAPANESE = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]")
 _LIST_MARKS = re.compile("[、，;；|\n]")
@@ -64,7 +66,7 @@ def _repaired(text: str) -> str:
         raise BadValue("half of a character is missing")
     text = re.sub("[\0\ufeff]", "", re.sub("\r\n?", "\n", text))
     # Only letters with marks are composed: NFC on the whole would also swap old kanji for new.
-    return re.sub(".[\u0300-\u036f\u3099\u309a]+", lambda found: unicodedata.normalize("NFC", found[0]), text)
+    return _MARKED_LETTER.sub(lambda found: unicodedata.normalize("NFC", found[1]), text)
 
 
 def line_of(value: object) -> str:

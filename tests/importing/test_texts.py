@@ -356,3 +356,9 @@ def test_an_album_s_songs_are_its_artist_s(catalogue, write, tmp_path):
         ("Ann", "Salt"),
         ("Bo", "99 Kites"),
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
+def test_a_manuscript_on_one_line(encoding):
+    text = "1\n" + "港に朝が来た。" * 40_000
+    assert read_attachment("a.txt", text.encode(encoding)) == text
