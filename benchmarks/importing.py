@@ -1,6 +1,6 @@
 """Import speed and memory, on a generated catalogue of the lyrics paper's size and on a tenth of it.
 
-python -m benchmarks.importing DATA_DIR
+python -m benchmarks.importing DATA_DIR [SONGS]
 """
 
 import csv
@@ -15,7 +15,6 @@ from pathlib import Path
 
 from benchmarks import generated
 
-TARGET_SECONDS = 15
 # The floor for any importer: parse each line and insert it, with no checks, keys or language detection.
 PEER = """
 import json, sys, sqlite_utils
@@ -23,7 +22,7 @@ sqlite_utils.Database(sys.argv[1])["songs"].insert_all(map(json.loads, open(sys.
 """
 
 
-def measure(label: str, arguments: list[object], home: Path) -> None:
+def measure(label: str, arguments: list[object], home: Path) -> float:
     started = time.perf_counter()
     environment = {**os.environ, "MEGURI_HOME": str(home)}
     command = [sys.executable, *map(str, arguments)]
@@ -34,11 +33,12 @@ def measure(label: str, arguments: list[object], home: Path) -> None:
         raise SystemExit(f"{label} failed.")
     seconds, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
     print(f"{label:34}{seconds:6.1f} s {cpu:6.1f} s CPU {usage.ru_maxrss / 1024:5.0f} MB  {last_line}")
+    return seconds
 
 
-def generate(data: Path, folder: Path) -> None:
-    generated.write(folder / "tenth.jsonl", generated.songs(data, generated.SONGS // 10))
-    generated.write(folder / "songs.jsonl", generated.songs(data))
+def generate(data: Path, folder: Path, count: int) -> None:
+    generated.write(folder / "tenth.jsonl", generated.songs(data, count // 10))
+    generated.write(folder / "songs.jsonl", generated.songs(data, count))
     with (
         (folder / "songs.jsonl").open(encoding="utf-8") as lines,
         (folder / "songs.csv").open("w", encoding="utf-8-sig", newline="") as table,
@@ -56,22 +56,22 @@ def edit_every_tenth(path: Path) -> None:
     draft.replace(path)
 
 
-def main(data: Path) -> None:
-    print(f"Target: {generated.SONGS:,} songs in {TARGET_SECONDS} s, in the memory that a tenth takes.")
+def main(data: Path, count: int = generated.SONGS) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         # A child starts with its parent's peak memory, so the large work is done in another process.
         with ProcessPoolExecutor(1) as pool:
-            pool.submit(generate, data, folder).result()
+            pool.submit(generate, data, folder, count).result()
         songs, command = folder / "songs.jsonl", ["-m", "adapters.cli", "import", "songs"]
         measure("a tenth, JSON Lines", [*command, folder / "tenth.jsonl"], folder / "tenth")
-        measure("all, JSON Lines", [*command, songs], folder / "all")
+        ours = measure("all, JSON Lines", [*command, songs], folder / "all")
         measure("all again, unchanged", [*command, songs], folder / "all")
         edit_every_tenth(songs)
         measure("all again, every tenth edited", [*command, songs], folder / "all")
         measure("all, CSV", [*command, folder / "songs.csv"], folder / "csv")
-        measure("peer: sqlite-utils insert_all", ["-c", PEER, folder / "peer.db", songs], folder)
+        peer = measure("peer: sqlite-utils insert_all", ["-c", PEER, folder / "peer.db", songs], folder)
+        print(f"{count:,} songs take {ours / peer:.1f} times as long as the peer.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

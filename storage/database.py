@@ -32,6 +32,7 @@ class Store:
 
     MIGRATIONS: ClassVar[Sequence[Sequence[str | Callable[[sqlite3.Connection], None]]]]
     BUSY_SECONDS: ClassVar[float] = 30.0
+    PAGE_BYTES: ClassVar[int] = 4096  # of a new file
     REMEDY: ClassVar[str] = (
         "Restore a backup into a new MEGURI_HOME with `meguri restore`, or stop the bot and run "
         "`meguri repair {name}` to go on with what is left."
@@ -68,6 +69,7 @@ class Store:
             )
             database = self._local.database = Database(connection, execute_plugins=False)
             self._opened.append(database)
+            connection.execute(f"PRAGMA page_size = {self.PAGE_BYTES}")
             self._use_write_ahead_log(connection)
             for pragma in ("synchronous = NORMAL", "secure_delete = ON"):
                 connection.execute(f"PRAGMA {pragma}")

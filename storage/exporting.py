@@ -6,21 +6,34 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from storage.catalogue import Catalogue
+from storage.readers.entries import entries_of
 from storage.readers.headers import FIELDS, PAIR_KINDS
+from storage.readers.records import Entry, ReadOptions, Record
 from storage.readers.tables import FORMULA
-from storage.rows import WORK_KINDS, Kind
+from storage.rows import WORK_KINDS, Kind, Work
 
 _ATTRIBUTES = {"id": "external_id", "artist": "creator", "item": "creator"}
 _FIRST = ("id", "lang", "artist", "item", "title", "authors")
 _LAST = ("summary", "text")
 
 
+def as_read_today(work: Work) -> Work:
+    """What its export reads as: the same, unless it was stored with notation that imports leave out."""
+    cells = {field: list(v) if isinstance(v, tuple) else v for field, v in _given(_cells(work)).items()}
+    entries = entries_of([Record("", cells)], ReadOptions(work.kind, lambda text: work.lang))
+    return next((e.row for e in entries if isinstance(e, Entry) and isinstance(e.row, Work)), work)
+
+
+def _cells(work: Work) -> dict[str, Any]:
+    return {
+        field: getattr(work, _ATTRIBUTES.get(field, field)) for field in FIELDS[work.kind] if field != "grade"
+    }
+
+
 def _rows(catalogue: Catalogue, kind: Kind) -> Iterator[dict[str, Any]]:
     if kind in WORK_KINDS:
-        fields = _fields(catalogue, kind)
         for lang in sorted(catalogue.languages(kind)):
-            for work in catalogue.works(kind, lang):
-                yield {field: getattr(work, _ATTRIBUTES.get(field, field)) for field in fields}
+            yield from map(_cells, catalogue.works(kind, lang))
     elif kind in PAIR_KINDS:
         yield from (
             {pair.left_lang: pair.left, pair.right_lang: pair.right} for pair in catalogue.pairs(kind)

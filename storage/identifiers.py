@@ -5,7 +5,7 @@ import unicodedata
 
 _ISBN_LABEL = re.compile(r"isbn(?:[- ]?1[03](?=[: ]))?:?", re.IGNORECASE)
 _ISBN_SHAPE = re.compile(r"(?:97[89])?\d{9}[\dX]")
-_SEPARATORS = re.compile(r"[\s\-‐‑–—−ー]")
+_SEPARATORS = re.compile(r"[\s,.\-‐‑–—−ー]")
 _LONGEST_ISBN = 40  # with its label and hyphens
 
 

@@ -78,7 +78,7 @@ def _write_works(
     for batch in batches:
         if batch.source != SAMPLE_SOURCE and catalogue.holds_sample():
             report.ended_sample = remove_source(catalogue, SAMPLE_SOURCE) > 0
-        left[batch.origin] = FileWriter(connection, report, batch, set(left)).write()
+        left[batch.origin] = FileWriter(catalogue, report, batch, set(left)).write()
         if batch.root:
             roots[batch.root] = batch.source
     # Only now, so that a work may move from one file to another.
@@ -87,10 +87,22 @@ def _write_works(
     for root, source in roots.items() if last_stored else ():
         listed = connection.execute(sql, (root, report.kind, last_stored)).fetchall()
         before = report.dropped
-        for origin, work in listed:
-            if origin not in left or work in left[origin]:
-                _unlist(connection, report, work, origin)
-        _weigh_drop(report, source, report.dropped - before, len({work for _, work in listed}))
+        works = {work for _, work in listed}
+        leaving = [(origin, work) for origin, work in listed if origin not in left or work in left[origin]]
+        snapshots = _snapshots(connection, works) - left.keys() if leaving else set()
+        for origin, work in leaving:
+            connection.executemany(
+                "DELETE FROM copies WHERE work = ? AND origin = ?", [(work, s) for s in snapshots]
+            )
+            _unlist(connection, report, work, origin)
+        _weigh_drop(report, source, report.dropped - before, len(works))
+
+
+def _snapshots(connection: sqlite3.Connection, works: set[int]) -> set[str]:
+    """Files such as an export, with most of these works and none of their own. They hold none back."""
+    sql = """SELECT origin FROM copies WHERE work IN (SELECT value FROM json_each(?)) GROUP BY 1
+        HAVING 2 * count(*) > ? AND NOT EXISTS (SELECT 1 FROM works WHERE works.origin = copies.origin)"""
+    return {origin for (origin,) in connection.execute(sql, (json.dumps(list(works)), len(works)))}
 
 
 def _unlist(connection: sqlite3.Connection, report: ImportReport, work: int, origin: str) -> None:

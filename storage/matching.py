@@ -11,11 +11,12 @@ import hashlib
 import json
 import operator
 import re
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from storage.catalogue import Catalogue
+from storage.exporting import as_read_today
 from storage.identifiers import isbn13, isbn_digits
 from storage.import_report import ImportReport
 from storage.readers.records import Batch, Entry, Note, Skipped
@@ -31,6 +32,7 @@ _EDITED_ELSEWHERE = 90  # and in another, where a wrong guess would overwrite a 
 _COMPARED_CHARACTERS = 2000
 _MAX_RIVALS = 50
 _ROWS_AT_ONCE = 200
+_ROWS_TO_RECOGNISE = 200  # a file with no stored work among so many rows is new, and need not wait
 _TELLING_ID_LENGTH = 7  # many files count from 1 or from p001, but n1234ab names one novel anywhere
 _COPY_MARKS = re.compile(
     r"\(\d+\)|copy(?: of| \d+)?|の?コピー|final|new|old|最新版?|(?<![a-z])v\d+|"
@@ -78,6 +80,11 @@ def _details(values: tuple[object, ...]) -> str:
     return _encode({name: value for (name, unset), value in given if value != unset})
 
 
+def _row_of(work: Work, place: str) -> _Row:
+    fields = work.title, work.creator, work.isbn, _details(_details_of(work)), _hash(work.body)
+    return _Row(work.lang, work.external_id, *fields, work.text, place)
+
+
 def _id_key(external_id: str | None) -> str | None:
     """The same for each way of writing an ISBN."""
     return external_id and (isbn13(external_id) or isbn_digits(external_id) or external_id)
@@ -95,14 +102,13 @@ def label(work: _Row | _Stored) -> str:
 class FileWriter:
     """Call `write` once, inside a transaction."""
 
-    def __init__(
-        self, connection: sqlite3.Connection, report: ImportReport, batch: Batch, others: set[str]
-    ) -> None:
+    def __init__(self, catalogue: Catalogue, report: ImportReport, batch: Batch, others: set[str]) -> None:
         """`others` are the files that the same command has read already."""
-        self._connection, self._run = connection, connection.execute
+        self._catalogue, self._connection = catalogue, catalogue.db.conn
+        self._run = self._connection.execute
         self._report, self._kind = report, report.kind
         self._batch, self._origin, self._others = batch, batch.origin or batch.source, others
-        self._now = self._run("SELECT now + 1 FROM clock").fetchone()[0]
+        self._now = catalogue.clock() + 1
         sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'works'"
         self._last_stored = self._last_number = self._run(sql).fetchone()[0]
         self._is_first = self._run("SELECT 1 FROM works WHERE kind = ?", [self._kind]).fetchone() is None
@@ -141,8 +147,7 @@ class FileWriter:
         return left
 
     def _take(self, work: Work, place: str) -> None:
-        fields = work.title, work.creator, work.isbn, _details(_details_of(work)), _hash(work.body)
-        row = _Row(work.lang, work.external_id, *fields, work.text, place)
+        row = _row_of(work, place)
         if self._is_repeat(row):
             return
         if not self._is_first:
@@ -155,7 +160,8 @@ class FileWriter:
                     self._claimed.add(stored.id)
                     self._report.unchanged += 1
                     return
-            if self._listed or found or self._by_isbn(row) or self._has_namesake(row):
+            may_be_known = self._listed or self._claimed or len(self._met) <= _ROWS_TO_RECOGNISE
+            if may_be_known or found or self._by_isbn(row) or self._has_namesake(row):
                 number = self._run(f"INSERT INTO waiting VALUES ({', '.join('?' * len(row))})", row).lastrowid
                 self._waiting[number or 0] = None
                 return
@@ -241,7 +247,13 @@ class FileWriter:
     def _is_edit(self, stored: _Stored, row: _Row) -> bool:
         if stored.id in self._listed:
             return self._likeness(stored, row) >= _EDITED
-        return self._kind != "reviews" and self._likeness(stored, row) >= _EDITED_ELSEWHERE
+        is_alike = self._kind != "reviews" and self._likeness(stored, row) >= _EDITED_ELSEWHERE
+        return is_alike or self._is_export(stored, row)
+
+    def _is_export(self, stored: _Stored, row: _Row) -> bool:
+        """Whether the row is what the work's own export reads as, which differs if format 1 stored it."""
+        work = self._catalogue.work(stored.id)
+        return work is not None and _row_of(as_read_today(work), "")[:-2] == row[:-2]
 
     def _likeness(self, stored: _Stored, row: _Row) -> float:
         from rapidfuzz import fuzz
@@ -366,6 +378,9 @@ class FileWriter:
         for number, stored in self._waiting.items():
             row = self._row(number)
             if stored and self._is_shared(stored):
+                if not self._owns(stored) and self._is_export(stored, row):
+                    self._report.unchanged += 1
+                    continue
                 row = self._filled_in(row, stored)
             elif stored and _id_key(row.external_id) in (None, _id_key(stored.external_id)):
                 row = row._replace(external_id=stored.external_id, isbn=row.isbn or stored.isbn)
@@ -389,6 +404,11 @@ class FileWriter:
     def _is_shared(self, stored: _Stored) -> bool:
         sql = "SELECT 1 FROM copies WHERE work = ?"
         return stored.id not in self._listed or self._run(sql, [stored.id]).fetchone() is not None
+
+    def _owns(self, stored: _Stored) -> bool:
+        return bool(
+            self._run("SELECT origin = ? FROM works WHERE id = ?", (self._origin, stored.id)).fetchone()[0]
+        )
 
     def _filled_in(self, row: _Row, stored: _Stored) -> _Row:
         """Where several files list a work, each says what it knows and blanks nothing."""

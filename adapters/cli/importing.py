@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO, cast
+from typing import TYPE_CHECKING
 
 import click
 
@@ -105,10 +105,12 @@ def show_reports(reports: list[ImportReport], *, dry_run: bool = False) -> None:
 @click.option("-o", "--output", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
 def export(kind: Kind, form: str | None, output: Path | None) -> None:
     """Write the catalogue's rows of one KIND, in a form that `meguri import` reads back unchanged."""
+    from adapters.cli.logs import _replacing as replacing
     from bot.operations.sample import add_sample_if_new
     from storage import exporting
 
-    catalogue = open_home().catalogue
+    home = open_home()
+    catalogue = home.catalogue
     add_sample_if_new(catalogue)
     is_json = form == "jsonl" or (form is None and output is not None and output.suffix.startswith(".json"))
     write = exporting.write_jsonl if is_json else exporting.write_csv
@@ -116,6 +118,7 @@ def export(kind: Kind, form: str | None, output: Path | None) -> None:
         write(catalogue, kind, sys.stdout)
         return
     # Excel takes a CSV file for UTF-8 only if it has a byte order mark.
-    with click.open_file(output, "w", "utf-8" if is_json else "utf-8-sig", atomic=True) as file:
-        count = write(catalogue, kind, cast(TextIO, file))
+    encoding = "utf-8" if is_json else "utf-8-sig"
+    with replacing(home, output) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        count = write(catalogue, kind, file)
     click.echo(f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {output}.", err=True)

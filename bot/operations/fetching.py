@@ -6,9 +6,8 @@ from typing import NamedTuple
 from bot.core.errors import OperatorError
 from bot.operations.importing import import_batches, language_of
 from storage.catalogue import Catalogue
-from storage.downloads import aozora, narou, storybooks, wordnet
+from storage.downloads import Records, Selection, aozora, narou, storybooks, wordnet
 from storage.downloads.client import Downloader
-from storage.downloads.corpus import Records, Selection
 from storage.errors import UnreadableFile
 from storage.import_report import ImportReport
 from storage.importer import require_rows, writing

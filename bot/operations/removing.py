@@ -10,8 +10,7 @@ from bot.operations.artists import Identities, credited, key_of, names_in
 from engines.text.folding import name_key
 from storage import importer
 from storage.catalogue import Catalogue
-from storage.readers.lyrics import sung_words
-from storage.readers.markup import without_markup
+from storage.exporting import as_read_today
 from storage.rows import WORK_KINDS, Kind, Work
 from storage.takedowns import Takedown, Takedowns
 
@@ -61,11 +60,11 @@ def remove_work(
     )
     # A mark that a remaining work bears too, such as the name of another “Untitled”, would keep that one out.
     remaining = catalogue.works_by_id(number for number in alike if number not in gone).values()
-    shared = {mark for work in remaining for mark in _marks(_as_read_today(work), _maker_keys(work))}
+    shared = {mark for work in remaining for mark in _marks(as_read_today(work), _maker_keys(work))}
     with importer.writing(catalogue, dry_run=dry_run):
         for work in gone.values():
             makers = _maker_keys(work).union(*map(identity.spellings, credited(work)))
-            marks = _marks(work, makers) | _marks(_as_read_today(work), makers)
+            marks = _marks(work, makers) | _marks(as_read_today(work), makers)
             Takedowns(catalogue).add("work", work.kind, _name(work), marks - shared)
         importer.remove_works(catalogue, gone)
     return Removal(found)
@@ -136,13 +135,6 @@ def _name(work: Work) -> str:
 
 def _maker_keys(work: Work) -> set[str]:
     return set(map(key_of, [work.creator, *credited(work)]))
-
-
-def _as_read_today(work: Work) -> Work:
-    """A work stored by an earlier meguri may hold notation that its file's next import leaves out."""
-    body = without_markup(work.body)
-    body = sung_words(body, work.title).text if work.kind == "songs" else body
-    return Work(work.kind, work.lang, work.title, body, external_id=work.external_id, isbn=work.isbn)
 
 
 def _marks(work: Work, makers: set[str]) -> set[str]:

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from storage.downloads import ndc
+from storage.downloads import Records, Selection, ndc
 from storage.downloads.client import DAY, Downloader, NotThere
-from storage.downloads.corpus import Records, Selection
 from storage.errors import UnreadableFile
 from storage.readers import aozora
 from storage.readers.files import Document, documents_at

@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from storage.downloads import Records, Selection
 from storage.downloads.client import DAY, Downloader, DownloadFailed
-from storage.downloads.corpus import Records, Selection
 from storage.readers.files import MAX_ROW_CHARACTERS
 from storage.readers.records import Record
 

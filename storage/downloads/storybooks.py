@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
+from storage.downloads import Records, Selection
 from storage.downloads.client import Downloader
-from storage.downloads.corpus import Records, Selection
 from storage.errors import UnreadableFile
 from storage.readers.files import documents_at
+from storage.readers.markup import parse_storybook
 from storage.readers.records import Record, Remark, Skipped
-from storage.readers.storybooks import parse_storybook
 
 SITE = "https://github.com/global-asp"
 # Each repository with its ids' prefix and its publisher. The first is a selection from the second, with the
@@ -43,7 +43,7 @@ def _books(archives: dict[str, Path]) -> Iterator[Record | Remark]:
             if taken.setdefault((lang, key), repository) != repository:
                 continue
             try:
-                book = parse_storybook(document.text())
+                book = parse_storybook(document.text().replace("\xa0", " "))
             except UnreadableFile as error:
                 yield Skipped(place, "its file cannot be read", str(error))
                 continue

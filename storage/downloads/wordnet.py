@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from storage.downloads import Records, Selection
 from storage.downloads.client import Downloader
-from storage.downloads.corpus import Records, Selection
 from storage.errors import UnreadableFile
 from storage.readers.files import MAX_FILE_BYTES
 from storage.readers.records import Record

@@ -170,7 +170,7 @@ def _prose(fields: dict[str, Any], kind: WorkKind, notes: list[tuple[str, str]])
 def _resource(fields: dict[str, Any], options: ReadOptions) -> Resource:
     if options.kind in PAIR_KINDS:
         if len(fields) != 2:
-            raise BadValue("a pair needs two languages, and no more", "".join(fields.values())[:40])
+            raise BadValue("a pair needs text in just two languages", "".join(fields.values())[:40])
         left, right = sorted(fields)
         return Pair(left, right, fields[left], fields[right])
     if options.kind == "aliases":

@@ -1,6 +1,5 @@
-"""Prose without its markup: HTML, the notations of web novels, and Project Gutenberg's wrapper."""
+"""Prose without its markup: HTML, web novels' notations, Gutenberg's wrapper and storybooks' Markdown."""
 
-import html
 import re
 from collections.abc import Mapping
 
@@ -12,7 +11,6 @@ _TAG = re.compile(
     r"(?:\s[^<>]*+)?/?>",
     re.IGNORECASE,
 )
-_ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{1,6}|#x[\da-f]{1,5});", re.IGNORECASE)
 _LINE_TAG = re.compile(r"<(?:p|br|div)\b", re.IGNORECASE)
 _EMPTY_RAW_TAG = re.compile(r"<(?:title|script|style)\b[^<>]*/>")  # XHTML's, which HTML takes for open
 _BLOCKS = frozenset("p div li tr dt dd h1 h2 h3 h4 h5 h6 blockquote section hr pre figcaption".split())
@@ -34,6 +32,19 @@ _GUTENBERG_FIELD = re.compile(
 )
 _GUTENBERG_PRODUCER = re.compile(r"\A\s*+(?:Produced by|E-?text prepared by|Transcribed from) .*(?:\n.+)*+")
 _GUTENBERG_LAST_LINE = re.compile(r"^End of (?:the )?Project Gutenberg", re.MULTILINE | re.IGNORECASE)
+
+_PAGE_BREAK = re.compile(r"^##[ \t]*$", re.MULTILINE)
+_STORYBOOK_TITLE = re.compile(r"\s*#[ \t]+(.+)")
+_STORYBOOK_CREDIT = re.compile(r"^[*-][ \t]++([A-Za-z ]+):[ \t]*(.*)$", re.MULTILINE)
+_STORYBOOK_IMAGE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)")
+_STORYBOOK_FIELDS = {
+    "license": "license",
+    "text": "authors",
+    "illustration": "illustrators",
+    "translation": "translators",
+    "language": "lang",
+    "level": "level",
+}
 
 
 class _Lines:
@@ -78,8 +89,6 @@ def without_markup(text: str) -> str:
     if "<" in text:
         text = _NAROU_IMAGE.sub("", text)
         text = html_text(text) if _TAG.search(text) else text
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "[" in text:
         bare = _PIXIV_WRAPPER.sub(r"\1", _PIXIV.sub(lambda tag: (tag[1] or "").strip(), text))
         text = text if bare == text else tidy(bare.split("\n"))
@@ -96,3 +105,22 @@ def parse_gutenberg(text: str) -> dict[str, str] | None:
     for name, value in _GUTENBERG_FIELD.findall(text[: start.start()]):
         fields.setdefault("title" if name == "Title" else f"{name.lower()}s", value)
     return fields
+
+
+def parse_storybook(markdown: str) -> dict[str, str]:
+    """A title, pages after bare `##` lines, and a block of credits. Other Markdown gives a title and text."""
+    fields = {}
+    if title := _STORYBOOK_TITLE.match(markdown):
+        fields["title"], markdown = title[1].strip(), markdown[title.end() :]
+    pages = _PAGE_BREAK.split(_STORYBOOK_IMAGE.sub("", markdown))
+    credits = {name.lower(): value.strip() for name, value in _STORYBOOK_CREDIT.findall(pages[-1])}
+    if credits.keys() & _STORYBOOK_FIELDS.keys():
+        pages[-1] = _STORYBOOK_CREDIT.sub("", pages[-1])
+        fields |= {
+            _STORYBOOK_FIELDS[name]: value for name, value in credits.items() if name in _STORYBOOK_FIELDS
+        }
+        fields["license"] = re.sub(r"^\[(.*?)\].*", r"\1", fields.get("license", ""))
+        fields["credit"] = "; ".join(
+            f"{n.title()}: {v}" for n, v in credits.items() if n not in _STORYBOOK_FIELDS
+        )
+    return {**fields, "text": tidy("\n\n".join(pages).split("\n"))}

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from storage.readers import aozora, lyrics
 from storage.readers.files import MAX_ROW_CHARACTERS, Document, too_long
-from storage.readers.markup import parse_gutenberg
+from storage.readers.markup import parse_gutenberg, parse_storybook
 from storage.readers.records import Note, Record, Remark
-from storage.readers.storybooks import parse_storybook
 from storage.readers.values import in_digits
 from storage.rows import Kind
 
@@ -45,7 +44,7 @@ def parse_text(document: Document, kind: Kind | None = None) -> list[Fields]:
         return [ebooks.parse_epub(document) if document.suffix == ".epub" else ebooks.parse_docx(document)]
     if document.suffix == ".xml":
         return [lyrics.parse_openlyrics(document)]
-    text = document.text()
+    text = document.text().replace("\xa0", " ")
     if document.suffix in _MARKDOWN:
         return [parse_storybook(text)]
     if document.suffix in _SUBTITLES:

@@ -3,10 +3,12 @@
 import ast
 import datetime
 import functools
+import html
 import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from html.entities import html5
 
 from storage.identifiers import isbn13
 from storage.rows import CONTENT_NOTES
@@ -19,9 +21,10 @@ _LANGUAGE_NAMES = {
 LANGUAGES = tuple(_LANGUAGE_NAMES)
 _LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
 
-_NEEDS_CARE = re.compile("[\0\r\ufeff\ud800-\udfff\u0300-\u036f\u3099\u309a]")
+_NEEDS_CARE = re.compile("[\0\r\xa0\ufeff\ud800-\udfff\u0300-\u036f\u3099\u309a]")
 # Unicode's stream-safe limit: sorting a longer run of marks takes quadratic time.
 _MARKED_LETTER = re.compile("(.[\u0300-\u036f\u3099\u309a]{1,30})[\u0300-\u036f\u3099\u309a]*")
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#[xX][\da-fA-F]{1,5});")
 _BLANK_FIRST_LINES = re.compile(r"\A\s*\n")
 JAPANESE = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]")
 _LIST_MARKS = re.compile("[、，;；|\n]")
@@ -47,8 +50,8 @@ class BadValue(ValueError):
 def text_of(value: object) -> str:
     """Lines stay as they are, and so does a Japanese paragraph's opening space."""
     if isinstance(value, str):
-        text = _repaired(value) if _NEEDS_CARE.search(value) else value
-        text = text.rstrip()
+        text = _ENTITY.sub(_unescaped, value) if "&" in value else value
+        text = (_repaired(text) if _NEEDS_CARE.search(text) else text).rstrip()
         return _BLANK_FIRST_LINES.sub("", text).lstrip(" \t") if text[:1].isspace() else text
     if value is None or value != value:
         return ""
@@ -61,10 +64,16 @@ def text_of(value: object) -> str:
     return str(value)
 
 
+def _unescaped(entity: re.Match[str]) -> str:
+    """Only a whole name counts, so the “&not” of “&notes;” stays."""
+    name = entity[0][1:]
+    return html.unescape(entity[0]) if name.startswith("#") else html5.get(name, entity[0])
+
+
 def _repaired(text: str) -> str:
     if re.search("[\ud800-\udfff]", text):
         raise BadValue("half of a character is missing")
-    text = re.sub("[\0\ufeff]", "", re.sub("\r\n?", "\n", text))
+    text = re.sub("[\0\ufeff]", "", re.sub("\r\n?", "\n", text)).replace("\xa0", " ")
     # Only letters with marks are composed: NFC on the whole would also swap old kanji for new.
     return _MARKED_LETTER.sub(lambda found: unicodedata.normalize("NFC", found[1]), text)
 

@@ -10,6 +10,7 @@ from bot.operations import removing
 from bot.operations.importing import import_paths
 from storage.backup import restore
 from storage.catalogue import Catalogue
+from storage.exporting import write_jsonl
 from storage.home import DATABASES
 from tests.importing.making import counts, stored, zipped
 
@@ -23,6 +24,7 @@ ROWS = [
         "Hoot.",
     ),
     ("songs", None, "Gull", "Bo feat. Cy", "{}", "[Verse 1]\nSalt on the window, a gull on the sill"),
+    ("songs", None, "Tide", "Bo", "{}", "Wait for the tide"),
 ]
 
 
@@ -37,7 +39,7 @@ def catalogue(tmp_path, write):
                 sql = "INSERT INTO works VALUES (?, ?, 'en', ?, 'a.csv', ?, ?, ?, ?, ?)"
                 old.execute(sql, (number, *row, digest, str(tmp_path / "a.csv")))
                 old.execute("INSERT INTO texts VALUES (?, ?)", (number, text))
-                old.execute("INSERT INTO revisions VALUES (?, 'before')", row[:1])
+                old.execute("REPLACE INTO revisions VALUES (?, 'before')", row[:1])
     backup = write("backup.zip", zipped({name: (tmp_path / name).read_bytes() for name in DATABASES}))
     assert restore(backup, tmp_path / "home") == []
     with contextlib.closing(Catalogue(tmp_path / "home" / "catalogue.db")) as opened:
@@ -45,7 +47,7 @@ def catalogue(tmp_path, write):
 
 
 def test_it_opens_whole_and_counts_as_unchanged(catalogue):
-    (book,), (song,) = stored(catalogue, "books"), stored(catalogue)
+    (book,), (song, _) = stored(catalogue, "books"), stored(catalogue)
     assert (book.title, book.authors, book.age, book.text) == ("Owls /", ("Lee, Ann, 1961-",), 3, "Hoot.")
     assert (song.creator, song.text) == (ROWS[1][3], ROWS[1][5])
     assert catalogue.identified("9784003101018") == [book.id]
@@ -55,7 +57,8 @@ def test_it_opens_whole_and_counts_as_unchanged(catalogue):
 
 def test_importing_again_applies_the_new_readings_and_keeps_the_numbers(catalogue, write):
     path = write("a.csv", f'artist,title,lyrics\nBo feat. Cy,Gull,"{ROWS[1][5]}"')
-    assert counts(import_paths(catalogue, "songs", [path])) == (0, 1, 0, 0)
+    report = import_paths(catalogue, "songs", [path])
+    assert (counts(report), report.dropped) == ((0, 1, 0, 0), 1)
     assert [(song.id, song.creator, song.featured) for song in stored(catalogue)] == [(2, "Bo", ("Cy",))]
     assert len(stored(catalogue, "books")) == 1
 
@@ -65,3 +68,10 @@ def test_its_credits_are_understood_by_a_takedown(catalogue, write):
     removing.remove_work(catalogue, "Gull", artist="Cy")
     path = write("a.csv", f'artist,title,lyrics\nBo feat. Cy,Seagull,"{ROWS[1][5]}"')
     assert import_paths(catalogue, "songs", [path]).withheld == 1
+
+
+def test_its_export_imports_without_a_change(catalogue, tmp_path):
+    for kind in ("songs", "books"):
+        with (path := tmp_path / f"{kind}.jsonl").open("w", encoding="utf-8") as file:
+            write_jsonl(catalogue, kind, file)
+        assert counts(import_paths(catalogue, kind, [path])) == (0, 0, len(catalogue.ids(kind)), 0)

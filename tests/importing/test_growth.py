@@ -14,11 +14,10 @@ from tests.importing.making import read, table
 
 MARKS = [
     *" \n\t\"',;|:.-/\\()[]{}<>&#*=1aA（）［］《》｜〔〕※　あア漢\u3099",
-    *("［＃", "※［＃「", "《《", "／＼", "［＃「あ」は中見出し］", "-" * 20, "\n【", "\n底本：", "[[rb:", "[chapter:"),
-    *("[00:01]", "[ar:", "<00:01>", "{t:", "{soc}\n", "{chorus}\n", "\n{ns", "-->", "[Verse ", "Am ", "C7", "(9"),
-    *("Embed", "See ", " Lyrics", "1 Contributors", "Words by A", "<p>", "<a ", "<b ", "&amp", "![", "\n##\n"),
-    *("\n* Text: ", "\n*** START OF THE PROJECT GUTENBERG ", "\nTitle: ", " :: ", "etw.", " feat. ", " by "),
-    *("／作 ", ", 1961-", "小学", "grade ", "歳", "['", '["', "\\'"),
+    *"""［＃~※［＃「~《《~／＼~［＃「あ」は中見出し］~--------------------~\n【~\n底本：~[[rb:~[chapter:~\
+[00:01]~[ar:~<00:01>~{t:~{soc}\n~{chorus}\n~\n{ns~-->~[Verse ~Am ~C7~(9~Embed~See ~ Lyrics~1 Contributors~\
+Words by A~<p>~<a ~<b ~&amp~![~\n##\n~\n* Text: ~\n*** START OF THE PROJECT GUTENBERG ~\nTitle: ~ :: ~etw.~\
+ feat. ~ by ~／作 ~, 1961-~小学~grade ~歳~['~["~\\'""".split("~"),
 ]
 SMALL = 3000  # characters
 TOO_SLOW = 0.02  # seconds, below which a ratio is noise
@@ -39,7 +38,9 @@ READERS = {
         for suffix in suffixes.split()
     },
     "aozora": lambda text: read("songs", "a.txt", f"題\n作者\n\n［＃改ページ］{text}"),
-    "gutenberg": lambda text: read("novels", "a.txt", f"{text}\n*** START OF THE PROJECT GUTENBERG ***{text}"),
+    "gutenberg": lambda text: read(
+        "novels", "a.txt", f"{text}\n*** START OF THE PROJECT GUTENBERG ***{text}"
+    ),
     "header": lambda text: read("songs", "a.jsonl", json.dumps({text: 1})),
     "tsv": lambda text: read("songs", "a.tsv", table([("artist", "title", "lyrics")], delimiter="\t") + text),
     "edict": lambda text: read("dictionary", "edict", f"猫 /cat/\n犬 /dog/\n鳥 /{text}"),

@@ -101,6 +101,13 @@ def test_a_work_in_two_files_stays_until_it_has_left_both(catalogue, load):
     assert load("songs", "best.csv", shelf([1])).named["dropped"] == ["T0 / A"]
 
 
+def test_an_export_of_several_files_holds_nothing_back(load):
+    load("songs", "a.csv", shelf(range(4)))
+    load("songs", "b.csv", shelf(range(4, 8)))
+    load("songs", "everything.csv", shelf(range(8)))
+    assert load("songs", "a.csv", shelf(range(3))).dropped == 1
+
+
 def test_a_folder_that_holds_a_file_and_its_later_copy_keeps_the_rows_of_both(catalogue, write):
     folder = write("all/a.csv", shelf(range(5))).parent
     import_paths(catalogue, "songs", [folder])

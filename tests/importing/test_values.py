@@ -34,6 +34,8 @@ def test_tags_however_they_are_set_apart(tags, mark):
         (values.isbn_of, "ＩＳＢＮ４－００－３１０１０１－４", "9784003101018"),
         (values.isbn_of, "978-4-00-310101-8 (pbk.) ; 9781900000017", "9784003101018"),
         (values.isbn_of, 306406152.0, "9780306406157"),
+        (values.isbn_of, "9,784,003,101,018", "9784003101018"),
+        (values.line_of, "Salt&nbsp;&amp;\xa0Sand &notes;", "Salt & Sand &notes;"),
         (values.pages_of, "[32] p. ; 27 cm", 32),
         (values.pages_of, "３１ページ", 31),
         (values.notes_of, "Scary, death", ("death", "fright")),
