@@ -71,6 +71,7 @@ def test_its_credits_are_understood_by_a_takedown(catalogue, write):
 
 
 def test_its_export_imports_without_a_change(catalogue, tmp_path):
+    (tmp_path / "a.csv").touch()
     for kind in ("songs", "books"):
         with (path := tmp_path / f"{kind}.jsonl").open("w", encoding="utf-8") as file:
             write_jsonl(catalogue, kind, file)
