@@ -35,7 +35,7 @@ class _Quoted:
 
 def quotation(turn: Turn, work: Work, passage: Passage) -> str:
     """The passage in quotation marks; empty where the channel has seen its share of that song."""
-    words = excerpt(turn, work, passage.text)
+    words = excerpt(turn, work, _without_stray_marks(passage.text))
     return turn.say("search.quoted", words=words) if words else ""
 
 
@@ -61,3 +61,13 @@ def longest_excerpt(work: Work) -> int:
 
 def _allowance(song: Work) -> int:
     return max(_ALWAYS_ALLOWED.get(song.lang, _ALWAYS_ALLOWED["en"]), int(len(song.text) * _MOST_SHARE))
+
+
+def _without_stray_marks(text: str) -> str:
+    """A passage may start or end inside a speech, or be one."""
+    text = text.strip()
+    for opening, closing in ("“”", "「」", "『』"):
+        inside = text.removeprefix(opening).removesuffix(closing)
+        if text.count(opening) != text.count(closing) or not {opening, closing} & set(inside):
+            text = text.replace(opening, "").replace(closing, "")
+    return text.rstrip(",;:、 —")

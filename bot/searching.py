@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from bot.core.errors import Unanswerable
 from bot.core.reply import Line, Status
 from bot.library.search import ENGINE, document_of
-from bot.quoting import quotation
+from bot.quoting import longest_excerpt, quotation
 from bot.turn import Turn
 from engines import search as engine
 from engines.search import GOOD, WEAK, Description, Document, Index, Passage, Ranking
@@ -41,6 +41,7 @@ Mask = NDArray[np.bool_]
 Verdict = Literal["good", "weak", "none"]
 
 _NEAREST = 5  # works shown where nothing is close
+_OEUVRE = {"novels": 0.5}  # a novelist keeps to a genre, which an opening chapter may not show
 
 
 class Hit(NamedTuple):
@@ -111,7 +112,9 @@ class Found:
     def passages(self, work: Work, count: int) -> list[Passage]:
         """The sentences, or whole thoughts of verse, that bear most on what was asked."""
         index, ranking = self._ranking_of(work)
-        return engine.best_passages(index, ranking, work.body, work.kind == "songs", count)
+        return engine.best_passages(
+            index, ranking, work.body, work.kind == "songs", count, longest_excerpt(work)
+        )
 
     def passage(self, work: Work) -> Passage:
         return next(iter(self.passages(work, 1)), Passage("", 0, 0.0))
@@ -147,7 +150,10 @@ def search(
     indexes = _in_language(
         turn, kind, {code: shelves[code] for code in shelves if theirs[code].any()}, lang, usual
     )
-    rankings = tuple((index, _rank(index, description, example, example_lang, encode)) for index in indexes)
+    rankings = tuple(
+        (index, _rank(index, description, example, example_lang, encode, _OEUVRE.get(kind, 0.0)))
+        for index in indexes
+    )
     ids = np.concatenate([index.ids for index in indexes])
     terms = list(exclude or ())
     excluded = np.concatenate([engine.mentions(index, terms, encode) for index in indexes])
@@ -239,10 +245,15 @@ def _in_language(
 
 
 def _rank(
-    index: Index, description: Description | None, example: Document | None, lang: str, encode: Encode | None
+    index: Index,
+    description: Description | None,
+    example: Document | None,
+    lang: str,
+    encode: Encode | None,
+    oeuvre: float,
 ) -> Ranking:
     described = engine.by_description(index, description) if description else None
-    alike = engine.by_example(index, example, lang, encode) if example else None
+    alike = engine.by_example(index, example, lang, encode, oeuvre) if example else None
     if alike and described:
         return engine.steered(alike, described)
     return alike or described or Ranking(np.zeros(len(index), np.float32), np.ones(len(index), np.float32))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
+import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +16,11 @@ from engines.search.model import Encode, Floats, Index, Meaning, Weighted
 from engines.text.analyser import analyse
 from engines.text.kana import respell
 from engines.text.legible import familiar, spelling, translations, written
-from engines.text.script import has_japanese
-from engines.text.tokens import Pos
-from engines.themes import CLEAR, THEMES, Theme, find_theme, score_themes
+from engines.text.script import fold_kana, has_japanese
+from engines.text.tokens import LINE_BREAK, Pos, Token
+from engines.themes import CLEAR, THEMES, Theme, score_themes
 from engines.themes.reading import centralities
-from engines.vectors import top_k
+from engines.vectors import top_k, unit
 
 # These name the kind of thing wanted, not its subject.
 _KINDS = frozenset(
@@ -30,6 +32,7 @@ _ASKING = frozenset(
     出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える
     勧め テーマ 系 描く 書く 扱う 合う ぴったり""".split()
 )
+_NAMED = 0.8 * CLEAR
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,16 @@ class Description:
     sentence: str = field(repr=False)  # as the encoder is given it
     encode: Encode | None = field(repr=False)
 
-    @cached_property
+    @functools.cached_property
     def vector(self) -> Floats | None:
-        return self.encode([self.sentence])[0] if self.encode else None
+        if self.encode is None:
+            return None
+        glosses = [familiar(word) for word in self.words]
+        if len(glosses) > settings.BROAD_WORDS or glosses == list(self.words):
+            return self.encode([self.sentence])[0]
+        # With so little around it, a word that the encoder does not know would leave nothing.
+        sentence, glossed = self.encode([self.sentence, ", ".join(glosses)])
+        return unit(sentence + settings.GLOSS_WEIGHT / len(glosses) * glossed)
 
 
 class Themes(NamedTuple):
@@ -64,7 +74,9 @@ def read_query(text: str, encode: Encode | None = None) -> Description:
     """A description in Japanese or English, for an index in either."""
     lang = "ja" if has_japanese(text) else "en"
     tokens = [token for token in analyse(respell(text), lang) if token.pos is not Pos.BREAK]
-    every = list(dict.fromkeys(filter(None, map(spelling, tokens))))
+    # The second verb of 食べ過ぎる or 寝てしまう only colours the first.
+    meant = [b for a, b in itertools.pairwise([LINE_BREAK, *tokens]) if not _is_auxiliary(b, a)]
+    every = list(dict.fromkeys(filter(None, map(spelling, meant))))
     words = [word for word in every if word not in _KINDS | _ASKING]
     if words:
         tokens = [token for token in tokens if spelling(token) not in _KINDS]
@@ -105,9 +117,13 @@ def words_near(meaning: Meaning, direction: Floats) -> Weighted:
 def themes_of(index: Index, description: Description) -> Themes:
     vector, meaning = description.vector, index.meaning
     scores = score_themes(description.words, description.lang, vector, meaning.themes if meaning else None)
-    if named := find_theme(description.text):
-        place = THEMES.index(named)
-        scores[place] = scores[place] + CLEAR / 2
+    said = f" {fold_kana(description.text.lower())} {description.sentence.lower()} "
+    lengths = np.zeros(len(THEMES))
+    for name, theme in _theme_names():
+        if name in said:
+            lengths[theme] = max(lengths[theme], len(name.strip()))
+    # A theme's name counts by how much of the description it is.
+    scores = scores + _NAMED * np.sqrt(np.minimum(lengths / max(len(description.sentence), 1), 1))
     best = top_k(scores, settings.MOST_THEMES)
     best = best[scores[best] > 0]
     if not len(best):
@@ -126,3 +142,19 @@ def _nearest(cosines: Floats, count: int, sharpness: float) -> Weighted:
     words = related[top_k(cosines[related], count)]
     likeness = (cosines[words] - settings.UNRELATED_COSINE) / (1 - settings.UNRELATED_COSINE)
     return Weighted(words, likeness**sharpness)
+
+
+def _is_auxiliary(token: Token, before: Token) -> bool:
+    return "非自立" in token.detail and (before.pos is Pos.VERB or "接続助詞" in before.detail)
+
+
+@functools.cache
+def _theme_names() -> list[tuple[str, int]]:
+    """As they are found in a sentence. A short name in kana would be found in other words."""
+    return [
+        (f" {name.lower()} " if name.isascii() else fold_kana(name), number)
+        for number, theme in enumerate(THEMES)
+        for lang, shown in theme.names.items()
+        for name in (shown, *theme.other_names[lang])
+        if not re.fullmatch("[ぁ-ヶ]{1,3}", name)
+    ]

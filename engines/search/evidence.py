@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.search.model import Floats, Index
+from engines.search.model import Floats, Index, Numbers
 from engines.search.query import Ranking
 from engines.search.reading import numbered
 from engines.text.analyser import analyse
 from engines.text.kana import respell
 from engines.text.script import fold_kana
-from engines.text.tokens import Corpus
+from engines.text.tokens import Corpus, Token, offsets_of
 from engines.text.verse import SURE, read_verse
 from engines.vectors import top_k
 
@@ -20,12 +20,11 @@ _LONGEST_VERSE = 4_000  # characters searched
 _LONGEST_PROSE = 60_000
 _SHORTLIST = 10  # sentences that are analysed
 _WEAKEST_CUE = 0.15  # of its concept's best word
-_NEARNESS_WEIGHT = 2.0  # of a word's squared cosine to the query, beside the idf of a word that was asked for
+_NEARNESS_WEIGHT = 6.0  # of a word's squared cosine to the query, beside the idf of a word that was asked for
 _BROKEN_SHARE = 0.45  # of its score, that a line which is no whole thought keeps
-_SENTENCE_LENGTHS = {
-    "ja": (4, 16, 60, 160),
-    "en": (10, 40, 150, 400),
-}  # too short, apt from, apt to, too long
+_LINE_COST = 0.93  # or the longest thought would always win
+_BREAK_WIDTH = 3  # characters, as a line break is quoted
+_PREFERENCE = 0.1  # added to every score, so that form decides where nothing bears on the query
 _TITLE = r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])"
 _SENTENCE_END = {
     "ja": re.compile(r"[。！？!?]+[」』）]*(?![とっ])|\n"),
@@ -39,11 +38,16 @@ class Passage(NamedTuple):
     score: float  # 0 where nothing in it bears on the query
 
 
-def best_passages(index: Index, ranking: Ranking, text: str, is_verse: bool, count: int = 1) -> list[Passage]:
-    """Up to `count` sentences, or whole thoughts of one to three lines, best first and not overlapping."""
+def best_passages(
+    index: Index, ranking: Ranking, text: str, is_verse: bool, count: int = 1, longest: int = 200
+) -> list[Passage]:
+    """Up to `count` sentences, or whole thoughts of one to three lines, best first and not overlapping.
+
+    Those of at most `longest` characters are preferred.
+    """
     if is_verse:
-        return _best_verse(index, ranking, text[:_LONGEST_VERSE], count)
-    return _best_prose(index, ranking, text[:_LONGEST_PROSE], count)
+        return _best_verse(index, ranking, text[:_LONGEST_VERSE], count, longest)
+    return _best_prose(index, ranking, text[:_LONGEST_PROSE], count, longest)
 
 
 def shared_words(index: Index, ranking: Ranking, row: int, count: int = 4) -> list[str]:
@@ -60,7 +64,7 @@ def shared_words(index: Index, ranking: Ranking, row: int, count: int = 4) -> li
     return sorted(best, key=lambda word: -best[word])[:count]
 
 
-def _best_verse(index: Index, ranking: Ranking, text: str, count: int) -> list[Passage]:
+def _best_verse(index: Index, ranking: Ranking, text: str, count: int, longest: int) -> list[Passage]:
     lines = text.split("\n")
     corpus = _corpus([respell(text)], index.lang)
     verse, by_line = read_verse(corpus, index.lang), _cue_strengths(index, ranking, corpus.by_line()[0])
@@ -68,9 +72,11 @@ def _best_verse(index: Index, ranking: Ranking, text: str, count: int) -> list[P
     thoughts = np.array([by_line[start : start + verse.spans[start]].max(axis=0) for start in starts])
     if not len(starts):
         return []
-    scores = _totals(thoughts)
-    merits = (scores + 0.1) * np.interp(verse.wholeness[starts], [0, SURE], [_BROKEN_SHARE, 1])
-    merits *= 0.93 ** verse.spans[starts]  # or the longest would always win
+    scores = thoughts.sum(axis=1)
+    merits = (scores + _PREFERENCE) * np.interp(verse.wholeness[starts], [0, SURE], [_BROKEN_SHARE, 1])
+    edges = offsets_of([len(line) + _BREAK_WIDTH for line in lines])
+    lengths = edges[starts + verse.spans[starts]] - edges[starts] - _BREAK_WIDTH
+    merits *= _LINE_COST ** verse.spans[starts] * _aptness(lengths, longest)
     passages, taken = [], np.zeros(len(lines) + 1, bool)
     for place in top_k(merits, len(merits)).tolist():
         rows = slice(int(starts[place]), int(starts[place]) + int(verse.spans[starts[place]]))
@@ -80,23 +86,23 @@ def _best_verse(index: Index, ranking: Ranking, text: str, count: int) -> list[P
     return passages
 
 
-def _best_prose(index: Index, ranking: Ranking, text: str, count: int) -> list[Passage]:
+def _best_prose(index: Index, ranking: Ranking, text: str, count: int, longest: int) -> list[Passage]:
     lang = index.lang if index.lang == "ja" else "en"
     ends = np.array([0, *(found.end() for found in _SENTENCE_END[lang].finditer(text)), len(text)])
-    aptness = np.interp(np.diff(ends), _SENTENCE_LENGTHS[lang], [0.1, 1, 1, 0.4])
+    aptness = _aptness(np.diff(ends), longest)
     # Analysing a whole story would take longer than the search did.
-    rough = (_sightings(index, ranking, text, ends) + 0.1) * aptness
+    rough = (_sightings(index, ranking, text, ends) + _PREFERENCE) * aptness
     shortlist = np.sort(top_k(rough, max(_SHORTLIST, count)))
     sentences = [" ".join(text[ends[place] : ends[place + 1]].split()) for place in shortlist]
-    scores = _totals(_cue_strengths(index, ranking, _corpus(list(map(respell, sentences)), index.lang)))
+    scores = _cue_strengths(index, ranking, _corpus(list(map(respell, sentences)), index.lang)).sum(axis=1)
     return [
         Passage(sentences[place], text.count("\n", 0, ends[shortlist[place]] + 1), float(scores[place]))
-        for place in top_k((scores + 0.1) * aptness[shortlist], count).tolist()
+        for place in top_k((scores + _PREFERENCE) * aptness[shortlist], count).tolist()
         if sentences[place]
     ]
 
 
-def _sightings(index: Index, ranking: Ranking, text: str, ends: np.ndarray) -> Floats:
+def _sightings(index: Index, ranking: Ranking, text: str, ends: Numbers) -> Floats:
     """For each sentence, roughly how much of what was asked it has, by the stems of the words alone."""
     folded = fold_kana(text) if index.lang == "ja" else text.lower()
     seen = np.zeros((len(ranking.cues) + 1, len(ends)), np.float32)
@@ -121,7 +127,7 @@ def _stem(word: str) -> str:
 
 
 def _corpus(texts: list[str], lang: str) -> Corpus:
-    types: defaultdict = defaultdict()
+    types: defaultdict[Token, int] = defaultdict()
     types.default_factory = types.__len__
     rows = [np.array([types[token] for token in analyse(text, lang)], np.int32) for text in texts]
     return Corpus.of_rows(list(types), rows)
@@ -138,11 +144,12 @@ def _cue_strengths(index: Index, ranking: Ranking, corpus: Corpus) -> Floats:
         common = (words >= 0) & (words < len(index.meaning.words))
         nearness = np.zeros(len(words), np.float32)
         nearness[common] = (index.meaning.words[words[common]] @ ranking.direction).clip(0) ** 2
-        strengths[:, -1] = (
-            _NEARNESS_WEIGHT * np.sqrt(np.add.reduceat(nearness[corpus.ids] ** 2, corpus.offsets[:-1])) * 3
-        )
+        squares = np.add.reduceat(nearness[corpus.ids] ** 2, corpus.offsets[:-1])
+        strengths[:, -1] = _NEARNESS_WEIGHT * np.sqrt(squares)
     return strengths
 
 
-def _totals(strengths: Floats) -> Floats:
-    return np.asarray(strengths.sum(axis=1))
+def _aptness(lengths: Numbers, longest: int) -> Floats:
+    """A scrap says nothing, and what is too long will be cut."""
+    steps = longest * np.array([0.04, 0.25, 1, 1.05, 3])
+    return np.interp(lengths, steps, [0.1, 1, 1, 0.6, 0.3]).astype(np.float32)

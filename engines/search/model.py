@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,14 @@ class Weighted(NamedTuple):
 
     words: Numbers
     weights: Floats
+
+    @classmethod
+    def joined(cls, several: Sequence["Weighted"]) -> "Weighted":
+        words = np.concatenate([np.zeros(0, np.int64), *(one.words for one in several)])
+        return cls(words, np.concatenate([np.zeros(0, np.float32), *(one.weights for one in several)]))
+
+    def times(self, factor: float | Floats) -> "Weighted":
+        return Weighted(self.words, (self.weights * factor).astype(np.float32))
 
 
 @dataclass(frozen=True)
@@ -138,6 +147,11 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def oeuvres(self) -> NDArray[np.intp]:
+        """Each row's author, numbered from 0. A work by nobody is an oeuvre of its own."""
+        return np.unique(np.where(self.authors, self.authors, -np.arange(len(self))), return_inverse=True)[1]
 
     def spelt(self, word: int) -> str:
         return self.spellings[word] if word < len(self.spellings) else self.vocabulary.words[word]

@@ -29,8 +29,8 @@ class Parts(NamedTuple):
     """The weights of what makes up a work's meaning."""
 
     words: float = 0.8
-    passages: float = 1.0
-    label: float = 0.5
+    passages: float = 0.9
+    label: float = 0.65
 
 
 PARTS = Parts()
@@ -42,9 +42,10 @@ NEIGHBOURS = 15
 UNRELATED_COSINE = 0.2
 SHARPNESS = 3  # the power of a neighbour's cosine that it counts for
 SENTENCE_NEIGHBOURS = 120  # words nearest to the whole description
+GLOSS_WEIGHT = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
 MOST_THEMES = 3
 THEME_TEMPERATURE = 0.25
-THEME_PULL = 0.4  # of a clear theme's vector on the description's
+THEME_PULL = 0.9  # of a clear theme's vector on the description's
 
 
 class Mix(NamedTuple):
@@ -57,15 +58,29 @@ class Mix(NamedTuple):
 
 
 # A mood is met by what a work is like; a plot, by the very things that it names.
-BROAD = Mix(words=0.1, field=0.2, topics=0.3, meaning=0.4)
-SPECIFIC = Mix(words=0.5, field=0.0, topics=0.0, meaning=0.5)
-ALIKE = Mix(words=0.2, field=0.0, topics=0.5, meaning=0.5)
-BROAD_WORDS, SPECIFIC_WORDS = 3, 7
-KEYWORDS = 40  # of an example, matched exactly
+BROAD = Mix(words=0.08, field=0.27, topics=0.27, meaning=0.48)
+SPECIFIC = Mix(words=0.6, field=0.0, topics=0.0, meaning=0.4)
+BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the mix shifts
+CLARITY_DISCOUNT = 0.5  # a long description with a clear theme is often a mood with its backstory
+LEAST_SPECIFIC = 0.3  # the share of SPECIFIC for a subject that is no theme of the lexicon
 
-# Closeness
-GOOD = 0.5
-WEAK = 0.25
-STEERING = 1.2
-CLARITY_DISCOUNT = 0.6
-UNTHEMED = 0.5
+# Matching an example
+ALIKE = Mix(words=0.2, field=0.0, topics=0.5, meaning=0.5)
+KEYWORDS = 40  # matched exactly
+UNKNOWN_AUTHOR_WORKS = 3  # added to an author's count, so that one or two works say little about the rest
+STEERING = 1.2  # the weight of a description beside an example
+
+
+class Evidence(NamedTuple):
+    """The weights of what makes a work close to a description."""
+
+    cosine: float = 6.0
+    coverage: float = 3.5  # of the squared share of its words: half of a phrase is often another thing
+    detail: float = 4.0  # of that share itself, for a long description, of which no work has every word
+    clarity: float = 1.2
+    good: float = 3.6  # the sum at which closeness is GOOD
+
+
+EVIDENCE = Evidence()
+GOOD = 0.5  # the closeness of a real match
+WEAK = 0.25  # of a loose one

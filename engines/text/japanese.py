@@ -80,6 +80,15 @@ def _token(row: str) -> Token:
     return Token(surface, lemma, base, reading, fold_kana(fields[_LEMMA_READING]) or reading, pos, detail)
 
 
+@functools.lru_cache(maxsize=4096)
+def source_of(loanword: str) -> str:
+    """The foreign word that UniDic gives for a word in katakana: `dance` for ダンス. Empty where it has none."""
+    rows = _parse([loanword], _FEATURES)[0].split()
+    fields = next(csv.reader([rows[1]])) if len(rows) == 2 else []
+    source = fields[_LEMMA].partition("-")[2] if len(fields) > _READING else ""
+    return source if source.isascii() else ""
+
+
 def analyse_lines(lines: Sequence[str]) -> list[Token]:
     tokens: list[Token] = []
     for parsed in _parse(lines, _FEATURES):

@@ -10,11 +10,13 @@ from collections.abc import Iterable
 from importlib import resources
 
 from engines.text.analyser import analyse
+from engines.text.japanese import source_of
 from engines.text.kana import NOUNS, respell
-from engines.text.script import has_japanese
+from engines.text.script import fold_kana, has_japanese
 from engines.text.tokens import Pos, Token
 
 _LONE_KANA = re.compile("[ぁ-ヿ]")
+_KATAKANA_WORD = re.compile("[ァ-ヶー]{2,20}")
 _SPACE_BY_JAPANESE = re.compile(r" (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ")
 _NOUNS = (Pos.NOUN, Pos.PROPER)
 
@@ -26,18 +28,18 @@ def spelling(token: Token) -> str | None:
     """
     if not token.is_content or _LONE_KANA.fullmatch(token.base):
         return None
-    return NOUNS.get(token.surface, token.lemma) if token.pos in _NOUNS else token.lemma
+    return NOUNS.get(fold_kana(token.surface), token.lemma) if token.pos in _NOUNS else token.lemma
 
 
 def familiar(word: str) -> str:
-    """What to give the encoder for one `spelling`: the English for it, where the glossary has that."""
-    return _glosses().get(word, word)
+    """What to give the encoder for one `spelling`: the English for it, where that is known."""
+    return _glosses().get(word) or (source_of(word) if _KATAKANA_WORD.fullmatch(word) else "") or word
 
 
 def translations(word: str) -> tuple[str, ...]:
     """The glossary's words for the same thing, in both languages."""
     gloss = familiar(word)
-    return (gloss, *_glossed()[gloss]) if gloss in _glossed() else ()
+    return (gloss, *_glossed().get(gloss, ())) if gloss != word or gloss in _glossed() else ()
 
 
 def legible(text: str) -> str:
@@ -55,7 +57,7 @@ def _written(token: Token) -> str:
     if word is None or (token.base == word and token.pos not in _NOUNS):
         return token.surface
     if token.pos in _NOUNS:
-        return familiar(word)
+        return word
     # The inflected ending goes onto the lemma's stem: ね(る) and 寝(る).
     shared = max(size for size in range(len(word) + 1) if token.base.endswith(word[len(word) - size :]))
     stem = token.base[: len(token.base) - shared]
