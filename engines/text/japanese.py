@@ -82,7 +82,7 @@ def _token(row: str) -> Token:
 
 @functools.lru_cache(maxsize=4096)
 def source_of(loanword: str) -> str:
-    """The foreign word that UniDic gives for a word in katakana: `dance` for ダンス. Empty where it has none."""
+    """The foreign word that UniDic gives for a word in katakana, if any: `dance` for ダンス."""
     rows = _parse([loanword], _FEATURES)[0].split()
     fields = next(csv.reader([rows[1]])) if len(rows) == 2 else []
     source = fields[_LEMMA].partition("-")[2] if len(fields) > _READING else ""
