@@ -161,10 +161,6 @@ class Catalogue(Store):
     def ids(self, kind: WorkKind) -> list[int]:
         return [number for (number,) in self.query("SELECT id FROM works WHERE kind = ?", [kind])]
 
-    def ids_by_external_id(self, kind: WorkKind, external_id: str) -> list[int]:
-        sql = "SELECT id FROM works WHERE external_id = ? AND kind = ? ORDER BY id"
-        return [number for (number,) in self.query(sql, [external_id, kind])]
-
     def detail(self, kind: WorkKind, field: str) -> list[tuple[int, str]]:
         """Every value that the works have in one field, a list's entries one by one."""
         sql = """SELECT works.id, entry.value FROM works, json_each(works.details, ?) AS entry

@@ -34,7 +34,7 @@ class Home:
         self.folder = folder
         self.key_path = folder / KEY
         self.cache = folder / "cache"
-        self.models = ModelFiles(folder / "models")
+        self.models = ModelFiles(folder / "models", checks=self.cache)
         self._stores: dict[str, Store] = {}
         self._losses: dict[str, str] = {}
         try:

@@ -12,9 +12,11 @@ from bot.library.engines import ENGINES
 from bot.library.library import Library
 from bot.operations.sample import add_sample_if_new
 from bot.operations.training import condition, encoder_loss
-from storage.errors import StorageError
+from storage.database import Store
+from storage.errors import DamagedModel, StorageError
 from storage.home import DATABASES, KEY, Home
 from storage.tokens import TokenCache
+from storage.vectors import VectorCache
 
 _ENOUGH_SPACE = 200 * 1024 * 1024
 
@@ -39,6 +41,9 @@ def _models(library: Library) -> Iterator[Finding]:
     is_expected = library.encoder_name.lower() == NO_ENCODER or not any(map(library.stored, ENGINES.values()))
     yield Finding(not loss or is_expected, "encoder", loss or f"{library.encoder_name} is at hand.")
     for engine in ENGINES.values():
+        if problem := _model_problem(library.home, engine.name):
+            yield Finding(False, engine.name, problem)
+            continue
         found = condition(library, engine)
         if found == "no data":
             yield Finding(
@@ -59,17 +64,27 @@ def _files(home: Home) -> Iterator[Finding]:
         yield Finding(not problem, name, problem or f"Sound, format {home.store(name).format_version}.")
     if problem := home.problem(KEY):
         yield Finding(False, KEY, problem)
-    for path in sorted(home.cache.glob("tokens-*.db")):
-        if problem := _cache_problem(path):
-            yield Finding(False, path.name, problem)
+    for pattern, kind in (("tokens-*.db", TokenCache), ("vectors-*.db", VectorCache)):
+        for path in sorted(home.cache.glob(pattern)):
+            if problem := _cache_problem(kind, path):
+                yield Finding(False, path.name, problem)
     for path in (home.key_path, *(store.path for store in home.stores)):
         if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
             yield Finding(False, "permissions", f"Other users can read {path.name}. Run `chmod 600 {path}`.")
 
 
-def _cache_problem(path: Path) -> str | None:
+def _model_problem(home: Home, name: str) -> str | None:
     try:
-        with contextlib.closing(TokenCache(path)) as cache:
+        if home.models.stamp(name):
+            home.models.verify(name)
+    except DamagedModel as error:
+        return str(error)
+    return None
+
+
+def _cache_problem(kind: type[Store], path: Path) -> str | None:
+    try:
+        with contextlib.closing(kind(path)) as cache:
             return cache.problem()
     except StorageError as error:
         return str(error)

@@ -65,7 +65,7 @@ def remove_work(
         for work in gone.values():
             makers = _maker_keys(work).union(*map(identity.spellings, credited(work)))
             marks = _marks(work, makers) | _marks(as_read_today(work), makers)
-            Takedowns(catalogue).add("work", work.kind, _name(work), marks - shared)
+            Takedowns(catalogue).add("work", work.kind, _name(work), marks - shared | _clues(work, makers))
         importer.remove_works(catalogue, gone)
     return Removal(found)
 
@@ -125,8 +125,9 @@ class Guard:
         for name in credited(work) if self._artists else ():
             if found := self._artists.get(self._identity(name)):
                 return found
-        marks = _marks(work, _maker_keys(work)) if self._works else ()
-        return next((self._works[mark] for mark in marks if mark in self._works), None)
+        if not self._works or self._works.keys().isdisjoint(_clues(work, makers := _maker_keys(work))):
+            return None
+        return next(filter(None, map(self._works.get, sorted(_marks(work, makers)))), None)
 
 
 def _name(work: Work) -> str:
@@ -135,6 +136,15 @@ def _name(work: Work) -> str:
 
 def _maker_keys(work: Work) -> set[str]:
     return set(map(key_of, [work.creator, *credited(work)]))
+
+
+def _clues(work: Work, makers: set[str]) -> set[str]:
+    """Each mark rests on one of these, which take much less time to work out."""
+    return {
+        f"?{clue}"
+        for clue in (*makers, key_of(work.title), work.external_id, work.isbn or None)
+        if clue is not None
+    }
 
 
 def _marks(work: Work, makers: set[str]) -> set[str]:

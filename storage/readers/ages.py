@@ -17,7 +17,7 @@ _STAGES = {
     r"乳幼児|未就学児?|就学前": (0, 6, _YEARS),
     r"toddlers?": (1, 3, _YEARS),
     r"幼児|幼稚園児?|保育園児?|園児": (3, 6, _YEARS),
-    r"pre-?(?:school(?:ers?)?|k(?:indergarten)?|s)|pk|nursery": (3, 5, _GRADE),
+    r"pre-?(?:school(?:ers?)?|k(?:indergarten)?|s)|pk|tk|nursery": (3, 5, _GRADE),
     r"年少": (3, 4, _YEARS),
     r"年中": (4, 5, _YEARS),
     r"年長": (5, 6, _YEARS),
@@ -41,10 +41,10 @@ _STAGES = {
     r"全年齢|all ages": (0, None, _YEARS),
 }
 _UNITS_BEFORE = {
-    r"小(?:学[校生]?)?|grades?|gr\.?|g": _GRADE,
+    r"小(?:学[校生]?)?|grade levels?|grades?|gr\.?|g": _GRADE,
     r"中(?:学[校生]?)?": _JUNIOR_HIGH,
     r"高(?:校生?|等学校)?": _SENIOR_HIGH,
-    r"year|yr|y": _BRITISH_YEAR,
+    r"^years?|year|yr|y": _BRITISH_YEAR,
     r"ages?|aged": _YEARS,
 }
 _UNITS_AFTER = {

@@ -10,11 +10,13 @@ from storage.readers.values import tidy
 
 _SECTION = (
     r"(?:(?:pre|post)[- ]?)?(?:chorus|hook)|verse|intro|outro|bridge|refrain|interlude|instrumental|"
+    r"strophe|skit|spoken|"
     r"(?:guitar )?solo|break(?:down)?|coda|ending|(?:大|落ち|ラス)?サビ|[A-DＡ-Ｄ]メロ|イントロ|アウトロ|"
     r"[間前後]奏|[1-9１-９]番|くり[返かえ]{1,2}し|繰り?返し"
 )
 _TIMES = r"(?:[x×] ?\d+|\d+ ?x)"
 _BRACKETED_LABEL = rf"\[(?:repeat )?(?:{_SECTION}|produced by|part \w)(?![a-z])[^\[\]\n]{{0,80}}\]"
+_BRACKETED_LINE = re.compile(r"^\[[^\[\]\n]{2,80}\]$", re.MULTILINE)
 _LABEL = re.compile(
     rf"{_BRACKETED_LABEL}|[(（【<＜〈※*]?(?:repeat )?(?:{_SECTION}) ?\d?(?: {_TIMES})?[)）】>＞〉]?[:：.]?",
     re.IGNORECASE,
@@ -40,14 +42,15 @@ _CREDIT = re.compile(
 )
 _CHORD_NAME = r"[A-G][#b♯♭]?(?:maj|min|dim|aug|sus|add|[mM+°Δ]|[#b♯♭-]?\d{1,2}|\([#b\d,+-]+\)){0,5}+"
 _CHORD = re.compile(rf"\(?(?:{_CHORD_NAME}(?:(?:/|on)[A-G][#b♯♭]?)?|N\.?C\.?)\)?\*?")
+_NARROW = {code: code - 0xFEE0 for code in range(ord("！"), ord("～"))}
 _INLINE_CHORD = re.compile(rf"\[{_CHORD.pattern}\]")
 _BESIDE_CHORDS = re.compile(rf"[|/:.%→-]+|\(?{_TIMES}\)?")
 _SETTING = re.compile(r"(?:tuning|key|capo|tempo|bpm|chords|strumming|カポ|キー) ?[:：\d]|no capo$", re.I)
 _TABLATURE = re.compile(r"[A-Ga-g][#b]? ?[|:][-\d|hpbrx/\\~ ]{6,}")
 # Most songs have nothing to leave out, and this finds that out in one pass.
 _MAY_BE_NOTATION = re.compile(
-    r"\n(?=[ -~\t（【＜〈※作编編訳词曲制サイア間前後大落ラ繰く１-９Ａ-Ｄ])[ \t|]*+"
-    rf"(?:{_CHORD.pattern}(?![^\s|])(?! +[a-z]{{2}})|"
+    r"\n(?=[ -~\t（【＜〈※作编編訳词曲制サイア間前後大落ラ繰く１-９Ａ-Ｇ])[ \t|]*+"
+    rf"(?:[Ａ-Ｇ]|{_CHORD.pattern}(?![^\s|])(?! +[a-z]{{2}})|"
     rf"(?i:{_LABEL.pattern})(?: *$|(?<=:))|(?i:{_CREDIT.pattern}))",
     re.MULTILINE,
 )
@@ -98,11 +101,14 @@ def sung_words(text: str, title: str = "") -> Sung:
 
     if " Lyrics" in text or text.endswith(("Embed", "Copy")) or "You might also like" in text:
         text = _PAGE_FURNITURE.sub(leave, _PAGE_HEADER.sub(leave, text))
-        if title and text.startswith(f"{title} Lyrics"):
-            left_out.append(f"{title} Lyrics")
-            text = text.removeprefix(left_out[-1])
+        before, header, after = text.partition(f"{title} Lyrics")
+        if title and header and (not before or before.startswith("Translations")):
+            left_out.append(before + header)
+            text = after
     if "[" in text:
         text = re.sub(rf"{_BRACKETED_LABEL}|\[/?(?:tab)\]", leave, text, flags=re.IGNORECASE)
+        if left_out:  # where some labels are known, the other lines in brackets are labels too
+            text = _BRACKETED_LINE.sub(leave, text)
         text = text.replace("[ch]", "").replace("[/ch]", "")
         if len(chords := _INLINE_CHORD.findall(text)) > 2:
             left_out.append(chords[0])
@@ -111,7 +117,7 @@ def sung_words(text: str, title: str = "") -> Sung:
         return Sung(text)
     lines = text.split("\n")
     chord_counts = list(map(_chords_on, lines))
-    has_chords = max(chord_counts) > 1 or sum(chord_counts) > 3  # a poem may have a line that is just “A”
+    has_chords = max(chord_counts) > 1 or sum(chord_counts) > 2  # a poem may have a line that is just “A”
     kept, credits = [], []
     for line, chord_count in zip(lines, chord_counts, strict=True):
         bare = line.strip()
@@ -134,6 +140,7 @@ def _is_label(line: str) -> bool:
 
 def _chords_on(line: str) -> int:
     """How many chords a line of nothing else has, after a label such as “Intro:”."""
+    line = line.translate(_NARROW)
     label, colon, rest = line.partition(":")
     words = (rest if colon and _LABEL.fullmatch(label.strip()) else line).replace("|", " ").split()
     count = 0

@@ -16,9 +16,15 @@ _WORD = "|".join(sorted(_ROLES, key=len, reverse=True))
 _JAPANESE_ROLE = rf"(?:{_WORD})(?:[・･と]?(?:{_WORD})){{0,2}}"
 # 耕作 and 文 are given names too, so a role needs a mark before it.
 _ROLE_AFTER = re.compile(
-    rf"(?:[／/∥‖]{{1,2}} ?|[\[［(（【〔]|\s)({_JAPANESE_ROLE})[\]］)）】〕]?(?![^\s,、，;；／/])"
+    rf"(?:[／/∥‖]{{1,2}} ?|[\[［(（【〔・\s])({_JAPANESE_ROLE})[\]］)）】〕]?(?![^\s,、，;；／/・])"
 )
-_ROLE_BEFORE = re.compile(rf"(?<![^\s,、，;；])({_JAPANESE_ROLE})[:：／/]\s?")
+_ROLE_BEFORE = re.compile(rf"(?<![^\s,、，;；])({_JAPANESE_ROLE})[:：／/・]\s?")
+# With no mark, it must be a word that ends no name, or 作 or 文 with 絵 or 訳 after the next name.
+_JOINED_ROLE = re.compile(
+    r"(?<=[ぁ-ー㐀-鿿]{3})(?=(?:(?<![編共翻])(?:[編共]?著|[共翻]?訳)|再話|(?:作|文|さく|ぶん)・(?:絵|え))(?![^\s,、;；])"
+    r"|[作文][\s;；]{1,3}[^\s;；]{3,20}[絵画訳](?![^\s,、;；]))"
+)
+_JOINED_ILLUSTRATOR = re.compile(r"(／[作文][\s;；]{1,3}[^\s;；／]{3,20})(?=[絵画](?![^\s,、;；]))")
 _ENGLISH_ROLE = re.compile(
     r"(?:^|(?<=\s))(?:(?:written and )?(?:(?:written|retold|words|story|text|edited)|"
     r"(?P<drawn>illustrated|illustrations|pictures|illus\.)|(?P<put>translated)) )?by "
@@ -31,8 +37,10 @@ _DATES = re.compile(
     r"(?:[,，(（] ?| (?=\d{4}-))(?:(?:b\.|d\.|ca\.|fl\.|born|died|approximately) ?)?"
     r"(?:\d{3,4}\?? ?[-–~〜－] ?(?:\d{2,4}\??)?|-\d{4}|\d{4}(?!\d))[)）.]?"
 )
+_ANCIENT = re.compile(r"\d\?? (?:B\.?C|A\.?D)")
 _FULLER_FORM = re.compile(r"(?<=\.) \([^()]*\)")  # Wells, H. G. (Herbert George)
-_BETWEEN_PEOPLE = re.compile(r"[、;；|\n／＆]| [&/] | and ")
+_BETWEEN_PEOPLE = re.compile(r"[、;；|\n／＆]| [&/] | (?:and|with) |(?<=[a-z])/(?=[A-Z])")
+_AND_OTHERS = re.compile(r" \[?(?:et al\.?|ほか|他)\]?(?![^\W著編訳作文])")
 _AFTER_NAME = re.compile(r"(?:jr|sr)\.?|ii|iii|iv|ph\.? ?d\.?|m\.d\.|inc\.?|ltd\.?", re.IGNORECASE)
 _BEFORE_NAME = re.compile(
     r"(?:mrs?|ms|dr|rev|sir|dame|lady|lord|saint|baron(?:ess)?|count(?:ess)?|graf|(?:vi)?comte(?:sse)?)\.?"
@@ -61,7 +69,7 @@ def credits_of(value: object, role: str) -> list[tuple[str, str]]:
     return [
         (own, name)
         for cell in cells
-        for roles, names in _by_role(cell, role)
+        for roles, names in _by_role(_AND_OTHERS.sub("", cell), role)
         for name in (_people(names) if listed is None else [_person(names)])
         for own in roles
         if name
@@ -72,6 +80,8 @@ def _by_role(text: str, role: str) -> Iterator[tuple[list[str], str]]:
     def roles(words: str) -> list[str]:
         return list(dict.fromkeys(_ROLES[word] for word in re.findall(_WORD, words)))
 
+    if "／" not in text:
+        text = _JOINED_ILLUSTRATOR.sub(r"\1／", _JOINED_ROLE.sub("／", text))
     if _ROLE_BEFORE.match(text):
         parts = _ROLE_BEFORE.split(text)
         yield from zip(map(roles, parts[1::2]), parts[2::2], strict=True)
@@ -99,12 +109,7 @@ def _by_role(text: str, role: str) -> Iterator[tuple[list[str], str]]:
 
 
 def _people(text: str) -> Iterator[str]:
-    groups = [group.strip(" ,/　") for group in _BETWEEN_PEOPLE.split(text)]
-    for number, group in enumerate(groups):
-        # “Jan & Stan Berenstain”
-        following = groups[number + 1].split() if number + 1 < len(groups) else []
-        if group.isascii() and group.isalpha() and len(following) == 2 and re.search("&| and ", text):
-            group = f"{group} {following[1]}"
+    for group in (part.strip(" ,/・　") for part in _BETWEEN_PEOPLE.split(text)):
         parts = _parts(group)
         names = [part for part in parts if not (_AFTER_NAME.fullmatch(part) or _BEFORE_NAME.fullmatch(part))]
         is_marked = bool(_DATES.search(group)) or ";" in text
@@ -118,7 +123,7 @@ def _people(text: str) -> Iterator[str]:
 
 def _parts(name: str) -> list[str]:
     bare = _FULLER_FORM.sub("", _DATES.sub("", name)) if "," in name else _DATES.sub("", name)
-    return [part for part in map(str.strip, re.split("[,，]", bare)) if part]
+    return [part for part in map(str.strip, re.split("[,，]", bare)) if part and not _ANCIENT.search(part)]
 
 
 def _is_inverted(family: str, given: str) -> bool:
@@ -134,7 +139,7 @@ def _is_inverted(family: str, given: str) -> bool:
 
 def _upright(family: str, given: str) -> str:
     if not JAPANESE.search(family):
-        return f"{re.sub(r'(?<=[a-z]{3})[.]$', '', given)} {family}"
+        return f"{re.sub(r'(?<=[a-z]{2})[.]$', '', given)} {family}"
     return f"{given}・{family}" if _KATAKANA.fullmatch(family) else family + given
 
 

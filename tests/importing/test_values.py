@@ -74,6 +74,7 @@ def test_a_doubtful_cell_is_not_guessed(parse, cell):
 
 
 AGES = """
+    Years_3-4=7-9 Grade_level:_2-4=7-10
     4歳から=4- 3=3- 3+=3- ３〜５歳=3-5 三歳から=3- 0・1・2歳=0-2 〜3歳=0-3 3歳まで=0-3 2歳半〜=2-
     1歳6ヶ月から=1- 6-18ヶ月=0-1 18_months-3_years=1-3 Birth_to_3=0-3 Baby_-_2_years=0-2 ages_8_and_up=8-
     4-8_years_old=4-8 under_5=0-5 小学2年生=7-8 小1〜小3=6-9 小学3・4年=8-10 3〜4年生=8-10
@@ -100,7 +101,13 @@ def test_ages_keep_both_ends(case):
         ("Ann Lee, Bo Kim and Cy Roe", "Ann Lee|Bo Kim|Cy Roe"),
         ("Lee, Ann & De Witt, Bo Ray", "Ann Lee|Bo Ray De Witt"),
         ("Lee, Ann, Kim, Bo", "Ann Lee|Bo Kim"),
-        ("Ann & Bo Lee", "Ann Lee|Bo Lee"),
+        ("Ann Lee with Bo Kim et al.", "Ann Lee|Bo Kim"),
+        ("Lee, Ann.", "Ann Lee"),
+        ("林あお作 ; 谷しろ絵", "林あお|i:谷しろ"),
+        ("林あお 作・谷しろ 絵", "林あお|i:谷しろ"),
+        ("文・林あお　絵・谷しろ", "林あお|i:谷しろ"),
+        ("林あお ほか著", "林あお"),
+        ("山野耕作、谷野理絵", "山野耕作|谷野理絵"),
         ("Ruiz Soto, Ana Luz, 1950-2011.", "Ana Luz Ruiz Soto"),
         ("Lee, A. B. (Ann Beth), 1961- author.", "A. B. Lee"),
         ("Lee, Tom, Jr.", "Tom Lee Jr."),
