@@ -12,8 +12,9 @@ from bot.library.vectors import cached_vectors
 from engines import books
 from engines.books import Book, Collection, Guide
 from engines.books.guide import corrected, select
-from engines.books.notes import Encode, asks_gentle
+from engines.books.notes import Encode
 from engines.books.paper import PaperIndex, Thesaurus, build_thesaurus, fit_paper
+from engines.books.wishes import asks_gentle
 from storage import corrections
 from storage.catalogue import Catalogue
 from storage.rows import Work
@@ -36,6 +37,7 @@ def book_of(work: Work) -> Book:
         lang=work.lang,
         text=work.text,
         summary=work.summary,
+        title=work.title,
         tags=work.tags,
         authors=work.authors or tuple(filter(None, [work.creator])),
         other_makers=tuple(filter(None, (*work.illustrators, *work.translators, work.publisher))),
@@ -118,6 +120,7 @@ ENGINE = Engine(
     needs=("books",),
     uses=("thesaurus",),
     builds_on=("search",),
+    version=2,
     slow_paper=True,
     uses_encoder=True,
     warm=_warm,

@@ -4,10 +4,11 @@
 """
 
 from engines.books.fitting import fit, fit_shelf, fold
-from engines.books.guide import Wishes, fit_guide, minutes_of, story_of
+from engines.books.guide import fit_guide, minutes_of, story_of
+from engines.books.lexicon import NOTES
 from engines.books.model import Book, Collection, Facet, Guide, Shelf
-from engines.books.notes import NOTES
 from engines.books.query import combined, like_book, like_passage, same_tale, subjects
+from engines.books.wishes import Wishes
 
 __all__ = [
     "NOTES",

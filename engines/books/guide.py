@@ -1,18 +1,16 @@
-"""Reading time, age and content notes, and which books they make right for a child."""
+"""Reading time, age and content notes for each book."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 
 import numpy as np
 
+from engines.books.lexicon import LANGUAGES, NOTES
 from engines.books.model import Book, Guide, Mask
-from engines.books.notes import LANGUAGES, NOTES, Encode, Examples, Findings, by_cues, sentences_of
-from engines.books.sparse import Floats, Ints
-
-SMALL_CHILD = 6  # under this age, noted books are left out
-LAST = -1000.0  # a prior that puts a book after all the others
+from engines.books.notes import Encode, Examples, Findings, by_cues, sentences_of
+from engines.books.sparse import Ints
 
 _KANA_A_MINUTE = 300
 _KANA_A_KANJI = 1.8
@@ -23,25 +21,17 @@ _LONGEST_PICTURE_BOOK = 64  # pages
 # The age from which a child will listen to a picture book of so many minutes.
 _ATTENTION = {0.15: 0, 0.4: 1, 1: 2, 2.5: 3, 5: 4, 10: 5, 17: 6, 30: 8, 60: 10}
 _USUAL_SENTENCE = 4.5  # seconds; sentences twice as long add half a year
-_YOUNGEST_WITHOUT_PICTURES = 4
+_YOUNGEST_WITHOUT_PICTURES = 3
+_CHILDRENS_KANJI = 0.22  # of the letters; more is the vocabulary of adults
+_YEARS_BY_KANJI = 30  # so a tenth more adds three years
+_FRONT_MATTER = re.compile(r"(?:序|序文|はしがき|まえがき|あとがき|解説|^preface|^foreword)$", re.IGNORECASE)
+_FOR_ADULTS = 13
 _KANJI = re.compile("[㐀-鿿々]")
 _KANA = re.compile("[ぁ-ヿ]")
 _WORD = re.compile(r"[0-9A-Za-zÀ-ɏ'’]+")
 
 _CERTAIN = 0.85  # a cue this strong needs no second opinion
 _MOST_ENCODED = 30_000  # sentences at one fitting: a minute or two on one core
-
-# Priors, in standard deviations of the match.
-_OUTGROWN_AFTER = 1  # years past a book's youngest age, where the catalogue gives no oldest
-_A_YEAR_OUTGROWN = -0.5
-_PICTURE_BOOK = 1.5
-_PICTURE_BOOK_AFTER_ANOTHER = 4.0
-_READS_ALONE = 8  # from this age a child has no need of pictures
-_A_DOUBLING_OF_LENGTH = -0.3  # beyond one sitting
-_ONE_SITTING = 10  # minutes
-_UNASKED_NOTE = -1.0
-_UNASKED_HINT_WHEN_GENTLE = -3.0  # times a strength that is too low for a note
-_ASKED_NOTE = 2.0
 
 
 def minutes_of(text: str) -> float:
@@ -60,15 +50,19 @@ def _minutes(book: Book) -> float:
 
 
 def estimate_age(book: Book, minutes: float) -> float:
-    """Length sets the age, and long or short sentences move it a little. NaN with no length."""
+    """Length sets the age; long sentences and hard words raise it. NaN with no length."""
     if not minutes > 0:
         return math.nan
     age = float(np.interp(math.log(minutes), np.log(list(_ATTENTION)), list(_ATTENTION.values())))
     if sentences := len(sentences_of(book.text)):
         age += min(max(math.log2(60 * minutes / sentences / _USUAL_SENTENCE), -1), 1) / 2
     if book.is_picture_book is False:
-        age = max(age, _YOUNGEST_WITHOUT_PICTURES)
-    return max(round(age), 0)
+        kanji = len(_KANJI.findall(book.text))
+        share = kanji / max(kanji + len(_KANA.findall(book.text)), 1)
+        age = max(age + _YEARS_BY_KANJI * max(share - _CHILDRENS_KANJI, 0), _YOUNGEST_WITHOUT_PICTURES)
+        if _FRONT_MATTER.search(book.title):
+            age = _FOR_ADULTS
+    return min(max(round(age), 0), _FOR_ADULTS)
 
 
 def _described(book: Book) -> list[str]:
@@ -144,62 +138,3 @@ def corrected(guide: Guide, notes: dict[int, list[str]]) -> Guide:
         if row >= 0:
             strengths[row], is_confirmed[row] = np.isin(NOTES, given), True
     return replace(guide, strengths=strengths, is_confirmed=is_confirmed)
-
-
-@dataclass(frozen=True)
-class Wishes:
-    """Who a book is for. Each method gives a value for each of a guide's rows."""
-
-    age: int | None = None
-    max_minutes: float | None = None
-    picture_books_only: bool = False
-    gentle: bool = False  # bedtime, or something gentle, was asked for
-    asked: frozenset[str] = frozenset()  # notes that are the subject of the request
-    refused: frozenset[str] = frozenset()  # notes that were ruled out
-    liked_pictures: bool | None = None  # whether a book given as an example is a picture book
-
-    @property
-    def protects(self) -> bool:
-        is_small = self.age is not None and self.age < SMALL_CHILD
-        return is_small or self.gentle or "fright" in self.refused
-
-    def too_old(self, guide: Guide) -> Mask:
-        return guide.ages > (np.inf if self.age is None else self.age)
-
-    def too_long(self, guide: Guide) -> Mask:
-        return guide.minutes > np.float32(self.max_minutes or np.inf)
-
-    def unwanted(self, guide: Guide) -> Mask:
-        """The books of a kind or with a note that the member ruled out."""
-        refused: Mask = guide.notes @ np.isin(NOTES, list(self.refused))
-        return refused | ~guide.is_picture_book if self.picture_books_only else refused
-
-    def withheld(self, guide: Guide) -> Mask:
-        """The books that are left out to protect a child."""
-        withheld: Mask = guide.notes @ (self._unasked & self.protects)
-        return withheld
-
-    def prior(self, guide: Guide) -> Floats:
-        """What to add to each book's match, in standard deviations."""
-        prior = _ASKED_NOTE * (guide.notes @ ~self._unasked)
-        # A reader who liked a long tale, and names no child, wants more of the same.
-        if self.liked_pictures is not False or self.protects:
-            unasked = (np.nan_to_num(guide.strengths) * self._unasked).max(axis=1)
-            prior += unasked * (_UNASKED_HINT_WHEN_GENTLE if self.protects else _UNASKED_NOTE)
-            if self.age is None or self.age < _READS_ALONE:
-                prior += (
-                    _PICTURE_BOOK_AFTER_ANOTHER if self.liked_pictures else _PICTURE_BOOK
-                ) * guide.is_picture_book
-                prior += _A_DOUBLING_OF_LENGTH * np.log2(np.fmax(guide.minutes / _ONE_SITTING, 1))
-        is_unknown = np.isnan(guide.strengths[:, 0]) & (self.protects or bool(self.refused))
-        if self.age is not None:
-            oldest = np.where(np.isnan(guide.oldest), guide.ages + _OUTGROWN_AFTER, guide.oldest)
-            prior += _A_YEAR_OUTGROWN * np.fmax(self.age - oldest, 0)
-            is_unknown |= np.isnan(guide.ages)
-        if self.max_minutes is not None:
-            is_unknown |= np.isnan(guide.minutes)
-        return np.where(is_unknown, prior + LAST, prior).astype(np.float32)
-
-    @property
-    def _unasked(self) -> Mask:
-        return ~np.isin(NOTES, list(self.asked))

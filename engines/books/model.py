@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engines.books.notes import NOTED, NOTES
+from engines.books.lexicon import NOTES
+from engines.books.notes import NOTED
 from engines.books.sparse import Floats, Index, Ints
 from engines.text.vocabulary import Vocabulary
 from engines.vectors import unit
@@ -32,6 +33,7 @@ class Book(NamedTuple):
     lang: str
     text: str = ""
     summary: str = ""
+    title: str = ""
     tags: tuple[str, ...] = ()
     authors: tuple[str, ...] = ()
     other_makers: tuple[str, ...] = ()  # illustrators, translators and the publisher

@@ -6,7 +6,7 @@ import pytest
 from bot.core.settings import DEFAULT_ENCODER
 from bot.library.encoder import load_encoder
 from engines.books import NOTES, Book, Wishes, fit_guide, story_of
-from engines.books.notes import asks_gentle, notes_asked, notes_named, notes_refused
+from engines.books.wishes import asks_gentle, notes_asked, notes_named, notes_refused
 from engines.text.analyser import analyse
 from engines.text.script import detect_language
 from storage.rows import CONTENT_NOTES

@@ -1,21 +1,22 @@
 """From the books that match a request to those that suit the child."""
 
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bot.core.errors import Unanswerable
 from bot.library.books import ENGINE, book_of, current_guide
-from bot.searching import GOOD, Found
+from bot.searching import GOOD, WEAK, Found
 from bot.turn import Turn
 from engines.books import Guide, Wishes, same_tale
 from engines.books.guide import select
-from engines.books.notes import asks_gentle, notes_asked, notes_named, notes_refused
+from engines.books.wishes import asks_gentle, notes_asked, notes_named, notes_refused
 from storage.rows import Work
 
 _LOOSE_MATCH = -2.0  # so that no prior puts one before a real match
+_WORDS_OF_A_PLOT = 4
 _SHORTER = 0.7
 _WHOLE_MINUTES_FROM = 3
 
@@ -28,7 +29,7 @@ class Choice:
     too_old: int  # and for their age
 
 
-def wishes_of(turn: Turn, description: str, liked: Work | None) -> Wishes:
+def wishes_of(turn: Turn, found: Found, description: str, liked: Work | None) -> Wishes:
     args = turn.args
     refused = notes_refused(description).union(*map(notes_named, args.get("exclude", ())))
     return Wishes(
@@ -39,6 +40,7 @@ def wishes_of(turn: Turn, description: str, liked: Work | None) -> Wishes:
         asked=frozenset(notes_asked(description) - refused),
         refused=frozenset(refused),
         liked_pictures=book_of(liked).is_picture_book if liked else None,
+        recalls=found.description is not None and len(found.description.words) >= _WORDS_OF_A_PLOT,
     )
 
 
@@ -60,6 +62,10 @@ def choose(turn: Turn, found: Found, wishes: Wishes) -> Choice:
     unread = ~np.isin(found.ids, turn.args.get("read", ()))
     found = found.where(examined & unread & ~wishes.unwanted(guide) & ~wishes.too_long(guide))
     too_old, withheld = wishes.too_old(guide), wishes.withheld(guide)
+    closeness = np.minimum(
+        found.closeness, np.where(wishes.beside_the_point(guide), WEAK, 1), dtype=np.float32
+    )
+    found = replace(found, closeness=closeness)
     matches = found.allowed & (found.closeness >= GOOD)
     prior = wishes.prior(guide) + np.where(matches, 0, _LOOSE_MATCH)
     shows_withheld = turn.args.get("noted") and wishes.protects

@@ -9,13 +9,11 @@ from bot.features.books import replies
 from bot.features.books.choosing import (
     Choice,
     choose,
-    excluded_words,
     one_edition_each,
     shorter_limit,
     wishes_of,
 )
-from bot.features.books.likeness import Likeness, likeness_to
-from bot.searching import search
+from bot.features.books.likeness import Likeness, described, likeness_to
 from bot.turn import Turn
 from engines.books import Facet
 from storage.rows import Work
@@ -29,8 +27,7 @@ _BY_ONE_AUTHOR = 2
 def book_search(
     turn: Turn, about: str = "", author: str | None = None, lang: str | None = None, **_filters: object
 ) -> Reply:
-    found = search(turn, "books", about=about or None, exclude=excluded_words(turn), lang=lang, author=author)
-    return _answer(turn, Likeness(found, description=about))
+    return _answer(turn, described(turn, about, lang, author))
 
 
 def similar_books(
@@ -45,7 +42,9 @@ def similar_books(
 
 
 def _answer(turn: Turn, likeness: Likeness) -> Reply:
-    choice = choose(turn, likeness.found, wishes_of(turn, likeness.description, likeness.book))
+    choice = choose(
+        turn, likeness.found, wishes_of(turn, likeness.found, likeness.description, likeness.book)
+    )
     if turn.args.get("shorter"):
         limit = shorter_limit(turn, _best(turn, likeness, choice, _SHOWN), likeness.book)
         # Buttons carry the limit itself, so that each "shorter" goes on from the last.

@@ -1,4 +1,4 @@
-"""Books like a book or a text, by the method that a member chose."""
+"""The books that match a description, or are like a book or a text by the method that a member chose."""
 
 from dataclasses import dataclass, field, replace
 
@@ -11,11 +11,15 @@ from bot.library.books import ENGINE
 from bot.searching import GOOD, Found, search
 from bot.turn import Turn
 from engines.books import Facet, Shelf, combined, like_book, like_passage, subjects
+from engines.books.lexicon import folded
 from engines.books.query import STRIKING, Facets, read
+from engines.books.wishes import asks_bedtime, beyond_the_occasion
+from engines.search import read_query
 from engines.text.folding import name_key
 from engines.text.script import detect_language
 from storage.rows import Work
 
+_TODDLER = 3  # years
 _LONGEST_DESCRIPTION = 26  # tokens, on one line
 _SAME_TEXT = 85  # per cent of two texts' letters
 _CAST = 0.5  # the weight of sharing the subjects of a title
@@ -34,6 +38,23 @@ class Likeness:
     cast: Found | None = None  # the books about what the liked book's title names
 
 
+def described(turn: Turn, about: str, lang: str | None, author: str | None = None) -> Likeness:
+    """Bedtime or a child's age is an occasion, not a subject: any book meets it, though some do better."""
+
+    def searched(words: str) -> Found:
+        return search(
+            turn, "books", about=words or None, exclude=excluded_words(turn), lang=lang, author=author
+        )
+
+    is_toddler = turn.args.get("age", np.inf) <= _TODDLER
+    occasion = "bedtime" if asks_bedtime(about) else "toddler" if is_toddler else ""
+    rest = beyond_the_occasion(about)
+    if about and (rest == folded(about) or read_query(rest).words):
+        return Likeness(searched(about), description=about)
+    found = searched(turn.say(f"books.suits.{occasion}") if occasion else "")
+    return Likeness(replace(found, closeness=np.ones_like(found.closeness)), description=about)
+
+
 def likeness_to(turn: Turn, book: Work | None, text: str, about: str, lang: str | None) -> Likeness:
     shelves = turn.model(ENGINE).collection.shelves
     written_in = book.lang if book else detect_language(text)
@@ -46,10 +67,7 @@ def likeness_to(turn: Turn, book: Work | None, text: str, about: str, lang: str 
         found = search(turn, "books", exclude=exclude, lang=lang)
         return _by_the_paper(turn, found, shelf, book, text)
     if book is None and _is_description(text, written_in):
-        described = f"{text} {about}".strip()
-        return Likeness(
-            search(turn, "books", about=described, exclude=exclude, lang=lang), description=described
-        )
+        return described(turn, f"{text} {about}".strip(), lang)
     facets: Facets = {}
     if shelf:
         book = book or _recognised(turn, shelf, text)

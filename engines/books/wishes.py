@@ -1,0 +1,141 @@
+"""What a request says of the child, and which books that makes right."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engines.books.lexicon import LANGUAGES, NOTES, folded, lexicon_of
+from engines.books.model import Guide, Mask
+from engines.books.sparse import Floats
+
+SMALL_CHILD = 6  # under this age, noted books are left out
+
+_LONGEST_HINTING = 60  # bytes; in a longer description, "sleepy" or 赤ちゃん is part of a plot
+_LAST = -1000.0  # a prior that puts a book after all the others
+# Priors, in standard deviations of the match.
+_OUTGROWN_AFTER = 1  # years past a book's youngest age, where the catalogue gives no oldest
+_A_YEAR_OUTGROWN = -0.7
+_PICTURE_BOOK = 1.5
+_PICTURE_BOOK_AFTER_ANOTHER = 4.0
+_READS_ALONE = 8  # from this age a child has no need of pictures
+_A_DOUBLING_OF_LENGTH = -0.3  # beyond one sitting
+_ONE_SITTING = 10  # minutes
+_UNASKED_NOTE = -1.0
+_UNASKED_HINT_WHEN_GENTLE = -3.0  # times a strength that is too low for a note
+_ASKED_NOTE = 2.5  # times the square of its strength
+_WHEN_RECALLING = 0.2  # the share of these that is kept: a remembered plot has one right answer
+
+
+def _patterns(section: str) -> Iterator[tuple[str, re.Pattern[str]]]:
+    for lang in LANGUAGES:
+        yield from lexicon_of(lang).wishes[section].items()
+
+
+def _said(section: str, description: str) -> set[str]:
+    words = folded(description)
+    return {name for name, pattern in _patterns(section) if pattern.search(words)}
+
+
+def notes_asked(description: str) -> set[str]:
+    """The notes that are the very subject of a request, as death is of "a book about Grandpa's death"."""
+    return _said("asked", description) - notes_refused(description)
+
+
+def notes_refused(description: str) -> set[str]:
+    """The notes that a description itself rules out, as "not scary" does."""
+    return _said("refused", description)
+
+
+def notes_named(term: str) -> set[str]:
+    """The notes that a term of exclusion stands for, as "scary" does for `fright`; not so "scary wolves"."""
+    words = folded(term)
+    return {name for name, pattern in _patterns("named") if pattern.fullmatch(words)}
+
+
+def asks_gentle(description: str) -> bool:
+    """Whether it asks for bedtime, for something gentle or for a small child."""
+    said = _said("gentle", description)
+    return bool(said if len(description.encode(errors="replace")) <= _LONGEST_HINTING else said - {"hint"})
+
+
+def asks_bedtime(description: str) -> bool:
+    return "bedtime" in _said("gentle", description)
+
+
+def beyond_the_occasion(description: str) -> str:
+    """What is left, folded, without the words for bedtime, gentleness and the child."""
+    words = folded(description)
+    for name, pattern in _patterns("gentle"):
+        if name != "hint":
+            words = pattern.sub(" ", words)
+    return words
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """Who a book is for. Each method gives a value for each of a guide's rows."""
+
+    age: int | None = None
+    max_minutes: float | None = None
+    picture_books_only: bool = False
+    gentle: bool = False  # bedtime, or something gentle, was asked for
+    asked: frozenset[str] = frozenset()  # notes that are the subject of the request
+    refused: frozenset[str] = frozenset()  # notes that were ruled out
+    liked_pictures: bool | None = None  # whether a book given as an example is a picture book
+    recalls: bool = False  # the description is as detailed as a remembered plot
+
+    @property
+    def protects(self) -> bool:
+        is_small = self.age is not None and self.age < SMALL_CHILD
+        return is_small or self.gentle or "fright" in self.refused
+
+    def too_old(self, guide: Guide) -> Mask:
+        return guide.ages > (np.inf if self.age is None else self.age)
+
+    def too_long(self, guide: Guide) -> Mask:
+        return guide.minutes > np.float32(self.max_minutes or np.inf)
+
+    def unwanted(self, guide: Guide) -> Mask:
+        """The books of a kind or with a note that the member ruled out."""
+        refused: Mask = guide.notes @ np.isin(NOTES, list(self.refused))
+        return refused | ~guide.is_picture_book if self.picture_books_only else refused
+
+    def withheld(self, guide: Guide) -> Mask:
+        """The books that are left out to protect a child."""
+        withheld: Mask = guide.notes @ (self._unasked & self.protects)
+        return withheld
+
+    def beside_the_point(self, guide: Guide) -> Mask:
+        """Where a death is the subject, the books that have none."""
+        lacks: Mask = ~guide.notes[:, NOTES.index("death")] & ("death" in self.asked and not self.recalls)
+        return lacks
+
+    def prior(self, guide: Guide) -> Floats:
+        """What to add to each book's match, in standard deviations."""
+        strengths = np.nan_to_num(guide.strengths)
+        prior = _ASKED_NOTE * (strengths * ~self._unasked).max(axis=1) ** 2
+        # A reader who liked a long tale, and names no child, wants more of the same.
+        if self.liked_pictures is not False or self.protects:
+            unasked = (strengths * self._unasked).max(axis=1)
+            prior += unasked * (_UNASKED_HINT_WHEN_GENTLE if self.protects else _UNASKED_NOTE)
+            if self.age is None or self.age < _READS_ALONE:
+                prior += (
+                    _PICTURE_BOOK_AFTER_ANOTHER if self.liked_pictures else _PICTURE_BOOK
+                ) * guide.is_picture_book
+                prior += _A_DOUBLING_OF_LENGTH * np.log2(np.fmax(guide.minutes / _ONE_SITTING, 1))
+        if self.recalls and not self.protects:
+            prior *= _WHEN_RECALLING
+        is_unknown = np.isnan(guide.strengths[:, 0]) & (self.protects or bool(self.refused))
+        if self.age is not None:
+            oldest = np.where(np.isnan(guide.oldest), guide.ages + _OUTGROWN_AFTER, guide.oldest)
+            prior += _A_YEAR_OUTGROWN * np.fmax(self.age - oldest, 0)
+            is_unknown |= np.isnan(guide.ages)
+        if self.max_minutes is not None:
+            is_unknown |= np.isnan(guide.minutes)
+        return np.where(is_unknown, prior + _LAST, prior).astype(np.float32)
+
+    @property
+    def _unasked(self) -> Mask:
+        return ~np.isin(NOTES, list(self.asked))
