@@ -70,7 +70,7 @@ def choose(turn: Turn, found: Found, wishes: Wishes) -> Choice:
     prior = wishes.prior(guide) + np.where(matches, 0, _LOOSE_MATCH)
     shows_withheld = turn.args.get("noted") and wishes.protects
     return Choice(
-        found.where(~too_old & (withheld if shows_withheld else ~withheld)).plus(prior),
+        found.where(~too_old & (withheld & matches if shows_withheld else ~withheld)).plus(prior),
         wishes,
         withheld=int((matches & withheld & ~too_old).sum()),
         too_old=int((matches & too_old).sum()),
