@@ -22,13 +22,11 @@ from bot.core.settings import Settings
 from bot.library import opinions, translation
 from bot.operations.importing import import_paths
 from bot.operations.training import train
-from engines.opinions.classifier_fit import fit_classifier
+from engines.opinions import LANGUAGES
+from engines.opinions.classifier import fit_classifier
 from engines.opinions.experiment import baseline_scores
-from engines.opinions.mce import log_count_ratios
-from engines.opinions.model import LANGUAGES
-from engines.opinions.polarity import Polarity, polarities_of, signs_of
-from engines.opinions.topic_classifier import fit_topic_classifier
-from engines.opinions.training import topic_count
+from engines.opinions.paper.topic_classifier import fit_topic_classifier, topic_count
+from engines.opinions.polarity import Polarity, log_count_ratios, polarities_of, signs_of
 from engines.text.analyser import analyse_corpus
 
 TARGETS = {"ja": 87, "en": 89, "de": 90}
@@ -147,7 +145,7 @@ def time_replies(bot):
             ask("a word's reviews", button=reply.items[-1].button.key, via="button")
     for lang in LANGUAGES:
         for review in itertools.islice(bot.home.catalogue.works("reviews", lang), 50):
-            ask("sentiment", command="sentiment", args={"text": opinions.review_text(review)})
+            ask("sentiment", command="sentiment", args={"text": opinions.as_review(review).whole})
     return times
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from bot.charts.canvas import FAINT, INK, MUTED, PALETTE, chart
+from bot.charts.canvas import MUTED, PALETTE, chart
 from bot.core.reply import Chart
 from engines.opinions.polarity import Polarity
 
@@ -15,13 +15,19 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # By Polarity. Blue and orange stay apart for colour-blind readers.
-_COLOURS = (PALETTE[0], MUTED, PALETTE[1], FAINT)
+_COLOURS = (PALETTE[0], MUTED, PALETTE[1])
 # In inches, the unit of the one axes that everything is drawn on.
-_PANEL, _HEIGHT, _NARROWEST = 2.9, 4.5, 4.6
-_RING_Y, _RADIUS, _RING = 2.85, 0.95, 0.42
-_FIRST_WORD_Y, _WORD_GAP = 1.55, 0.32
-_SMALLEST_TYPE, _LARGEST_TYPE = 9, 17
-_SMALLEST_LABELLED = 0.07
+_PANEL = 2.9  # one language's width
+_HEIGHT = 4.5
+_NARROWEST = 4.6  # the legend needs it
+_RING_Y = 2.85
+_RADIUS = 0.95
+_RING = 0.42  # its thickness
+_FIRST_WORD_Y = 1.55
+_WORD_GAP = 0.32
+_SMALLEST_TYPE = 9  # points
+_LARGEST_TYPE = 17
+_SMALLEST_LABELLED = 0.07  # of the ring; a thinner slice cannot hold its figure
 
 
 class Panel(NamedTuple):
@@ -33,18 +39,18 @@ class Panel(NamedTuple):
 
 def opinions_chart(alt: str, panels: Sequence[Panel], names: Sequence[str]) -> Chart:
     width = max(_PANEL * len(panels), _NARROWEST)
+    bottom = 0 if any(panel.words for panel in panels) else _RING_Y - _RADIUS - _WORD_GAP / 2
 
     def paint(figure: Figure) -> None:
-        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, _HEIGHT))
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(bottom, _HEIGHT))
         axes.set_axis_off()
         for place, panel in enumerate(panels):
             middle = width * (place + 0.5) / len(panels)
             _ring(axes, middle, panel)
             _words(axes, middle, panel)
-        unknown = any(panel.counts[Polarity.UNKNOWN] for panel in panels)
-        _legend(axes, width / 2, names if unknown else names[: Polarity.UNKNOWN])
+        _legend(axes, width / 2, names)
 
-    return chart(alt, paint, (width, _HEIGHT))
+    return chart(alt, paint, (width, _HEIGHT - bottom))
 
 
 def _ring(axes: Axes, middle: float, panel: Panel) -> None:
@@ -64,8 +70,7 @@ def _ring(axes: Axes, middle: float, panel: Panel) -> None:
         if share >= _SMALLEST_LABELLED:
             angle, reach = math.radians((start + end) / 2), _RADIUS - _RING / 2
             x, y = middle + reach * math.cos(angle), _RING_Y + reach * math.sin(angle)
-            colour = INK if polarity == Polarity.UNKNOWN else "white"
-            axes.text(x, y, f"{share:.0%}", ha="center", va="center", size=9.5, color=colour)
+            axes.text(x, y, f"{share:.0%}", ha="center", va="center", size=9.5, color="white")
         start = end
 
 
@@ -82,9 +87,7 @@ def _words(axes: Axes, middle: float, panel: Panel) -> None:
 def _legend(axes: Axes, middle: float, names: Sequence[str]) -> None:
     for place, name in enumerate(names):
         x = middle + 1.1 * (place - (len(names) - 1) / 2)
-        colour = INK if place == Polarity.UNKNOWN else _COLOURS[place]
-        mark = "□" if place == Polarity.UNKNOWN else "■"
-        axes.text(x, _HEIGHT - 0.22, f"{mark} {name}", ha="center", size=10, color=colour)
+        axes.text(x, _HEIGHT - 0.22, f"■ {name}", ha="center", size=10, color=_COLOURS[place])
 
 
 def accuracy_chart(

@@ -1,45 +1,56 @@
-"""The reviews' model: classifiers, a search index and opinion words for each language."""
+"""The reviews' model: classifiers, a search index and what each review says, for each language."""
 
-from collections.abc import Sequence
-
-import numpy as np
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from bot.library.engine import Engine, Training
-from engines.opinions.model import LANGUAGES, OpinionModel
-from engines.opinions.plsa import Floats
+from bot.library.library import Library
+from bot.library.vectors import cached_vectors
+from engines.opinions import LANGUAGES, OpinionModel, Review, fit, fold, judge, search
+from engines.opinions.names import title_key
 from storage.rows import Work
 
 
-def review_text(review: Work) -> str:
-    """What is classified. The item's name is left out: it says what was reviewed, not what was thought."""
-    return f"{review.title}\n{review.text}".strip()
+def as_review(work: Work) -> Review:
+    return Review(work.id, work.lang, work.text, work.title, work.creator, work.rating)
 
 
-def ratings_of(reviews: Sequence[Work]) -> Floats:
-    return np.array([np.nan if review.rating is None else review.rating for review in reviews], np.float32)
+def other_names(library: Library) -> Callable[[str], list[str]]:
+    """Gives all that the operator's aliases also call a name."""
+
+    def grouped() -> dict[str, list[str]]:
+        by_name: defaultdict[str, list[str]] = defaultdict(list)
+        for name, alias in library.catalogue.aliases():
+            by_name[name].append(alias)
+        groups: defaultdict[str, list[str]] = defaultdict(list)
+        for name, aliases in by_name.items():
+            for spelling in (name, *aliases):
+                groups[title_key(spelling)] += [name, *aliases]
+        return groups
+
+    groups = library.derived("names of reviewed items", ["aliases"], grouped)
+    return lambda name: groups.get(title_key(name), [])
 
 
 def _train(training: Training[OpinionModel]) -> OpinionModel:
-    from engines.opinions.training import train_reviews
+    encode = (
+        partial(cached_vectors, training.library.home.cache, training.encoder) if training.encoder else None
+    )
+    reviews = [as_review(work) for lang in LANGUAGES for work in training.catalogue.works("reviews", lang)]
+    return fit(reviews, encode, training.corpus, training.seed, training.step)
 
-    languages = {}
-    for lang in LANGUAGES:
-        if reviews := list(training.catalogue.works("reviews", lang)):
-            training.step(f"analysing {len(reviews):,} reviews ({lang})")
-            corpus = training.corpus(
-                [*(review.creator for review in reviews), *map(review_text, reviews)], lang
-            )
-            items, texts = corpus.select(range(len(reviews))), corpus.select(range(len(reviews), len(corpus)))
-            training.step(f"learning sentiment and topics ({lang})")
-            ids = np.array([review.id for review in reviews], np.int64)
-            languages[lang] = train_reviews(ids, items, texts, ratings_of(reviews), lang, training.seed)
-    return OpinionModel(languages)
+
+def _fold(training: Training[OpinionModel], model: OpinionModel, works: Sequence[Work]) -> OpinionModel:
+    return fold(model, [*map(as_review, works)], training.corpus, training.seed)
 
 
 def _warm(model: OpinionModel) -> None:
-    for lang, reviews in model.languages.items():
-        model.judge("warm", lang)
-        _ = reviews.index.numbers, reviews.lexicon.numbers
+    for lang in model.languages:
+        judge(model, "warm", lang)
+    search(model, "warm ウォーム", "en")
 
 
-ENGINE = Engine("opinions", OpinionModel, _train, needs=("reviews",), warm=_warm)
+ENGINE = Engine(
+    "opinions", OpinionModel, _train, needs=("reviews",), uses_encoder=True, warm=_warm, fold=_fold
+)

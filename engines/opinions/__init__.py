@@ -1,0 +1,36 @@
+"""Sentiment and opinion mining in Japanese, English and German, after Sadamitsu, Norimatsu and Fukutomi."""
+
+from engines.opinions.fitting import fit, fold
+from engines.opinions.model import OpinionModel, Review
+from engines.opinions.one_liners import LANGUAGES
+from engines.opinions.paper.summary import summarise
+from engines.opinions.polarity import Polarity
+from engines.opinions.query import Verdict, judge, judge_by_paper, language_of, sides_taken
+from engines.opinions.remarks import GENERAL, passage
+from engines.opinions.searching import Found, Hits, search
+from engines.opinions.statements import Point, Quote, differences, points, verdicts
+
+__all__ = [
+    "GENERAL",
+    "LANGUAGES",
+    "Found",
+    "Hits",
+    "OpinionModel",
+    "Point",
+    "Polarity",
+    "Quote",
+    "Review",
+    "Verdict",
+    "differences",
+    "fit",
+    "fold",
+    "judge",
+    "judge_by_paper",
+    "language_of",
+    "passage",
+    "points",
+    "search",
+    "sides_taken",
+    "summarise",
+    "verdicts",
+]

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.svm import LinearSVC
 
-from engines.opinions.classifier_fit import fit_classifier, folds_of
-from engines.opinions.mce import dictionary_scores, log_count_ratios
-from engines.opinions.plsa import Floats
-from engines.opinions.topic_classifier import fit_topic_classifier
-from engines.opinions.training import topic_count
+from engines.opinions.classifier import fit_classifier, folds_of
+from engines.opinions.paper.mce import dictionary_scores
+from engines.opinions.paper.topic_classifier import fit_topic_classifier, topic_count
+from engines.opinions.polarity import Floats, log_count_ratios
 from engines.text.tokens import Corpus
 
 TOPIC_COUNTS = (1, 2, 5, 10, 20, 50)

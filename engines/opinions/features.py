@@ -1,17 +1,21 @@
 """What the default classifier sees in a review, as hashed keys: no n-gram is ever built as a string."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
 
 from engines.text.tokens import Corpus, Pos, Token
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Keys = NDArray[np.uint64]
 Places = NDArray[np.intp]
@@ -43,7 +47,7 @@ _ROW_MASK = np.uint64(2**_ROW_BITS - 1)
 
 
 @dataclass(frozen=True)
-class Reading:
+class Features:
     """Every token of some reviews (under a million of them), as parallel arrays."""
 
     corpus: Corpus
@@ -64,6 +68,8 @@ class Reading:
 
     def presence(self) -> tuple[Keys, csr_array]:
         """The sorted keys that occur, and which reviews have each: reviews × keys."""
+        from scipy.sparse import csr_array
+
         packed = np.concatenate(
             [_keys(family, hashes) | rows.astype(np.uint64) for family, hashes, rows in self._features()]
         )
@@ -108,8 +114,8 @@ class Reading:
         return np.array([value(token) for token in self.corpus.types], dtype)[self.corpus.ids]
 
 
-def word_keys(lemmas: Sequence[str], negated: ArrayLike = False) -> Keys:
-    return _keys(Family.WORD, _marked(np.array([*map(_hash, lemmas)], np.uint64), negated))
+def word_keys(lemmas: Sequence[str]) -> Keys:
+    return _keys(Family.WORD, _marked(np.array([*map(_hash, lemmas)], np.uint64), False))
 
 
 def family_weights(keys: Keys) -> NDArray[np.float32]:

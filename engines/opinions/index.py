@@ -1,14 +1,14 @@
 """Phrase search over tokens. There is no query syntax: a symbol is a token like any other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engines.text.tokens import Corpus, Pos, Token, offsets_of
+from engines.text.vocabulary import Vocabulary
 
 Rows = NDArray[np.intp]
 
@@ -24,28 +24,45 @@ class Pattern(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PhraseIndex:
-    """Where each term stands among all the tokens. A token is filed under its lemma and its spelling."""
+class PhraseIndex(Vocabulary):
+    """Where each word stands among all the tokens. A token is filed under its lemma and its spelling."""
 
-    terms: list[str]
-    starts: NDArray[np.int64]  # term i stands at places[starts[i]:starts[i + 1]]
+    starts: NDArray[np.int64]  # word i stands at places[starts[i]:starts[i + 1]]
     places: NDArray[np.uint32]
     offsets: NDArray[np.int64]  # the first place of each text
 
     @classmethod
     def build(cls, corpus: Corpus) -> "PhraseIndex":
         corpus = only_tokens(
-            corpus, np.array([token.surface not in _JOINERS for token in corpus.types])[corpus.ids]
+            corpus, np.array([token.surface not in _JOINERS for token in corpus.types], bool)[corpus.ids]
         )
         used = np.flatnonzero(np.bincount(corpus.ids, minlength=len(corpus.types)))
-        terms = sorted({term for type_id in used for term in _terms_of(corpus.types[type_id])})
-        numbers = {term: number for number, term in enumerate(terms)}
+        words = sorted({term for type_id in used for term in _terms_of(corpus.types[type_id])})
+        numbers = Vocabulary(words).numbers
         pairs = [[numbers.get(term, 0) for term in _terms_of(token)] for token in corpus.types]
         lemmas, spellings = np.array(pairs, np.uint64).T[:, corpus.ids] << 32
         places = np.arange(len(corpus.ids), dtype=np.uint64)
-        packed = np.sort(np.concatenate([lemmas | places, (spellings | places)[spellings != lemmas]]))
-        starts = offsets_of(np.bincount((packed >> 32).astype(np.intp), minlength=len(terms)))
-        return cls(terms, starts, packed.astype(np.uint32), corpus.offsets)
+        packed = np.concatenate([lemmas | places, (spellings | places)[spellings != lemmas]])
+        return cls._of(words, packed, corpus.offsets)
+
+    @classmethod
+    def _of(cls, words: list[str], packed: NDArray[np.uint64], offsets: NDArray[np.int64]) -> "PhraseIndex":
+        """From postings with the word's number in the high 32 bits and its place in the low."""
+        packed = np.sort(packed)
+        starts = offsets_of(np.bincount((packed >> 32).astype(np.intp), minlength=len(words)))
+        return cls(words, starts, packed.astype(np.uint32), offsets)
+
+    def joined(self, later: "PhraseIndex") -> "PhraseIndex":
+        """The index of these texts followed by those."""
+        vocabulary, size = Vocabulary(sorted({*self.words, *later.words})), int(self.offsets[-1])
+        packed = [
+            np.repeat(vocabulary.encode(part.words).astype(np.uint64) << 32, np.diff(part.starts))
+            | (part.places + np.uint64(shift))
+            for part, shift in ((self, 0), (later, size))
+        ]
+        return self._of(
+            vocabulary.words, np.concatenate(packed), np.append(self.offsets, later.offsets[1:] + size)
+        )
 
     def pattern(self, tokens: Sequence[Token], adjacent: bool = True) -> Pattern:
         wanted = [token for token in tokens if token.pos is not Pos.BREAK and token.surface not in _JOINERS]
@@ -56,31 +73,41 @@ class PhraseIndex:
 
     def find(self, pattern: Pattern) -> Rows:
         """The texts that match, in order."""
-        postings = [[self._places(term) for term in slot if term in self.numbers] for slot in pattern.slots]
+        return np.unique(self.texts_at(self.occurrences(pattern)))
+
+    def occurrences(self, pattern: Pattern) -> NDArray[np.int64]:
+        """Where each match starts. For words that may stand apart, that is where the rarest stands."""
+        postings = [[*map(self.places_of, slot)] for slot in pattern.slots]
         if not postings or not all(postings):
-            return np.empty(0, np.intp)
-        if not pattern.adjacent:
-            return reduce(np.intersect1d, (self._texts_at(np.concatenate(slot)) for slot in postings))
+            return np.empty(0, np.int64)
         rarest, *others = sorted(range(len(postings)), key=lambda step: sum(map(len, postings[step])))
-        firsts = np.concatenate(postings[rarest]).astype(np.int64) - rarest
+        found = np.unique(np.concatenate(postings[rarest])).astype(np.int64)
         for step in others:
-            firsts = firsts[np.any([_among(firsts + step, places) for places in postings[step]], axis=0)]
-        return self._texts_at(firsts)
+            if pattern.adjacent:
+                found = found[self.stands_at(found + step - rarest, pattern.slots[step])]
+            else:
+                found = found[np.isin(self.texts_at(found), self.texts_at(np.concatenate(postings[step])))]
+        return found - rarest if pattern.adjacent else found
+
+    def stands_at(self, wanted: NDArray[np.int64], terms: Iterable[str]) -> NDArray[np.bool_]:
+        """Whether one of the terms is at each of these places."""
+        found = np.zeros(len(wanted), bool)
+        for places in filter(len, map(self.places_of, terms)):
+            found |= places.take(np.searchsorted(places, wanted.astype(np.uint32)), mode="clip") == wanted
+        return found
+
+    def places_of(self, term: str) -> NDArray[np.uint32]:
+        number = self.numbers.get(term)
+        return (
+            self.places[:0] if number is None else self.places[self.starts[number] : self.starts[number + 1]]
+        )
+
+    def texts_at(self, places: NDArray[np.integer]) -> Rows:
+        return np.searchsorted(self.offsets, places, side="right") - 1
 
     def share(self, term: str) -> float:
         """How much of the text is this term, smoothed so that it is never zero."""
-        return (0.1 + (len(self._places(term)) if term in self.numbers else 0)) / len(self.places)
-
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {term: number for number, term in enumerate(self.terms)}
-
-    def _places(self, term: str) -> NDArray[np.uint32]:
-        number = self.numbers[term]
-        return self.places[self.starts[number] : self.starts[number + 1]]
-
-    def _texts_at(self, places: NDArray[np.integer]) -> Rows:
-        return np.flatnonzero(np.bincount(np.searchsorted(self.offsets, places, side="right") - 1))
+        return (0.1 + len(self.places_of(term))) / len(self.places)
 
 
 def only_tokens(corpus: Corpus, kept: NDArray[np.bool_]) -> Corpus:
@@ -91,8 +118,3 @@ def only_tokens(corpus: Corpus, kept: NDArray[np.bool_]) -> Corpus:
 def _terms_of(token: Token) -> tuple[str, str]:
     # A short query may be analysed differently from the same words in a sentence; its spelling still matches.
     return token.lemma.lower(), token.surface.lower()
-
-
-def _among(wanted: NDArray[np.int64], places: NDArray[np.uint32]) -> NDArray[np.bool_]:
-    found: NDArray[np.bool_] = places[np.searchsorted(places, wanted) % len(places)] == wanted
-    return found

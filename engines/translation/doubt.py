@@ -68,6 +68,7 @@ class Sentence(NamedTuple):
     unknown: list[str]  # words that were left as they stood
     negation_changed: bool
     lost_numbers: list[int]
+    likeness: float | None = None  # the cosine of the two versions, where an encoder compared them
 
     @property
     def faulty(self) -> bool:
@@ -80,7 +81,7 @@ class Sentence(NamedTuple):
     def given(self, likeness: float | None) -> "Sentence":
         """Judged again, where the cosine of its two versions is known."""
         gain = 0 if likeness is None else LIKENESS_WEIGHT * (likeness - USUAL_LIKENESS)
-        return self._replace(margin=self.margin + gain)
+        return self._replace(margin=self.margin + gain, likeness=likeness)
 
 
 def checked(original: str, text: str, source: str, target: str, ease: float, unknown: list[str]) -> Sentence:

@@ -3,8 +3,8 @@ from itertools import compress
 import numpy as np
 import pytest
 
-from engines.opinions.classifier_fit import fit_classifier
-from engines.opinions.features import Reading
+from engines.opinions.classifier import fit_classifier
+from engines.opinions.features import Features
 from engines.opinions.polarity import Polarity, polarities_of, signs_of
 from engines.text.analyser import analyse_corpus
 
@@ -40,11 +40,6 @@ def test_a_review_scores_the_same_alone_as_among_others(classifier):
     np.testing.assert_allclose(together, alone, atol=1e-6)
 
 
-def test_clues_say_which_way_a_negated_word_points(classifier):
-    clues = classifier.clues(analyse_corpus(["It is not good."], "en"))
-    assert [(clue.word, clue.weight < 0, clue.negated) for clue in clues] == [("good", True, True)]
-
-
 @pytest.mark.parametrize(
     ("lang", "text", "negated"),
     [
@@ -55,7 +50,7 @@ def test_clues_say_which_way_a_negated_word_points(classifier):
 )
 def test_a_negation_reaches_to_the_edge_of_its_clause(lang, text, negated):
     corpus = analyse_corpus([text], lang)
-    tokens = compress(corpus.tokens(0), Reading(corpus, lang).negated)
+    tokens = compress(corpus.tokens(0), Features(corpus, lang).negated)
     assert [token.surface for token in tokens] == negated.split()
 
 

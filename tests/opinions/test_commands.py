@@ -1,13 +1,20 @@
+import itertools
 import json
+import tomllib
 
 import pytest
 
 from bot.core.errors import OperatorError
+from bot.core.locale import wording
 from bot.core.reply import MOST_BUTTONS
+from bot.library import translation
 from bot.library.opinions import ENGINE
 from bot.operations.evaluate.opinions import evaluate
 from bot.operations.importing import import_paths
+from bot.operations.sample import FOLDER
 from bot.operations.training import train
+from engines.opinions import LANGUAGES
+from engines.opinions.remarks import LANGUAGE_FILES
 from storage.importer import remove_works
 from tests.conftest import Member, button_for
 
@@ -25,7 +32,7 @@ def untranslated(make_bot):
 
 
 def bot_with(make_bot, tmp_path, rows):
-    bot, path = make_bot(sample=False), tmp_path / "reviews.jsonl"
+    bot, path = make_bot(sample=False, encoder="none"), tmp_path / "reviews.jsonl"
     path.write_text("\n".join(map(json.dumps, rows)))
     import_paths(bot.home.catalogue, "reviews", [path])
     train(bot.library, ENGINE)
@@ -37,47 +44,107 @@ def item_for(reply, word):
 
 
 @pytest.mark.parametrize("query", ["猫", "cat", "Katze"])
-def test_a_query_in_any_language_is_searched_in_all(member, query):
-    reply = member.run("opinions", query=query, limit=60)
+def test_the_papers_word_list_is_searched_in_all_languages(member, query):
+    reply = member.run("opinions", query=query, method="paper", limit=60)
     assert {item.id[:2] for item in reply.items} == {"ja", "en", "de"}
     assert item_for(reply, "en:gentle").detail.startswith(("positive", "肯定的"))
+    assert "gentle" in member.click(item_for(reply, "en:gentle").button).items[0].why.lower()
     assert len(reply.every_button) <= MOST_BUTTONS
     assert reply.chart.draw().startswith(PNG)
 
 
-def test_unrated_reviews_are_classified_and_counted(member):
-    lines = [line.text for line in member.run("opinions", query="headphones").lines]
-    assert lines[0] == "English, “headphones”: 10 reviews (6 positive, 0 neutral, 4 negative)."
-    assert lines[1].startswith("Japanese, “ヘッドホン”: 10 reviews (6 positive")
+def test_a_title_gets_verdicts_differences_and_shared_points(member):
+    reply = member.run("opinions", query="Letters from the Night Train")
+    lines = [line.text for line in reply.lines]
+    assert lines[0] == "English: divided. 12 reviews (5 positive, 7 negative). 1 other only mentions it."
+    assert lines[1].startswith("Japanese (“夜行列車の手紙”): mostly positive. 18 reviews")
+    assert lines[2].startswith("German (“Briefe aus dem Nachtzug”): mostly negative. 15 reviews")
+    assert "A complaint heard more in German than elsewhere: the translation." in lines
+    assert item_for(reply, "negative:translation").facts == {
+        "polarity": "negative",
+        "reviews": {"en": 1, "de": 5},
+    }
+    assert len({item.why for item in reply.items if item.score > 1}) == 6
+    assert reply.chart.draw().startswith(PNG)
 
 
-def test_a_word_opens_its_reviews_and_then_the_original(member):
-    word = item_for(member.run("opinions", query="headphones", limit=20), "de:bequem")
-    assert word.label == "comfortable"
-    reviews = member.click(word.button)
-    assert all("comfortable" in (item.label + item.why).lower() for item in reviews.items)
-    assert any(item.why == "Machine translation" for item in reviews.items)
-    original = member.click(reviews.items[0].button)
+def test_a_point_opens_its_reviews_and_then_the_original(member):
+    point = item_for(member.run("opinions", query="headphones"), "positive:comfort")
+    reviews = member.click(point.button)
+    assert reviews.title == f"{point.score} reviews that say: comfortable"
+    while "bequem" not in reviews.items[-1].why.lower():
+        reviews = member.click(next(button for button in reviews.buttons if button.more))
+    original = member.click(reviews.items[-1].button)
     assert original.private
-    assert "nach Stunden bequem" in original.plain_text()
-    assert "comfortable" in member.click(button_for(original, "read_review")).plain_text()
+    assert "bequem" in original.plain_text().lower()
+    assert "comfortable" in member.click(button_for(original, "read_review")).plain_text().lower()
 
 
-def test_every_button_leads_to_an_answer_after_a_restart(member, make_bot):
-    reply = member.run("opinions", query="炊飯器")
+def test_a_quotation_is_translated_only_where_that_is_sure(make_bot, tmp_path):
+    texts = {
+        "Alpha": "Die Musik ist wunderbar.",
+        "Omega": "Dieses Machwerk strapaziert als langweiliger Schinken.",
+    }
+    rows = [
+        {"lang": "de", "item": item, "text": text, "rating": 5 if item == "Alpha" else 1}
+        for item, text in texts.items()
+    ]
+    bot = bot_with(make_bot, tmp_path, rows)
+    import_paths(bot.home.catalogue, "parallel", [FOLDER / "parallel_en_de.tsv"])
+    train(bot.library, translation.ENGINE)
+    sure, unsure = (Member(bot).run("opinions", query=item).items[0].why for item in texts)
+    assert sure == "“The music is wonderful.” (machine translation)\n“Die Musik ist wunderbar.”"
+    assert unsure.startswith(f"“{texts['Omega']}” (German, no sure translation")
+
+
+def test_what_is_only_mentioned_gets_no_verdict(member):
+    reply = member.run("opinions", query="glasses")
+    assert "I have no verdict" in reply.lines[0].text
+    assert all(item.kind == "review" for item in reply.items)
+    assert "glasses" in reply.items[0].why
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_every_button_leads_to_an_answer_after_a_restart(member, make_bot, method):
+    reply = member.run("opinions", query="灯台守の猫", method=method)
     restarted = Member(make_bot())
-    buttons = [b for b in reply.every_button if b.command.startswith("opinion") and not b.replace]
-    assert {button.command for button in buttons} == {"opinions", "opinion_reviews"}
+    buttons = [b for b in reply.every_button if b.command == "opinion_reviews" or "query" in b.args]
+    buttons = [b for b in buttons if b.args.get("query") != "灯台守の猫"]
     assert {restarted.click(button).status for button in buttons} == {"ok"}
 
 
 def test_without_translation_the_query_is_searched_as_typed(untranslated):
-    reply = untranslated.run("opinions", query="jazz")
-    assert "Searched as typed in Japanese, German" in reply.plain_text()
-    assert reply.lines[0].text.endswith(
-        "1 review (1 positive, 0 neutral, 0 negative). That is too few to go by."
-    )
-    assert untranslated.click(reply.items[-1].button).items[0].id == "review-de-43"
+    reply = untranslated.run("opinions", query="headphones")
+    assert "Searched untranslated in Japanese, German" in reply.plain_text()
+    assert reply.lines[1].text == "Japanese, German: no reviews of it."
+
+
+def test_every_subject_has_a_name_in_both_languages():
+    for lang in LANGUAGES:
+        subjects = tomllib.loads((LANGUAGE_FILES / f"{lang}.toml").read_text("utf-8"))["subjects"]
+        for subject, reply_lang in itertools.product(subjects.keys() - {"mild"}, ("ja", "en")):
+            key, table = f"opinions.subjects.{subject}", wording(reply_lang)
+            assert key in table or {f"{key}_positive", f"{key}_negative"} <= table.keys()
+
+
+def test_an_edited_review_is_never_answered_from_its_old_text(make_bot, tmp_path):
+    rows = [
+        {"id": f"r{n}", "lang": "en", "item": "Kettle", "text": f"Sturdy, number {n}.", "rating": 5}
+        for n in range(60)
+    ]
+    rows[0] |= {"item": "Teapot", "text": "The lid is beautiful."}
+    bot = bot_with(make_bot, tmp_path, rows)
+    member = Member(bot)
+    before = member.run("opinions", query="Teapot")
+    rows[0] |= {"text": "It broke within a week.", "rating": 1}
+    (tmp_path / "reviews.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    import_paths(bot.home.catalogue, "reviews", [tmp_path / "reviews.jsonl"])
+    assert member.run("opinions", query="Teapot").status == "not_found"
+    assert train(bot.library, ENGINE) == "updated"
+    assert [item.why for item in member.run("opinions", query="Teapot").items] == [
+        "“It broke within a week.”"
+    ]
+    assert member.click(before.items[0].button).status == "not_found"
 
 
 @pytest.mark.parametrize("query", ['"', "C++", "what?", "\u200b", "NEAR(a b) OR *", "{query}"])
@@ -119,22 +186,28 @@ def test_removed_reviews_vanish_before_retraining(untranslated):
 )
 def test_sentiment(untranslated, method, text, label):
     (item,) = untranslated.run("sentiment", text=text, method=method).items
-    assert item.label == label
-    assert (item.score > 0.5) == (label == "positive")
+    assert item.id == label
+    assert (item.score > 0.65) == (label == "positive")
     assert item.why
+
+
+def test_the_verdict_is_worded_in_the_replys_language_and_names_its_turn(untranslated):
+    (item,) = untranslated.run("sentiment", text="I wanted to love it but the plot went nowhere").items
+    assert item.why == "It turns on “but the plot went nowhere”\nCriticism: “went nowhere”"
+    (item,) = Member(untranslated.bot, "U2", locale="ja").run("sentiment", text="nicht schlecht").items
+    assert (item.id, item.label) == ("positive", "肯定的")
 
 
 def test_one_unrated_review_is_searchable_and_teaches_nothing(make_bot, tmp_path):
     bot = bot_with(make_bot, tmp_path, [{"lang": "en", "text": "My kettle. " + "It boils. " * 300}])
     member = Member(bot)
     reply = member.run("opinions", query="kettle")
-    assert "1 unclassified" in reply.lines[0].text
-    assert reply.chart.draw().startswith(PNG)
-    listed = member.click(button_for(reply, "opinion_reviews"))
-    assert listed.items[0].label == "My kettle."
-    first = member.click(listed.items[0].button)
+    assert "only 1 review" in reply.lines[0].text
+    assert reply.items[0].why.startswith("“My kettle.")
+    first = member.click(reply.items[0].button)
     assert member.click(button_for(first, "read_review")).lines != first.lines
-    assert member.run("sentiment", text="good").status == "unavailable"
+    assert member.run("sentiment", text="ひどい").items[0].id == "negative"
+    assert member.run("sentiment", text="good", method="paper").status == "unavailable"
     with pytest.raises(OperatorError, match="rated reviews"):
         evaluate(bot.library, lambda step: None)
 
@@ -148,12 +221,3 @@ def test_the_evaluation_gives_figure_2_and_table_2(untranslated):
     assert len(dictionaries) == 3
     assert all(cell for table in dictionaries for row in table.rows for cell in row)
     assert findings.charts["opinions-accuracy"].draw().startswith(PNG)
-
-
-def test_the_same_reviews_give_the_same_model(untranslated):
-    library = untranslated.bot.library
-    before = library.home.models.read("opinions")
-    train(library, ENGINE, force=True)
-    after = library.home.models.read("opinions")
-    assert before[1] == after[1]
-    assert all((before[2][name] == after[2][name]).all() for name in before[2])

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from engines.opinions import mce, plsa
+from engines.opinions.paper import mce, plsa
+from engines.opinions.polarity import sigmoid
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_log_odds_sum_over_every_sequence_of_topics(toy):
     words = np.repeat(np.arange(5), counts.toarray()[0].astype(int))
     sequences = np.array(list(product(range(3), repeat=len(words))))
     joint = theta[0, sequences] * beta[sequences, words]
-    mu = mce.sigmoid(logits)[sequences, words]
+    mu = sigmoid(logits)[sequences, words]
     expected = np.log((joint * mu).prod(axis=1).sum() / (joint * (1 - mu)).prod(axis=1).sum())
     assert len(words) > 1
     assert mce.log_odds(counts, theta, beta, logits)[0] == pytest.approx(expected)

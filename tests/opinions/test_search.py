@@ -3,13 +3,11 @@ import math
 import numpy as np
 import pytest
 
+from bot.library import codec
+from engines.opinions import Polarity, Review, differences, fit, fold, points, search, summarise
 from engines.opinions.index import PhraseIndex
-from engines.opinions.mce import sigmoid
-from engines.opinions.model import OpinionModel
-from engines.opinions.polarity import Polarity
-from engines.opinions.search import search
-from engines.opinions.summary import summarise
-from engines.opinions.training import train_reviews
+from engines.opinions.names import collect_names
+from engines.opinions.polarity import sigmoid
 from engines.text.analyser import analyse, analyse_corpus
 
 
@@ -18,16 +16,17 @@ def found(texts, query, lang="en", adjacent=True):
     return index.find(index.pattern(analyse(query, lang), adjacent)).tolist()
 
 
-def reviews_of(texts, lang, ratings=None):
-    corpus = analyse_corpus([*texts, ""], lang)
-    stars = np.array(ratings or [math.nan] * len(texts), np.float32)
-    items, bodies = corpus.select([len(texts)] * len(texts)), corpus.select(range(len(texts)))
-    return train_reviews(np.arange(len(texts)), items, bodies, stars, lang)
+def numbered(rows):
+    return [Review(number, *row) for number, row in enumerate(rows)]
 
 
-def searched(model, query, source="en", entries=()):
-    alive = {lang: np.ones(len(reviews.ids), bool) for lang, reviews in model.languages.items()}
-    return search(model, query, source, lambda *asked: dict(entries).get(asked, []), alive)
+def searched(model, query, source="en", entries=(), **options):
+    return search(model, query, source, lambda *asked: dict(entries).get(asked, []), **options)
+
+
+def ids(model, found, part="rows"):
+    chosen = (model.languages[lang].shelf.ids[getattr(hits, part)] for lang, hits in found.languages.items())
+    return sorted(np.concatenate(list(chosen)).tolist())
 
 
 def test_the_index_agrees_with_a_scan():
@@ -67,48 +66,151 @@ def test_short_japanese_words_are_found(query, rows):
     assert found(["吾輩は猫である", "C++の本", "ハリー・ポッターを読んだ"], query, "ja") == rows
 
 
+def test_joined_indexes_equal_one_of_all_the_texts():
+    texts = ["red cats", "a dog", "Dogs and zebras", "red"]
+    first, second, whole = (PhraseIndex.build(analyse_corpus(t, "en")) for t in (texts[:2], texts[2:], texts))
+    assert stored(first.joined(second)) == stored(whole)
+
+
+def stored(model):
+    arrays = {}
+    return codec.encode(model, arrays), {name: array.tobytes() for name, array in arrays.items()}
+
+
+REVIEWS = numbered(
+    [
+        ("en", "A film about war"),
+        ("en", "Queen live"),
+        ("en", "The C language"),
+        ("de", "Es war gut"),
+        ("de", "Ein Krieg"),
+        ("de", "Queen rockt"),
+        ("de", "Ein spannender Film.", "", "Titanic (2 DVDs)", 5),
+        ("de", "Ein langweiliges Buch.", "", "Titanic: Das Buch zum Untergang", 1),
+        ("de", "Schwach.", "", "Hebt die Titanic", 1),
+        ("de", "Besser als Titanic.", "", "Poseidon", 4),
+        ("ja", "感動しました。", "", "タイタニック [DVD]", 5),
+        ("en", "I saw it at last, and Titanic is gripping.", "Titanic holds up", "", 5),
+        ("en", "A dull ship.", "No Titanic", "", 1),
+        ("de", "Toll.", "", "Der König der Löwen", 5),
+        ("ja", "最高。", "", "千と千尋の神隠し", 5),
+    ]
+)
+
+
 @pytest.fixture(scope="module")
-def unrated():
-    english = reviews_of(["A film about war", "Queen live", "The C language"], "en")
-    return OpinionModel({"en": english, "de": reviews_of(["Es war gut", "Ein Krieg", "Queen rockt"], "de")})
+def model():
+    return fit(REVIEWS)
 
 
-def test_a_false_friend_is_not_searched_but_a_name_is(unrated):
+def test_a_false_friend_is_not_searched_but_a_name_is(model):
     entries = {
         ("war", "en", "de"): ["Krieg"],
         ("war", "de", "en"): ["was"],
         ("Queen", "en", "de"): ["Königin"],
     }
-    assert searched(unrated, "war", entries=entries)["de"].rows.tolist() == [1]
-    assert searched(unrated, "Queen", entries=entries)["de"].rows.tolist() == [2]
+    assert ids(model, searched(model, "war", entries=entries)) == [0, 4]
+    assert ids(model, searched(model, "Queen", entries=entries)) == [1, 5]
 
 
-def test_a_translation_that_is_only_an_article_is_dropped(unrated):
-    assert not searched(unrated, "film", entries={("film", "en", "de"): ["ein"]})["de"].patterns
+def test_a_translation_that_is_only_an_article_is_dropped(model):
+    assert ids(model, searched(model, "language", entries={("language", "en", "de"): ["ein"]})) == [2]
 
 
-def test_words_are_searched_apart_only_when_the_phrase_is_nowhere(unrated):
-    hits = searched(unrated, "war film")["en"]
-    assert (hits.rows.tolist(), hits.adjacent) == ([0], False)
-    assert not searched(unrated, "C++")["en"].patterns
+def test_words_are_searched_apart_only_when_the_phrase_is_nowhere(model):
+    found = searched(model, "war about")
+    assert not found.has_rows
+    found = searched(model, "live Queen")
+    assert (ids(model, found), found.adjacent) == ([1], False)
+    assert not searched(model, "C++").has_rows
 
 
-def test_an_article_before_the_query_is_left_out(unrated):
-    assert searched(unrated, "the war")["en"].rows.tolist() == [0]
-    assert searched(unrated, "The War")["en"].tried == ["The War"]
-    assert searched(unrated, "the who")["en"].tried == ["the who"]
+def test_an_article_before_the_query_is_left_out(model):
+    assert ids(model, searched(model, "the language")) == [2]
+    assert searched(model, "The War").languages["en"].tried == ["The War"]
+    assert searched(model, "the who").languages["en"].tried == ["the who"]
 
 
-def test_a_language_without_ratings_is_searched_but_not_judged(unrated):
-    summary = summarise(unrated.languages["en"], searched(unrated, "war")["en"], 5)
-    assert summary.counts == [0, 0, 0, 1]
-    assert unrated.positive_probability("good", "en") is None
+@pytest.mark.parametrize(("query", "source"), [("Titanic", "en"), ("タイタニック", "ja"), ("titannic", "en")])
+def test_reviews_of_a_title_are_told_from_those_that_mention_it(model, query, source):
+    found = searched(model, query, source)
+    assert ids(model, found, "about") == [6, 7, 10, 11]
+    assert ids(model, found, "mentioning") == [8, 9, 12]
+
+
+def test_a_title_is_not_translated_as_a_word(model):
+    assert 4 not in ids(model, searched(model, "Titanic", entries={("Titanic", "en", "de"): ["Krieg"]}))
+
+
+def test_a_medium_narrows_a_title(model):
+    assert ids(model, searched(model, "Titanic movie"), "about") == [6, 10]
+
+
+def test_a_title_is_found_by_an_alias_or_by_its_words(model):
+    assert ids(
+        model, searched(model, "Spirited Away", aliases=lambda name: ["千と千尋の神隠し"]), "about"
+    ) == [14]
+    entries = {("lion", "en", "de"): ["Löwe"], ("king", "en", "de"): ["König"]}
+    assert ids(model, searched(model, "The Lion King", entries=entries), "about") == [13]
+    assert not searched(model, "The Lion Queen", entries=entries).has_rows
+
+
+@pytest.mark.parametrize(
+    ("latin", "katakana"),
+    [
+        ("Harry Potter", "ハリー・ポッター"),
+        ("Star Wars", "スター・ウォーズ"),
+        ("Beatles", "ビートルズ"),
+        ("Kindle", None),
+    ],
+)
+def test_names_are_matched_by_sound(latin, katakana):
+    names = collect_names(
+        ["ハリー・ポッターと石", "スター・ウォーズ", "ビートルズ", "スキャンダル", "ボトル"], [], "ja"
+    )
+    assert names.sounding_like(latin) == ([katakana] if katakana else [])
+
+
+def test_a_point_counts_reviews_in_every_language(model):
+    about = {lang: hits.about for lang, hits in searched(model, "Titanic").languages.items()}
+    best = points(model, about)[0]
+    assert (best.subject, best.side) == ("suspense", Polarity.POSITIVE)
+    assert sorted(quote.review for quote in best.quotes) == [6, 11]
+
+
+def test_languages_differ_only_beyond_chance():
+    assert differences({"ja": [9, 0, 1], "en": [0, 0, 1]}, []) is None
+    assert differences({"ja": [6, 0, 4], "en": [4, 0, 6]}, []) == []
+    assert differences({"ja": [2, 0, 8], "en": [9, 0, 1]}, []) == [("en", "ja", None)]
+
+
+def test_the_order_of_the_reviews_does_not_matter(model):
+    assert stored(fit(REVIEWS[::-1])) == stored(model)
+
+
+def test_folding_answers_as_a_full_fit_does():
+    changed = [REVIEWS[6]._replace(item="Avatar", text="Langweilig.", rating=1), *REVIEWS[10:]]
+    folded, whole = fold(fit(REVIEWS[:10]), changed), fit([*REVIEWS[:6], *REVIEWS[7:10], *changed])
+
+    def answer(model, query):
+        found = searched(model, query)
+        made = points(model, {lang: hits.about for lang, hits in found.languages.items()})
+        return (
+            ids(model, found),
+            ids(model, found, "about"),
+            {(p.subject, p.side, len(p.quotes)) for p in made},
+        )
+
+    for query in ("Titanic", "Avatar", "spannender"):
+        assert answer(folded, query) == answer(whole, query)
+    assert answer(folded, "Avatar")[1] == [6]
 
 
 def test_an_opinion_word_is_scored_by_equation_14():
     texts = ["sweet cat"] * 6 + ["sweet dog"] * 2 + ["great dog"] * 12 + ["awful dog"] * 20
-    reviews = reviews_of(texts, "en", [5] * 20 + [1] * 20)
-    summary = summarise(reviews, searched(OpinionModel({"en": reviews}), "cat")["en"], 5)
+    model = fit(numbered(("en", text, "", "", 1 if "awful" in text else 5) for text in texts))
+    reviews = model.languages["en"]
+    summary = summarise(reviews, searched(model, "cat").languages["en"], 5)
     topics, word = reviews.topics, reviews.topics.numbers["sweet"]
     mu = sigmoid(topics.logits[:, word])
     ratios = (mu / mu.sum()) / ((1 - mu) / (1 - mu).sum())

@@ -40,8 +40,8 @@ def test_a_lost_negation_or_number_makes_a_fluent_sentence_unsure():
         return checked("3月に12冊は読まない。", text, "ja", "en", 0, [])
 
     assert check("I won't read twelve books in March.").sure
-    assert check("I read twelve books in March.")[4:] == (True, [])
-    assert check("I won't read books in March.")[4:] == (False, [12])
+    assert check("I read twelve books in March.")[4:6] == (True, [])
+    assert check("I won't read books in March.")[4:6] == (False, [12])
     assert not check("I won't read books in March.").sure
 
 

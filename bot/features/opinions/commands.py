@@ -4,13 +4,17 @@ from bot.core.command import Arg, ArgKind, Command
 from bot.features.opinions.overview import opinions
 from bot.features.opinions.reviews import opinion_reviews, read_review
 from bot.features.opinions.sentiment import sentiment
-from engines.opinions.model import LANGUAGES
+from engines.opinions import LANGUAGES
 
 _LANG = Arg("lang", ArgKind.CHOICE, choices=LANGUAGES)
+_METHOD = Arg("method", ArgKind.CHOICE, choices=("default", "paper"))
 
 COMMANDS = (
     Command(
-        "opinions", opinions, (Arg("query", ArgKind.WORDS, required=True, longest=200), _LANG), listing=True
+        "opinions",
+        opinions,
+        (Arg("query", ArgKind.WORDS, required=True, longest=200), _LANG, _METHOD),
+        listing=True,
     ),
     Command(
         "sentiment",
@@ -18,13 +22,18 @@ COMMANDS = (
         (
             Arg("text", ArgKind.TEXT, required=True, longest=50_000),
             _LANG,
-            Arg("method", ArgKind.CHOICE, choices=("default", "paper")),
+            _METHOD,
         ),
     ),
     Command(
         "opinion_reviews",
         opinion_reviews,
-        tuple(Arg(name, ArgKind.STATE, required=name != "word") for name in ("lang", "patterns", "word")),
+        (
+            Arg("reviews", ArgKind.STATE, required=True),
+            Arg("total", ArgKind.STATE, required=True),
+            Arg("point", ArgKind.STATE),
+            Arg("terms", ArgKind.STATE),
+        ),
         listing=True,
         hidden=True,
     ),

@@ -1,14 +1,13 @@
 """Puts reviews and their words into the member's language, as far as the translation model can."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from bot.library.translation import ENGINE
 from bot.turn import Turn
 from engines.text.script import detect_language, has_japanese
 from engines.translation import (
+    Translation,
     Translator,
-    glossary,
     likely_language,
     term_translations,
     translate,
@@ -16,12 +15,6 @@ from engines.translation import (
 )
 
 _TERMS = 3
-_GLOSSES = 8
-
-
-class Rendered(NamedTuple):
-    text: str
-    note: str = ""  # labels a translation, or glosses an original that could not be translated
 
 
 @dataclass(frozen=True)
@@ -50,23 +43,12 @@ class Interpreter:
         meanings = word_translations(translator, word, lang, self.turn.lang, 1) if translator else []
         return meanings[0] if meanings else word
 
-    def passage(self, text: str, lang: str) -> Rendered:
+    def passage(self, text: str, lang: str) -> Translation | None:
+        """None where there is nothing to translate, or no way to."""
         translator = self._between(lang, self.turn.lang)
-        if translator is None or not text:
-            return Rendered(text)
-        translation = translate(translator, text, lang, self.turn.lang)
-        if translation.reliable:
-            return Rendered(translation.text, self.turn.say("opinions.reviews.machine"))
-        glosses = self.turn.listed(
-            f"{word} ({meaning})"
-            for word, meaning in glossary(translator, text, lang, self.turn.lang, _GLOSSES)
-        )
-        return Rendered(
-            text,
-            self.turn.say(
-                "opinions.reviews.glossed" if glosses else "opinions.reviews.unknown", words=glosses
-            ),
-        )
+        if translator is None:
+            return None
+        return translate(translator, text, lang, self.turn.lang, self.turn.library.encoder)
 
     def _between(self, source: str, target: str) -> Translator | None:
         usable = self.translator and source != target and self.translator.can_translate(source, target)

@@ -1,167 +1,247 @@
-"""The `opinions` reply: counts, opinion words and related terms for each language."""
+"""The `opinions` reply: a verdict for each language, then what reviewers liked and disliked."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
-from bot.charts.opinions import Panel, opinions_chart
-from bot.core.reply import MOST_BUTTONS, Button, Chart, Item, Known, Line, Reply
-from bot.features.opinions.interpreter import Interpreter
-from bot.features.opinions.names import language_name, polarity_name
-from bot.library.opinions import ENGINE
+import numpy as np
+
+from bot.core.excerpts import clipped
+from bot.core.reply import Button, Item, Known, Line, Reply
+from bot.features.opinions.findings import MOST_LISTED, Findings
+from bot.features.opinions.quoting import Quoter
+from bot.features.opinions.reviews import excerpts, mentions
+from bot.features.opinions.wording import language_name, point_name
+from bot.features.opinions.words import opinion_words
 from bot.turn import Turn
-from engines.opinions.polarity import Polarity
-from engines.opinions.search import Hits, search
-from engines.opinions.summary import OpinionWord, Summary, summarise
+from engines.opinions import GENERAL, Point, Polarity, Quote, differences, points
+from engines.opinions.index import Rows
+from engines.opinions.names import short_title, title_key
 
-_FEW_REVIEWS = 10
-_PAGE = 12
-_MOST_WORDS = 10  # of one side, in one language
-_CHARTED_WORDS = 5
-_ROOM = MOST_BUTTONS - 3  # two turn the page, and one gives feedback
-_NARROW, _BROAD = 6, 3  # terms, shared among the languages
-_DOTS = 5
-
-
-class _Ranked(NamedTuple):
-    rank: int
-    lang: str
-    side: Polarity
-    word: OpinionWord
+_PAGE = 6
+_FEWEST_SHOWN = 4  # points; where several reviewers agree on fewer, single voices make up the number
+_CLEAR_MAJORITY = 0.65  # of the reviews that take a side
+_FEWEST_FOR_A_VERDICT = 3  # reviews; fewer are only counted
+_OWN_LANGUAGE_GAIN = 0.6  # in a quotation's merit: it needs no translation
+_ENGLISH_GAIN = 0.5  # more members can check an English original than a German one
+_LETTERS_A_MERIT = {"ja": 25, "en": 60, "de": 60}  # the shorter a sentence, the likelier it is to translate
+_SAME_REVIEW_COST = 0.5
+_TRANSLATIONS_TRIED = 2  # for each point
+_ITEMS_NAMED = 3
+_TITLE = 45  # characters
 
 
-def opinions(turn: Turn, query: str, lang: str | None = None) -> Reply:
-    model, interpreter = turn.model(ENGINE), Interpreter.of(turn)
-    query = " ".join(query.split())
-    source = lang or interpreter.language_of(query)
-    alive = {code: turn.library.alive("reviews", reviews.ids) for code, reviews in model.languages.items()}
-    found = search(model, query, source, interpreter.terms, alive)
-    found = {code: found[code] for code in sorted(found, key=lambda code: code != turn.lang)}
-    matched = [code for code, hits in found.items() if hits.patterns]
-    summaries = {code: summarise(model.languages[code], found[code], _MOST_WORDS) for code in matched}
-    return _Overview(turn, interpreter, query, source, found, summaries).reply()
+def opinions(turn: Turn, query: str, lang: str | None = None, method: str = "default") -> Reply:
+    findings = Findings.of(turn, query, lang)
+    if not findings.matched:
+        return findings.nothing()
+    if method == "paper":
+        return opinion_words(findings)
+    about = {code: hits.about for code, hits in findings.matched.items() if len(hits.about)}
+    return _Overview(findings, about).reply() if about else mentions(findings)
 
 
 @dataclass(frozen=True)
 class _Overview:
-    turn: Turn
-    interpreter: Interpreter
-    query: str
-    source: str
-    found: dict[str, Hits]  # the member's language first
-    summaries: dict[str, Summary]  # of the languages that have a hit
+    findings: Findings
+    about: dict[str, Rows]  # the reviews of it, in the languages that have any
+
+    @property
+    def turn(self) -> Turn:
+        return self.findings.turn
+
+    @cached_property
+    def points(self) -> list[Point]:
+        return points(self.findings.model, self.about)
+
+    @cached_property
+    def titles(self) -> Counter[str]:
+        """The items that were reviewed, with the number of their reviews."""
+        shelves = {lang: self.findings.model.languages[lang].shelf for lang in self.about}
+        items = (shelves[lang].items[row] for lang, rows in self.about.items() for row in rows)
+        return Counter(clipped(short_title(item), _TITLE) for item in items if item)
 
     def reply(self) -> Reply:
-        lines, notes = tuple(map(self._count, self.found)), tuple(map(Line, self._notes()))
-        if not self.summaries:
-            nothing = Line(self.turn.say("opinions.nothing", query=self.query))
-            return Reply(lines=(nothing, *lines), notes=notes, status="not_found")
-        page, languages = self.turn.page(self._ranked(), _PAGE), list(self.summaries)
-        shown = sorted(page.entries, key=lambda entry: (languages.index(entry.lang), entry.side))
-        items = [*map(self._item, shown)]
-        items[_ROOM:] = [replace(item, button=None) for item in items[_ROOM:]]
-        onward = [*self._without_words(), *self._related()][: max(0, _ROOM - len(items))]
-        terms = {
-            lang: [pattern.slots for pattern in self.found[lang].patterns.values()] for lang in languages
-        }
+        findings, turn = self.findings, self.turn
+        page, quoted = turn.page(self._ranked(), _PAGE), list[Quote]()
+        # The rarest point has the fewest sentences to choose from, so it chooses first.
+        items = [self._item(point, quoted) for point in reversed(page.entries)][::-1]
+        # The side that most reviews take goes first.
+        positive, _, negative = np.sum(
+            [findings.counts(lang, rows) for lang, rows in self.about.items()], axis=0
+        )
+        sides = [(point.side is Polarity.POSITIVE) == (positive < negative) for point in page.entries]
+        items = [items[place] for place in sorted(range(len(items)), key=sides.__getitem__)]
+        if page.start == 1 and not page.buttons:
+            unquoted = excerpts(turn, self.about, self.points, {quote.review for quote in quoted})
+            items += islice(unquoted, max(0, min(_FEWEST_SHOWN, turn.args.get("limit", _PAGE)) - len(items)))
         return Reply(
-            title=self.turn.say("opinions.title", query=self.query),
-            lines=lines,
+            title=turn.say("opinions.title", query=findings.query),
+            lines=tuple(map(Line, [*self._verdicts(), *self._differences()])),
             items=tuple(items),
             start=page.start,
-            chart=self._chart(),
-            notes=notes,
-            buttons=(*onward, *page.buttons),
-            resolved={"terms": terms},
+            chart=findings.chart(self.about, {})
+            if sum(map(len, self.about.values())) >= _FEWEST_FOR_A_VERDICT
+            else None,
+            notes=tuple(map(Line, [*self._notes(), *findings.notes()])),
+            buttons=(*page.buttons, *self._buttons()),
+            resolved={"terms": findings.terms},
         )
 
-    def _count(self, lang: str) -> Line:
-        turn, hits = self.turn, self.found[lang]
-        terms = turn.listed(turn.say("opinions.quoted", term=term) for term in hits.patterns or hits.tried)
-        searched = {"language": language_name(turn, lang), "terms": terms}
-        if lang not in self.summaries:
-            return Line(turn.say("opinions.no_hits", **searched))
-        shares = turn.listed(
-            turn.say("opinions.share", polarity=polarity_name(turn, polarity), count=count)
-            for polarity, count in enumerate(self.summaries[lang].counts)
-            if count or polarity != Polarity.UNKNOWN
+    def _verdicts(self) -> Iterator[str]:
+        findings, turn = self.findings, self.turn
+        yield from map(self._verdict, self.about)
+        if without := [lang for lang in findings.languages if lang not in self.about]:
+            passing = sum(len(findings.languages[lang].rows) for lang in without)
+            languages = turn.listed(language_name(turn, lang) for lang in without)
+            yield turn.say(
+                "opinions.none_but_mentions" if passing else "opinions.none",
+                languages=languages,
+                count=passing,
+            )
+
+    def _verdict(self, lang: str) -> str:
+        findings, turn = self.findings, self.turn
+        hits, heading = findings.languages[lang], findings.heading(lang)
+        passing = turn.say("opinions.passing", count=len(hits.mentioning)) if len(hits.mentioning) else ""
+        positive, _, negative = findings.counts(lang, hits.about)
+        if len(hits.about) < _FEWEST_FOR_A_VERDICT:
+            verdict = "few"
+        elif max(positive, negative) <= _CLEAR_MAJORITY * (positive + negative):
+            verdict = "divided"
+        else:
+            verdict = "positive" if positive > negative else "negative"
+        shares = findings.shares(lang, hits.about)
+        return (
+            turn.say(f"opinions.verdict.{verdict}", heading=heading, count=len(hits.about), shares=shares)
+            + passing
         )
-        counted = turn.say("opinions.hits", count=len(hits.rows), shares=shares, **searched)
-        return Line(counted + (turn.say("opinions.few") if len(hits.rows) < _FEW_REVIEWS else ""))
 
-    def _notes(self) -> Iterator[str]:
-        turn, joins = self.turn, self.interpreter.joins
-        if not all(hits.adjacent for hits in self.found.values()):
-            yield turn.say("opinions.apart")
-        if as_typed := [lang for lang in self.found if lang != self.source and not joins(self.source, lang)]:
-            names = turn.listed(language_name(turn, lang) for lang in as_typed)
-            yield turn.say("opinions.as_typed", languages=names)
-        if any(joins(lang, turn.lang) for lang in self.summaries):
-            yield turn.say("opinions.words_translated")
+    def _differences(self) -> Iterator[str]:
+        turn = self.turn
+        found = differences(
+            {lang: self.findings.counts(lang, rows) for lang, rows in self.about.items()}, self.points
+        )
+        if found == []:
+            yield turn.say("opinions.differ.not")
+        for lang, other, point in found or []:
+            language = language_name(turn, lang)
+            if point is None:
+                yield turn.say("opinions.differ.verdict", language=language, other=language_name(turn, other))
+            else:
+                yield turn.say(
+                    f"opinions.differ.{point.side.name.lower()}",
+                    language=language,
+                    point=point_name(turn, point),
+                )
 
-    def _ranked(self) -> list[_Ranked]:
-        """The best of every language and side, then the second best, so that any page holds them all."""
-        ranked = [
-            _Ranked(rank, lang, side, word)
-            for lang, summary in self.summaries.items()
-            for side, words in summary.words.items()
-            for rank, word in enumerate(words)
+    def _ranked(self) -> list[Point]:
+        """The best point of each side, then the second best, so that a page holds both."""
+        quotable = [point for point in self.points if point.quotes[0].merit > 0]
+        shared = [point for point in quotable if len(point.quotes) > 1 and point.subject != GENERAL]
+        lesser = sorted(
+            (point for point in quotable if point not in shared), key=lambda point: -len(point.quotes)
+        )
+        ranked, spent = _alternating(shared), {point.quotes[0][:3] for point in shared}
+        for point in _alternating(lesser):
+            if len(ranked) < _FEWEST_SHOWN and (
+                unused := {q[:3] for q in point.quotes if q.merit > 0} - spent
+            ):
+                ranked.append(point)
+                spent |= unused if len(unused) == 1 else set()
+        return ranked
+
+    def _item(self, point: Point, quoted: list[Quote]) -> Item:
+        """`quoted` gathers the sentences shown so far, so that none is shown twice."""
+        turn, name = self.turn, point_name(self.turn, point)
+        quote, why = self._quotation(point, quoted)
+        quoted.append(quote)
+        counts = {lang: point.made_in(lang) for lang in self.about if point.made_in(lang)}
+        split = [
+            turn.say("opinions.made_in", language=language_name(turn, lang), count=n)
+            for lang, n in counts.items()
         ]
-        return sorted(ranked, key=lambda entry: entry.rank)
-
-    def _item(self, entry: _Ranked) -> Item:
-        _, lang, side, word = entry
-        meaning, language = self.interpreter.word(word.spelling, lang), language_name(self.turn, lang)
-        dots = "●" * max(1, round(self.summaries[lang].size_of(word) * _DOTS))
+        side, count = point.side.name.lower(), len(point.quotes)
+        label = turn.say(f"opinions.{'overall' if point.subject == GENERAL else 'point'}.{side}", point=name)
+        in_order = sorted(point.quotes, key=lambda other: other.lang != turn.lang)
+        args = {"reviews": [other.review for other in in_order[:MOST_LISTED]], "total": count}
         return Item(
             "word",
-            f"{lang}:{word.word}",
-            meaning,
-            why=self.turn.say("opinions.used_in", count=word.reviews, language=language, word=word.spelling),
-            detail=f"{polarity_name(self.turn, side)} {dots}",
-            score=round(word.score, 3),
-            button=self._to_reviews(_with_original(meaning, word.spelling), lang, word.word),
+            f"{side}:{point.subject}",
+            label,
+            why=why,
+            detail=turn.say(
+                "opinions.split" if len(self.about) > 1 else "opinions.count",
+                count=count,
+                split=turn.listed(split),
+            ),
+            score=count,
+            work=quote.review,
+            button=Button(label, "opinion_reviews", {**args, "point": [point.subject, int(point.side)]}),
+            facts={"polarity": side, "reviews": counts},
         )
 
-    def _without_words(self) -> Iterator[Button]:
-        """A way to the reviews of a language in which no opinion word stands out."""
-        for lang, summary in self.summaries.items():
-            if not any(summary.words.values()):
-                label = self.turn.say("opinions.read", language=language_name(self.turn, lang))
-                yield self._to_reviews(label, lang)
+    def _quotation(self, point: Point, quoted: list[Quote]) -> tuple[Quote, str]:
+        """The best sentence that the member can read, or else the best."""
+        turn = self.turn
 
-    def _to_reviews(self, label: str, lang: str, word: str | None = None) -> Button:
-        patterns = list(self.found[lang].patterns.values())
-        return Button(label, "opinion_reviews", {"lang": lang, "patterns": patterns, "word": word})
+        def appeal(quote: Quote) -> tuple[bool, bool, float]:
+            gain = (
+                _OWN_LANGUAGE_GAIN if quote.lang == turn.lang else _ENGLISH_GAIN if quote.lang == "en" else 0
+            )
+            if quote.lang != turn.lang:
+                gain -= (quote.sentence[1] - quote.sentence[0]) / _LETTERS_A_MERIT[quote.lang]
+            repeats = sum(other.review == quote.review for other in quoted)
+            is_new = all(other[:3] != quote[:3] for other in quoted)
+            return quote.merit > 0, is_new, quote.merit + gain - _SAME_REVIEW_COST * repeats
 
-    def _related(self) -> list[Button]:
-        shared = len(self.summaries)
-        narrow = {lang: summary.narrow[: _NARROW // shared] for lang, summary in self.summaries.items()}
-        broad = {lang: summary.broad[: _BROAD // shared] for lang, summary in self.summaries.items()}
-        by_meaning: dict[str, Button] = {}
-        for wording, terms in (("opinions.narrow", narrow), ("opinions.broad", broad)):
-            for lang, term in ((code, term) for code in terms for term in terms[code]):
-                meaning = self.interpreter.word(term, lang)
-                label = self.turn.say(wording, term=_with_original(meaning, term))
-                button = Button(label, "opinions", {"query": Known(term), "lang": lang})
-                by_meaning.setdefault(meaning.lower(), button)
-        return list(by_meaning.values())
+        best = sorted(point.quotes, key=appeal, reverse=True)[:_TRANSLATIONS_TRIED]
+        best = [quote for quote in best if appeal(quote)[:2] == appeal(best[0])[:2]]
+        works, shown = turn.library.catalogue.works_by_id([quote.review for quote in best]), []
+        for quote in best:
+            shown.append(
+                (quote, Quoter(self.findings.interpreter, works[quote.review]).statement(quote, point.side))
+            )
+            if shown[-1][1].readable:
+                break
+        quote, quotation = max(shown, key=lambda entry: entry[1].readable)
+        return quote, quotation.text
 
-    def _chart(self) -> Chart:
-        names = [polarity_name(self.turn, polarity) for polarity in Polarity]
-        return opinions_chart(self.turn.say("opinions.chart.alt"), [*map(self._panel, self.summaries)], names)
+    def _notes(self) -> Iterator[str]:
+        turn, languages = self.turn, self.findings.languages
+        if self.titles:
+            named = [title for title, _ in self.titles.most_common(_ITEMS_NAMED)]
+            rest = len(self.titles) - len(named)
+            yield turn.say(
+                "opinions.items_and_more" if rest else "opinions.items", titles=" / ".join(named), count=rest
+            )
+        if inferred := [language_name(turn, lang) for lang in self.about if languages[lang].inferred]:
+            yield turn.say("opinions.inferred", languages=turn.listed(inferred))
 
-    def _panel(self, lang: str) -> Panel:
-        summary, count = self.summaries[lang], len(self.found[lang].rows)
-        sizes: dict[Polarity, dict[str, float]] = {side: {} for side in summary.words}
-        for side, words in summary.words.items():
-            for word in words[:_CHARTED_WORDS]:
-                sizes[side].setdefault(self.interpreter.word(word.spelling, lang), summary.size_of(word))
-        caption = "opinions.chart.few" if count < _FEW_REVIEWS else "opinions.chart.count"
-        return Panel(
-            language_name(self.turn, lang), self.turn.say(caption, count=count), summary.counts, sizes
-        )
+    def _buttons(self) -> Iterator[Button]:
+        findings, turn = self.findings, self.turn
+        yield findings.to_reviews(turn.say("opinions.read"), self.about)
+        if any(len(hits.mentioning) for hits in findings.matched.values()):
+            rows = {lang: hits.mentioning for lang, hits in findings.matched.items()}
+            terms = [slots for patterns in findings.terms.values() for slots in patterns]
+            yield findings.to_reviews(turn.say("opinions.read_mentions"), rows, terms=terms)
+        for title, count in (
+            self.titles.most_common(_ITEMS_NAMED) if len(self.titles) > len(self.about) else ()
+        ):
+            if (
+                count > 1
+                and len(title) > 2
+                and title_key(title) != title_key(findings.query)
+                and not title.endswith("…")
+            ):
+                yield Button(turn.say("opinions.only", title=title), "opinions", {"query": Known(title)})
+        yield turn.again(turn.say("opinions.by_paper"), method="paper")
 
 
-def _with_original(meaning: str, original: str) -> str:
-    return original if meaning.lower() == original.lower() else f"{meaning} ({original})"
+def _alternating(made: list[Point]) -> list[Point]:
+    ranks = {
+        id(point): rank for side in Polarity for rank, point in enumerate(p for p in made if p.side == side)
+    }
+    return sorted(made, key=lambda point: ranks[id(point)])

@@ -1,49 +1,57 @@
 """Whether one text is positive, negative or neutral."""
 
+from collections.abc import Iterator
+
 from bot.core.errors import Unanswerable
-from bot.core.reply import Button, Item, Line, Reply
-from bot.features.opinions.names import language_name, polarity_name
+from bot.core.reply import Item, Line, Reply
+from bot.features.opinions.wording import language_name, polarity_name, quoted
 from bot.library.opinions import ENGINE
 from bot.turn import Turn
-from engines.opinions.model import Verdict
+from engines.opinions import Polarity, Verdict, judge, judge_by_paper, language_of
 from engines.opinions.polarity import FEWEST_OF_A_SIGN
 
-_CLUES = 4
+_CLUES = 4  # of each side
 _FAINTEST = 0.2  # as a share of the strongest clue's weight
 
 
 def sentiment(turn: Turn, text: str, lang: str | None = None, method: str = "default") -> Reply:
-    model = turn.model(ENGINE)
-    lang = lang or model.language_of(text)
+    model, encoder = turn.model(ENGINE), turn.library.encoder
+    lang = lang or language_of(model, text)
     language = language_name(turn, lang)
-    verdict = model.judge(text, lang, paper=method == "paper")
+    if method == "paper":
+        verdict = judge_by_paper(model, text, lang)
+    else:
+        verdict = judge(model, text, lang, encoder.encode if encoder else None)
     if verdict is None:
         raise Unanswerable("unavailable", "sentiment.unrated", language=language, least=FEWEST_OF_A_SIGN)
-    label = verdict.polarity.name.lower()
+    label, other = polarity_name(turn, verdict.polarity), "default" if method == "paper" else "paper"
     # A rounded 0% or 100% would claim a certainty that no classifier has.
     chance = turn.say("sentiment.chance", chance=min(max(verdict.probability, 0.01), 0.99))
+    why = "\n".join(_reasons(turn, verdict))
     return Reply(
-        title=turn.say("sentiment.title", language=language, polarity=polarity_name(turn, verdict.polarity)),
-        items=(Item("result", label, label, _why(turn, verdict), chance, verdict.probability),),
+        title=turn.say("sentiment.title", language=language, polarity=label),
+        items=(Item("result", verdict.polarity.name.lower(), label, why, chance, verdict.probability),),
         notes=(Line(turn.say("sentiment.by_paper")),) if method == "paper" else (),
-        buttons=(_other_method(turn, method),),
+        buttons=(turn.again(turn.say(f"sentiment.try_{other}"), method=other),),
     )
 
 
-def _why(turn: Turn, verdict: Verdict) -> str:
-    if not verdict.clues:
-        return turn.say("sentiment.no_clues" if verdict.informed else "sentiment.no_known_words")
-    faintest, rows = _FAINTEST * abs(verdict.clues[0].weight), []
-    for side, sign in (("positive", 1), ("negative", -1)):
-        clues = [clue for clue in verdict.clues if sign * clue.weight > faintest][:_CLUES]
-        words = [
-            turn.say("sentiment.negated", word=clue.word) if clue.negated else clue.word for clue in clues
-        ]
-        if words:
-            rows.append(turn.say(f"sentiment.{side}_words", words=turn.listed(words)))
-    return "\n".join(rows)
-
-
-def _other_method(turn: Turn, method: str) -> Button:
-    other = "default" if method == "paper" else "paper"
-    return turn.again(turn.say(f"sentiment.try_{other}"), method=other)
+def _reasons(turn: Turn, verdict: Verdict) -> Iterator[str]:
+    """The verdict's own side first."""
+    is_neutral = verdict.polarity is Polarity.NEUTRAL
+    faintest = _FAINTEST * max((abs(clue.weight) for clue in verdict.clues), default=0)
+    sides = [("positive", 1), ("negative", -1)]
+    if verdict.polarity is Polarity.NEGATIVE:
+        sides.reverse()
+    own, opposed = (
+        [clue for clue in verdict.clues if sign * clue.weight > faintest][:_CLUES] for _, sign in sides
+    )
+    if verdict.turn and not is_neutral:
+        yield turn.say("sentiment.turn", words=quoted(turn, verdict.turn))
+    elif not own and not (is_neutral and opposed):
+        yield turn.say("sentiment.no_opinion" if is_neutral else "sentiment.no_clues")
+    for (side, _), clues in zip(sides, (own, opposed), strict=True):
+        if clues:
+            yield turn.say(
+                f"sentiment.{side}_words", words=turn.listed(quoted(turn, clue.word) for clue in clues)
+            )

@@ -7,12 +7,12 @@ import numpy as np
 from bot.charts.opinions import accuracy_chart
 from bot.core.errors import OperatorError
 from bot.library.library import Library
-from bot.library.opinions import ratings_of, review_text
+from bot.library.opinions import as_review
 from bot.operations.evaluate.findings import Findings, Table
+from engines.opinions import LANGUAGES
 from engines.opinions.experiment import FOLDS, TOPIC_COUNTS, Accuracies, cross_validate, topic_dictionary
-from engines.opinions.model import LANGUAGES
+from engines.opinions.fitting import examples_among, ratings_of
 from engines.opinions.polarity import FEWEST_OF_A_SIGN, can_learn, signs_of
-from engines.opinions.training import examples_among
 
 _DICTIONARY_NOTE = "Equation 5 ranks a word by how much further it leans in this topic than in the others."
 
@@ -20,13 +20,13 @@ _DICTIONARY_NOTE = "Equation 5 ranks a word by how much further it leans in this
 def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
     results, dictionaries = {}, []
     for lang in LANGUAGES:
-        reviews = list(library.catalogue.works("reviews", lang))
+        reviews = [*map(as_review, library.catalogue.works("reviews", lang))]
         signs = signs_of(ratings_of(reviews))
         rows = [row for row in examples_among(signs, seed=0) if signs[row]]
         if not can_learn(signs[rows]):
             continue
         step(f"cross-validating on {len(rows):,} reviews ({lang})")
-        corpus = library.corpus([review_text(reviews[row]) for row in rows], lang)
+        corpus = library.corpus([reviews[row].whole for row in rows], lang)
         results[lang] = cross_validate(corpus, signs[rows], lang)
         entries = [[", ".join(words) for words in topic] for topic in topic_dictionary(corpus, signs[rows])]
         title = f"Table 2: opinion words that depend on the topic ({lang})"

@@ -1,50 +1,55 @@
 """The content words of one language's reviews, and which of them carry an opinion."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from engines.opinions.classifier import Classifier
-from engines.opinions.features import Reading
+from engines.opinions.features import Features
 from engines.opinions.index import only_tokens
-from engines.opinions.mce import log_count_ratios, uses_by_sign
-from engines.opinions.plsa import Floats
-from engines.opinions.polarity import Polarity
-from engines.opinions.topic_classifier import TopicClassifier
+from engines.opinions.paper.topic_classifier import TopicClassifier
+from engines.opinions.polarity import Floats, Polarity, log_count_ratios, uses_by_sign
 from engines.text.tokens import Corpus, Pos, Token
+from engines.text.vocabulary import Vocabulary
 from engines.text.wordlists import FUNCTION_WORDS, PRONOUNS
+from engines.themes.naming import telling_words
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # English titles are quoted in every language, and other analysers take their small words for nouns.
 _EMPTY_WORDS = FUNCTION_WORDS["en"] | PRONOUNS["en"] | PRONOUNS["de"] - {"man"} | {"無い", "jeder", "one"}
 _CERTAINTY = 2.5  # standard errors by which an opinion word must lean
 _ENOUGH_FOR_CERTAINTY = 2000  # rated reviews; fewer could prove nothing, and are held to less
 _LEAST_LEANING = (0.5, 1.0)  # in log odds, for an adjective and for any other word
-_HEADLINE_SHARE = 0.04
+_NOUNS_A_TOPIC = 20
+_HEADLINE_SHARE = 0.04  # of a word's uses, that must be in first lines
 _LIGHTEST = (0.05, 0.5)  # the share of the words that lean which are dropped, likewise
 
 
 @dataclass(frozen=True)
-class Lexicon:
-    words: list[str]
+class Lexicon(Vocabulary):
     spellings: list[str]
     uses: Floats  # in how many reviews
     nouns: NDArray[np.bool_]
     sides: NDArray[np.int8]  # a Polarity; neutral unless it is an opinion word
     strengths: Floats  # equation 14 for its side, without the query term
+    topic_nouns: list[list[int]]  # each topic's telling nouns
 
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
+    def presence(self, texts: Corpus) -> csr_array:
+        """Which texts use each word."""
+        mapping = [self.numbers.get(token.lemma, -1) if _is_word(token) else -1 for token in texts.types]
+        return texts.counts(np.array(mapping, np.int32), len(self)).sign()
 
 
 def build_lexicon(
     texts: Corpus, signs: Floats, topics: TopicClassifier, classifier: Classifier | None, lang: str
-) -> tuple[Lexicon, csr_array]:
-    """The lexicon, and which reviews use each of its words."""
+) -> Lexicon:
     words, mapping = texts.vocabulary(lambda token: token.lemma if _is_word(token) else None, 2)
     presence = texts.counts(mapping, len(words)).sign()
     uses = presence.sum(axis=0)
@@ -59,7 +64,7 @@ def build_lexicon(
     sides = np.full(len(words), Polarity.NEUTRAL, np.int8)
     if classifier and words:
         leanings = _leanings(
-            only_tokens(texts, ~Reading(texts, lang).negated).counts(mapping, len(words)).sign(),
+            only_tokens(texts, ~Features(texts, lang).negated).counts(mapping, len(words)).sign(),
             signs,
             describing,
         )
@@ -76,7 +81,10 @@ def build_lexicon(
         spellings = np.where(is_opinion, as_written.spellings(mapping, len(words)), spellings).tolist()
     nouns = mostly(lambda token: token.pos in (Pos.NOUN, Pos.PROPER)) & ~is_opinion & ~describing
     strengths = topics.strengths[(sides == Polarity.NEGATIVE).astype(np.intp), in_topics]
-    return Lexicon(words, spellings, uses, nouns, sides, strengths), presence
+    ranked = telling_words(topics.beta, len(topics))
+    noun_numbers = {int(in_topics[word]): int(word) for word in np.flatnonzero(nouns)}
+    topic_nouns = [[noun_numbers[p] for p in row if p in noun_numbers][:_NOUNS_A_TOPIC] for row in ranked]
+    return Lexicon(words, spellings, uses, nouns, sides, strengths, topic_nouns)
 
 
 def _describes(token: Token) -> bool:

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from engines.opinions.index import Rows
 from engines.opinions.model import Reviews
-from engines.opinions.plsa import Floats
-from engines.opinions.polarity import Polarity
-from engines.opinions.search import Hits
+from engines.opinions.polarity import Floats, Polarity
+from engines.opinions.searching import Hits
 
 SIDES = (Polarity.POSITIVE, Polarity.NEGATIVE)
-_RELATED = 6
-_HANDFUL = 30
+_RELATED = 6  # terms of each kind
+_HANDFUL = 30  # hits, under which one use of a word will do
 
 
 class OpinionWord(NamedTuple):
@@ -27,7 +26,6 @@ class OpinionWord(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    counts: list[int]  # by Polarity
     words: dict[Polarity, list[OpinionWord]]  # best first
     narrow: list[str]
     broad: list[str]
@@ -39,10 +37,11 @@ class Summary:
 
 
 def summarise(reviews: Reviews, hits: Hits, most_words: int) -> Summary:
+    """Every review that mentions the query counts, as in the paper. Words are ranked by equation 14."""
     rows, lexicon = hits.rows, reviews.lexicon
-    presence, polarities = reviews.presence[rows], reviews.polarities[rows]
+    presence, polarities = reviews.shelf.presence[rows], reviews.shelf.polarities[rows]
     together = presence.sum(axis=0)
-    information = mutual_information(together, lexicon.uses, len(rows), len(reviews.ids))
+    information = mutual_information(together, lexicon.uses, len(rows), len(reviews.shelf.ids))
     other = ~_in_query(reviews, hits)
     eligible = other & (information >= 0)
     scores = information * lexicon.strengths
@@ -59,8 +58,7 @@ def summarise(reviews: Reviews, hits: Hits, most_words: int) -> Summary:
     narrow = _best(eligible & lexicon.nouns, information * np.log1p(together), together, len(rows))[:_RELATED]
     topic = _topic_nouns(reviews, together / len(rows))
     broad = [word for word in topic if other[word] and together[word] and word not in narrow][:_RELATED]
-    counts = np.bincount(polarities, minlength=len(Polarity)).tolist()
-    return Summary(counts, words, *([lexicon.spellings[word] for word in terms] for terms in (narrow, broad)))
+    return Summary(words, *([lexicon.spellings[word] for word in terms] for terms in (narrow, broad)))
 
 
 def mutual_information(together: Floats, uses: Floats, n_hits: int, n_reviews: int) -> Floats:
@@ -76,8 +74,8 @@ def rows_using(reviews: Reviews, rows: Rows, word: str) -> Rows:
     number = reviews.lexicon.numbers.get(word)
     if number is None:
         return rows[:0]
-    using: Rows = rows[reviews.presence[rows][:, [number]].nonzero()[0]]
-    return using[np.argsort(reviews.polarities[using] != reviews.lexicon.sides[number], kind="stable")]
+    using: Rows = rows[reviews.shelf.presence[rows][:, [number]].nonzero()[0]]
+    return using[np.argsort(reviews.shelf.polarities[using] != reviews.lexicon.sides[number], kind="stable")]
 
 
 def _in_query(reviews: Reviews, hits: Hits) -> NDArray[np.bool_]:
@@ -98,5 +96,5 @@ def _best(eligible: NDArray[np.bool_], scores: Floats, counts: Floats, n_hits: i
 
 def _topic_nouns(reviews: Reviews, shares: Floats) -> list[int]:
     """The nouns of the topic that the hits use most in excess. `shares` is of the hits that use each word."""
-    excess = shares - reviews.lexicon.uses / len(reviews.ids)
-    return max(reviews.topic_nouns, key=lambda nouns: excess[nouns].sum())
+    excess = shares - reviews.lexicon.uses / len(reviews.shelf.ids)
+    return max(reviews.lexicon.topic_nouns, key=lambda nouns: excess[nouns].sum())

@@ -1,22 +1,28 @@
 """The paper's classifier: topics shared by both labels, and a polarity for each word in each topic."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from engines.opinions import mce
-from engines.opinions.plsa import Floats, fit_topics, fold_in
-from engines.opinions.polarity import Clue, is_telling
-from engines.text.tokens import Corpus
+from engines.opinions.paper import mce
+from engines.opinions.paper.plsa import fit_topics, fold_in
+from engines.opinions.polarity import Clue, Floats, sigmoid
+from engines.text.tokens import Corpus, Pos
+from engines.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _MOST_WORDS = 10_000
+_MOST_TOPICS = 20
+_REVIEWS_A_TOPIC = 10
 
 
 @dataclass(frozen=True)
-class TopicClassifier:
-    words: list[str]
+class TopicClassifier(Vocabulary):
     spellings: list[str]
     unigram: Floats
     beta: Floats  # topics × words
@@ -29,19 +35,19 @@ class TopicClassifier:
     def probabilities(self, corpus: Corpus) -> Floats:
         """P(positive) of each text, the labels being equally likely beforehand."""
         presence = self.presence(corpus)
-        return mce.sigmoid(mce.log_odds(presence, fold_in(presence, self.beta), self.beta, self.logits))
+        return sigmoid(mce.log_odds(presence, fold_in(presence, self.beta), self.beta, self.logits))
 
     def clues(self, corpus: Corpus) -> list[Clue]:
         """The telling words of one text that the model knows, weighed under that text's topics."""
         presence = self.presence(corpus)
         theta = fold_in(presence, self.beta)
-        positive, negative = mce.word_likelihoods(presence, theta, self.beta, mce.sigmoid(self.logits))
+        positive, negative = mce.word_likelihoods(presence, theta, self.beta, sigmoid(self.logits))
         known = (self.words[word] for word in presence.indices)
         weights = dict(zip(known, np.log(positive / negative).tolist(), strict=True))
         return [
             Clue(token.base, weights[token.lemma])
             for token in corpus.tokens(0)
-            if is_telling(token) and token.lemma in weights
+            if (token.is_content or token.pos in (Pos.ADJECTIVE, Pos.ADVERB)) and token.lemma in weights
         ]
 
     @property
@@ -55,9 +61,9 @@ class TopicClassifier:
         scores = mce.dictionary_scores(self.logits)
         return np.stack([(self.lift * scores).sum(axis=0), (self.lift / scores).sum(axis=0)])
 
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
+
+def topic_count(n_reviews: int) -> int:
+    return int(np.clip(n_reviews // _REVIEWS_A_TOPIC, 1, _MOST_TOPICS))
 
 
 def common_words(corpus: Corpus) -> tuple[list[str], list[str], csr_array]:

@@ -3,14 +3,18 @@
 `theta` is documents × topics, `beta` topics × words, and each row of both sums to one.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-Floats = NDArray[np.floating]
+from engines.opinions.polarity import Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 TEMPERING = 0.85
 ITERATIONS = 40
@@ -32,7 +36,7 @@ def mixtures(counts: csr_array, theta: Floats, beta: Floats) -> Floats:
 
 
 def with_entries(counts: csr_array, values: Floats) -> csr_array:
-    return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+    return type(counts)((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
 def tempered_em(

@@ -4,33 +4,22 @@ With two labels, a softmax over μ′ is a sigmoid of one number: `logits[t, v]`
 is positive in topic t. `signs` is +1 for a positive review and -1 for a negative one.
 """
 
-import numpy as np
-from scipy.sparse import csr_array
+from __future__ import annotations
 
-from engines.opinions.plsa import Floats, mixtures, with_entries
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engines.opinions.paper.plsa import mixtures, with_entries
+from engines.opinions.polarity import Floats, log_count_ratios, sigmoid
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 SLOPE = 1.0  # η
 STEP = 0.01  # ρ, for each topic: the topics share a word's gradient between them
 EPOCHS = 12
 _BATCH = 200
-
-
-def sigmoid(values: Floats) -> Floats:
-    result: Floats = 1 / (1 + np.exp(-np.clip(values, -15, 15)))  # beyond that, float32 rounds it to 1
-    return result
-
-
-def uses_by_sign(presence: csr_array, signs: Floats) -> tuple[Floats, Floats]:
-    """One more than the positive reviews that use each word, and the negative. Sign 0 is left out."""
-    positive, negative = (1 + side.astype(np.float32) @ presence for side in (signs > 0, signs < 0))
-    return positive, negative
-
-
-def log_count_ratios(presence: csr_array, signs: Floats) -> Floats:
-    """Naive Bayes' log P(word | positive) / P(word | negative)."""
-    positive, negative = uses_by_sign(presence, signs)
-    ratios: Floats = np.log(positive / positive.sum()) - np.log(negative / negative.sum())
-    return ratios
 
 
 def log_odds(counts: csr_array, theta: Floats, beta: Floats, logits: Floats) -> Floats:

@@ -1,0 +1,112 @@
+"""A query's reviews in every language, and what both kinds of `opinions` reply say of them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from bot.charts.opinions import Panel, opinions_chart
+from bot.core.reply import Button, Chart, Line, Reply
+from bot.features.opinions.interpreter import Interpreter
+from bot.features.opinions.wording import language_name, polarity_name, quoted
+from bot.library.opinions import ENGINE, other_names
+from bot.turn import Turn
+from engines.opinions import Found, Hits, OpinionModel, Polarity, search, verdicts
+from engines.opinions.index import Rows
+
+FEW_REVIEWS = 10
+MOST_LISTED = 60  # reviews that a button can carry
+
+
+@dataclass(frozen=True)
+class Findings:
+    turn: Turn
+    model: OpinionModel
+    interpreter: Interpreter
+    query: str
+    source: str
+    found: Found
+
+    @classmethod
+    def of(cls, turn: Turn, query: str, lang: str | None) -> "Findings":
+        model, interpreter = turn.model(ENGINE), Interpreter.of(turn)
+        query = " ".join(query.split())
+        source = lang or interpreter.language_of(query)
+        alive = {code: turn.alive(ENGINE, "reviews", own.shelf.ids) for code, own in model.languages.items()}
+        encode = turn.library.encoder.encode if turn.library.encoder else None
+        found = search(model, query, source, interpreter.terms, other_names(turn.library), alive, encode)
+        return cls(turn, model, interpreter, query, source, found)
+
+    @property
+    def languages(self) -> dict[str, Hits]:
+        """The member's first."""
+        return dict(sorted(self.found.languages.items(), key=lambda entry: entry[0] != self.turn.lang))
+
+    @property
+    def matched(self) -> dict[str, Hits]:
+        return {lang: hits for lang, hits in self.languages.items() if len(hits.rows)}
+
+    @property
+    def terms(self) -> dict[str, list[list[list[str]]]]:
+        """The index's own terms for the query, which the log may hold."""
+        return {
+            lang: [pattern.slots for pattern in hits.patterns.values()] for lang, hits in self.matched.items()
+        }
+
+    def heading(self, lang: str) -> str:
+        """The language, with the names that were searched in it where they are not the query."""
+        hits, language = self.languages[lang], language_name(self.turn, lang)
+        names = list(hits.patterns)
+        if all(name.lower() in self.query.lower() for name in names):
+            return language
+        terms = self.turn.listed(quoted(self.turn, name) for name in names)
+        return self.turn.say("opinions.searched", language=language, terms=terms)
+
+    def counts(self, lang: str, rows: Rows) -> list[int]:
+        return verdicts(self.model.languages[lang].shelf, rows)
+
+    def shares(self, lang: str, rows: Rows) -> str:
+        return self.turn.listed(
+            self.turn.say("opinions.share", polarity=polarity_name(self.turn, polarity), count=count)
+            for polarity, count in enumerate(self.counts(lang, rows))
+            if count
+        )
+
+    def nothing(self) -> Reply:
+        line = Line(self.turn.say("opinions.nothing", query=self.query))
+        return Reply(lines=(line,), notes=tuple(map(Line, self.notes())), status="not_found")
+
+    def notes(self) -> Iterator[str]:
+        turn = self.turn
+        if not self.found.adjacent:
+            yield turn.say("opinions.apart")
+        if self.found.medium:
+            yield turn.say(f"opinions.medium.{self.found.medium}")
+        others = [lang for lang in self.languages if lang != self.source]
+        if as_typed := [lang for lang in others if not self.interpreter.joins(self.source, lang)]:
+            yield turn.say(
+                "opinions.as_typed", languages=turn.listed(language_name(turn, lang) for lang in as_typed)
+            )
+
+    def to_reviews(self, label: str, rows: Mapping[str, Rows], **focus: object) -> Button:
+        ids = [
+            review for lang in rows for review in self.model.languages[lang].shelf.ids[rows[lang]].tolist()
+        ]
+        return Button(label, "opinion_reviews", {"reviews": ids[:MOST_LISTED], "total": len(ids), **focus})
+
+    def chart(
+        self, rows: Mapping[str, Rows], words: Mapping[str, Mapping[Polarity, Mapping[str, float]]]
+    ) -> Chart:
+        turn = self.turn
+        panels = [
+            Panel(
+                language_name(turn, lang),
+                turn.say(
+                    "opinions.chart.few" if len(own) < FEW_REVIEWS else "opinions.chart.count", count=len(own)
+                ),
+                self.counts(lang, own),
+                words.get(lang, {}),
+            )
+            for lang, own in rows.items()
+        ]
+        return opinions_chart(
+            turn.say("opinions.chart.alt"), panels, [polarity_name(turn, side) for side in Polarity]
+        )

@@ -1,0 +1,197 @@
+"""Titles and names: what an item is called, and which name in one script sounds like a name in the other."""
+
+import bisect
+import functools
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz, process
+
+from engines.opinions.one_liners import Encode
+from engines.text.analyser import analyse
+from engines.text.folding import fold, letters, name_key
+from engines.text.script import has_japanese, normalise
+
+_EDITION = re.compile(r"[(\[【〈<][^(\[【〈<)\]】〉>]*[)\]】〉>]")
+_TITLE_PARTS = re.compile(r": | [-–/] |[~〜―「」『』\"]")
+_ARTICLE = re.compile(r"^(?:the|an?|der|die|das) ", re.IGNORECASE)
+_KATAKANA_RUN = re.compile("[ァ-ヺ][ァ-ヺー]{0,20}(?:・[ァ-ヺ][ァ-ヺー]{0,20}){0,5}")
+_CAPITAL = r"[A-ZÄÖÜ][\w']{1,20}"
+_CAPITALISED_RUN = re.compile(rf"\b{_CAPITAL}(?: (?:(?:of|the|in|and|der|des) ){{0,2}}{_CAPITAL}){{0,4}}")
+_INSIDE_A_SENTENCE = re.compile(r"[^\s.!?] [\"']?$")
+# From English spelling, and from romanised katakana, towards what the two have in common. In this order.
+_SOUND_RULES = [
+    (re.compile(spelling), sound)
+    for spelling, sound in (
+        (r"\bof\b", "ob"),
+        (r"(?<=[a-z]{2}[^aeiouy ])e(?=s?\b)|gh|'|(?<=[aeiouy])[rhw](?![aeiouyr])", ""),
+        ("ph", "f"),
+        ("t?ch|dg|g(?=[ei])", "j"),
+        ("s?[st]h|c(?=[eiy])|z", "s"),
+        ("x", "ks"),
+        ("[cq]", "k"),
+        ("l", "r"),
+        ("v", "b"),
+        ("y|ee|ea", "i"),
+        ("wh?", "u"),
+        ("m(?=[bp])", "n"),
+        ("[^a-z0-9]", ""),
+        (r"(.)\1+", r"\1"),
+        # Japanese puts a vowel after each consonant.
+        ("(?<=[^aeiou])u|(?<=[td])o", ""),
+    )
+]
+_V_SOUNDS = {"ヴァ": "バ", "ヴィ": "ビ", "ヴ": "ブ", "ヴェ": "ベ", "ヴォ": "ボ"}
+_VOWELS = re.compile("[aeiou]")
+_FEWEST_USES = 2
+_FEWEST_CONSONANTS = 3
+_ALIKE_CONSONANTS = 90  # of 100: under five consonants, all must agree
+_ALIKE_SOUNDS = 70
+_VARIANT_SLACK = 6  # below the best likeness, as ダ・ヴィンチ beside ダビンチ
+_MOST_VARIANTS = 3
+_SHORTEST_STEM = 4  # letters; a longer word loses its last, which may be an ending
+_MOST_CANDIDATES = 6
+_SAME_MEANING = 0.94  # a cosine; different titles on one theme reach 0.92
+_ALIKE_SPELLINGS = 85  # for a slip of the finger, within one script
+
+
+@dataclass(frozen=True)
+class Names:
+    """The names that one language's reviews use, the commonest first."""
+
+    spellings: list[str]
+    consonants: list[str]
+
+    @functools.cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(map(title_key, self.spellings))
+
+    def joined(self, more: "Names") -> "Names":
+        every = dict(zip(self.spellings + more.spellings, self.consonants + more.consonants, strict=True))
+        return Names(list(every), list(every.values()))
+
+    def sounding_like(self, name: str) -> list[str]:
+        """ハリー・ポッター for Harry Potter and the reverse, or in one script the name that was mistyped."""
+        consonants = _consonants(name)
+        if len(consonants) < _FEWEST_CONSONANTS:
+            return []
+        near = process.extract(
+            consonants, self.consonants, scorer=fuzz.ratio, score_cutoff=_ALIKE_CONSONANTS, limit=30
+        )
+        scores = {self.spellings[row]: _likeness(name, self.spellings[row]) for _, _, row in near}
+        least = max([1, *(score - _VARIANT_SLACK for score in scores.values())])
+        return [spelling for spelling, score in scores.items() if score >= least][:_MOST_VARIANTS]
+
+    def meaning(self, title: str, words: list[list[str]], lang: str, encode: Encode | None) -> str | None:
+        """Der Herr der Ringe for The Lord of the Rings. `words` has the translations of each of its words.
+
+        A name will do if it has all of them and no other, or half of them and the encoder agrees.
+        """
+        stems = [
+            [word.lower()[: max(_SHORTEST_STEM, len(word) - 1)] for word in options] for options in words
+        ]
+        shared = Counter(
+            row for options in stems for row in {row for stem in options for row in self._holding(stem)}
+        )
+        rows = sorted(shared, key=lambda row: (-shared[row], abs(len(self.spellings[row]) - len(title)), row))
+        near = [row for row in rows[:_MOST_CANDIDATES] if 2 * shared[row] >= len(words)]
+        for row in near:
+            size = sum(token.is_content for token in analyse(self.spellings[row], lang))
+            if shared[row] == size == len(words):
+                return self.spellings[row]
+        if not near or encode is None:
+            return None
+        vectors = encode([title, *(self.spellings[row] for row in near)])
+        cosines = vectors[1:] @ vectors[0]
+        return self.spellings[near[cosines.argmax()]] if cosines.max() >= _SAME_MEANING else None
+
+    def _holding(self, stem: str) -> list[int]:
+        """The names that have a word which starts so."""
+        text, starts = self._joined
+        pattern = re.escape(stem) if has_japanese(stem) else rf"[ \n]{re.escape(stem)}"
+        return [bisect.bisect_right(starts, found.end() - 1) - 1 for found in re.finditer(pattern, text)]
+
+    @functools.cached_property
+    def _joined(self) -> tuple[str, list[int]]:
+        lines = [f"\n{name.lower()}" for name in self.spellings]
+        return "".join(lines), [0, *itertools.accumulate(map(len, lines))]
+
+
+def _likeness(one: str, other: str) -> float:
+    """0 unless they are alike enough."""
+    if has_japanese(one) == has_japanese(other):
+        return fuzz.ratio(name_key(one), name_key(other), score_cutoff=_ALIKE_SPELLINGS)
+    return fuzz.ratio(_sound(one), _sound(other), score_cutoff=_ALIKE_SOUNDS)
+
+
+def _sound(name: str) -> str:
+    """Empty for a name with kanji, which has no one sound."""
+    sound = fold(name)
+    if has_japanese(name):
+        import jaconv
+
+        sound = jaconv.kana2alphabet(
+            letters(jaconv.kata2hira(_respelt(name))).replace("ー", "").replace("っ", "")
+        )
+    if not sound.isascii():
+        return ""
+    for spelling, replacement in _SOUND_RULES:
+        sound = spelling.sub(replacement, sound)
+    return sound
+
+
+def _respelt(katakana: str) -> str:
+    """Without the sounds that only loanwords have, which romanise badly."""
+    return re.sub("ヴ[ァィェォ]?", lambda found: _V_SOUNDS[found[0]], normalise(katakana))
+
+
+def _consonants(name: str) -> str:
+    return re.sub(r"(.)\1+", r"\1", _VOWELS.sub("", _sound(name)).replace("j", "s"))
+
+
+def collect_names(items: Iterable[str], texts: Iterable[str], lang: str) -> Names:
+    """The items' titles, and the runs of katakana or capitals that an item or two reviews have."""
+    uses: Counter[str] = Counter()
+    for item in items:
+        title = short_title(item)
+        for name in (_TITLE_PARTS.split(title)[0].strip(), *_runs(title, lang, is_title=True)):
+            uses[_ARTICLE.sub("", name)] += _FEWEST_USES
+    for text in texts:
+        uses.update(set(_runs(text, lang, is_title=False)))
+    spellings = sorted(
+        (name for name, count in uses.items() if name and count >= _FEWEST_USES),
+        key=lambda name: (-uses[name], name),
+    )
+    return Names(spellings, [*map(_consonants, spellings)])
+
+
+def _runs(text: str, lang: str, is_title: bool) -> Iterator[str]:
+    """Each run, and its first two words, which name a series or its maker."""
+    for found in (_KATAKANA_RUN if lang == "ja" else _CAPITALISED_RUN).finditer(text):
+        joiner = "・" if lang == "ja" else " "
+        words = found[0].split(joiner)
+        # One capital says nothing at the start of a sentence, or anywhere in German.
+        is_inside = lang == "en" and _INSIDE_A_SENTENCE.search(text, max(found.start() - 3, 0), found.start())
+        if is_title or lang == "ja" or len(words) > 1 or is_inside:
+            yield _ARTICLE.sub("", found[0])
+        if len(words) > 2 and not words[1].islower():
+            yield joiner.join(words[:2])
+
+
+def short_title(item: str) -> str:
+    """Without the edition: "Troja (2 DVDs)" is "Troja"."""
+    return " ".join(_EDITION.sub(" ", normalise(item)).split()) or item
+
+
+def title_key(title: str) -> str:
+    return name_key(_ARTICLE.sub("", title.strip()))
+
+
+@functools.lru_cache(maxsize=4096)
+def title_keys(item: str) -> list[str]:
+    """Of an item's whole title, and of its main title and subtitles."""
+    title = short_title(item)
+    return [title_key(part) for part in (title, *_TITLE_PARTS.split(title)) if part.strip()]

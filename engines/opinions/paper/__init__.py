@@ -1,0 +1,1 @@
+"""The method of Sadamitsu, Norimatsu and Fukutomi: a topic-model classifier, and a query's opinion words."""

@@ -1,0 +1,232 @@
+"""One query, looked up as a title or a subject in every language (Sadamitsu et al., section 4.1)."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.opinions.index import Pattern, Rows
+from engines.opinions.model import SUPERSEDED, OpinionModel, Shelf
+from engines.opinions.names import title_key, title_keys
+from engines.opinions.one_liners import Encode
+from engines.opinions.remarks import read_remarks
+from engines.text.analyser import analyse
+from engines.text.script import has_japanese
+from engines.text.tokens import Pos, Token
+
+# A term, its language and another: its translations, best first, and none where it has none.
+Dictionary = Callable[[str, str, str], list[str]]
+
+# "the rice cooker" asks about rice cookers, but "The Doors" is a name.
+_ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n?|my|this) (?=[a-z])|^the (?=[A-Z])|^The (?=\S+ \S)")
+_MEDIUM = re.compile(
+    r"^(?:映画|小説|絵本)の? ?|^(?:the )?(?:movie|film|book|novel|album) "
+    r"| (?:(?:movie|film|dvd|book|novel|album|cd)s?|series)$| ?の?(?:映画|dvd|本|小説|アルバム|cd|シリーズ)$",
+    re.IGNORECASE,
+)
+_OPENING = 20  # tokens: the headline and first words, where a review names its subject
+# After these a name is a yardstick, and not the review's subject.
+_COMPARING = ("like", "than", "next", "no", "not", "unlike", "since", "after", "meets", "wie", "als", "kein")
+# A review is taken to be about a name that it uses this often. A use in the opening counts twice, and in the
+# headline three times.
+_USES = 3
+_USES_IN_MUSIC = 2  # such a review seldom dwells on another artist
+_LONGEST_TITLE = 6  # words, to be looked up one by one
+
+
+@dataclass(frozen=True)
+class Hits:
+    """What a query found in one language, as rows of its shelf."""
+
+    tried: list[str]  # the query as typed, its other names and its translations
+    patterns: dict[str, Pattern]  # those that matched a review
+    rows: Rows  # every review that has it
+    about: Rows  # the reviews of it
+    inferred: bool  # some of `about` go by the reviews' own words, since their items lack the name
+
+    @property
+    def mentioning(self) -> Rows:
+        return np.setdiff1d(self.rows, self.about)
+
+
+class Found(NamedTuple):
+    """What a query found in every language of the model."""
+
+    languages: dict[str, Hits]
+    is_title: bool = False  # the query names an item, and is no mere subject
+    adjacent: bool = True  # the words were found as a phrase
+    medium: str = ""  # the reviews were narrowed to a film's, a book's or an album's
+
+    @property
+    def has_rows(self) -> bool:
+        return any(len(hits.rows) for hits in self.languages.values())
+
+
+def search(
+    model: OpinionModel,
+    query: str,
+    source: str,
+    dictionary: Dictionary = lambda term, source, target: [],
+    aliases: Callable[[str], Sequence[str]] = lambda name: (),
+    alive: Mapping[str, NDArray[np.bool_]] | None = None,
+    encode: Encode | None = None,
+) -> Found:
+    """The reviews of a title or subject given in the language `source`, and those that only mention it.
+
+    `aliases` gives a name's other names, `alive` masks each language's rows, and `encode` compares titles.
+    """
+    searcher = _Searcher(model, source, dictionary, aliases, alive or {}, encode)
+    bare = _ARTICLE.sub("", query)
+    if source == "en" and any(map(_carries_meaning, analyse(bare, source))):
+        query = bare
+    found = searcher.by_name(query)
+    # "Harry Potter films" names a title and a medium, but "The Jungle Book" is a title as it stands.
+    if not found.is_title and (name := _MEDIUM.sub("", query).strip()) not in ("", query):
+        parted = searcher.by_name(name)
+        if parted.is_title or (parted.has_rows and not found.has_rows):
+            media = read_remarks(analyse(query.replace(name, " "), source), source).media
+            return searcher.narrowed(parted, media[0]) if media else parted
+    if found.has_rows:
+        return found
+    apart = {lang: searcher.hits(lang, hits.tried, adjacent=False) for lang, hits in found.languages.items()}
+    return Found(apart, adjacent=False) if Found(apart).has_rows else found
+
+
+@dataclass(frozen=True)
+class _Searcher:
+    model: OpinionModel
+    source: str
+    dictionary: Dictionary
+    aliases: Callable[[str], Sequence[str]]
+    alive: Mapping[str, NDArray[np.bool_]]
+    encode: Encode | None
+
+    @cached_property
+    def shelves(self) -> dict[str, Shelf]:
+        return {lang: reviews.shelf for lang, reviews in self.model.languages.items()}
+
+    def by_name(self, query: str) -> Found:
+        """As typed, or by an alias, sound or near spelling; then translated, a title only into a title."""
+        aliases = self.aliases(query)
+        is_unknown = not any(self.hits(lang, [query, *aliases]).patterns for lang in self.shelves)
+        alike = [
+            name
+            for shelf in self.shelves.values()
+            for name in shelf.names.sounding_like(query)
+            if is_unknown or has_japanese(name) or has_japanese(query)
+        ]
+        names = [query, *aliases, *alike]
+        # A title in katakana is translated best from the English that it spells.
+        original = next(((name, "en") for name in alike if not has_japanese(name)), (query, self.source))
+        for lang, shelf in self.shelves.items():
+            words = self._word_by_word(*original, lang)
+            names += filter(None, [shelf.names.meaning(original[0], words, lang, self.encode)])
+        found = {lang: self.hits(lang, names) for lang in self.shelves}
+        is_title = bool(aliases) or any(self._is_title(lang, hits) for lang, hits in found.items())
+        for lang in self.shelves:
+            translations = self._translations(query, self.source, lang)
+            if is_title:
+                translations = [term for term in translations if self._is_named(term, lang)]
+            if translations:
+                kept = names[1:] if not is_title and self._misleads(query, lang) else names
+                found[lang] = self.hits(lang, kept + translations)
+        return Found(found, is_title)
+
+    def narrowed(self, found: Found, medium: str) -> Found:
+        """To the reviews of films, books or albums, if it has any."""
+        kept = {}
+        for lang, hits in found.languages.items():
+            fits = self.shelves[lang].media == medium
+            kept[lang] = replace(hits, rows=hits.rows[fits[hits.rows]], about=hits.about[fits[hits.about]])
+        has_any = any(len(hits.about) for hits in kept.values())
+        return found._replace(languages=kept, medium=medium) if has_any else found
+
+    def hits(self, lang: str, names: list[str], adjacent: bool = True) -> Hits:
+        shelf = self.shelves[lang]
+        alive = (shelf.ids != SUPERSEDED) & self.alive.get(lang, True)
+        readable = [name for name in names if lang == "ja" or not has_japanese(name)]
+        tried = [
+            name
+            for place, name in enumerate(readable)
+            if name.lower() not in map(str.lower, readable[:place])
+        ]
+        patterns, places = {}, [np.empty(0, np.int64)]
+        for name in tried:
+            tokens = [token for token in analyse(name, lang) if adjacent or _carries_meaning(token)]
+            pattern = shelf.index.pattern(tokens, adjacent)
+            found = shelf.index.occurrences(pattern)
+            found = found[alive[shelf.index.texts_at(found)]]
+            # One word left over from a phrase is another query: C is not C++.
+            if len(found) and (adjacent or len(tokens) > 1):
+                patterns[name] = pattern
+                places.append(found)
+        return _sorted_out(shelf, tried, patterns, np.unique(np.concatenate(places)))
+
+    def _translations(self, query: str, source: str, target: str) -> list[str]:
+        # A translation that is all particles or articles would match nearly every review.
+        terms = self.dictionary(query, source, target) if target != source else []
+        return [term for term in terms if any(map(_carries_meaning, analyse(term, target)))]
+
+    def _word_by_word(self, title: str, source: str, target: str) -> list[list[str]]:
+        """What may stand for each word of a title of a few words."""
+        words = [token.surface for token in analyse(title, source) if _carries_meaning(token)]
+        if source == target or not 1 < len(words) <= _LONGEST_TITLE:
+            return []
+        cases = [sorted({word, word.lower()}) for word in words]
+        return [
+            [*forms, *(term for form in forms for term in self._translations(form, source, target))]
+            for forms in cases
+        ]
+
+    def _misleads(self, query: str, target: str) -> bool:
+        """Names are spelt alike everywhere, but the English "war" is not the German one."""
+        meanings = [term.lower() for term in self.dictionary(query, target, self.source)]
+        return bool(meanings) and query.lower() not in meanings
+
+    def _is_title(self, lang: str, hits: Hits) -> bool:
+        """Whether an item bears one of the names or, as in a series, begins with one of several words."""
+        series = {title_key(name) for name in hits.patterns if " " in name or "・" in name}
+        keys = {title_key(name) for name in hits.patterns}
+        return any(_bears(self.shelves[lang].items[row], keys, series) for row in hits.about)
+
+    def _is_named(self, term: str, lang: str) -> bool:
+        """Whether it is a title or, where items are unnamed, reviews write it as a name."""
+        if any(self.shelves[lang].items):
+            return self._is_title(lang, self.hits(lang, [term]))
+        return title_key(term) in self.shelves[lang].names.keys
+
+
+def _bears(item: str, keys: set[str], beginnings: set[str]) -> bool:
+    return any(part in keys or part.startswith(tuple(beginnings)) for part in title_keys(item))
+
+
+def _sorted_out(
+    shelf: Shelf, tried: list[str], patterns: dict[str, Pattern], places: NDArray[np.int64]
+) -> Hits:
+    """Tells the reviews of a name from those that mention it."""
+    index, rows = shelf.index, shelf.index.texts_at(places)
+    line_ends = index.places_of("\n")
+    lines = np.searchsorted(line_ends, places.astype(np.uint32))
+    item_ends = np.searchsorted(line_ends, index.offsets[rows].astype(np.uint32))
+    named, keys = np.unique(rows[lines == item_ends]), {title_key(name) for name in patterns}
+    # Where "Titanic" is there, "Raise the Titanic" is another work; "Titanic 2" is of the series.
+    if any(_bears(shelf.items[row], keys, set()) for row in named):
+        named = named[[_bears(shelf.items[row], keys, keys) for row in named]]
+    in_opening = places - line_ends[item_ends] <= _OPENING
+    weights = 1 + in_opening + (in_opening & (lines == item_ends + 1))
+    for distance in (1, 2):
+        weights[index.stands_at(places - distance, _COMPARING)] = 0
+    matched, which = np.unique(rows, return_inverse=True)
+    is_music = shelf.media[matched] == "music"
+    dwelling = np.bincount(which, weights * (lines > item_ends)) >= np.where(is_music, _USES_IN_MUSIC, _USES)
+    # An album's item seldom names the artist. Any other item that lacks the name is another work.
+    inferred = np.setdiff1d(matched[dwelling & (is_music | (not len(named)))], named)
+    return Hits(tried, patterns, matched, np.union1d(named, inferred), len(inferred) > 0)
+
+
+def _carries_meaning(token: Token) -> bool:
+    return token.pos not in (Pos.FUNCTION, Pos.PRONOUN, Pos.SYMBOL, Pos.BREAK)

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from engines.opinions import Polarity
+
+HELD_OUT = Path(__file__).with_name("one_liners_held_out.txt")
+
+
+def held_out():
+    """Model-written one-line reviews that nothing was fitted or tuned on, as {lang: [(text, polarity)]}."""
+    found = {}
+    for line in HELD_OUT.read_text("utf-8").splitlines():
+        if line.startswith("["):
+            rows = found[line.strip("[]")] = []
+        else:
+            rows.append((line[2:], Polarity.POSITIVE if line[0] == "+" else Polarity.NEGATIVE))
+    return found
