@@ -40,24 +40,26 @@ def remove_work(
     dry_run: bool = False,
 ) -> Removal:
     """`name` is a title, an id, an ISBN or `#number`. It must name one work, unless `every` is set."""
-    identity, all_works = Identities(catalogue), _outlines(catalogue, kind)
-    works = _by_artist(all_works, artist, identity) if artist else all_works
+    identity = Identities(catalogue)
+    headings = [work for one in WORK_KINDS if kind in (None, one) for work in catalogue.headings(one)]
+    named = headings
+    if artist:
+        theirs = {work.id for work in _by_artist(_outlines(catalogue, kind), artist, identity)}
+        named = [work for work in headings if work.id in theirs]
     key, numbers = name_key(name), catalogue.identified(name)
-    found = [work for work in works if name == f"#{work.id}"] or [
-        work for work in works if work.id in numbers or (key and key == key_of(work.title))
+    ids = [work.id for work in named if name == f"#{work.id}"] or [
+        work.id for work in named if work.id in numbers or (key and key == key_of(work.title))
     ]
-    if not found:
-        raise _no_such("work", name, (work.title for work in works))
+    gone = catalogue.works_by_id(ids)
+    if not (found := list(gone.values())):
+        raise _no_such("work", name, (work.title for work in named))
     if len(found) > 1 and not every:
         advice = (
             "Give one's number in quotes, such as '#12', narrow it with --artist or --kind, or pass --all."
         )
         raise OperatorError(f"“{name}” names {len(found):,} works. {advice}\n{listing(found)}")
-    gone = catalogue.works_by_id(work.id for work in found)
     titles, creators = {key_of(work.title) for work in found}, {key_of(work.creator) for work in found}
-    alike = (
-        work.id for work in all_works if key_of(work.creator) in creators or key_of(work.title) in titles
-    )
+    alike = (work.id for work in headings if key_of(work.creator) in creators or key_of(work.title) in titles)
     # A mark that a remaining work bears too, such as the name of another “Untitled”, would keep that one out.
     remaining = catalogue.works_by_id(number for number in alike if number not in gone).values()
     shared = {mark for work in remaining for mark in _marks(as_read_today(work), _maker_keys(work))}
