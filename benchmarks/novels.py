@@ -27,8 +27,8 @@ from engines.tags.experiment import DEFAULT, TAGS
 from engines.tags.model import as_places
 from engines.tags.paper import USUAL_PATTERN, fit_paper_tagger, paper_labels
 from engines.tags.settings import DIRECTIONS
-from engines.tags.words import word_of
 from engines.text.analyser import analyse_corpus
+from engines.text.legible import spelling
 from storage.rows import Work
 
 TAGGED_ROWS = 661_495
@@ -66,7 +66,7 @@ def ridge_peer(corpus, candidates, texts):
     from sklearn.linear_model import Ridge
 
     vectoriser = TfidfVectorizer(
-        analyzer=lambda tokens: filter(None, map(word_of, tokens)), sublinear_tf=True, min_df=2
+        analyzer=lambda tokens: filter(None, map(spelling, tokens)), sublinear_tf=True, min_df=2
     )
     features = vectoriser.fit_transform(map(corpus.tokens, range(len(corpus))))
     ridge, seconds = timed(

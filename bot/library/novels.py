@@ -113,5 +113,13 @@ def _warm(model: Novels) -> None:
 
 
 ENGINE = Engine(
-    "novels", Novels, _train, needs=("novels",), slow_paper=True, uses_encoder=True, warm=_warm, fold=_fold
+    "novels",
+    Novels,
+    _train,
+    needs=("novels",),
+    builds_on=("search",),
+    slow_paper=True,
+    uses_encoder=True,
+    warm=_warm,
+    fold=_fold,
 )

@@ -17,6 +17,8 @@ from engines.tags.query import (
     read_text,
     recall,
     suggest,
+    tagged_alike,
+    tagged_as_meant,
     typicality,
     worth_offering,
 )
@@ -36,6 +38,8 @@ __all__ = [
     "read_text",
     "recall",
     "suggest",
+    "tagged_alike",
+    "tagged_as_meant",
     "typicality",
     "worth_offering",
 ]

@@ -19,8 +19,9 @@ from engines.tags.paper import PaperTagger, fit_paper_tagger, paper_labels
 from engines.tags.query import read_text
 from engines.tags.regression import fit_regression
 from engines.tags.selection import relate
-from engines.tags.words import Floats, Terms, excerpt, spell_reasons, word_of
+from engines.tags.words import Floats, Terms, excerpt, spell_reasons
 from engines.text import analyser
+from engines.text.legible import spelling
 from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
 from engines.vectors import document_frequencies, idf, top_k, unit, unit_rows
@@ -122,7 +123,9 @@ def _fit_tagger(
         return None
     terms, counts = counted
     texts, weights = _weigh(terms, counts), _novel_weights(authors)
-    name_words = [{*filter(None, map(word_of, analyser.analyse(tag, novels[0].lang)))} for tag in labels.tags]
+    name_words = [
+        {*filter(None, map(spelling, analyser.analyse(tag, novels[0].lang)))} for tag in labels.tags
+    ]
     names = fit_names(labels, name_words, terms, texts, encode)
     calibration, cut = _calibrate(counts, terms, labels.borne, authors, names, seed)
     regression = fit_regression(texts, labels.borne, weights, seed)
@@ -157,7 +160,7 @@ def _fit_tagger(
 
 
 def _count_words(corpus: Corpus, authors: NDArray[np.int32]) -> tuple[Terms, csr_array] | None:
-    words, mapping = corpus.vocabulary(word_of)
+    words, mapping = corpus.vocabulary(spelling)
     parts = np.array_split(np.arange(len(corpus)), len(corpus.ids) // _TOKENS_AT_ONCE + 1)
     # The copy lets go of the room that the tokens took before they were summed.
     counts = sparse.vstack([corpus.select(rows).counts(mapping, len(words)).copy() for rows in parts], "csr")

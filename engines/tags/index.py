@@ -60,6 +60,10 @@ class TagIndex:
         return {tag: number for number, tag in enumerate(self.tags)}
 
     @cached_property
+    def tag_set(self) -> frozenset[str]:
+        return frozenset(self.tags)
+
+    @cached_property
     def _by_work(self) -> NDArray[np.intp]:
         return np.argsort(self.works)
 

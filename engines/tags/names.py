@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from engines.tags.index import Labels
 from engines.tags.settings import FEWEST_NEAR_WORDS, MOST_ENCODED_WORDS, NEAR_WORDS, WORDS_A_NEAR_WORD
 from engines.tags.words import Floats, Terms
-from engines.text.legible import legible
+from engines.text.legible import familiar, legible
 from engines.vectors import document_frequencies, top_k, unit
 
 Encode = Callable[[Sequence[str]], Floats]
@@ -107,11 +107,11 @@ def _own_words(terms: Terms, name_words: Sequence[set[str]]) -> csr_array:
 
 def _meanings(tags: Sequence[str], terms: Terms, texts: csr_array, encode: Encode) -> Meanings:
     common = np.sort(top_k(document_frequencies(texts), MOST_ENCODED_WORDS))
-    encoded = encode([terms.vocabulary.words[word] for word in common])
+    encoded = encode([familiar(terms.vocabulary.words[word]) for word in common])
     centre = encoded.mean(axis=0)
     vectors = np.zeros((len(terms.vocabulary), len(centre)), np.float32)
     vectors[common] = unit(encoded - centre)
-    names = unit(encode([legible(tag) for tag in tags]) - centre)
+    names = unit(encode([familiar(legible(tag)) for tag in tags]) - centre)
     rank = min(NEAR_WORDS, len(vectors) // WORDS_A_NEAR_WORD + FEWEST_NEAR_WORDS, len(vectors))
     floors, near = [], []
     for start in range(0, len(tags), _TAGS_AT_ONCE):

@@ -17,11 +17,11 @@ from engines.tags.names import Encode, Strangers
 from engines.tags.regression import Lesson, Prediction
 from engines.tags.selection import select
 from engines.tags.suggestions import Suggestion, Suggestions
-from engines.tags.words import Bag, Floats, excerpt, is_reason, word_of
+from engines.tags.words import Bag, Floats, excerpt, is_reason
 from engines.text.analyser import analyse
-from engines.text.legible import legible
+from engines.text.legible import familiar, legible, spelling
 from engines.text.tokens import Pos, Token
-from engines.vectors import top_k, unit
+from engines.vectors import idf, top_k, unit
 
 _BLOCK = 4096  # places widened to floats at a time, so that they stay in the processor's cache
 _NOVELS_WORTH_A_NAME = 3  # a tag on more novels is explained by what they share, more than by its name
@@ -76,7 +76,7 @@ def read_tokens(model: TagModel, tokens: Sequence[Token], lang: str, encode: Enc
     terms, meanings = tagger.terms, tagger.names.meanings
     uses, plain_words = Counter[str](), set()
     for token, count in Counter(tokens).items():
-        if word := word_of(token):
+        if word := spelling(token):
             uses[word] += count
             if token.pos is not Pos.PROPER and not token.surface[0].isupper():
                 plain_words.add(word)
@@ -90,7 +90,9 @@ def read_tokens(model: TagModel, tokens: Sequence[Token], lang: str, encode: Enc
     if unknown.total() > settings.STRANGERS_SHARE * uses.total():
         strange, counts = map(list, zip(*unknown.most_common(settings.MOST_STRANGERS), strict=True))
         weights = unit(np.append(weights, np.sqrt(counts, dtype=np.float32) * np.median(terms.idf)))
-        strangers = Strangers(strange, weights[len(words) :], meanings.place(encode(strange)))
+        strangers = Strangers(
+            strange, weights[len(words) :], meanings.place(encode([*map(familiar, strange)]))
+        )
         reading = replace(reading, bag=Bag(words, weights[: len(words)]), strangers=strangers)
     if reading.blurbness:
         text = ("" if lang == "ja" else " ").join(token.surface for token in tokens)
@@ -202,6 +204,31 @@ def likeness_to(model: TagModel, works: Sequence[int], rows: Rows) -> Floats | N
 def typicality(model: TagModel, rows: Rows) -> Floats:
     """Each row's cosine with the mean of them all."""
     return _cosines(model.places, rows, model.places[rows[:: len(rows) // _BLOCK + 1]].mean(axis=0))
+
+
+def tagged_alike(model: TagModel, tags: Sequence[str]) -> Floats:
+    """For each row, from 0 to 1: the root of the share of these tags that it bears, by their idf."""
+    index = model.index
+    shared = np.zeros(len(index.works), np.float32)
+    others = [rows for rows in map(index.bearers, tags) if len(rows) > 1]
+    weights = idf(np.array([len(rows) for rows in others]), len(shared))
+    for rows, weight in zip(others, weights, strict=True):
+        shared[rows] += weight
+    return np.sqrt(shared / max(weights.sum(), settings.TELLING_TAGS))
+
+
+def tagged_as_meant(model: TagModel, vector: Floats) -> Floats:
+    """For each row, from 0 to 1: how nearly one of its tags means what the encoder's `vector` does."""
+    scores = np.zeros(len(model.index.works), np.float32)
+    for tagger in model.taggers.values():
+        meanings = tagger.names.meanings
+        if meanings.centre.size:
+            cosines = meanings.names @ meanings.place(vector)
+            nearness = np.minimum((cosines - settings.LOOSE_MEANING) / (settings.SAME_MEANING - settings.LOOSE_MEANING), 1)
+            for tag in top_k(nearness, settings.MEANT_TAGS):
+                rows = model.index.bearers(tagger.tags[tag])
+                scores[rows] = np.maximum(scores[rows], nearness[tag])
+    return scores
 
 
 def _cosines(places: Places, rows: Rows, place: NDArray[np.number]) -> Floats:

@@ -51,3 +51,9 @@ TELLING_WORDS = 4
 FEWEST_WRITERS = 3  # a Japanese word of fewer authors is likely a name or a quirk
 NAME_SHARE = 0.5  # of a word's uses being as a name or capitalised, from which it is never shown
 RELATED_COSINE = 0.15  # with a tag's name, below which a word is no reason that a reader would accept
+
+# Tags in a search
+TELLING_TAGS = 6.0  # the idf that shared tags need to count in full: one rare tag, or two common ones
+MEANT_TAGS = 12  # nearest to a description
+LOOSE_MEANING = 0.35  # the cosine with a description from which a tag's name counts
+SAME_MEANING = 0.75

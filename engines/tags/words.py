@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engines.tags.settings import FEWEST_WRITERS, JAPANESE_READ, NAME_SHARE, OTHER_READ, TELLING_WORDS
 from engines.text.script import sample_across
-from engines.text.tokens import Corpus, Pos, Token
+from engines.text.tokens import Corpus, Pos
 from engines.text.vocabulary import Vocabulary
 from engines.themes import says_something, whole_spellings
 from engines.vectors import top_k
@@ -34,10 +34,6 @@ _TOKENS_FOR_NAMES = 4_000_000
 def excerpt(text: str, lang: str, share: float = 1.0) -> str:
     """As much of a text as is read, in even pieces from its start to its end."""
     return sample_across(text, int(share * (JAPANESE_READ if lang == "ja" else OTHER_READ)))
-
-
-def word_of(token: Token) -> str | None:
-    return token.lemma if token.is_content else None
 
 
 class Bag(NamedTuple):

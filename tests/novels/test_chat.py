@@ -4,7 +4,7 @@ import pytest
 
 from bot.core.errors import OperatorError
 from bot.core.request import Attachment
-from bot.library.novels import ENGINE, as_novel
+from bot.library.novels import as_novel
 from bot.operations import training
 from bot.operations.evaluate.novels import evaluate
 from engines.tags.experiment import split_by_author
@@ -28,9 +28,14 @@ def labels(reply):
     return [item.label for item in reply.items]
 
 
+def train(bot):
+    for engine in training.in_order(["novels"]):
+        training.train(bot.library, engine)
+
+
 def add_novels(bot, *rows):
     entries = [
-        Entry(str(n), Work("novels", "en", title, "", summary=text, tags=tags))
+        Entry(str(n), Work("novels", "en", title, "", summary=text, tags=tags, external_id=title))
         for n, (title, text, tags) in enumerate(rows)
     ]
     import_entries(bot.home.catalogue, "novels", [(rows[0][0], entries)])
@@ -60,7 +65,7 @@ def test_a_text_that_fits_no_tag_gets_the_nearest_tagged_novels(member):
         text="Quarterly figures lay on the table. We read the price, paid the tax and signed the long form.",
     )
     assert reply.items == ()
-    assert "No tag" in reply.lines[0].text and "Tags: " in reply.lines[1].text
+    assert "No tag" in reply.lines[0].text and "Tags: " in reply.lines[2].text
 
 
 def test_a_manuscript_is_read_across_its_length(member):
@@ -149,7 +154,7 @@ def test_a_removed_novel_vanishes_before_retraining(member):
 
 
 def test_a_tiny_catalogue_of_summaries(make_bot):
-    bot = make_bot(sample=False)
+    bot = make_bot(sample=False, encoder="none")
     member, ghost = (
         Member(bot),
         "A pale ghost walks the cold stairs of the dark house at midnight and whispers.",
@@ -157,7 +162,7 @@ def test_a_tiny_catalogue_of_summaries(make_bot):
     add_novels(
         bot, ("Salt", VOYAGE, ("sea", "R15")), ("Stairs", ghost, ("ghosts", "R15")), ("Bare", VOYAGE, ())
     )
-    training.train(bot.library, ENGINE)
+    train(bot)
     assert labels(member.run("novel_tags", novel="Bare", limit=5)) == ["sea", "ghosts"]
     assert labels(member.run("novel_search", tags=["R15"])) == ["Salt", "Stairs"]
     assert "--paper" in member.run("novel_tags", text=VOYAGE, method="a").plain_text()
@@ -169,9 +174,9 @@ def test_a_tiny_catalogue_of_summaries(make_bot):
 
 
 def test_untagged_novels_get_no_tags_and_the_reason(make_bot):
-    bot = make_bot(sample=False)
+    bot = make_bot(sample=False, encoder="none")
     add_novels(bot, ("Bare", VOYAGE, ()))
-    training.train(bot.library, ENGINE)
+    train(bot)
     assert "too few tagged novels" in Member(bot).run("novel_tags", novel="Bare").plain_text()
 
 
@@ -186,10 +191,10 @@ def test_evaluation_gives_the_papers_tables_on_unseen_authors(member):
 
 
 def test_a_novel_retagged_since_training_is_not_shown_against_the_search(make_bot):
-    bot = make_bot(sample=False)
+    bot = make_bot(sample=False, encoder="none")
     others = ("Reef", VOYAGE + " Land!", ("sea", "R15")), ("Gale", VOYAGE + " Wind!", ("sea",))
     add_novels(bot, ("Salt", VOYAGE, ("sea",)), *others)
-    training.train(bot.library, ENGINE)
+    train(bot)
     add_novels(bot, ("Salt", VOYAGE, ("sea", "R15")), *others)
     reply = Member(bot).run("novel_search", tags=["sea"], exclude=["R15"])
     assert labels(reply) == ["Gale"]

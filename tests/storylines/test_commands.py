@@ -41,7 +41,7 @@ def add_songs(bot, texts):
         Work("songs", "en", f"Song {number}", text, "Ann", external_id=f"s{number}")
         for number, text in enumerate(texts)
     ]
-    import_entries(bot.library.catalogue, "songs", [("mine", [Entry("1", work) for work in works])])
+    import_entries(bot.library.catalogue, "songs", [("mine", [Entry(work.title, work) for work in works])])
 
 
 def test_a_storyline_names_each_stanzas_topic_and_says_why(member):
@@ -52,7 +52,7 @@ def test_a_storyline_names_each_stanzas_topic_and_says_why(member):
         ("2", "the open road"),
     ]
     assert "umbrella" in reply.items[1].why
-    assert reply.lines[0].text == reply.chart.alt == "the sea → rain → the open road"
+    assert reply.lines[-1].text == reply.chart.alt == "the sea → rain → the open road"
     assert reply.chart.draw().startswith(PNG)
 
 

@@ -1,10 +1,12 @@
-"""Tags for a novel, and novels for tags."""
+"""Tags for a novel, novels for a wish, and novels like a novel."""
 
 from bot.core.command import Arg, ArgKind, Command
-from bot.core.filters import EXCLUDE
-from bot.features.novels.search import novel_search
+from bot.core.filters import ABOUT, AUTHOR, EXCLUDE, LANG, MAX_MINUTES
+from bot.features.novels.search import novel_search, similar_novels
 from bot.features.novels.tags import novel_map, novel_tags
 from engines.tags.paper import PATTERNS
+
+_FILTERS = (EXCLUDE, MAX_MINUTES, LANG, Arg("shorter", ArgKind.FLAG))
 
 COMMANDS = (
     Command(
@@ -17,8 +19,6 @@ COMMANDS = (
             Arg("alpha", ArgKind.NUMBER, maximum=1),
             Arg("pattern", ArgKind.CHOICE, choices=tuple(PATTERNS)),
         ),
-        featured=True,
-        more_like=("novel",),
         one_of=("novel", "text"),
         listing=True,
     ),
@@ -26,13 +26,25 @@ COMMANDS = (
         "novel_search",
         novel_search,
         (
-            Arg("tags", ArgKind.TAGS, required=True),
-            EXCLUDE,
+            ABOUT,
+            Arg("tags", ArgKind.TAGS),
+            AUTHOR,
+            *_FILTERS,
             Arg("read", ArgKind.STATE),
             Arg("anchors", ArgKind.STATE),
             Arg("suggested", ArgKind.STATE),
         ),
+        one_of=("about", "tags", "author", *(arg.name for arg in _FILTERS)),
         listing=True,
+        featured=True,
+    ),
+    Command(
+        "similar_novels",
+        similar_novels,
+        (Arg("novel", ArgKind.NOVEL), Arg("text", ArgKind.TEXT), ABOUT, *_FILTERS),
+        one_of=("novel", "text"),
+        listing=True,
+        more_like=("novel",),
     ),
     Command(
         "novel_map",

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 
+from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item
 from bot.library.novels import ENGINE, reading_time
 from bot.turn import Turn
 from engines.tags.index import Rows
 from storage.rows import Work
 
+NOVELS = 5  # on a page
 MOST_ITEM_BUTTONS = 10
+_LONGEST_LABEL = 20
 _MOST_TAGS_SHOWN = 6
 
 
@@ -30,6 +33,14 @@ def tag_line(turn: Turn, work: Work, first: Sequence[str] = ()) -> str:
     return turn.say("novels.tagged", tags=tag_list(turn, tags)) if tags else ""
 
 
+def like_buttons(turn: Turn, items: Sequence[Item]) -> list[Button]:
+    labels = ((item, clipped(item.label, _LONGEST_LABEL)) for item in items[:NOVELS])
+    return [
+        Button(turn.say("search.buttons.like", title=label), "similar_novels", {"novel": item.work})
+        for item, label in labels
+    ]
+
+
 def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: float | None = None) -> Item:
     """A time is given only for a whole text, unless the member asked about time."""
     time = reading_time(turn.model_or_none(ENGINE), work)
@@ -37,7 +48,7 @@ def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: fl
     length = ""
     if time.whole:
         length = turn.say("novels.minutes", count=minutes)
-    elif turn.args.keys() & {"max_minutes", "shorter"}:
+    elif "max_minutes" in turn.args:
         length = turn.say("novels.unknown_length")
     return Item(
         "novel",
@@ -48,6 +59,6 @@ def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: fl
         score,
         work.url,
         work.id,
-        Button(work.title, "novel_tags", {"novel": work.id}) if place < MOST_ITEM_BUTTONS else None,
+        Button(work.title, "work", {"work": work.id}) if place < MOST_ITEM_BUTTONS else None,
         facts={"minutes": minutes if time.whole else None},
     )

@@ -1,18 +1,188 @@
-"""Novels for a wish."""
+"""Novels for a wish, and novels like a novel."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.core.reply import Reply
+import numpy as np
+
+from bot.core.command import ArgKind
+from bot.core.excerpts import clipped
+from bot.core.filters import MAX_MINUTES
+from bot.core.reply import Button, Item, Known, Line, Reply
+from bot.features.novels.leanings import called_short, towards_novel, towards_wish
+from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line
 from bot.features.novels.tagged import by_tags
+from bot.library.names import names_of
+from bot.library.novels import ENGINE, reading_time
+from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search, status
 from bot.turn import Turn
+from storage.rows import Work
+
+_LONGEST_ECHO = 60  # characters of a description that the title repeats
+_NEAR_TAGS = 3
+_SHORTER = 0.7  # of the time that the novels shown would take
+_WHOLE_MINUTES = 4  # a longer limit is rounded up to a minute
+_SURELY_SHORT = 1.0  # added to the score of a novel known to fit a time, beside those that only might
+_VERDICTS = ("none", "weak", "good")
 
 
 def novel_search(
     turn: Turn,
     tags: Sequence[str] = (),
+    about: str = "",
+    author: str | None = None,
     exclude: Sequence[str] = (),
+    max_minutes: float | None = None,
+    lang: str | None = None,
+    shorter: bool = False,
     read: int | None = None,
     anchors: Sequence[int] = (),
     suggested: Sequence[str] = (),
 ) -> Reply:
-    return by_tags(turn, tags, exclude, lambda rows: rows, read, anchors, suggested)
+    model = turn.model(ENGINE).tags
+    known = [tag for tag in tags if isinstance(tag, Known)]
+    lacking = [tag for tag in tags if not isinstance(tag, Known)]
+    wish = turn.listed(filter(None, [about, *lacking]))
+    excludes_tags = all(isinstance(term, Known) and term in model.index.numbers for term in exclude)
+    if known and excludes_tags and not (wish or author or max_minutes or lang or shorter):
+        return by_tags(turn, known, exclude, read, anchors, suggested)
+    if known and len(rows := bearers(turn, known, besides=read)):
+        # A tag's novels may all be in another language than the member's.
+        langs = {code.decode() for code in np.unique(model.langs[rows])}
+        lang = lang or (None if turn.lang in langs else min(langs))
+    found = towards_wish(model, search(turn, "novels", wish, None, exclude, lang, author), wish)
+    if known:
+        found = found.among(model.index.works[rows])
+    reply = _reply(turn, found, _title(turn, known, wish), max_minutes, shorter)
+    return _with_lacking(turn, reply, tags, lacking)
+
+
+def similar_novels(
+    turn: Turn,
+    novel: Work | None = None,
+    text: str = "",
+    about: str = "",
+    exclude: Sequence[str] = (),
+    max_minutes: float | None = None,
+    lang: str | None = None,
+    shorter: bool = False,
+) -> Reply:
+    found = search(turn, "novels", about, novel or text, exclude, lang)
+    if novel:
+        found = towards_novel(turn.model(ENGINE).tags, found, novel)
+    title = turn.say("novels.like", title=novel.title) if novel else turn.say("novels.like_text")
+    if about:
+        title = turn.say("search.steered", title=title, about=_echo(about))
+    return _reply(turn, found, title, max_minutes, shorter, novel or text)
+
+
+def _title(turn: Turn, tags: Sequence[str], wish: str) -> str:
+    key = "novels.titles." + (
+        "_".join(name for name, given in (("tags", tags), ("about", wish)) if given) or "any"
+    )
+    return turn.say(key, tags=" + ".join(tags), about=_echo(wish))
+
+
+def _echo(words: str) -> str:
+    return clipped(" ".join(words.split()), _LONGEST_ECHO)
+
+
+def _with_lacking(turn: Turn, reply: Reply, tags: Sequence[str], lacking: Sequence[str]) -> Reply:
+    """Says which tags were searched by meaning, and offers the catalogue's nearest spellings."""
+    lines = [Line(turn.say("novels.no_such_tag", tag=_echo(tag))) for tag in lacking]
+    buttons = [
+        turn.again(
+            turn.say("novels.tag_instead", tag=near.name),
+            tags=[Known(near.name) if other == tag else other for other in tags],
+        )
+        for tag in lacking[:1]
+        for near in names_of(turn.library, ArgKind.TAGS).near(tag)[:_NEAR_TAGS]
+    ]
+    return replace(reply, lines=(*lines, *reply.lines), buttons=(*buttons, *reply.buttons))
+
+
+def _reply(
+    turn: Turn, found: Found, title: str, minutes: float | None, shorter: bool, liked: Work | str = ""
+) -> Reply:
+    if shorter:
+        found_so_far = _within(turn, found, minutes)[0] if minutes else found
+        minutes = _shorter_limit(turn, found_so_far, minutes, liked)
+        # Buttons carry the limit itself, so that each "shorter" goes on from the last.
+        turn = turn.with_args(max_minutes=minutes, shorter=None)
+    notes = (Line(turn.say("novels.no_lengths")),) if shorter and not minutes else ()
+    if minutes:
+        found, notes = _within(turn, found, minutes)
+    page = turn.page(found.top(turn.wanted(NOVELS)), NOVELS)
+    works = turn.library.catalogue.works_by_id(hit.id for hit in page.entries)
+    hits = [hit for hit in page.entries if hit.id in works]
+    items = tuple(_item(turn, found, hit, works[hit.id], place, liked) for place, hit in enumerate(hits))
+    lines = caveat(turn, found)
+    if found.verdict != "good" and (found.closeness[found.excluded] >= GOOD).any():
+        lines += (Line(turn.say("search.excluded")),)
+    buttons = [*page.buttons, *(like_buttons(turn, items) if found.verdict != "none" else ())]
+    if any((item.facts["minutes"] or 0) > 1 for item in items):
+        buttons.append(turn.again(turn.say("novels.shorter"), replace=True, shorter=True))
+    buttons += _other_languages(turn, found)
+    return Reply(
+        title,
+        lines,
+        items,
+        start=page.start,
+        notes=notes,
+        buttons=tuple(buttons),
+        status=status(found) if items else "not_found",
+        resolved=resolved(found),
+        answered=turn.query,
+    )
+
+
+def _other_languages(turn: Turn, found: Found) -> list[Button]:
+    if turn.args.keys() & {"author", "tags"}:
+        return []
+    library = turn.library
+    langs = library.derived("novel languages", ["novels"], lambda: library.catalogue.languages("novels"))
+    return [
+        turn.again(turn.say(f"search.buttons.in_{other}"), lang=Known(other))
+        for other in ("ja", "en")
+        if other in langs and other != found.lang
+    ]
+
+
+def _item(turn: Turn, found: Found, hit: Hit, work: Work, place: int, liked: Work | str) -> Item:
+    own_tags = liked.tags if isinstance(liked, Work) else turn.args.get("tags", ())
+    why = [quotation(turn, work, found.passage(work)), tag_line(turn, work, own_tags)]
+    if liked and (words := found.shared_words(work)):
+        why.insert(0, turn.say("search.shared", words=turn.listed(words)))
+    item = novel_item(turn, work, place, why, round(hit.closeness, 3))
+    if hit.closeness < GOOD and found.verdict == "good":
+        return replace(item, detail=f"{item.detail} · {turn.say('search.looser')}")
+    return item
+
+
+def _within(turn: Turn, found: Found, limit: float) -> tuple[Found, tuple[Line, ...]]:
+    """The novels known to fit the time; if those match poorly, also those whose length is not known."""
+    model = turn.model(ENGINE)
+    might_fit = model.minutes.take(found.ids, mode="clip") <= limit
+    whole = model.whole.take(found.ids, mode="clip")
+    surely, possibly = found.where(might_fit & whole), found.where(might_fit)
+    unknown = int(np.count_nonzero(found.allowed & ~whole & might_fit))
+    if _VERDICTS.index(surely.verdict) >= _VERDICTS.index(possibly.verdict):
+        return surely, (Line(turn.say("novels.unknown_left_out", count=unknown)),) if unknown else ()
+    leaning = _SURELY_SHORT * (whole | called_short(model.tags, found))
+    return possibly.plus(leaning), (Line(turn.say("novels.unknown_shown")),)
+
+
+def _shorter_limit(turn: Turn, found: Found, limit: float | None, liked: Work | str) -> float | None:
+    """Less than the novel liked, or those that would be shown. A whole text is shorter than a cut one."""
+    compared = [liked] if isinstance(liked, Work) and not limit else []
+    compared = compared or list(
+        turn.library.catalogue.works_by_id(hit.id for hit in found.top(NOVELS)).values()
+    )
+    times = [reading_time(turn.model(ENGINE), work) for work in compared]
+    if not (
+        minutes := [_SHORTER * time.minutes if time.whole else time.minutes for time in times if time.minutes]
+    ):
+        return limit
+    shorter = min(float(np.median(minutes)), _SHORTER * (limit or math.inf))
+    return math.ceil(shorter) if shorter > _WHOLE_MINUTES else max(round(shorter, 1), MAX_MINUTES.minimum)

@@ -1,21 +1,18 @@
 """Novels by their tags alone, narrowed a click at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bot.core.reply import Button, Known, Line, Reply
-from bot.features.novels.results import bearers, novel_item, tag_line
+from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line
 from bot.library.novels import ENGINE
 from bot.turn import Turn
 from engines.tags import TagIndex, TagModel, likeness_to, typicality
 from engines.tags.index import Rows
 from engines.vectors import top_k
 
-Keep = Callable[[Rows], Rows]  # the other filters in force
-
-NOVELS = 5
 _LEADING_NOVELS = 200  # they are spread among their authors
 _OFFERING_NOVELS = 40  # their tags are the ones offered next
 _MOST_COUNTED = 20
@@ -29,20 +26,15 @@ def by_tags(
     turn: Turn,
     tags: Sequence[str],
     exclude: Sequence[str],
-    keep: Keep,
     read: int | None = None,
     anchors: Sequence[int] = (),
     suggested: Sequence[str] = (),
 ) -> Reply:
     """`anchors` are the novel just `read`, or those nearest to a text, and `suggested` its tags."""
     model = turn.model(ENGINE).tags
-
-    def matching(tags: Sequence[str], exclude: Sequence[str]) -> Rows:
-        return keep(bearers(turn, tags, exclude, besides=read))
-
-    rows = matching(tags, exclude)
+    rows = bearers(turn, tags, exclude, besides=read)
     query = " + ".join(tags)
-    widening = _widening(turn, tags, exclude, matching)
+    widening = _widening(turn, tags, exclude, read)
     if not len(rows):
         is_stale = any(not len(bearers(turn, [tag])) for tag in tags)
         why = turn.say("novels.stale") if is_stale else turn.say("novels.none", query=query)
@@ -55,16 +47,15 @@ def by_tags(
     works = turn.library.catalogue.works_by_id(page.entries)
     offered = [*suggested, *model.index.tags_among(ranked[:_OFFERING_NOVELS])]
     order = "novels.by_likeness" if read is None else "novels.by_likeness_besides"
+    shown = [works[number] for number in page.entries if number in works]
+    items = [novel_item(turn, work, place, [tag_line(turn, work, tags)]) for place, work in enumerate(shown)]
+    buttons = (*page.buttons, *_narrowing(turn, model.index, rows, tags, exclude, offered), *widening)
     return Reply(
         title=turn.say("novels.found", query=query, count=len(rows)),
         lines=() if likeness is None else (Line(turn.say(order)),),
-        items=tuple(
-            novel_item(turn, works[number], place, [tag_line(turn, works[number], tags)])
-            for place, number in enumerate(page.entries)
-            if number in works
-        ),
+        items=tuple(items),
         start=page.start,
-        buttons=(*page.buttons, *_narrowing(turn, model.index, rows, tags, exclude, offered), *widening),
+        buttons=(*buttons, *like_buttons(turn, items[:1])),
         resolved={"match": "good"},
     )
 
@@ -100,17 +91,14 @@ def _narrowing(
 
 
 def _widening(
-    turn: Turn,
-    tags: Sequence[str],
-    exclude: Sequence[str],
-    matching: Callable[[Sequence[str], Sequence[str]], Rows],
+    turn: Turn, tags: Sequence[str], exclude: Sequence[str], read: int | None
 ) -> tuple[Button, ...]:
     """A way to take back each of the latest tags. The bot offers the same for each exclusion."""
     choices = {tag: [other for other in tags if other != tag] for tag in tags[-_MOST_DROPPED:]}
     return tuple(
         _changed(turn, "drop", tag, count, kept, exclude)
         for tag, kept in choices.items()
-        if kept and (count := len(matching(kept, exclude)))
+        if kept and (count := len(bearers(turn, kept, exclude, besides=read)))
     )
 
 

@@ -14,6 +14,7 @@ from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
 from bot.features.novels.results import MOST_ITEM_BUTTONS, bearers, tag_line, tag_list
 from bot.library.novels import ENGINE, as_novel
+from bot.searching import search
 from bot.turn import Turn
 from engines.tags import Reading, Suggestion, Suggestions, nearest, recall, suggest, worth_offering
 from engines.tags.paper import METHOD_A, USUAL_ALPHA, USUAL_PATTERN
@@ -121,7 +122,7 @@ def _by_default(
     notes = [Line(turn.say("novels.guesses", tags=tag_list(turn, guesses)))] if guesses else []
     more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
     reply = replace(reply, notes=(*reply.notes, *notes), buttons=(more, *reply.buttons))
-    return reply if shown else _with_nearest(turn, reply, neighbours[:_NEAREST_SHOWN])
+    return reply if shown else _with_nearest(turn, reply, novel or text, reading.lang)
 
 
 def _with_confidence(turn: Turn, item: Item, offered: Suggestion | None, text: str) -> Item:
@@ -140,13 +141,19 @@ def _passage(text: str, words: Sequence[str]) -> str:
     return sentence if count >= 2 else ""
 
 
-def _with_nearest(turn: Turn, reply: Reply, neighbours: Sequence[int]) -> Reply:
+def _with_nearest(turn: Turn, reply: Reply, subject: Work | str, lang: str) -> Reply:
     """The novels are lines, so that every item of this command is a tag."""
-    works = turn.library.catalogue.works_by_id(neighbours)
-    near = [works[number] for number in neighbours if number in works]
-    lines = [Line(turn.say("novels.no_sure_tag_but" if near else "novels.no_sure_tag"))]
+    found = search(turn, "novels", like=subject, lang=lang).among(turn.model(ENGINE).tags.index.works)
+    hits = found.top(_NEAREST_SHOWN, per_author=1)
+    works = turn.library.catalogue.works_by_id(hit.id for hit in hits)
+    near = [works[hit.id] for hit in hits if hit.id in works]
+    is_tagged = isinstance(subject, Work) and subject.tags
+    sentences = ["novels.no_further_tag" if is_tagged else "novels.no_sure_tag"]
+    if near:
+        sentences.append("novels.nearest")
+    lines = [Line(turn.say(key)) for key in sentences]
     lines += [Line(turn.say("novels.neighbour", title=w.title, tags=tag_line(turn, w))) for w in near]
-    buttons = [Button(work.title, "novel_tags", {"novel": work.id}) for work in near]
+    buttons = [Button(work.title, "work", {"work": work.id}) for work in near]
     return replace(reply, lines=(*reply.lines, *lines), buttons=(*reply.buttons, *buttons))
 
 

@@ -18,7 +18,6 @@ COMMANDS = (
         "similar_storylines",
         similar_storylines,
         (_SONG, _TEXT, _ARTIST, _METHOD),
-        more_like=("song", "line"),
         one_of=("song", "text"),
         listing=True,
     ),

@@ -1,0 +1,64 @@
+"""What novels' tags add to a search's scores, in its units: standard deviations."""
+
+import functools
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.searching import Found
+from engines.tags import TagModel, tagged_alike, tagged_as_meant
+from storage.rows import Work
+
+Scores = NDArray[np.floating]
+
+_SAME_TAGS = 3.0
+_TAG_MEANT = 2.0
+_RIGHT_FORM = 0.8
+_STORY = re.compile("小説|物語")
+_ESSAY = re.compile("評論|エッセ[イー]|随筆|紀行|日記|伝記|ノンフィクション|essay|non-?fiction|memoir", re.I)
+_SHORT = re.compile("short stor|短[編篇]|掌編|ショートショート", re.I)
+
+
+def towards_wish(model: TagModel, found: Found, wish: str) -> Found:
+    """Favours tags that mean what was asked, and stories over essays unless it asks for those."""
+    stories = _bearing(model, found, _STORY).astype(np.float32) - _bearing(model, found, _ESSAY)
+    found = found.plus(_RIGHT_FORM * (-stories if _ESSAY.search(wish) else stories))
+    if found.vector is None:
+        return found
+    return found.plus(_TAG_MEANT * _aligned(model, found, tagged_as_meant(model, found.vector)))
+
+
+def towards_novel(model: TagModel, found: Found, novel: Work) -> Found:
+    if not novel.tags:
+        return found
+    found = found.plus(_SAME_TAGS * _aligned(model, found, tagged_alike(model, novel.tags)))
+    for form in (_STORY, _ESSAY):
+        sign = 1 if any(map(form.search, novel.tags)) else -1
+        found = found.plus(sign * _RIGHT_FORM * _bearing(model, found, form))
+    return found
+
+
+def called_short(model: TagModel, found: Found) -> NDArray[np.bool_]:
+    return _bearing(model, found, _SHORT)
+
+
+def _bearing(model: TagModel, found: Found, pattern: re.Pattern[str]) -> NDArray[np.bool_]:
+    index = model.index
+    bears = np.zeros(len(index.works), np.float32)
+    for tag in _matching(pattern, index.tag_set):
+        bears[index.bearers(tag)] = 1
+    return _aligned(model, found, bears) > 0
+
+
+@functools.lru_cache(maxsize=8)
+def _matching(pattern: re.Pattern[str], tags: frozenset[str]) -> list[str]:
+    return list(filter(pattern.search, tags))
+
+
+def _aligned(model: TagModel, found: Found, by_row: Scores) -> Scores:
+    """From the tag model's rows to the search's; 0 for an untagged novel."""
+    works = model.index.works
+    by_work = np.zeros(works.max(initial=0) + 2, np.float32)
+    by_work[works] = by_row
+    return by_work.take(found.ids, mode="clip")
