@@ -224,7 +224,9 @@ def tagged_as_meant(model: TagModel, vector: Floats) -> Floats:
         meanings = tagger.names.meanings
         if meanings.centre.size:
             cosines = meanings.names @ meanings.place(vector)
-            nearness = np.minimum((cosines - settings.LOOSE_MEANING) / (settings.SAME_MEANING - settings.LOOSE_MEANING), 1)
+            nearness = np.minimum(
+                (cosines - settings.LOOSE_MEANING) / (settings.SAME_MEANING - settings.LOOSE_MEANING), 1
+            )
             for tag in top_k(nearness, settings.MEANT_TAGS):
                 rows = model.index.bearers(tagger.tags[tag])
                 scores[rows] = np.maximum(scores[rows], nearness[tag])

@@ -18,7 +18,9 @@ def member(make_bot):
 
 
 def put(bot, texts):
-    works = [Work("novels", "en", title, text, f"By {title}", external_id=title) for title, text in texts.items()]
+    works = [
+        Work("novels", "en", title, text, f"By {title}", external_id=title) for title, text in texts.items()
+    ]
     import_entries(bot.home.catalogue, "novels", [("mine", [Entry(work.title, work) for work in works])])
     train(bot)
 
@@ -37,7 +39,7 @@ def test_a_description_finds_novels_that_say_why_and_lead_on(member):
     first = reply.items[0]
     assert "Ghost stories" in first.why and "“" in first.why
     assert not any("Romance" in item.why for item in reply.items)
-    assert first.label in member.click(first.button).title
+    assert first.label in member.click(first.button).plain_text()
     similar = member.click(button_for(reply, "similar_novels"))
     assert first.label in similar.title and first.label not in labels(similar)
 

@@ -38,7 +38,7 @@ def member(make_bot):
 
 def add_songs(bot, texts):
     works = [
-        Work("songs", "en", f"Song {number}", text, "Ann", external_id=f"s{number}")
+        Work("songs", "en", f"Song {number}", text, "Ann", external_id=f"song-no-{number}")
         for number, text in enumerate(texts)
     ]
     import_entries(bot.library.catalogue, "songs", [("mine", [Entry(work.title, work) for work in works])])
