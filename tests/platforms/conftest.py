@@ -71,6 +71,7 @@ async def services(monkeypatch):
     """Starts stand-ins, and fails the test if one of them saw a rule broken."""
     for name in PROXIES:
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("adapters.responder.PATIENCE_SECONDS", 60)  # a slow machine adds no sign of work
     started = []
     async with contextlib.AsyncExitStack() as stack:
 

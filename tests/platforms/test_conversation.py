@@ -86,7 +86,6 @@ async def test_a_slow_answer_shows_a_sign_of_work_which_leaves_nothing_behind(
     service, serve, monkeypatch, channel
 ):
     running = await serve(service)
-    monkeypatch.setattr("adapters.responder.PATIENCE_SECONDS", 60)
     quick = await service.say("ping", channel=channel)
     await quick.reply()
     monkeypatch.setattr("adapters.responder.PATIENCE_SECONDS", 0)
