@@ -155,7 +155,12 @@ def heavy_requests(data: Path, scratch: Path) -> dict[str, dict]:
     (manuscript := scratch / "manuscript.txt").write_text((prose * 100)[:6_500_000], "utf-8")
     artist = generated.rows(data, "songs_ja")[0]["artist"]
     return {
-        "1,900 characters to translate": {"command": "translate", "args": {"text": line[:1900]}},
+        "1,900 characters to translate": {
+            "command": "translate",
+            "args": {"text": line[:1900], "target": "en"},
+        },
+        "a description of 1,900 characters": {"command": "song_search", "args": {"about": line[:1900]}},
+        "19,000 characters to judge": {"command": "sentiment", "args": {"text": line[:19_000]}},
         "39,000 line breaks": {"text": "x" + "\n" * 39_000 + "x"},
         "a sentence of 39,000 characters": {"text": line[:39_000]},
         "a 20 MB manuscript to tag": {"text": "tags for this novel", "file": manuscript},
