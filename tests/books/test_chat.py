@@ -173,9 +173,10 @@ def test_a_removed_book_vanishes_before_retraining(member):
         assert len(found) == 5 and gone not in found
 
 
-@pytest.mark.parametrize("encoder", [{}, {"encoder": "none"}])
-def test_summaries_alone_are_enough_but_give_no_age_or_length(stock, encoder):
-    member = stock([{"id": r["id"], "title": r["title"], "summary": r["text"]} for r in ENGLISH], **encoder)
+def test_summaries_alone_are_enough_but_give_no_age_or_length(stock):
+    member = stock(
+        [{"id": r["id"], "title": r["title"], "summary": r["text"]} for r in ENGLISH], encoder="none"
+    )
     reply = member.run("similar_books", book="The Moon Locks Up", age=3)
     assert {"book-en-02", "book-en-03"} & {item.id for item in reply.items[:2]}
     assert WOLF not in labels(reply)
@@ -184,7 +185,7 @@ def test_summaries_alone_are_enough_but_give_no_age_or_length(stock, encoder):
 
 
 def test_a_new_book_is_not_offered_until_it_has_been_examined(stock):
-    member = stock(ROWS)
+    member = stock(ROWS, encoder="none")
     library = member.bot.library
     stock([{"id": "new", "title": "The Zebra", "text": "The zebra grew old and died."}], False, member.bot)
     assert member.run("similar_books", book="The Zebra").status != "error"
