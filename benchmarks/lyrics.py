@@ -1,6 +1,6 @@
-"""The lyric engine's targets, each beside its peer in the same run.
+"""The lyric engine's figures, each beside its peer in the same run.
 
-python -m benchmarks.lyrics DATA_DIR [twins] [planted] [sweep] [analysis] [catalogue]
+python -m benchmarks.lyrics DATA_DIR [twins] [names] [planted] [sweep] [analysis] [catalogue]
 
 With no part named it runs all but `catalogue`, which imports and trains 147,990 songs and takes minutes.
 """
@@ -15,11 +15,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import generated, operations
-from engines.lyrics import experiments
+from engines import lyrics
+from engines.lyrics import Song, experiment
 from engines.lyrics.bags import Bags, Priors
-from engines.lyrics.fit import fit
-from engines.lyrics.indexing import Song, gather
-from engines.lyrics.sampler import Chain
+from engines.lyrics.gibbs import Chain, sample_topics
 from engines.text.analyser import analyse_corpus
 from tests.lyrics.planted import plant
 
@@ -34,18 +33,28 @@ def timed(work):
     return time.perf_counter() - started, result
 
 
+def indexed(rows: list[dict], lang: str) -> lyrics.Index:
+    corpus = analyse_corpus([row["lyrics"] for row in rows], lang)
+    return lyrics.index_songs([Song(n, row["artist"]) for n, row in enumerate(rows)], corpus, lang)
+
+
+def names(data: Path) -> None:
+    for lang in ("ja", "en"):
+        index = indexed(generated.rows(data, f"songs_{lang}"), lang)
+        topics = [topic for seed in range(5) for topic in lyrics.fit_index(index, seed).topics]
+        unnamed = sum(not topic.name.theme for topic in topics)
+        print(f"Topics named by a list of words, {lang}, 5 seeds: {unnamed} of {len(topics)}.")
+
+
 def twins(data: Path) -> None:
     for lang in ("ja", "en"):
         rows = generated.rows(data, f"songs_{lang}")
-        corpus = analyse_corpus([row["lyrics"] for row in rows], lang)
-        songs, counted = gather([Song(n, row["artist"]) for n, row in enumerate(rows)], corpus, lang)
-        runs = np.array(
-            [experiments.twin_test(songs, counted, lang, experiments.TWIN_SONGS, seed) for seed in range(5)]
-        )
+        index = indexed(rows, lang)
+        runs = np.array([experiment.twin_test(index, experiment.TWIN_SONGS, seed) for seed in range(5)])
         artists, default, paper = runs.mean(axis=0)
         print(
             f"Twin test, {lang}, {artists:.0f} artists, 5 splits: {default:.3f} "
-            f"(worst {runs[:, 1].min():.3f}); the paper's method {paper:.3f}. Target 0.95."
+            f"(worst {runs[:, 1].min():.3f}); the paper's method {paper:.3f}."
         )
 
 
@@ -56,8 +65,8 @@ def tomotopy_lda(bags: Bags):
     lda = tomotopy.LDAModel(k=TOPICS, alpha=priors.alpha, eta=priors.beta, seed=0)
     lda.optim_interval = 0
     warnings.filterwarnings("ignore", "The training result may differ")
-    names = np.array(list(map(str, range(bags.n_words))), object)
-    words = names[bags.tokens()]
+    spelt = np.array(list(map(str, range(bags.n_words))), object)
+    words = spelt[bags.tokens()]
     for song in np.split(words, np.cumsum(bags.lengths)[:-1]):
         lda.add_doc(song.tolist())
     lda.train(0)
@@ -67,23 +76,22 @@ def tomotopy_lda(bags: Bags):
 def planted(data: Path) -> None:
     from sklearn.metrics import normalized_mutual_info_score as nmi
 
-    fit(plant(10, 100)[0], 3)  # compiles the sampler
+    sample_topics(plant(10, 100)[0], 3)  # compiles the sampler
     seconds, scores = [], []
     for seed in (12, 11, 10):
         bags, truth = plant(750, 30_000, seed=seed)
-        took, fitted = timed(lambda bags=bags: fit(bags, TOPICS))
+        took, fitted = timed(lambda bags=bags: sample_topics(bags, TOPICS))
         seconds.append(took)
         scores.append(nmi(truth, fitted.topics))
     lda = tomotopy_lda(bags)
     peer, _ = timed(lambda: lda.train(300, workers=CORES))
     peer_score = nmi(truth, [song.get_topic_dist().argmax() for song in lda.docs])
     print(
-        f"NMI, 3 planted corpora: {np.mean(scores):.3f} (worst {min(scores):.3f}); "
-        f"tomotopy {peer_score:.3f}. Target 0.93."
+        f"NMI, 3 planted corpora: {np.mean(scores):.3f} (worst {min(scores):.3f}); tomotopy {peer_score:.3f}."
     )
     print(
         f"Whole fit: {np.mean(seconds):.2f} s; tomotopy's 300 sweeps on {CORES} cores {peer:.1f} s: "
-        f"{peer / np.mean(seconds):.1f}×. Target 10×."
+        f"{peer / np.mean(seconds):.1f}×."
     )
 
 
@@ -99,7 +107,7 @@ def sweep(data: Path) -> None:
         peer = timed(lambda workers=workers: lda.train(10, workers=workers))[0] / 10
         print(
             f"One sweep of {bags.n_songs:,} songs on one core: {ours:.3f} s; "
-            f"tomotopy on {workers}: {peer:.3f} s: {peer / ours:.1f}×. Target 2×."
+            f"tomotopy on {workers}: {peer:.3f} s: {peer / ours:.1f}×."
         )
 
 
@@ -116,7 +124,7 @@ def analysis(data: Path) -> None:
     peer = sum(map(len, texts[::5])) / timed(lambda: plain_fugashi(texts[::5]))[0]
     print(
         f"Analysis of {len(texts):,} songs: {ours / 1e6:.2f}M characters a second; "
-        f"a plain fugashi loop on a fifth of them {peer / 1e6:.2f}M: {ours / peer:.1f}×. Target 4×."
+        f"a plain fugashi loop on a fifth of them {peer / 1e6:.2f}M: {ours / peer:.1f}×."
     )
 
 
@@ -128,16 +136,24 @@ def catalogue(data: Path) -> None:
         )
         steps = [
             operations.timed(home, *arguments)
-            for arguments in (["import", "songs", str(path)], ["train", "lyrics"])
+            for arguments in (["import", "songs", str(path)], ["train", "search"], ["train", "lyrics"])
         ]
+        more = [
+            row | {"id": f"new{n}", "artist": "新人", "title": f"新曲{n}"}
+            for n, row in enumerate(generated.rows(data, "songs_ja")[:10])
+        ]
+        operations.timed(home, "import", "songs", str(generated.write(Path(scratch, "more.jsonl"), more)))
+        operations.timed(home, "train", "search")
+        folding, _ = operations.timed(home, "train", "lyrics")
     seconds, peaks = zip(*steps, strict=True)
     print(
-        f"Import and train {generated.SONGS:,} songs: {seconds[0]:.0f} + {seconds[1]:.0f} s, "
-        f"{max(peaks) * 2**20 / 1e9:.2f} GB with the workers. Target 180 s, 2 GB."
+        f"Import and train {generated.SONGS:,} songs: {seconds[0]:.0f} + {seconds[2]:.0f} s, "
+        f"the search index aside; {max(peaks[0], peaks[2]) * 2**20 / 1e9:.2f} GB with the workers."
     )
+    print(f"Ten more songs, by a new artist: {folding:.1f} s.")
 
 
-PARTS = {part.__name__: part for part in (analysis, twins, planted, sweep, catalogue)}
+PARTS = {part.__name__: part for part in (analysis, twins, names, planted, sweep, catalogue)}
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or list(PARTS)[:-1]:

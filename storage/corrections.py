@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from storage.catalogue import Catalogue
 from storage.log import Log
+from storage.rows import Work
 
 # A topic's name in each language; the songs that say which topic was meant; a song's topic; a book's notes.
 CorrectionKind = Literal["topic_name", "topic_songs", "song_topic", "book_notes"]
@@ -16,7 +17,7 @@ class Flag(NamedTuple):
     work: int
     topic: str
     members: int
-    suggestions: list[str]  # topics that they would rather it had
+    suggestions: list[str]  # names of topics that they would rather it had
 
 
 def read(catalogue: Catalogue, kind: CorrectionKind) -> dict[str, Any]:
@@ -38,4 +39,15 @@ def flags(log: Log) -> list[Flag]:
     return [
         Flag(work, topic, members, sorted(filter(None, json.loads(better))))
         for work, topic, members, better in log.query(sql)
+    ]
+
+
+def open_flags(log: Log, catalogue: Catalogue) -> list[tuple[Flag, Work]]:
+    """Those whose song remains, and has not been moved out of the topic complained of."""
+    reported, moved = flags(log), read(catalogue, "song_topic")
+    songs = catalogue.works_by_id(flag.work for flag in reported)
+    return [
+        (flag, songs[flag.work])
+        for flag in reported
+        if flag.work in songs and moved.get(str(flag.work), flag.topic) == flag.topic
     ]

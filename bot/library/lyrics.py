@@ -1,7 +1,7 @@
 """The lyric models, one a language, and how they stand after removals and corrections."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,13 +9,10 @@ import numpy as np
 
 from bot.core.errors import OperatorError
 from bot.library.engine import Engine, Training
-from bot.library.library import Library
-from engines.lyrics.artists import song_counts
-from engines.lyrics.bags import NO_TOPIC, Ints, Mask
-from engines.lyrics.corrections import Corrections, corrected
-from engines.lyrics.indexing import Counted, Song, gather
-from engines.lyrics.model import LyricModel, Songs
-from engines.lyrics.subjects import find_subjects
+from bot.library.library import Library, Loaded
+from engines import lyrics
+from engines.lyrics import NO_TOPIC, Corrections, Index, LyricModel, Profiles, Song
+from engines.lyrics.bags import Ints, Mask
 from engines.text.tokens import Corpus
 from storage import corrections
 from storage.catalogue import Catalogue
@@ -28,14 +25,14 @@ _SONGS_IN_MEMORY = 40_000  # as text, beside the analyser's workers
 
 @dataclass(frozen=True)
 class Songbook:
-    """One language's model with the operator's corrections, and which of its songs remain."""
+    """One language's model with the operator's corrections, and which of its songs remain unedited."""
 
     model: LyricModel
     alive: Mask
 
     @cached_property
     def artist_sizes(self) -> Ints:
-        return song_counts(self.model, self.alive)
+        return self.model.songs.by_artist(self.alive)
 
     @cached_property
     def size(self) -> int:
@@ -47,21 +44,31 @@ class Songbook:
         sizes = (int(self.alive[songs].sum()) for songs in self.model.ranked_songs)
         return {topic: size for topic, size in enumerate(sizes) if size}
 
+    @cached_property
+    def topic_profiles(self) -> Profiles:
+        return lyrics.topic_profiles(self.model, self.alive)
+
+    @cached_property
+    def theme_profiles(self) -> Profiles:
+        return lyrics.theme_profiles(self.model, self.alive)
+
     def songs_of(self, artist: int) -> Ints:
         songs = self.model.songs.of_artist(artist)
         return songs[self.alive[songs]]
 
     def song_number(self, work: Work) -> int | None:
+        """None for a song that was imported or edited since the model was made."""
         song = int(self.model.songs.find(np.array([work.id]))[0])
-        return song if song >= 0 else None
+        return song if song >= 0 and self.alive[song] else None
 
     def topic_of(self, song: int) -> int | None:
-        topic = int(self.model.topics.of_song[song])
+        topic = int(self.model.clustering.of_song[song])
         return None if topic == NO_TOPIC else topic
 
 
-def songbooks(library: Library, models: Models) -> list[Songbook]:
+def songbooks(library: Library, loaded: Loaded[Models]) -> list[Songbook]:
     """The largest first."""
+    models = loaded.model
     latest: list[tuple[Models, list[Songbook]]] = library.derived(
         "lyrics", ["songs", corrections.REVISION], list
     )
@@ -70,8 +77,8 @@ def songbooks(library: Library, models: Models) -> list[Songbook]:
             return books
     books = [
         Songbook(
-            corrected(model, read_corrections(library.catalogue, lang)),
-            library.alive("songs", model.songs.ids),
+            lyrics.corrected(model, read_corrections(library.catalogue, lang)),
+            library.alive("songs", model.songs.ids, loaded.manifest.clock),
         )
         for lang, model in models.items()
     ]
@@ -93,39 +100,64 @@ def read_corrections(catalogue: Catalogue, lang: str) -> Corrections:
     )
 
 
-def read_songs(
-    catalogue: Catalogue, analyse: Callable[[Sequence[str], str], Corpus], lang: str
-) -> tuple[Songs, Counted]:
-    works, rows, parts = catalogue.works("songs", lang), [], []
+def read_index(library: Library, lang: str) -> Index:
+    works, songs, parts = library.catalogue.works("songs", lang), [], []
     while batch := list(itertools.islice(works, _SONGS_IN_MEMORY)):
-        rows += [Song(work.id, work.creator, work.year) for work in batch]
-        parts.append(analyse([work.text for work in batch], lang))
+        songs += map(_song, batch)
+        parts.append(library.corpus([work.text for work in batch], lang))
     corpus = Corpus.join(parts)
     parts.clear()
-    return gather(rows, corpus, lang)
+    return lyrics.index_songs(songs, corpus, lang)
+
+
+def _song(work: Work) -> Song:
+    return Song(work.id, work.creator, work.year)
+
+
+def _fit(training: Training[Models], lang: str) -> Models:
+    """That language's model, unless its songs have no nouns."""
+    training.step(f"analysing songs ({lang})")
+    index = read_index(training.library, lang)
+    training.step(f"finding topics ({lang})")
+    try:
+        return {lang: lyrics.fit_index(index, training.seed, read_corrections(training.catalogue, lang))}
+    except lyrics.NoNouns:
+        return {}
 
 
 def _train(training: Training[Models]) -> Models:
-    previous, models = training.previous() or {}, {}
-    for lang in training.catalogue.languages("songs"):
-        training.step(f"analysing songs ({lang})")
-        songs, counted = read_songs(training.catalogue, training.corpus, lang)
-        if len(counted.nouns):
-            # Imported late, to keep its libraries out of memory while the analysis needs it most.
-            from engines.lyrics.training import train
-
-            training.step(f"finding topics ({lang})")
-            corrected_by = read_corrections(training.catalogue, lang)
-            models[lang] = train(songs, counted, lang, training.seed, previous.get(lang), corrected_by)
+    models: Models = {}
+    for lang in sorted(training.catalogue.languages("songs")):
+        models |= _fit(training, lang)
     if not models:
         raise OperatorError("The songs have no nouns to learn topics from. Import songs with their lyrics.")
     return models
 
 
+def _fold(training: Training[Models], models: Models, works: Sequence[Work]) -> Models:
+    folded, changed = dict(models), [work.id for work in works]
+    for lang in sorted({work.lang for work in works} | set(models)):
+        own = [work for work in works if work.lang == lang]
+        model = models.get(lang)
+        # A song whose language was changed has to leave one model for another.
+        left = model and np.isin(model.songs.ids, np.setdiff1d(changed, [work.id for work in own])).any()
+        if model is None or left:
+            folded.pop(lang, None)
+            folded |= _fit(training, lang)
+        elif own:
+            corpus = training.corpus([work.text for work in own], lang)
+            folded[lang] = lyrics.fold(model, list(map(_song, own)), corpus)
+    return folded
+
+
 def _warm(models: Models) -> None:
-    for lang, model in models.items():
-        list(find_subjects([model], "雨の歌" if lang == "ja" else "songs of rain"))
-        _ = model.word_relevance, model.index.song_sizes, model.songs.established, model.songs.popular
+    for model in models.values():
+        _ = (
+            model.index.vocabulary.numbers,
+            model.songs.established,
+            model.songs.popular,
+            model.likeness.crowding,
+        )
 
 
-ENGINE = Engine("lyrics", Models, _train, needs=("songs",), warm=_warm)
+ENGINE = Engine("lyrics", Models, _train, needs=("songs",), builds_on=("search",), warm=_warm, fold=_fold)

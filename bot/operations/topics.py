@@ -8,7 +8,7 @@ from bot.library.lyrics import ENGINE, Songbook, read_corrections, songbooks
 from bot.library.names import names_of
 from bot.operations import training
 from bot.operations.evaluate.findings import Table
-from engines.lyrics.subjects import find_topic
+from engines.lyrics import find_topic
 from storage import corrections
 from storage.rows import Work
 
@@ -18,7 +18,7 @@ _WORDS_LISTED = 8
 
 
 def overview(library: Library) -> list[Table]:
-    """The topics, then the flagged songs that still have the topic complained of."""
+    """The topics, then the flagged songs that have not been moved."""
     books = _books(library)
     topics: list[list[str | int | float]] = [
         [
@@ -30,12 +30,9 @@ def overview(library: Library) -> list[Table]:
         for book in books
         for topic, size in book.topic_sizes.items()
     ]
-    flags = corrections.flags(library.home.log)
-    works = library.catalogue.works_by_id(flag.work for flag in flags)
-    flagged: list[list[str | int | float]] = [
-        [f"#{work.id}", work.title, work.creator, flag.topic, flag.members, " ".join(flag.suggestions)]
-        for flag in flags
-        if (work := works.get(flag.work)) and _topic_id(books, work) == flag.topic
+    flagged = [
+        _flag_row(books, flag, work)
+        for flag, work in corrections.open_flags(library.home.log, library.catalogue)
     ]
     tables = [Table("Topics", ["id", *LANGUAGES, "songs", "words"], topics)]
     if flagged:
@@ -79,16 +76,20 @@ def _books(library: Library) -> list[Songbook]:
     if library.holds_sample():
         training.train(library, ENGINE)
     try:
-        return songbooks(library, library.load(ENGINE).model)
+        return songbooks(library, library.load(ENGINE))
     except Unanswerable as reason:
         raise OperatorError(say("en", reason.key, **reason.values)) from None
 
 
-def _topic_id(books: list[Songbook], work: Work) -> str | None:
+def _flag_row(books: list[Songbook], flag: corrections.Flag, work: Work) -> list[str | int | float]:
+    """By today's ids: retraining may have renumbered the topics since the flag."""
+    topic_id, suggested = flag.topic, flag.suggestions
     for book in books:
         if (song := book.song_number(work)) is not None and (topic := book.topic_of(song)) is not None:
-            return book.model.topic_id(topic)
-    return None
+            found = (find_topic(book.model, name) for name in flag.suggestions)
+            topic_id = book.model.topic_id(topic)
+            suggested = [book.model.topic_id(other) for other in found if other is not None]
+    return [f"#{work.id}", work.title, work.creator, topic_id, flag.members, " ".join(suggested)]
 
 
 def _find_topic(books: list[Songbook], text: str) -> tuple[Songbook, int]:
@@ -114,7 +115,7 @@ def _find_song(library: Library, text: str, artist: str | None) -> Work:
 
 
 def _anchor(library: Library, book: Songbook, topic: int) -> None:
-    """Notes the topic's leading songs, so that the id keeps its meaning even if the model is lost."""
+    """Notes the topic's leading songs, so that the id keeps its meaning in every later model."""
     model = book.model
     if topic not in read_corrections(library.catalogue, model.lang).valid_for(model.songs).anchors:
         # A name left by an earlier catalogue's topic of this id must not come back to life.

@@ -1,24 +1,29 @@
-"""Artists for a topic or a theme, and artists like an artist."""
+"""Artists for a subject, artists like an artist, and how one artist's songs differ from others'."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from engines.lyrics import paper
 from engines.lyrics.bags import NO_TOPIC, Floats, Ints, Mask, cross_count
 from engines.lyrics.model import LyricModel
-from engines.lyrics.subjects import Subject, songs_about
+from engines.lyrics.paper import Standing
+from engines.lyrics.query import Subject
+from engines.lyrics.settings import LESSER_KNOWN, MOST_ARTISTS, SHOWN
+from engines.vectors import top_k
 
-MOST_ARTISTS = 100
-SHOWN, LESSER_KNOWN = 10, 2
-PRIOR_SONGS = 10  # so that one song of one does not outrank thirty of fifty
-MOST_PERIODS = 10
-
-
-class Standing(NamedTuple):
-    artist: int
-    songs: int  # on the subject
-    place: int | None  # of the topic among the artist's own, from 1
+_PRIOR_SONGS = 10  # so that one song of one does not outrank thirty of fifty
+_MOST_PERIODS = 10
+_RARE_SHARE = 0.02  # keeps a theme that hardly anyone has from standing out by a song or two
+_NOTABLE = 1.3  # times the usual share
+_ALIKE = 0.5  # of the greater share, from which two artists both have a subject
+_LEAST_CONTRASTED = 0.06  # the share below which a subject says nothing of an artist
+_PLAIN_WORD = 0.55  # the weight of a favourite word that no theme has
+_FEW_SONGS = 5  # an artist with more needs two songs to show a subject
+_STEERING = 1.0  # the weight of a description beside likeness, both in standard deviations
+_STEERED = 20  # the nearest artists, among whom a description chooses first
 
 
 class Neighbour(NamedTuple):
@@ -32,98 +37,158 @@ class Timeline:
     songs: Floats  # periods × topics
 
 
-def song_counts(model: LyricModel, songs: Ints | Mask) -> Ints:
-    """How many of these songs each named artist has."""
-    return np.bincount(model.songs.artists[songs], minlength=len(model.songs.counts)) * model.songs.credited
+@dataclass(frozen=True)
+class Profiles:
+    """How many of each artist's songs have each topic, or each theme."""
+
+    songs: Floats  # artists × subjects
+    totals: Ints  # each artist's songs
+    peers: Mask  # the artists who set what is usual
+
+    @cached_property
+    def shares(self) -> Floats:
+        return np.asarray(self.songs / np.maximum(self.totals, 1)[:, None])
+
+    @cached_property
+    def _peers_total(self) -> Floats:
+        return np.asarray(self.shares[self.peers].sum(axis=0))
+
+    def usual(self, *besides: int) -> Floats | None:
+        """The mean share among the other artists, each counting once; None where there is no other."""
+        apart = [artist for artist in besides if self.peers[artist]]
+        others = int(self.peers.sum()) - len(apart)
+        return (self._peers_total - self.shares[apart].sum(axis=0)).clip(min=0) / others if others else None
+
+    def in_common(self, one: int, other: int) -> Floats:
+        """For each subject, how far both artists stand above the rest; 0 unless both notably do."""
+        usual = self.usual(one, other)
+        usual = np.zeros(self.songs.shape[1]) if usual is None else usual
+        pair = [one, other]
+        # Half a song is taken off, so that a few songs of a few count for less than many of many.
+        lesser = ((self.songs[pair] - 0.5) / np.maximum(self.totals[pair], 1)[:, None]).min(axis=0)
+        shown = ((self.songs[pair] > 1) | (self.totals[pair] <= _FEW_SONGS)[:, None]).all(axis=0)
+        return np.where(
+            shown & (lesser > _NOTABLE * usual), (lesser - usual) / np.sqrt(usual + _RARE_SHARE), 0
+        )
 
 
-def rank_for_topic(model: LyricModel, topic: int, alive: Mask) -> list[Standing]:
-    """By the topic's place in θ, then by songs. Artists below the paper's threshold come last."""
-    songs = model.ranked_songs[topic]
-    counts = song_counts(model, songs[alive[songs]])
-    artists = np.flatnonzero(counts)
-    shares = model.artist_topics[artists]
-    places = 1 + (shares > shares[:, [topic]]).sum(axis=1)
-    order = np.lexsort((-counts[artists], places, ~model.songs.established[artists]))[:MOST_ARTISTS]
-    return [Standing(int(artists[row]), int(counts[artists[row]]), int(places[row])) for row in order]
+def topic_profiles(model: LyricModel, alive: Mask) -> Profiles:
+    """Over the songs that are `alive`, as every query here."""
+    return _profiles(model, model.clustering.of_song[:, None], len(model.topics), alive)
 
 
-def rank_for_words(model: LyricModel, subject: Subject, alive: Mask) -> list[Standing]:
-    counts = song_counts(model, songs_about(model, subject, alive))
-    artists = np.flatnonzero(counts)
-    shares = counts[artists] / (model.songs.counts[artists] + PRIOR_SONGS)
-    best = artists[np.argsort(-shares, kind="stable")[:MOST_ARTISTS]]
+def theme_profiles(model: LyricModel, alive: Mask) -> Profiles:
+    """The subjects are those of `model.themes.ids`, and a song may have several."""
+    return _profiles(model, model.themes.of_song, len(model.themes.ids), alive)
+
+
+def _profiles(model: LyricModel, of_song: Ints, n_subjects: int, alive: Mask) -> Profiles:
+    songs, places = np.nonzero((of_song != NO_TOPIC) & alive[:, None])
+    totals = model.songs.by_artist(alive)
+    counts = cross_count(model.songs.artists[songs], of_song[songs, places], (len(totals), n_subjects))
+    return Profiles(counts, totals, model.songs.established & (totals > 0))
+
+
+def contrast(one: Floats, other: Floats, count: int) -> tuple[list[int], list[int], list[int]]:
+    """From two artists' shares: the subjects that both have, then those that each has far more of."""
+    lesser, greater = np.minimum(one, other), np.maximum(one, other)
+    alike, large = lesser >= _ALIKE * greater, greater >= _LEAST_CONTRASTED
+    lead = np.where(~alike & large, one - other, 0)
+
+    def best(scores: Floats) -> list[int]:
+        return list(top_k(scores, min(count, np.count_nonzero(scores > 0))).tolist())
+
+    return best(np.where(alike & large, lesser, 0)), best(lead), best(-lead)
+
+
+def subject_artists(model: LyricModel, subject: Subject, alive: Mask) -> list[Standing]:
+    """For a topic as in the paper; otherwise by the share of their songs that are about it."""
+    if subject.topic is not None:
+        return paper.topic_artists(model, subject.topic, alive)
+    songs = subject.songs[alive[subject.songs]]
+    counts = model.songs.by_artist(songs)
+    # The closest songs count up to twice, which also settles ties.
+    weights = np.bincount(model.songs.artists[songs], np.linspace(2, 1, len(songs)), len(counts))
+    shares = weights * (counts > 0) / (model.songs.counts + _PRIOR_SONGS)
+    best = top_k(shares * np.log1p(counts), min(MOST_ARTISTS, np.count_nonzero(counts)))
     return [Standing(int(artist), int(counts[artist]), None) for artist in best]
-
-
-def top_topics(model: LyricModel, songs: Ints, count: int) -> list[tuple[int, int]]:
-    """The commonest topics of these songs, each with its number of songs: for an artist, θ's order."""
-    topics = model.topics.of_song[songs]
-    sizes = np.bincount(topics[topics != NO_TOPIC])
-    return [(int(k), int(sizes[k])) for k in np.argsort(-sizes, kind="stable")[:count] if sizes[k]]
 
 
 def timeline(model: LyricModel, songs: Ints) -> Timeline | None:
     """None unless the songs span two years or more."""
-    songs = songs[(model.songs.years[songs] != 0) & (model.topics.of_song[songs] != NO_TOPIC)]
+    topics = model.clustering.of_song
+    songs = songs[(model.songs.years[songs] != 0) & (topics[songs] != NO_TOPIC)]
     years = model.songs.years[songs].astype(np.int64)
     if not len(years) or years.min() == years.max():
         return None
     first, last = int(years.min()), int(years.max())
-    width = (last - first) // MOST_PERIODS + 1
+    width = (last - first) // _MOST_PERIODS + 1
     periods = [(year, min(last, year + width - 1)) for year in range(first, last + 1, width)]
-    shape = (len(periods), model.n_topics)
-    return Timeline(periods, cross_count((years - first) // width, model.topics.of_song[songs], shape))
+    shape = (len(periods), len(model.topics))
+    return Timeline(periods, cross_count((years - first) // width, topics[songs], shape))
 
 
-def jensen_shannon(one: Floats, others: Floats) -> Floats:
-    middle = (one + others) / 2
-    return np.asarray((one * np.log2(one / middle) + others * np.log2(others / middle)).sum(axis=-1) / 2)
+def similar_artists(
+    model: LyricModel, artist: int, present: Mask, leaning: Floats | None = None
+) -> list[Neighbour]:
+    """Among the `present` artists. The first ten hold two lesser-known ones, where there are any.
+
+    A score is a cosine, less that artist's crowding: one who is close to many would be in every list.
+    `leaning` says for every artist how well they fit a description; those who fit it better come first.
+    """
+    artists = model.likeness.neighbours[artist]
+    scores = model.likeness.similarities[artist] - model.likeness.crowding[artists]
+    order = _usable(model, artist, artists, scores, present)
+    if leaning is None or not len(order):
+        lesser = order[~model.songs.popular[artists[order]]][:LESSER_KNOWN]
+        return _listed(artists, scores, order, lesser)
+    gains = leaning[artists[order]] - leaning[artist]
+    steered = _standard(scores[order]) + _STEERING * _standard(gains)
+    far = np.arange(len(order)) >= _STEERED
+    order = order[np.lexsort((-steered, far, gains <= 0, ~model.songs.established[artists[order]]))]
+    return _listed(artists, scores, order, order[:0])
 
 
-def similar(model: LyricModel, artist: int, present: Mask) -> list[Neighbour]:
-    """The first ten hold at least two lesser-known artists, where there are any."""
-    artists, scores = model.likeness.neighbours[artist], model.likeness.scores[artist]
-    order = _usable(model, artist, artists, present)
-    lesser = order[~model.songs.popular[artists[order]]][:LESSER_KNOWN]
-    return _front(artists, scores, order, lesser)
-
-
-def similar_by_paper(model: LyricModel, artist: int, present: Mask) -> list[Neighbour]:
+def similar_artists_by_paper(model: LyricModel, artist: int, present: Mask) -> list[Neighbour]:
     """Eight popular and two lesser-known artists by Jensen-Shannon divergence, scored as 1 − divergence."""
-    scores = 1 - jensen_shannon(model.artist_topics[artist], model.artist_topics)
-    artists = np.argsort(-scores, kind="stable")
-    order = _usable(model, artist, artists, present)
-    popular = model.songs.popular[artists[order]]
+    scores = 1 - paper.jensen_shannon(model.paper_artist_topics[artist], model.paper_artist_topics)
+    artists = np.arange(len(scores))
+    order = _usable(model, artist, artists, scores, present)
+    popular = model.songs.popular[order]
     quota = np.concatenate([order[popular][: SHOWN - LESSER_KNOWN], order[~popular][:LESSER_KNOWN]])
-    return _front(artists, scores[artists], order, quota)
+    return _listed(artists, scores, order, quota)
 
 
-def _usable(model: LyricModel, artist: int, ranked: Ints, present: Mask) -> Ints:
-    """The places in a ranking that can be recommended, those of established artists first."""
-    places = np.flatnonzero(present[ranked] & (ranked != artist))
-    return places[np.argsort(~model.songs.established[ranked[places]], kind="stable")]
+def _standard(values: Floats) -> Floats:
+    return np.asarray((values - values.mean()) / max(values.std(), 1e-9))
 
 
-def _front(artists: Ints, scores: Floats, order: Ints, quota: Ints) -> list[Neighbour]:
-    places = list(dict.fromkeys([*quota.tolist(), *order[:MOST_ARTISTS].tolist()]))[:MOST_ARTISTS]
-    places[:SHOWN] = sorted(places[:SHOWN])
+def _usable(model: LyricModel, artist: int, artists: Ints, scores: Floats, present: Mask) -> Ints:
+    """The places of those who can be recommended, by score, established artists first."""
+    places = np.flatnonzero(present[artists] & (artists != artist))
+    return places[np.lexsort((-scores[places], ~model.songs.established[artists[places]]))]
+
+
+def _listed(artists: Ints, scores: Floats, order: Ints, quota: Ints) -> list[Neighbour]:
+    """In that order, but with the quota brought into the first ten."""
+    ranks = np.flatnonzero(np.isin(order, quota)).tolist()
+    ranks = list(dict.fromkeys([*ranks, *range(min(len(order), MOST_ARTISTS))]))[:MOST_ARTISTS]
+    places = order[sorted(ranks[:SHOWN]) + ranks[SHOWN:]]
     return list(map(Neighbour, artists[places].tolist(), scores[places].tolist()))
 
 
-def shared_topics(model: LyricModel, one: int, other: int, count: int = 2) -> list[int]:
-    songs = model.artist_topic_songs[[one, other]]
-    common = model.artist_topics[[one, other]].min(axis=0) * (songs.min(axis=0) > 0)
-    return [int(topic) for topic in np.argsort(-common, kind="stable")[:count] if common[topic]]
-
-
-def shared_words(model: LyricModel, one: int, other: int, count: int = 5) -> list[str]:
-    """The nouns that both use more than the catalogue does."""
+def favourite_words(model: LyricModel, artist: int) -> Floats:
+    """For each word, how far above the catalogue's rate the artist uses it; 0 for all but nouns."""
     matrix = model.likeness.artist_words
-    first, second = (slice(*matrix.indptr[artist : artist + 2]) for artist in (one, other))
+    row = slice(*matrix.indptr[artist : artist + 2])
     weights = np.zeros(matrix.shape[1], np.float32)
-    weights[matrix.indices[first]] = matrix.data[first]
-    common = np.minimum(weights[matrix.indices[second]], matrix.data[second])
-    places = np.flatnonzero(common)
-    best = places[np.argsort(-common[places], kind="stable")[: 2 * count]]
-    return model.as_evidence(matrix.indices[second][best].tolist())[:count]
+    words = matrix.indices[row]
+    # 問題 or "figure" may be as much a habit as "tobacco", but tells a reader less.
+    weights[words] = matrix.data[row] * np.where(model.vividness[words] > 0, 1, _PLAIN_WORD)
+    return weights
+
+
+def strongest_words(model: LyricModel, weights: Floats, count: int = 5) -> list[str]:
+    """Those with the highest positive weights, spelt for showing."""
+    words = np.flatnonzero(weights > 0)
+    return model.index.spell(words[top_k(weights[words], count)].tolist())

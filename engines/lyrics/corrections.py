@@ -1,17 +1,18 @@
-"""An operator's corrections, applied to a trained model."""
+"""An operator's corrections, and a trained model with them applied."""
 
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from engines.lyrics.bags import NO_TOPIC, Ints
-from engines.lyrics.model import LyricModel, Songs
-from engines.lyrics.relevance import score_by_topics
+from engines.lyrics.index import Songs
+from engines.lyrics.model import LyricModel
+from engines.lyrics.paper import song_relevance
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """Songs are catalogue ids. A corrected topic has anchors: songs that say which topic was meant."""
+    """Songs are ids. A corrected topic has anchors: songs that say which topic was meant, in any model."""
 
     anchors: dict[int, list[int]] = field(default_factory=dict)  # by topic
     names: dict[int, dict[str, str]] = field(default_factory=dict)  # by topic and language
@@ -26,8 +27,13 @@ class Corrections:
             {song: topic for song, topic in self.assignments.items() if topic in anchors},
         )
 
+    def held_topics(self, songs: Songs) -> Ints:
+        """Each song's topic where it is moved or an anchor, and otherwise NO_TOPIC."""
+        anchored = {song: topic for topic, ids in sorted(self.anchors.items()) for song in ids}
+        return _topics_by_song(songs, anchored | self.assignments)
 
-def topics_by_song(songs: Songs, topics_by_id: dict[int, int]) -> Ints:
+
+def _topics_by_song(songs: Songs, topics_by_id: dict[int, int]) -> Ints:
     topics = np.full(len(songs.ids), NO_TOPIC)
     found = songs.find(np.array(list(topics_by_id), int))
     topics[found[found >= 0]] = np.array(list(topics_by_id.values()), int)[found >= 0]
@@ -35,12 +41,12 @@ def topics_by_song(songs: Songs, topics_by_id: dict[int, int]) -> Ints:
 
 
 def corrected(model: LyricModel, corrections: Corrections) -> LyricModel:
+    """With the operator's names and moved songs, whether or not it was fitted with them."""
     corrections = corrections.valid_for(model.songs)
-    assigned = topics_by_song(model.songs, corrections.assignments)
-    moved = np.flatnonzero(assigned != NO_TOPIC)
-    of_song, relevance = model.topics.of_song.copy(), model.song_relevance.copy()
+    assigned = _topics_by_song(model.songs, corrections.assignments)
+    moved = np.flatnonzero((assigned != NO_TOPIC) & (assigned < len(model.topics)))
+    of_song, relevance = model.clustering.of_song.copy(), model.song_relevance.copy()
     of_song[moved] = assigned[moved]
-    scored = score_by_topics(model.index, model.word_relevance, moved, of_song[moved])
-    relevance[moved] = scored.song_means(model.index)
-    topics = replace(model.topics, of_song=of_song)
-    return replace(model, topics=topics, song_relevance=relevance, given_names=corrections.names)
+    relevance[moved] = song_relevance(model.index.select(moved), model.topics, of_song[moved])
+    clustering = replace(model.clustering, of_song=of_song)
+    return replace(model, clustering=clustering, song_relevance=relevance, given_names=corrections.names)

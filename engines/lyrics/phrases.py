@@ -1,110 +1,118 @@
-"""Ranking songs for a subject, and drawing a pool of their lines."""
+"""Whole thoughts from songs, the ones most worth quoting on a subject first."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from engines.lyrics.bags import Ints, Mask
+from engines.lyrics.bags import Floats, Ints
+from engines.lyrics.index import Lines
 from engines.lyrics.model import LyricModel
-from engines.lyrics.relevance import ScoredLines, score_lines
-from engines.lyrics.subjects import ENOUGH, Subject, song_weights
+from engines.lyrics.paper import POOL, Phrase
+from engines.lyrics.query import Subject, combined, word_evidence
+from engines.text.verse import DOUBTFUL, LIKELY, MOST_LINES
 
-POOL = 100
-MOST_SONGS_READ = 150
-# Letters in a line that reads as a phrase: neither a heading nor a paragraph.
-_WIDTHS = {"ja": (7, 50), "en": (15, 100)}
-
-
-class Phrase(NamedTuple):
-    song: int
-    line: int  # within the song's text
-
-
-def rank_songs(model: LyricModel, artist: int, subject: Subject | None, alive: Mask) -> Ints:
-    """An artist's songs in the subject's topic by s_rel, then those that have its words."""
-    songs = model.songs.of_artist(artist)
-    songs = songs[alive[songs]]
-    songs = songs[np.argsort(-model.song_relevance[songs], kind="stable")]
-    if subject is None:
-        return songs
-    in_topic = model.topics.of_song[songs] == subject.topic
-    if not subject.weights or not len(songs):
-        return np.asarray(songs[in_topic])
-    scored = score_lines(model, songs, subject)
-    has_a_line = np.bincount(scored.owners, scored.scores >= ENOUGH) > 0
-    means = scored.song_means(model.index)
-    order = np.lexsort((-means, ~has_a_line, ~in_topic))
-    return np.asarray(songs[order[(has_a_line | in_topic & (means > 0))[order]]])
+ABOUT_IT = 0.6  # the relevance from which a thought speaks of its subject: a central word, or a few lesser
+_MOST_SONGS_READ = 300
+_WHOLENESS = np.array([-1.2, -0.8, -0.25, 0.0])  # what a thought loses, from BROKEN to SURE
+_AMPLE_WORDS = 4  # a thought with fewer content words says little
+_THINNESS = 0.12  # lost for each word short of that
+_LENGTH = 0.02  # lost for each word beyond it
+_RARE_SHARE = 0.0006  # of the songs; a rarer word is mostly a name, dialect or a misreading
+_OBSCURITY = 0.8  # lost by a thought of nothing but such words
+_VIVIDNESS = 0.4  # gained by a thought of nothing but themes' central words
+_ECHO = 0.3  # lost by one that has a line twice
+_SONG_RANK = 0.12  # lost each time that a song's rank for the subject is e times lower
+_SAME_SONG = 0.25  # lost for each better thought from the same song
+_SAME_ARTIST = 0.08  # lost each time that the better thoughts by the same artist are e times more
+_CHANCE = 0.06  # the spread of the noise that makes each seed's order its own
 
 
-def best_lines(model: LyricModel, songs: Ints, subject: Subject | None) -> list[Phrase]:
-    """Each song's most relevant line."""
-    scored = score_lines(model, songs, subject)
-    order = np.lexsort((model.index.line_widths[scored.lines] == 0, -scored.scores, scored.owners))
-    return _phrases(model, songs, scored, order[np.searchsorted(scored.owners, np.arange(len(songs)))])
+class _Thoughts(NamedTuple):
+    """The best thought that starts on each line of some songs."""
+
+    lines: Lines
+    relevance: Floats
+    scores: Floats
+
+    def phrase(self, songs: Ints, place: int, score: float) -> Phrase:
+        owner = self.lines.line_songs[place]
+        line = int(place - self.lines.song_starts[owner])
+        return Phrase(int(songs[owner]), line, int(self.lines.spans[place]), score)
 
 
-def phrase_pool(
-    model: LyricModel, subject: Subject | None, artist: int | None, alive: Mask, seed: int
-) -> list[Phrase]:
-    """Up to 100 different lines, in an order that the seed fixes. Those that stand alone come early."""
-    rng = np.random.default_rng(seed)
-    songs = _songs_to_read(model, subject, artist, alive, rng)
-    scored = score_lines(model, songs, subject)
-    places = _round_robin(model, scored, subject)
-    places = rng.permutation(places)
-    places = places[np.argsort(model.index.line_runs_on[scored.lines[places]], kind="stable")]
-    if subject and subject.weights:
-        places = places[np.argsort(scored.scores[places] < subject.full_weight, kind="stable")]
-    return _phrases(model, songs, scored, places)
+def _read(model: LyricModel, songs: Ints, words: dict[int, float]) -> _Thoughts:
+    lines = model.index.lines.select(songs)
 
+    def over_span(values: Floats | Ints) -> Floats:
+        padded = np.append(values, np.zeros(MOST_LINES))
+        return np.array([padded[n : n + len(values)] * (lines.spans > n) for n in range(MOST_LINES)])
 
-def _phrases(model: LyricModel, songs: Ints, scored: ScoredLines, places: Ints) -> list[Phrase]:
-    owners = songs[scored.owners[places]]
-    return list(
-        map(Phrase, owners.tolist(), (scored.lines[places] - model.index.song_starts[owners]).tolist())
+    greatest, total = word_evidence(lines, words, len(model.index.vocabulary))
+    relevance = combined(over_span(greatest).max(axis=0), over_span(total).sum(axis=0))
+    sizes = over_span(np.diff(lines.word_starts)).sum(axis=0)
+    is_rare = model.frequencies[lines.words] <= _RARE_SHARE * len(model.songs.ids)
+    is_obscure = is_rare | model.index.is_name[lines.words]
+    obscure = over_span(np.bincount(lines.word_lines, is_obscure, len(lines.keys))).sum(axis=0)
+    vivid = np.bincount(lines.word_lines, model.vividness[lines.words], len(lines.keys))
+    echoes = (lines.spans > 1) & (lines.keys == np.roll(lines.keys, -1))
+    echoes |= (lines.spans > 2) & (np.roll(lines.keys, -2) == [lines.keys, np.roll(lines.keys, -1)]).any(
+        axis=0
     )
-
-
-def _songs_to_read(
-    model: LyricModel, subject: Subject | None, artist: int | None, alive: Mask, rng: np.random.Generator
-) -> Ints:
-    """The most relevant first."""
-    if artist is not None:
-        return rank_songs(model, artist, subject, alive)[:MOST_SONGS_READ]
-    if subject is None:
-        remaining = np.flatnonzero(alive)
-        return rng.choice(remaining, min(len(remaining), POOL), replace=False)
-    if subject.topic is not None and not subject.weights:
-        ranked = model.ranked_songs[subject.topic]
-        return ranked[alive[ranked]][:MOST_SONGS_READ]
-    weights = song_weights(model, subject)
-    songs = np.flatnonzero((weights >= np.float32(ENOUGH)) & alive)
-    # A long song has more of any theme's words by chance.
-    keys = -weights[songs] / np.log(model.index.song_sizes[songs] + 10)
-    best = (
-        np.argpartition(keys, MOST_SONGS_READ)[:MOST_SONGS_READ]
-        if len(songs) > MOST_SONGS_READ
-        else slice(None)
+    scores = (
+        relevance
+        + _VIVIDNESS * over_span(vivid).sum(axis=0) / np.maximum(sizes, _AMPLE_WORDS)
+        - _ECHO * echoes
+        + _WHOLENESS[lines.wholeness]
+        - _THINNESS * (_AMPLE_WORDS - sizes).clip(min=0)
+        - _LENGTH * (sizes - _AMPLE_WORDS).clip(min=0)
+        - _OBSCURITY * obscure / np.maximum(sizes, 1)
+        - _SONG_RANK * np.log1p(lines.line_songs)
     )
-    return songs[best][np.argsort(keys[best], kind="stable")]
+    return _Thoughts(lines, relevance, np.where(lines.widths > 0, scores, -np.inf))
 
 
-def _round_robin(model: LyricModel, scored: ScoredLines, subject: Subject | None) -> Ints:
-    """Every song's best line, then every song's second best, until the pool is full."""
-    places = _eligible(model, scored, subject)
-    places = places[np.lexsort((-scored.scores[places], scored.owners[places]))]
-    places = places[np.sort(np.unique(model.index.line_keys[scored.lines[places]], return_index=True)[1])]
-    owners = scored.owners[places]
-    rounds = np.arange(len(places)) - np.searchsorted(owners, owners)
-    return places[np.argsort(rounds, kind="stable")[:POOL]]
+def best_phrases(model: LyricModel, subject: Subject) -> list[Phrase]:
+    """Each song's thought that best shows the subject, in the songs' order. A song of no verse has none."""
+    thoughts = _read(model, subject.songs, subject.words)
+    # Evidence comes before polish: a broken line on the subject is better than a whole one off it.
+    keys = thoughts.scores + (thoughts.relevance >= ABOUT_IT)
+    best = np.lexsort((-keys, thoughts.lines.line_songs))[thoughts.lines.song_starts[:-1]]
+    return [thoughts.phrase(subject.songs, at, float(keys[at])) for at in best if np.isfinite(keys[at])]
 
 
-def _eligible(model: LyricModel, scored: ScoredLines, subject: Subject | None) -> Ints:
-    widths = model.index.line_widths[scored.lines]
-    shortest, longest = _WIDTHS.get(model.lang, _WIDTHS["en"])
-    relevant = scored.scores >= ENOUGH
-    for wanted in (relevant & (widths >= shortest) & (widths <= longest), relevant):
-        if wanted.any():
-            return np.flatnonzero(wanted)
-    return np.flatnonzero((widths > 0) & (subject is None))
+def phrase_pool(model: LyricModel, subject: Subject, seed: int = 0) -> list[Phrase]:
+    """Up to POOL thoughts that share no line, the best first; the seed reorders those that are close.
+
+    Given `subject.words`, each speaks of the subject. Broken ones are offered only where no other is.
+    """
+    songs = subject.songs[:_MOST_SONGS_READ]
+    thoughts = _read(model, songs, subject.words)
+    lines = thoughts.lines
+    fitting = (lines.widths > 0) & (thoughts.relevance >= (ABOUT_IT if subject.words else 0))
+    choices = (fitting & (lines.wholeness >= least) for least in (LIKELY, DOUBTFUL))
+    places = np.flatnonzero(next((choice for choice in choices if choice.any()), fitting))
+    scores = thoughts.scores[places] + np.random.default_rng(seed).normal(0, _CHANCE, len(places))
+    owners = lines.line_songs[places]
+    scores -= _SAME_SONG * _ranks_within(owners, scores)
+    scores -= _SAME_ARTIST * np.log1p(_ranks_within(model.songs.artists[songs[owners]], scores))
+    order = np.argsort(-scores, kind="stable")
+    kept = zip(range(POOL), _without_repeats(lines, places[order], scores[order]), strict=False)
+    return [thoughts.phrase(songs, place, score) for _, (place, score) in kept]
+
+
+def _ranks_within(groups: Ints, scores: Floats) -> Ints:
+    """For each score, how many of its group are higher."""
+    order = np.lexsort((-scores, groups))
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+def _without_repeats(lines: Lines, places: Ints, scores: Floats) -> Iterator[tuple[int, float]]:
+    seen: set[int] = set()
+    for place, score in zip(places.tolist(), scores.tolist(), strict=True):
+        keys = lines.keys[place : place + int(lines.spans[place])].tolist()
+        if seen.isdisjoint(keys):
+            seen.update(keys)
+            yield place, score

@@ -17,7 +17,6 @@ EVIDENCE_BUDGET = 400_000  # tokens that restarts may go over, so small catalogu
 MAX_RESTARTS = 10
 MAX_REPAIRS = 3
 UNEVEN = 1.5  # a largest cluster this many times the smallest may hide two topics
-SHARE_THAT_CARRIES_TOPICS = 0.2  # fewer known songs than this only lend their numbers to new clusters
 ARTIST_PRIOR = 0.2  # looser than the paper's, so that an artist's first guess does not bind its songs
 MAX_PASSES = 8
 SETTLED_SHARE = 0.02  # of songs that a last pass may still move
@@ -29,20 +28,17 @@ class _Candidate(NamedTuple):
     evidence: float
 
 
-def first_topics(bags: Bags, n_topics: int, known: Ints, pinned: Mask, seed: int) -> Ints:
-    """Songs start in their `known` topic. Clusters, numbered to agree with those, supply the rest."""
-    is_known = known != NO_TOPIC
-    carried = np.unique(known[is_known]) if is_known.mean() >= SHARE_THAT_CARRIES_TOPICS else known[:0]
-    if len(carried) == n_topics:
-        return _settle(bags, known, n_topics, pinned | is_known)
+def first_topics(bags: Bags, n_topics: int, given: Ints, seed: int) -> Ints:
+    """Clusters, the largest first, but each numbered as most of its songs with a `given` topic are."""
     clusters = _best_clusters(bags, n_topics, seed)
-    if not is_known.any():
-        largest_first = np.argsort(-np.bincount(clusters), kind="stable")
-        return np.argsort(largest_first)[clusters]
-    overlap = cross_count(clusters[is_known], known[is_known], (n_topics, n_topics))
-    clusters = linear_sum_assignment(overlap, maximize=True)[1][clusters]
-    topics = np.where(is_known | np.isin(clusters, carried), known, clusters)
-    return _settle(bags, topics, n_topics, pinned | is_known & np.isin(clusters, carried))
+    clusters = np.argsort(np.argsort(-np.bincount(clusters), kind="stable"))[clusters]
+    pinned = given != NO_TOPIC
+    if not pinned.any():
+        return clusters
+    overlap = cross_count(clusters[pinned], given[pinned], (n_topics, n_topics))
+    tie_break = np.eye(n_topics) / (n_topics + 1)  # the other clusters keep their numbers where they can
+    numbers = linear_sum_assignment(overlap + tie_break, maximize=True)[1]
+    return _settle(bags, np.where(pinned, given, numbers[clusters]), n_topics, pinned)
 
 
 def _best_clusters(bags: Bags, n_topics: int, seed: int) -> Ints:

@@ -11,6 +11,7 @@ from engines.text.script import fold_kana, normalise
 
 _ARTICLE = re.compile(r"^(?:the|an?)\s+")
 _PUNCTUATION = re.compile(r"[\W_]+")
+_HALF_CENTRAL_RANK = 6  # a theme's seventh word counts half as much as its first
 
 Kind = Literal["situation", "mood", "scenery", "manner"]
 
@@ -26,6 +27,7 @@ class Theme:
     other_names: dict[str, tuple[str, ...]]
     words: dict[str, tuple[str, ...]]  # the analyser's lemmas
     spellings: dict[str, tuple[str, ...]]  # the same words as people write them
+    subtle: bool = False  # its words have other uses, so it takes more of them to show it
 
 
 def _theme(theme_id: str, kind: Kind, entry: dict[str, Any]) -> Theme:
@@ -38,6 +40,7 @@ def _theme(theme_id: str, kind: Kind, entry: dict[str, Any]) -> Theme:
         other_names={lang: tuple(names[1:]) for lang, names in entry["names"].items()},
         words={lang: tuple(pair[-1] for pair in words) for lang, words in pairs.items()},
         spellings={lang: tuple(pair[0] for pair in words) for lang, words in pairs.items()},
+        subtle=entry.get("subtle", False),
     )
 
 
@@ -55,6 +58,12 @@ THEMES = (
     *_themes("scenery.toml", "scenery"),
 )
 MANNERS = _themes("manners.toml", "manner")  # not subjects, so they only ever name a topic
+BY_ID = {theme.id: theme for theme in (*THEMES, *MANNERS)}
+
+
+def centralities(theme: Theme, lang: str) -> dict[str, float]:
+    """How central each lemma is to the theme, from 1 down."""
+    return {word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(theme.words.get(lang, ()))}
 
 
 @functools.cache
@@ -71,7 +80,13 @@ def glosses(lang: str) -> dict[str, str]:
 def find_theme(text: str) -> Theme | None:
     """The theme of that name in either language, else the one that the word is most central to."""
     keys = _singulars(_key(text))
-    return next((index[key] for index in (_by_name(), _by_word()) for key in keys if key in index), None)
+    named = theme_named(text)
+    return named[0] if named else next((_by_word()[key] for key in keys if key in _by_word()), None)
+
+
+def theme_named(text: str) -> tuple[Theme, str] | None:
+    """The theme of which the text is a name, and that name as the lexicon spells it."""
+    return next((_by_name()[key] for key in _singulars(_key(text)) if key in _by_name()), None)
 
 
 def _key(text: str) -> str:
@@ -85,9 +100,14 @@ def _singulars(key: str) -> list[str]:
 
 
 @functools.cache
-def _by_name() -> dict[str, Theme]:
-    shown = {_key(name): theme for theme in THEMES for name in theme.names.values()}
-    others = {_key(name): theme for theme in THEMES for names in theme.other_names.values() for name in names}
+def _by_name() -> dict[str, tuple[Theme, str]]:
+    shown = {_key(name): (theme, name) for theme in THEMES for name in theme.names.values()}
+    others = {
+        _key(name): (theme, name)
+        for theme in THEMES
+        for names in theme.other_names.values()
+        for name in names
+    }
     return others | shown
 
 

@@ -1,26 +1,30 @@
 """Names for a model's topics, in Japanese and English, from the words that tell each topic apart."""
 
 import functools
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engines.themes.lexicon import THEMES, Theme, glosses
+from engines.themes.lexicon import BY_ID, Theme, centralities, glosses
 from engines.themes.showing import says_something
 
 T = TypeVar("T")
 
 _WORDS_HEARD = 25
 _LEAD = 8  # a theme must show among the words that a reader sees first
+_HALF_HEARD_RANK = 10  # a topic's eleventh word counts half as much as its first
 _LEAST_MEMBERS = 3
 _LEAST_EVIDENCE = 1.15
 _EVIDENCE_OF_A_PAIR = 1.35  # two words suffice only when both are central and lead the topic
-_NAMESAKE = 1.5  # favours a theme whose most central word is also the topic's first
-_RUNNER_UP = 0.7  # the share of its best theme's evidence that a topic's second choice needs
+_NAMESAKE = 1.3  # favours a theme whose most central word is also the topic's first
+_SECOND_THEME = 0.65  # of the first theme's evidence, which a second needs from other words to join the name
+_HINTING_WORDS = 6
+_HINTING_CENTRALITY = 0.85  # a theme's first two words
 _WORDS_IN_A_NAME = 3
 
 
@@ -29,6 +33,16 @@ class TopicName:
     ja: str
     en: str
     theme: str | None  # the theme's id, where the words bear one out
+    second_theme: str | None = None
+
+    @property
+    def themes(self) -> list[Theme]:
+        return [BY_ID[theme] for theme in (self.theme, self.second_theme) if theme in BY_ID]
+
+
+class _Claim(NamedTuple):
+    evidence: float
+    theme: Theme
 
 
 def telling_words(weights: ArrayLike, count: int) -> list[list[int]]:
@@ -42,22 +56,26 @@ def telling_words(weights: ArrayLike, count: int) -> list[list[int]]:
 
 
 def name_topics(
-    weights: ArrayLike, words: Sequence[str], spellings: Sequence[str], lang: str
+    weights: ArrayLike, words: Sequence[str], spellings: Sequence[str], lang: str, taken: Collection[str] = ()
 ) -> list[TopicName]:
     """Distinct names for the rows of `weights`: topics by words, as counts or probabilities.
 
-    `words` are the analyser's lemmas and `spellings` how to show them.
+    `words` are the analyser's lemmas and `spellings` how to show them. No name is among those `taken`.
     """
     telling = telling_words(weights, _WORDS_HEARD)
     claims = [_themes_borne_out([words[word] for word in row], lang) for row in telling]
-    names = _share_out(claims)
-    for topic, row in enumerate(telling):
-        if topic not in names:
-            theme = claims[topic][0][1] if claims[topic] else None
-            taken = {label for name in names.values() for label in (name.ja, name.en)}
-            spelt = [(words[w], spellings[w]) for w in row if says_something(words[w])]
-            options = _names_from_words(topic, spelt, lang, theme)
-            names[topic] = next(name for name in options if not {name.ja, name.en} & taken)
+    names: dict[int, TopicName] = {}
+    used = set(taken)
+    # Where two topics would have one name, the stronger claim gets it.
+    for topic in sorted(range(len(telling)), key=lambda k: -claims[k][0].evidence if claims[k] else 0):
+        spelt = [(words[word], spellings[word]) for word in telling[topic] if says_something(words[word])]
+        theme = claims[topic][0].theme if claims[topic] else None
+        options = itertools.chain(
+            _names_from_themes(claims[topic], {name.theme for name in names.values()}),
+            _names_from_words(topic, spelt, lang, theme),
+        )
+        names[topic] = next(name for name in options if used.isdisjoint((name.ja, name.en)))
+        used |= {names[topic].ja, names[topic].en}
     return [names[topic] for topic in range(len(telling))]
 
 
@@ -65,38 +83,64 @@ def name_topics(
 def _memberships(lang: str) -> dict[str, list[tuple[Theme, float]]]:
     """Each word's themes, with how central it is to them."""
     memberships = defaultdict(list)
-    for theme in THEMES:
-        for rank, word in enumerate(theme.words.get(lang, ())):
-            memberships[word].append((theme, 1 / (1 + rank / 6)))
+    for theme in BY_ID.values():
+        for word, centrality in centralities(theme, lang).items():
+            memberships[word].append((theme, centrality))
     return dict(memberships)
 
 
-def _themes_borne_out(telling: Sequence[str], lang: str) -> list[tuple[float, Theme]]:
-    """The themes that a topic may claim, with their evidence, strongest first."""
+def _themes_borne_out(telling: Sequence[str], lang: str) -> list[_Claim]:
+    """The strongest theme, then the others by the evidence of the words that it leaves unexplained."""
     found: dict[Theme, dict[int, float]] = defaultdict(dict)
     for rank, word in enumerate(telling):
         for theme, centrality in _memberships(lang).get(word, ()):
-            found[theme][rank] = centrality / (1 + rank / 10)
-    claims = []
-    for theme, members in found.items():
-        evidence = sum(members.values())
-        needed = _LEAST_EVIDENCE if len(members) >= _LEAST_MEMBERS else _EVIDENCE_OF_A_PAIR
-        if evidence >= needed and min(members) < _LEAD:
-            is_namesake = theme.words[lang][0] == telling[0]
-            claims.append((evidence * _NAMESAKE if is_namesake else evidence, theme))
-    claims.sort(key=lambda claim: -claim[0])
-    return [claim for claim in claims if claim[0] >= _RUNNER_UP * claims[0][0]]
+            found[theme][rank] = centrality / (1 + rank / _HALF_HEARD_RANK)
+
+    def claims(explained: Collection[int]) -> list[_Claim]:
+        made = []
+        for theme, every_member in found.items():
+            members = {rank: weight for rank, weight in every_member.items() if rank not in explained}
+            evidence = sum(members.values())
+            needed = _LEAST_EVIDENCE if len(members) >= _LEAST_MEMBERS else _EVIDENCE_OF_A_PAIR
+            enough_words = len(members) >= _LEAST_MEMBERS or not theme.subtle
+            if evidence >= needed and enough_words and min(members) < _LEAD:
+                made.append(_Claim(evidence * (_NAMESAKE if members.get(0) == 1 else 1), theme))
+        return sorted(made, key=lambda claim: -claim.evidence)
+
+    # A leading word that is all but a theme's name is too little for a name, and enough for half of one.
+    hints = [
+        _Claim(0, theme)
+        for word in telling[:_HINTING_WORDS]
+        for theme, centrality in sorted(_memberships(lang).get(word, ()), key=lambda pair: -pair[1])[:1]
+        if centrality >= _HINTING_CENTRALITY and not theme.subtle
+    ]
+    if not (first := claims(())[:1] or hints[:1]):
+        return []
+    own_words = centralities(first[0].theme, lang)
+    others = claims(found[first[0].theme]) + [
+        hint for hint in hints if hint.theme.words[lang][0] not in own_words
+    ]
+    return first + others if first[0].evidence or others else []
 
 
-def _share_out(claims: Sequence[Sequence[tuple[float, Theme]]]) -> dict[int, TopicName]:
-    """Each theme's plain name goes to the strongest claimant that has no name yet."""
-    bids = [(evidence, topic, theme) for topic, row in enumerate(claims) for evidence, theme in row]
-    names: dict[int, TopicName] = {}
-    for _, topic, theme in sorted(bids, key=lambda bid: -bid[0]):
-        name = TopicName(theme.names["ja"], theme.names["en"], theme.id)
-        if topic not in names and name not in names.values():
-            names[topic] = name
-    return names
+def _names_from_themes(
+    claims: Sequence[_Claim], leading_others: Collection[str | None]
+) -> Iterator[TopicName]:
+    """Two themes where the second is strong, or where the first already leads another topic's name."""
+    if not claims:
+        return
+    (evidence, theme), *others = claims
+    for other_evidence, other in others:
+        is_needed = other_evidence >= _SECOND_THEME * evidence or theme.id in leading_others
+        if is_needed and "manner" not in (theme.kind, other.kind):
+            ja, en = ([theme.names[lang], other.names[lang]] for lang in ("ja", "en"))
+            yield TopicName(_joined(ja, "と", "、"), _joined(en, " and ", ", "), theme.id, other.id)
+    if evidence:
+        yield TopicName(theme.names["ja"], theme.names["en"], theme.id)
+
+
+def _joined(names: Sequence[str], conjunction: str, comma: str) -> str:
+    return (comma if any(conjunction in name for name in names) else conjunction).join(names)
 
 
 def _names_from_words(

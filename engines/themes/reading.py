@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.themes.lexicon import THEMES, Theme
+from engines.themes.lexicon import THEMES, Theme, centralities
 from engines.vectors import top_k, unit
 
 Floats = NDArray[np.floating[Any]]
 
 CLEAR = 1.0  # the score from which a theme can be named: its most central word, or a close meaning
-_HALF_CENTRAL_RANK = 6  # a theme's seventh word counts half as much as its first
 _NAMES_WEIGHT = 0.5  # of each language's names in a theme's vector, beside its description
 _UNRELATED_COSINE = 0.15  # most themes lie below this from any text
 _CLEAR_COSINE = 0.4
@@ -29,11 +28,6 @@ def embed_themes(encode: Callable[[Sequence[str]], Floats]) -> Floats:
         vectors = vectors + _NAMES_WEIGHT * encode(names)
     vectors = unit(vectors)
     return unit(vectors - vectors.mean(axis=0)).astype(np.float32)
-
-
-def centralities(theme: Theme, lang: str) -> dict[str, float]:
-    """How central each lemma is to the theme, from 1 down."""
-    return {word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(theme.words.get(lang, ()))}
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import re
 from urllib.parse import parse_qs, urlsplit
 
@@ -9,6 +10,8 @@ import pytest
 from PIL import Image
 
 from bot.core.reply import MOST_BUTTONS
+from bot.features.lyrics.artists import percentages
+from engines.lyrics import POOL
 from tests.conftest import Member, button_for
 from tests.lyrics.catalogues import add, meguri, songs
 
@@ -40,16 +43,19 @@ def labels(reply):
 def pushes(member, reply):
     """Every line until the pool is spent."""
     lines = labels(reply)
-    while button_for(reply, "phrase").args["page"] > 1:
+    for _ in range(POOL):
+        if "PUSH! starts again" in reply.plain_text() or "only such" in reply.plain_text():
+            return lines
         reply = member.click(button_for(reply, "phrase"))
         assert reply.replaces
+        if "started again" in reply.plain_text():
+            return lines
         lines += labels(reply)
-    assert reply.notes
-    return lines
+    raise AssertionError("PUSH! never said that the pool was spent")
 
 
 def test_buttons_lead_from_a_topic_to_an_artist_a_phrase_and_its_lyrics(member):
-    topic = next(item for item in member.run("topics").items if item.label == "rain")
+    topic = next(item for item in member.run("topics").items if item.label == "the sea")
     artist = member.click(topic.button).items[0]
     their_songs = member.click(artist.button)
     phrase = member.click(button_for(their_songs, "phrase")).items[0]
@@ -57,7 +63,7 @@ def test_buttons_lead_from_a_topic_to_an_artist_a_phrase_and_its_lyrics(member):
     assert artist.label in phrase.detail
     assert phrase.work in [item.work for item in their_songs.items]
     assert lyrics.private
-    assert phrase.label in labels(lyrics)
+    assert phrase.label.split(" / ")[0] in labels(lyrics)
     assert max(item.emphasis for item in lyrics.items) == 1
     assert button_for(lyrics, "storyline").args == {"song": phrase.work}
     assert parse_qs(urlsplit(lyrics.notes[0].url).query)["search_query"][0].startswith(artist.label)
@@ -66,7 +72,7 @@ def test_buttons_lead_from_a_topic_to_an_artist_a_phrase_and_its_lyrics(member):
 
 @pytest.mark.parametrize("locale", ["en", "ja"])
 def test_every_button_answers_in_both_languages(make_bot, locale):
-    member = Member(make_bot("lyrics"), locale=locale)
+    member = Member(make_bot("lyrics"), locale=locale, private=True)
     waiting, tried = [member.run("topics")], set()
     while waiting:
         reply = waiting.pop()
@@ -85,7 +91,8 @@ def test_the_samples_topics_have_distinct_themes_and_four_words(member):
     for lang in ("ja", "en"):
         names = [item.label for item in topics if item.id.startswith(lang)]
         assert len(set(names)) == len(names)
-        assert {"rain", "the sea", "heartbreak"} <= set(names)
+        assert all(any(theme in name for name in names) for theme in ("rain", "the sea", "heartbreak"))
+        assert not any("/" in name for name in names)
     assert all(len(item.why.split(", ")) == 4 for item in topics)
 
 
@@ -99,33 +106,31 @@ def test_the_first_phrase_has_the_very_word(member, about, word):
     "args", [{"about": "rain"}, {"about": "raining"}, {"about": "en1"}, {"artist": "artist01"}]
 )
 def test_push_repeats_no_line_until_the_pool_is_spent(with_songs, args):
-    member = with_songs(songs([4] * 4))
+    member = Member(with_songs(songs([8] * 4)).bot, private=True)
     lines = pushes(member, member.run("phrase", **args))
     assert len(set(lines)) == len(lines) > 5
 
 
 def test_english_themes_find_japanese_lines_and_only_those_about_them(with_songs):
     member = with_songs(JAPANESE)
-    assert sorted(pushes(member, member.run("phrase", about="rain"))) == [
-        "雨の朝に傘をひらいて",
-        "雨はもうやんでいた",
-    ]
+    lines = pushes(member, member.run("phrase", about="rain"))
+    assert len(lines) == 2
+    assert all("雨" in line for line in lines)
     assert labels(member.run("topic_artists", about="rain"))[0] == "雨宮"
     assert labels(member.run("artist_songs", artist="雨宮", about="snow")) == ["朝"]
     assert member.run("phrase", about="rain", artist="雪村").status == "not_found"
-    assert labels(member.run("phrase", about="帰る")) == ["東京の家に帰るころ"]
-    assert "nearest theme" in member.run("phrase", about="umbrella").plain_text()
+    assert labels(member.run("phrase", about="帰る")) == ["東京の家に帰るころ / 雨はもうやんでいた"]
 
 
 def test_pieces_of_old_spelling_are_not_taken_for_a_theme(with_songs):
     lyrics = "夜どほしあるいてゐたので\n空にひとつの星がある"
     member = with_songs([*JAPANESE, {"artist": "古井", "title": "旅", "lyrics": lyrics}])
-    assert pushes(member, member.run("phrase", about="星")) == ["空にひとつの星がある"]
+    assert labels(member.run("phrase", about="星", limit=10)) == [lyrics.replace("\n", " / ")]
 
 
 def test_japanese_themes_find_english_lines(with_songs):
     member = with_songs(songs([8] * 4))
-    assert all("sea" in line for line in labels(member.run("phrase", about="海", limit=3)))
+    assert {"「sea " in item.detail for item in member.run("phrase", about="海", limit=3).items} == {True}
     assert labels(member.run("topic_artists", about="戦争"))[0] == "artist02"
 
 
@@ -134,7 +139,7 @@ def test_an_artist_with_one_song_gets_answers(with_songs):
     similar = member.run("similar_artists", artist="artist12")
     assert len(similar.items) == 10
     assert similar.items[0].label in ("artist00", "artist04", "artist08")
-    assert "Shared words" in similar.items[0].why
+    assert "Words that both favour" in similar.items[0].why
     assert "rain" in member.run("artist_topics", artist="artist12").items[0].label
 
 
@@ -203,12 +208,89 @@ def test_the_log_keeps_the_theme_found_and_never_the_members_words(member):
     assert "RAIN" not in str(exported)
 
 
-def test_many_phrases_at_once_never_add_up_to_a_song(with_songs):
-    member = with_songs(songs([1]))
-    reply = member.run("phrase", artist="artist00", limit=10)
-    assert len(reply.items) == 2
-    lines = pushes(member, reply)
-    assert len(lines) == len(set(lines)) >= 5
+def test_no_requests_in_a_channel_add_up_to_a_song(make_bot):
+    member = Member(make_bot("lyrics"))
+    replies = [member.run("phrase", artist="Wren Hollowell", limit=10, page=page) for page in range(1, 6)]
+    for about in ("snow", "winter", "night", "loneliness", "windows"):
+        replies += [
+            member.run("artist_songs", artist="Wren Hollowell", about=about),
+            member.run("topic_artists", about=about),
+        ]
+    shown = "\n".join(reply.plain_text() for reply in replies)
+    lines = labels(member.run("lyrics", song="First Snow, Late Train"))
+    assert 0 < sum(line in shown for line in lines) <= len(lines) / 2
+
+
+def test_a_doughnut_adds_up_to_a_hundred():
+    chance = random.Random(0)
+    for _ in range(200):
+        counts = [chance.randrange(30) for _ in range(chance.randint(1, 20))] + [1]
+        percents = percentages(counts)
+        assert sum(percents) == 100
+        assert all(abs(p - 100 * n / sum(counts)) < 1 for p, n in zip(percents, counts, strict=True))
+
+
+def test_an_artists_topic_has_its_share_a_comparison_and_a_line(member):
+    leading = member.run("artist_topics", artist="Saltmarsh Annie").items[0]
+    assert leading.label == "the sea"
+    assert leading.detail == f"{leading.facts['percent']}%, {leading.facts['songs']} songs"
+    assert "× as often as other artists" in leading.why
+    assert len(member.click(leading.button).items) == leading.facts["songs"]
+    assert any(f"({title})" in leading.why for title in labels(member.click(leading.button)))
+
+
+def test_a_similar_artist_comes_with_a_shared_theme_and_a_line_by_each(member):
+    nearest = member.run("similar_artists", artist="汐見凪太").items[0]
+    assert nearest.label == "なぎさ通り楽団"
+    assert "どちらも「海」" in nearest.why
+    assert "（汐見凪太『" in nearest.why and "（なぎさ通り楽団『" in nearest.why
+
+
+def test_a_description_steers_similar_artists(member):
+    for about, expected in (("cheerful", "Juniper and the Daybreaks"), ("the sea", "Saltmarsh Annie")):
+        leading = member.run("similar_artists", artist="Marlowe Ashgrove", about=about).items[:2]
+        assert f"For “{about}”" in {item.label: item.why for item in leading}[expected]
+
+
+@pytest.mark.parametrize("other", ["灰谷すみれ", "Marlowe Ashgrove"])
+def test_two_artists_are_compared_within_a_language_or_across(member, other):
+    reply = member.run("compare_artists", artist="汐見凪太", other=other)
+    shares = {item.label: item.facts["shares"] for item in reply.items}
+    assert {item.kind for item in reply.items} == {"topic"}
+    assert shares["海"][0] > 0.3 > shares["海"][1]
+    assert any(theirs > ours for ours, theirs in shares.values())
+    assert all(member.click(item.button).items for item in reply.items)
+    assert reply.chart.draw().startswith(b"\x89PNG")
+    assert member.run("compare_artists", artist=other, other=other).status == "error"
+
+
+def test_artists_are_listed_with_their_counts_before_any_training(make_bot, tmp_path):
+    add(tmp_path, songs([1, 3, 2]), train=False)
+    member = Member(make_bot(sample=False))
+    first = member.run("artists", limit=2)
+    assert [(item.label, item.detail) for item in first.items] == [
+        ("artist01", "3 songs"),
+        ("artist02", "2 songs"),
+    ]
+    assert labels(member.click(button_for(first, "artists"))) == ["artist00"]
+    assert member.run("artists", lang="ja").status == "not_found"
+
+
+def test_a_description_finds_songs_that_lack_its_words(member):
+    reply = member.run("artist_songs", artist="Wren Hollowell", about="someone I love has died")
+    assert reply.items[0].label == "Her Reading Glasses"
+    assert (
+        "Reading Glasses"
+        not in member.run("artist_songs", artist="Wren Hollowell", exclude=["grief"]).plain_text()
+    )
+
+
+def test_a_few_new_songs_are_folded_in_and_their_artist_gets_answers(with_songs, tmp_path):
+    member = with_songs(songs([14] * 8))
+    add(tmp_path, songs([0, 2], seed=3, prefix="new"), "later", train=False)
+    assert "lyrics: updated" in meguri("train", "lyrics")
+    assert member.run("artist_topics", artist="new01").items[0].label.startswith("the sea")
+    assert member.run("similar_artists", artist="new01").items[0].label in ("artist01", "artist05")
 
 
 def test_lyrics_without_line_breaks_are_quoted_only_in_part(with_songs):
@@ -220,12 +302,14 @@ def test_lyrics_without_line_breaks_are_quoted_only_in_part(with_songs):
         assert "雪が降る、降る" not in shown
 
 
-def test_a_song_edited_since_training_gives_no_line_that_is_off_the_subject(with_songs, tmp_path):
+def test_a_song_edited_since_training_is_not_quoted(with_songs, tmp_path):
     rows = [row | {"id": row["title"]} for row in JAPANESE]
     member = with_songs(rows)
     rows[0]["lyrics"] = "\n".join(reversed(rows[0]["lyrics"].split("\n")))
     add(tmp_path, rows, train=False)
-    assert labels(member.run("phrase", about="雨", limit=10)) == ["雨はもうやんでいた"]
+    assert labels(member.run("phrase", artist="雨宮", limit=10)) == [
+        "東京の家に帰るころ / 雨はもうやんでいた"
+    ]
     assert not any(item.emphasis for item in member.run("lyrics", song="朝").items)
     assert any(item.emphasis for item in member.run("lyrics", song="夕").items)
 

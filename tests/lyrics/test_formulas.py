@@ -1,15 +1,14 @@
 """Section 4.2.2 of the paper, each formula against a plain restatement of it."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import jensenshannon
 
-from engines.lyrics import artists, experiments, indexing, likeness
-from engines.lyrics.indexing import Song, gather
-from engines.lyrics.phrases import phrase_pool, rank_songs
-from engines.lyrics.relevance import emphasis
-from engines.lyrics.subjects import Subject
-from engines.lyrics.training import train
+from engines import lyrics
+from engines.lyrics import Song, emphasis, experiment, likeness, settings
+from engines.lyrics.bags import presence
 from engines.text.analyser import analyse, analyse_corpus
 from tests.lyrics.catalogues import songs
 
@@ -17,14 +16,22 @@ ROWS = songs([60, *[12] * 15, *[6] * 14, 1, 1])[::-1]
 ALIVE = np.ones(len(ROWS), bool)
 
 
-def gathered():
+def indexed():
     corpus = analyse_corpus([row["lyrics"] for row in ROWS], "en")
-    return gather([Song(n, row["artist"], row["year"]) for n, row in enumerate(ROWS)], corpus, "en")
+    return lyrics.index_songs(
+        [Song(n, row["artist"], row["year"]) for n, row in enumerate(ROWS)], corpus, "en"
+    )
 
 
 @pytest.fixture(scope="module")
 def model():
-    return train(*gathered(), "en")
+    return lyrics.fit_index(indexed())
+
+
+def first_artists_songs(model):
+    """Their leading topic, and their songs in it."""
+    topic = int(model.artist_topics[0].argmax())
+    return topic, lyrics.topic_subject(model, topic).within(model.songs.artists == 0).songs
 
 
 def lines_of(model, song):
@@ -32,63 +39,65 @@ def lines_of(model, song):
 
 
 def l_rel(model, topic, line):
-    ranks = {model.index.words[word]: rank for rank, word in enumerate(model.topics.ranked_words[topic], 1)}
+    words = model.index.vocabulary.words
+    ranks = {words[word]: rank for rank, word in enumerate(model.topics[topic].ranked_words, 1)}
     return sum(101 - ranks[token.lemma] for token in analyse(line, "en") if token.lemma in ranks)
 
 
 def test_songs_rank_by_the_mean_relevance_of_their_written_lines(model):
-    topic = int(model.artist_topics[0].argmax())
-    ranked = rank_songs(model, 0, Subject("", topic), ALIVE)
+    topic, ranked = first_artists_songs(model)
     means = [
         np.mean([l_rel(model, topic, line) for line in lines_of(model, song) if line]) for song in ranked
     ]
-    assert len(ranked) == model.artist_topic_songs[0, topic]
+    assert len(ranked) == model.clustering.artist_songs(model.songs)[0, topic]
     assert means == sorted(means, reverse=True)
     assert model.song_relevance[ranked] == pytest.approx(means)
 
 
 def test_emphasis_is_min_max_scaled_relevance(model):
-    scores = np.array([l_rel(model, model.topics.of_song[5], line) for line in lines_of(model, 5)])
+    scores = np.array([l_rel(model, model.clustering.of_song[5], line) for line in lines_of(model, 5)])
     assert emphasis(model, 5, None) == pytest.approx((scores - scores.min()) / np.ptp(scores))
 
 
 def test_the_pool_takes_each_songs_best_lines_in_turn(model):
-    subject = Subject("", int(model.artist_topics[0].argmax()))
+    topic, ranked = first_artists_songs(model)
     seen, queues = set(), []
-    for song in rank_songs(model, 0, subject, ALIVE):
+    for song in ranked:
         queues.append([])
-        for line in sorted(lines_of(model, song), key=lambda line: -l_rel(model, subject.topic, line)):
-            if l_rel(model, subject.topic, line) and (words := tuple(sorted(line.split()))) not in seen:
+        for line in sorted(lines_of(model, song), key=lambda line: -l_rel(model, topic, line)):
+            if l_rel(model, topic, line) and (words := tuple(sorted(line.split()))) not in seen:
                 seen.add(words)
                 queues[-1].append(line)
     expected = [queue[turn] for turn in range(6) for queue in queues if turn < len(queue)][:100]
-    pools = [phrase_pool(model, subject, 0, ALIVE, seed) for seed in (1, 2)]
+    pools = [lyrics.push_pool(model, ranked, topic, seed) for seed in (1, 2)]
     assert pools[0] != pools[1]
     for pool in pools:
-        assert sorted(lines_of(model, song)[line] for song, line in pool) == sorted(expected)
+        assert sorted(lines_of(model, song)[line] for song, line, _, _ in pool) == sorted(expected)
 
 
 def test_artists_rank_by_the_topics_place_then_by_songs(model):
-    for topic in range(model.n_topics):
-        ranked = artists.rank_for_topic(model, topic, ALIVE)
+    for topic in range(len(model.topics)):
+        ranked = lyrics.subject_artists(model, lyrics.topic_subject(model, topic), ALIVE)
         keys = []
         for artist, _, _ in ranked:
-            counts = model.artist_topic_songs[artist].tolist()
+            counts = model.clustering.artist_songs(model.songs)[artist].tolist()
             keys.append((sum(counts) == 1, sorted(counts, reverse=True).index(counts[topic]), -counts[topic]))
         assert keys == sorted(keys)
-        assert len(ranked) == np.count_nonzero(model.artist_topic_songs[:, topic])
+        assert len(ranked) == np.count_nonzero(model.clustering.artist_songs(model.songs)[:, topic])
 
 
 def test_the_papers_neighbours_are_the_nearest_eight_popular_and_two_others(model):
-    distances = np.array([jensenshannon(model.artist_topics[3], other) for other in model.artist_topics])
-    found = [artist for artist, _ in artists.similar_by_paper(model, 3, np.ones(32, bool))[:10]]
+    distances = np.array(
+        [jensenshannon(model.paper_artist_topics[3], other) for other in model.paper_artist_topics]
+    )
+    found = [artist for artist, _ in lyrics.similar_artists_by_paper(model, 3, np.ones(32, bool))[:10]]
     popular, lesser = np.delete(distances[:16], 3), distances[16:30]
     assert distances[found] == pytest.approx(sorted([*sorted(popular)[:8], *sorted(lesser)[:2]]))
 
 
 def test_default_neighbours_share_the_theme_and_include_two_lesser_known(model):
     for artist in range(30):
-        found = artists.similar(model, artist, np.ones(32, bool))[:10]
+        found = lyrics.similar_artists(model, artist, np.ones(32, bool))[:10]
         others, scores = zip(*found, strict=True)
         assert len(set(others) - {artist}) == 10
         assert others[0] % 4 == artist % 4
@@ -99,8 +108,8 @@ def test_default_neighbours_share_the_theme_and_include_two_lesser_known(model):
 def test_sparse_likeness_equals_dense_centred_cosines(model, monkeypatch):
     monkeypatch.setattr(likeness, "TOPIC_WEIGHT", 0)
     monkeypatch.setattr(likeness, "ARTISTS_AT_ONCE", 5)
-    table, counted = gathered()
-    present = counted.counts.toarray() > 0
+    table, counts = model.songs, model.index.counts()
+    present = counts.toarray() > 0
     uses = np.array([present[table.artists == artist].sum(axis=0) for artist in range(32)])
     vectors = uses * np.sqrt(np.log(33 / (1 + (uses > 0).sum(axis=0))) + 1)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -108,25 +117,24 @@ def test_sparse_likeness_equals_dense_centred_cosines(model, monkeypatch):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     cosines = vectors @ vectors.T
     crowding = np.sort(cosines - np.eye(32), axis=1)[:, -10:].clip(min=0).mean(axis=1)
-    found = likeness.find_likeness(table, counted, model.artist_topics)
-    assert found.scores == pytest.approx(
+    found = likeness.find_likeness(table, presence(counts), np.arange(3), model.artist_topics)
+    assert found.similarities - found.crowding[found.neighbours] == pytest.approx(
         np.take_along_axis(cosines - crowding, found.neighbours, 1), abs=1e-4
     )
 
 
 def test_indexing_in_pieces_changes_nothing(model, monkeypatch):
-    monkeypatch.setattr(indexing, "SONGS_AT_ONCE", 37)
-    index = gathered()[1].index
-    for field in ("line_words", "line_starts", "song_starts", "line_keys", "line_widths"):
-        assert np.array_equal(getattr(index, field), getattr(model.index, field))
+    monkeypatch.setattr(settings, "SONGS_AT_ONCE", 37)
+    lines = indexed().lines
+    for field in dataclasses.fields(lines):
+        assert np.array_equal(getattr(lines, field.name), getattr(model.index.lines, field.name))
 
 
 def test_all_models_predict_held_out_nouns_better_than_their_frequencies():
-    table, counted = gathered()
-    split = experiments.hold_out(table, counted, 10_000, seed=0)
+    split = experiment.hold_out(indexed(), 10_000, seed=0)
     held, kept = split.held_out.sum(), split.training.counts.sum()
     assert held / (held + kept) == pytest.approx(0.2, abs=0.02)
     unigram = np.exp(-split.held_out.sum(axis=0) @ np.log(split.training.base_rates) / held)
-    assert 10 < experiments.artist_model_perplexity(split, 4, 0) < 0.6 * unigram
-    assert 10 < experiments.gibbs_lda_perplexity(split, 4, 0) < 0.7 * unigram
-    assert 10 < experiments.gensim_lda_perplexity(split, 4, 0) < unigram
+    assert 10 < experiment.artist_model_perplexity(split, 4, 0) < 0.6 * unigram
+    assert 10 < experiment.gibbs_lda_perplexity(split, 4, 0) < 0.7 * unigram
+    assert 10 < experiment.gensim_lda_perplexity(split, 4, 0) < unigram

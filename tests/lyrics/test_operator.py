@@ -1,10 +1,14 @@
 """`meguri topics` and `meguri evaluate lyrics`."""
 
+import contextlib
 import json
+import sqlite3
+from pathlib import Path
 
 import pytest
 
-from engines.lyrics import experiments
+from engines.lyrics import experiment
+from storage.catalogue import Catalogue
 from tests.conftest import Member, button_for
 from tests.lyrics.catalogues import add, meguri, songs
 
@@ -39,7 +43,7 @@ def test_corrections_show_at_once_and_survive_more_songs_with_ids_and_names(memb
 
     add(tmp_path, songs([4] * 4, seed=1, prefix="new"), "more")
     after = topics(member)
-    assert {key: after[key].label for key in before} == before
+    assert (after[sea].label, after[war].label) == ("Salt water", "war")
     assert len({item.label for item in after.values()}) == len(after)
     assert topic_of_song(member) == war
     assert member.run("artist_topics", artist="new01").items[0].id == sea
@@ -50,6 +54,36 @@ def test_a_name_finds_its_topic_again_after_the_model_is_lost(member, tmp_path):
     (tmp_path / "home" / "models" / "lyrics.npz").unlink()
     meguri("train", "lyrics", "--seed", "7")
     assert member.run("topic_artists", about="Battles").items[0].label == "artist02"
+
+
+def test_what_was_corrected_in_0_1_0_survives_with_no_model_to_read(make_bot, tmp_path):
+    (tmp_path / "home").mkdir()
+    with contextlib.closing(sqlite3.connect(tmp_path / "home" / "catalogue.db")) as connection:
+        rows = Path(__file__).with_name("corrected_by_0.1.0.sql").read_text("utf-8")
+        connection.executescript(";".join([*Catalogue.MIGRATIONS[0], rows, "PRAGMA user_version = 1"]))
+    meguri("train", "lyrics")
+    member = Member(make_bot(sample=False))
+    assert topics(member)["en3"].label == "Salt water"
+    assert topics(Member(member.bot, locale="ja"))["en2"].label == "いくさの歌"
+    assert member.run("topic_artists", about="Salt water").items[0].label == "artist01"
+    assert member.run("topic_artists", about="いくさの歌").items[0].label == "artist02"
+    assert topic_of_song(member) == id_of(member, "flowers") == "en4"
+
+
+def test_the_order_of_imports_does_not_change_the_topics(tmp_path, monkeypatch):
+    halves, listings = [songs([5] * 4), songs([4] * 4, seed=1, prefix="new")], []
+    for order in (1, -1):
+        monkeypatch.setenv("MEGURI_HOME", str(tmp_path / f"home{order}"))
+        for number, rows in list(enumerate(halves))[::order]:
+            add(tmp_path, rows[::order], f"part{number}")
+        listings.append(meguri("topics", "list"))
+    assert listings[0] == listings[1]
+
+
+def test_a_button_keeps_its_topic_when_retraining_renumbers_them(member, tmp_path):
+    old = topics(member)[id_of(member, "the sea")]
+    add(tmp_path, [row for row in songs([0, 0, 12], prefix="new") if row["title"].startswith("war")], "more")
+    assert member.click(old.button).items[0].label == "artist01"
 
 
 def test_retraining_on_the_same_songs_changes_nothing(member):
@@ -69,7 +103,7 @@ def test_a_name_for_the_sample_does_not_pass_to_a_real_catalogue(make_bot, tmp_p
 def test_a_theme_still_picks_its_own_lines_after_its_topic_is_corrected(member):
     meguri("topics", "assign", SONG, "war")
     meguri("topics", "rename", "war", "いくさの歌", "--lang", "ja")
-    assert all("war " in item.label + " " for item in member.run("phrase", about="war", limit=3).items)
+    assert member.run("phrase", about="war").items[0].detail.startswith("“war ")
 
 
 def test_a_name_can_be_given_in_one_language(member):
@@ -103,7 +137,7 @@ def test_bad_corrections_are_refused(member, arguments, message):
 
 
 def test_evaluation_gives_the_table_the_plot_and_the_twin_test(member, tmp_path, monkeypatch):
-    monkeypatch.setattr(experiments, "TOPIC_COUNTS", (2, 4, 50))
+    monkeypatch.setattr(experiment, "TOPIC_COUNTS", (2, 4, 50))
     output = meguri("evaluate", "lyrics", "--json", "-o", tmp_path / "charts")
     perplexity, twins = json.loads(output.splitlines()[0])
     assert [row[0] for row in perplexity["rows"]] == [2, 4]

@@ -7,11 +7,9 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
-from engines.lyrics import fit as fitting
-from engines.lyrics import kernels, scale, start
+from engines.lyrics import gibbs, kernels, settings, start
 from engines.lyrics.bags import NO_TOPIC, Bags, Priors
-from engines.lyrics.fit import fit
-from engines.lyrics.sampler import Chain
+from engines.lyrics.gibbs import Chain, sample_topics
 from tests.lyrics.planted import plant
 
 PRIORS = Priors(alpha=0.4, beta=0.3, gamma=0.7, rho=0.5)
@@ -90,10 +88,10 @@ def planted():
 
 def test_planted_topics_are_found_the_same_way_every_time(planted):
     bags, truth = planted
-    fitted = fit(bags, 8)
+    fitted = sample_topics(bags, 8)
     assert nmi(truth, fitted.topics) > 0.93
     assert fitted.converged
-    assert np.array_equal(fit(bags, 8).topics, fitted.topics)
+    assert np.array_equal(sample_topics(bags, 8).topics, fitted.topics)
 
 
 def test_two_topics_that_start_in_one_cluster_are_parted(planted, monkeypatch):
@@ -102,29 +100,29 @@ def test_two_topics_that_start_in_one_cluster_are_parted(planted, monkeypatch):
     monkeypatch.setattr(
         start, "_cluster", lambda points, k, seed: stuck if k == 8 else cluster(points, k, seed)
     )
-    assert nmi(truth, fit(bags, 8).topics) > 0.93
+    assert nmi(truth, sample_topics(bags, 8).topics) > 0.93
 
 
 def test_reaching_the_limit_on_sweeps_is_not_convergence(planted, monkeypatch):
-    monkeypatch.setattr(fitting, "MAX_CHECKS", 2)
-    monkeypatch.setattr(fitting, "LEAST_GAIN", -np.inf)
-    assert not fit(planted[0], 8).converged
+    monkeypatch.setattr(gibbs, "MAX_CHECKS", 2)
+    monkeypatch.setattr(gibbs, "LEAST_GAIN", -np.inf)
+    assert not sample_topics(planted[0], 8).converged
 
 
 @pytest.mark.parametrize("share_known", [0.03, 0.5])
-def test_known_songs_decide_the_topics_numbers_and_pinned_ones_stay(planted, share_known):
+def test_songs_with_a_given_topic_decide_the_numbers_and_stay(planted, share_known):
     bags, truth = planted
     known = np.where(np.random.default_rng(0).random(len(truth)) < share_known, truth, NO_TOPIC)
     known[0] = (truth[0] + 1) % 8
-    topics = fit(bags, 8, known=known, pinned=np.arange(len(truth)) == 0).topics
+    topics = sample_topics(bags, 8, given=known).topics
     assert np.mean(topics == truth) > 0.93
     assert topics[0] == known[0]
 
 
 def test_thresholds_are_the_papers_at_its_size_and_shrink_below_it():
     paper = np.repeat([300, 40, 10, 3], [200, 2000, 800, 5000])
-    assert (scale.topic_count(147_990), scale.least_documents(147_990)) == (20, 10)
-    assert (scale.least_songs(paper), scale.popular_songs(paper)) == (10, 100)
+    assert (settings.topic_count(147_990), settings.least_documents(147_990)) == (20, 10)
+    assert (settings.least_songs(paper), settings.popular_songs(paper)) == (10, 100)
     small = np.array([40, 30, 30, 20, 20, 20, 17, 10, 10, 3])
-    assert (scale.topic_count(200), scale.least_documents(200)) == (14, 2)
-    assert (scale.least_songs(small), scale.popular_songs(small)) == (2, 20)
+    assert (settings.topic_count(200), settings.least_documents(200)) == (11, 2)
+    assert (settings.least_songs(small), settings.popular_songs(small)) == (2, 20)

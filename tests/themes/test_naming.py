@@ -40,15 +40,15 @@ def test_a_word_common_to_every_topic_is_not_telling():
 
 
 def test_a_topic_that_leads_with_a_themes_own_word_takes_that_theme():
-    name, _ = names_of("youth classroom teacher lesson kid bike desk", "sea wave shore")
+    name, _ = names_of("youth classroom teacher kid bike lesson", "sea wave shore")
     assert name.theme == "youth"
 
 
 def test_a_topic_without_a_theme_is_glossed_in_the_other_language():
     name, _ = names_of("袖 あはれ 夢 石", "波 海 砂", lang="ja")
     assert name == TopicName("袖・あはれ・夢", "sleeve / dream / stone", None)
-    name, _ = names_of("sleeve alas return", "sea wave shore")
-    assert name == TopicName("袖・帰る", "sleeve / alas / return", None)
+    name, _ = names_of("sleeve gusset return", "sea wave shore")
+    assert name == TopicName("袖・帰る", "sleeve / gusset / return", None)
 
 
 def test_a_name_looks_past_vague_and_unglossed_words_for_ones_that_translate():
@@ -59,3 +59,20 @@ def test_a_name_looks_past_vague_and_unglossed_words_for_ones_that_translate():
 def test_songs_of_the_road_are_named_so():
     name, _ = names_of("highway wheel engine road mile map town horizon suitcase truck", "sea wave shore")
     assert name.en == "the open road"
+
+
+def test_two_strong_themes_share_a_name():
+    name, _ = names_of("spring flower april rose thaw lily", "sea wave shore")
+    assert (name.ja, name.en, len(name.themes)) == ("春と花", "spring and flowers", 2)
+
+
+def test_two_leading_words_that_are_themes_names_make_a_name():
+    assert names_of("夢 秋 袖 跡", "波 海 砂", lang="ja")[0].en == "dreams and autumn"
+
+
+def test_dialect_is_named_as_a_manner():
+    assert names_of("nae sae auld lang weel", "sea wave shore")[0].en == "Scots verse"
+
+
+def test_a_name_that_an_operator_gave_is_not_used_again():
+    assert name_topics([[3, 2, 1]], *[["rain", "umbrella", "wet"]] * 2, "en", {"rain"})[0].en != "rain"

@@ -1,93 +1,122 @@
-"""An artist's neighbours, topics, and topics over time."""
+"""The list of artists, and what one of them sings about: in all, and over time."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from bot.charts.lyrics import Slice, doughnut, topics_over_time
 from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Line, Reply
-from bot.features.lyrics.lookup import artist_entries
-from bot.features.lyrics.replies import button, topic_item, within_limit
-from bot.library.lyrics import Songbook
+from bot.features.lyrics.lookup import artist_entries, topic_scope
+from bot.features.lyrics.quotes import Examples
+from bot.features.lyrics.replies import HARDLY_ANY, button, rows, topic_button, within_limit
+from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
-from engines.lyrics import artists
+from engines import lyrics
+from engines.vectors import top_k
 
 TOP_TOPICS = 5
+_ARTISTS_A_PAGE = 20
+_ABOUT_THE_SAME = 1.3  # times the usual share, either way
 
 
-def similar_artists(turn: Turn, artist: str, method: str = "default") -> Reply:
-    find = artists.similar_by_paper if method == "paper" else artists.similar
-    for book, number in artist_entries(turn, artist):
-        if found := find(book.model, number, book.artist_sizes > 0):
-            page = turn.page(found, artists.SHOWN)
-            return Reply(
-                title=turn.say("lyrics.similar", artist=artist),
-                items=within_limit(_neighbour(turn, book, number, other) for other in page.entries),
-                start=page.start,
-                notes=(Line(turn.say("lyrics.by_paper")),) if method == "paper" else (),
-                buttons=(
-                    *page.buttons,
-                    button(turn, "artist_topics", artist=artist),
-                    button(turn, "phrase", artist=artist),
-                ),
-            )
-    raise Unanswerable("not_found", "lyrics.no_other_artist", artist=artist)
-
-
-def _neighbour(turn: Turn, book: Songbook, artist: int, other: artists.Neighbour) -> Item:
-    model = book.model
-    name = model.songs.artist_names[other.artist]
-    shared = {
-        "topics": [
-            model.topic_name(k, turn.lang) for k in artists.shared_topics(model, artist, other.artist)
-        ],
-        "words": artists.shared_words(model, artist, other.artist),
-    }
-    reasons = [
-        turn.say(
-            f"lyrics.shared_{kind}", shared=" / ".join(found) if kind == "topics" else turn.listed(found)
+def artists(turn: Turn, lang: str | None = None) -> Reply:
+    """Counted in the catalogue, so it needs no model. Those in the member's language come first."""
+    counts = turn.library.derived(("artists", lang, turn.lang), ["songs"], lambda: _song_counts(turn, lang))
+    if not counts:
+        raise Unanswerable("not_found", "lyrics.none_in_language" if lang else "lyrics.no_artists")
+    page = turn.page(counts, _ARTISTS_A_PAGE)
+    books = songbooks(turn.library, turn.models.load(ENGINE)) if turn.model_or_none(ENGINE) else []
+    items = (
+        Item(
+            "artist",
+            name,
+            name,
+            _leading_topics(turn, books, name),
+            turn.say("lyrics.songs", count=count),
+            button=button(turn, "artist_topics", name, artist=name),
+            facts={"songs": count},
         )
-        for kind, found in shared.items()
-        if found
+        for name, count in page.entries
+    )
+    title = turn.say("lyrics.artists", count=len(counts), songs=sum(count for _, count in counts))
+    buttons = (*page.buttons, button(turn, "topics"))
+    return Reply(title=title, items=within_limit(items), start=page.start, buttons=buttons)
+
+
+def _song_counts(turn: Turn, lang: str | None) -> list[tuple[str, int]]:
+    songs = [
+        song
+        for song in turn.library.catalogue.headings("songs")
+        if song.creator and lang in (None, song.lang)
     ]
-    details = [turn.say("lyrics.songs", count=book.artist_sizes[other.artist])]
-    if not model.songs.popular[other.artist]:
-        details.append(turn.say("lyrics.lesser_known"))
-    why = "\n".join(reasons) or turn.say("lyrics.little_shared")
-    leads_to = button(turn, "artist_topics", name, artist=name)
-    return Item("artist", name, name, why, turn.listed(details), round(other.score, 4), button=leads_to)
+    in_members_language = {song.creator for song in songs if song.lang == turn.lang}
+    counts = Counter(song.creator for song in songs)
+    return sorted(counts.items(), key=lambda pair: (pair[0] not in in_members_language, -pair[1], pair[0]))
 
 
-def _top_topics(turn: Turn, artist: str, count: int) -> tuple[Songbook, int, list[tuple[int, int]]]:
-    for book, number in artist_entries(turn, artist):
-        if top := artists.top_topics(book.model, book.songs_of(number), count):
-            return book, number, top
-    raise Unanswerable("not_found", "lyrics.no_topics", artist=artist)
+def _leading_topics(turn: Turn, books: Sequence[Songbook], name: str) -> str:
+    for book in books:
+        if (artist := book.model.songs.artist_numbers.get(name)) is not None:
+            return " / ".join(
+                book.model.topic_name(topic, turn.lang) for topic in _topics_of(book, artist)[:2]
+            )
+    return ""
 
 
-def _topic_items(turn: Turn, book: Songbook, artist: int, top: list[tuple[int, int]]) -> tuple[Item, ...]:
-    name, total = book.model.songs.artist_names[artist], int(book.artist_sizes[artist])
-    items = []
-    for topic, songs in top:
-        detail = turn.say("lyrics.share", share=songs / total, count=songs)
-        item = topic_item(turn, book, topic, detail, "artist_songs", artist=name)
-        items.append(replace(item, score=round(float(book.model.artist_topics[artist, topic]), 4)))
-    return within_limit(items)
+def _topics_of(book: Songbook, artist: int) -> list[int]:
+    """In θ's order."""
+    songs = book.topic_profiles.songs[artist]
+    return list(top_k(songs, np.count_nonzero(songs)).tolist())
+
+
+def _with_topics(turn: Turn, name: str) -> tuple[Songbook, int, list[int]]:
+    for book, artist in artist_entries(turn, name):
+        if topics := _topics_of(book, artist):
+            return book, artist, topics
+    raise Unanswerable("not_found", "lyrics.no_topics", artist=name)
+
+
+def percentages(counts: Sequence[float]) -> list[int]:
+    """Whole numbers that add up to 100: the largest remainders are rounded up."""
+    exact = 100 * np.array(counts) / sum(counts)
+    whole = np.floor(exact).astype(int)
+    whole[top_k(exact - whole, 100 - whole.sum())] += 1
+    return list(whole.tolist())
 
 
 def artist_topics(turn: Turn, artist: str) -> Reply:
-    book, number, top = _top_topics(turn, artist, turn.wanted(TOP_TOPICS))
-    page = turn.page(top, TOP_TOPICS)
-    leading = _topic_items(turn, book, number, top[:TOP_TOPICS])
-    slices = [Slice(item.label, item.why, item.detail, item.score or 0) for item in leading]
+    book, number, topics = _with_topics(turn, artist)
+    model, songs, total = book.model, book.topic_profiles.songs[number], int(book.artist_sizes[number])
+    percents = percentages([*songs, total - songs.sum()])
+    page, examples = turn.page(topics, TOP_TOPICS), Examples(turn)
+    items = [
+        replace(
+            _topic_item(turn, book, number, topic),
+            detail=turn.say("lyrics.share", percent=percents[topic], count=int(songs[topic])),
+            why=_topic_evidence(turn, book, number, topic, examples),
+            facts={"songs": int(songs[topic]), "percent": percents[topic]},
+        )
+        for topic in page.entries
+    ]
+    slices = [
+        Slice(model.topic_name(topic, turn.lang), turn.listed(model.topic_words(topic)), percents[topic])
+        for topic in topics[:TOP_TOPICS]
+    ]
     title = turn.say("lyrics.artist_topics", artist=artist)
-    commands = ["phrase", "similar_artists"]
-    if artists.timeline(book.model, book.songs_of(number)):
+    favourites = turn.listed(lyrics.strongest_words(model, lyrics.favourite_words(model, number), 6))
+    key = "lyrics.overview_words" if favourites else "lyrics.overview"
+    commands = ["phrase", "artist_songs", "similar_artists"]
+    if lyrics.timeline(model, book.songs_of(number)):
         commands.append("artist_timeline")
     return Reply(
         title=title,
-        items=_topic_items(turn, book, number, page.entries),
+        lines=(Line(turn.say(key, count=total, words=favourites)),),
+        items=within_limit(items),
         start=page.start,
-        chart=doughnut(title, artist, slices) if page.start == 1 else None,
+        chart=doughnut(title, artist, slices, turn.say("lyrics.other_topics")) if page.start == 1 else None,
         buttons=(
             *(button(turn, command, artist=artist) for command in commands),
             # A page with a picture is not turned in place.
@@ -96,21 +125,45 @@ def artist_topics(turn: Turn, artist: str) -> Reply:
     )
 
 
+def _topic_item(turn: Turn, book: Songbook, artist: int, topic: int) -> Item:
+    model = book.model
+    leads_to = topic_button(turn, book, topic, "artist_songs", artist=model.songs.artist_names[artist])
+    score = round(float(model.artist_topics[artist, topic]), 4)
+    return Item("topic", model.topic_id(topic), leads_to.label, score=score, button=leads_to)
+
+
+def _topic_evidence(turn: Turn, book: Songbook, artist: int, topic: int, examples: Examples) -> str:
+    """How the share compares with other artists', and a line of theirs."""
+    subject, usual = topic_scope(turn, book, topic, artist).subject, book.topic_profiles.usual(artist)
+    assert subject is not None
+    if usual is None:
+        return examples.of(book, subject)
+    times = book.topic_profiles.shares[artist, topic] / max(usual[topic], HARDLY_ANY)
+    if usual[topic] < HARDLY_ANY:
+        key = "lyrics.usual.rare"
+    elif times > _ABOUT_THE_SAME:
+        key = "lyrics.usual.more"
+    else:
+        key = "lyrics.usual.same" if times > 1 / _ABOUT_THE_SAME else "lyrics.usual.less"
+    shown = f"{times:.1f}" if times < 10 else f"{times:.0f}"
+    return rows(turn.say(key, times=shown, usual=usual[topic]), examples.of(book, subject))
+
+
 def artist_timeline(turn: Turn, artist: str) -> Reply:
-    book, number, top = _top_topics(turn, artist, TOP_TOPICS)
-    timeline = artists.timeline(book.model, book.songs_of(number))
+    book, number, topics = _with_topics(turn, artist)
+    timeline, leading = lyrics.timeline(book.model, book.songs_of(number)), topics[:TOP_TOPICS]
     if timeline is None:
         raise Unanswerable("not_found", "lyrics.no_years", artist=artist)
     periods = [
         str(first) if first == last else f"{first}–{last % 100:02}" for first, last in timeline.periods
     ]
     series, items = {}, []
-    for (topic, _), item in zip(top, _topic_items(turn, book, number, top), strict=True):
-        songs = timeline.songs[:, topic]
+    for topic in leading:
+        item, songs = _topic_item(turn, book, number, topic), timeline.songs[:, topic]
         series[item.label] = songs.tolist()
         peak = turn.say("lyrics.peak", period=periods[songs.argmax()], count=int(songs.max()))
         items.append(replace(item, why=peak if songs.any() else turn.say("lyrics.undated")))
-    others = timeline.songs.sum(axis=1) - timeline.songs[:, [topic for topic, _ in top]].sum(axis=1)
+    others = timeline.songs.sum(axis=1) - timeline.songs[:, leading].sum(axis=1)
     title = turn.say("lyrics.timeline", artist=artist)
     labels = turn.say("lyrics.other_topics"), turn.say("lyrics.songs_axis")
     return Reply(

@@ -1,83 +1,108 @@
-"""PUSH!: one line after another."""
+"""PUSH!: one whole thought after another."""
 
+import math
 import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
 
 from bot.core.reply import Item, Line, Reply
-from bot.features.lyrics.lookup import Quote, Scope, quote, scopes
-from bot.features.lyrics.replies import button, credit, excerpt, nothing_about, stand_in_note, topic_label
+from bot.features.lyrics.lookup import Scope, ranked_songs, scopes
+from bot.features.lyrics.quotes import Quote, by_meaning, quotes, uncut
+from bot.features.lyrics.replies import button, credit, echo, nothing_about, subject_lines
 from bot.turn import Turn
-from engines.lyrics.phrases import Phrase, phrase_pool
+from engines import lyrics
+from engines.lyrics import Subject
 
 MOST_PHRASES = 10  # at once: a channel sees short excerpts only
-MOST_OF_A_SONG = 2  # lines in one reply
+_SAMPLED_SONGS = 150  # where no subject says which to read
+_REREAD = 20  # the leading phrases, which the encoder puts in order of meaning
 
 
-def phrase(turn: Turn, about: str | None = None, artist: str | None = None, seed: int | None = None) -> Reply:
+def phrase(
+    turn: Turn,
+    about: str | None = None,
+    artist: str | None = None,
+    lang: str | None = None,
+    method: str = "default",
+    topic: str | None = None,
+    seed: int | None = None,
+) -> Reply:
     """The seed fixes the pool's order and the page is the place in it, so PUSH! needs no other memory."""
+    if turn.request.via == "schedule":
+        # Each day takes the next phrase of one pool, so that a channel does not get the best one daily.
+        seed, turn = 0, turn.with_args(page=datetime.now(turn.settings.timezone).toordinal())
     seed = secrets.randbelow(2**31) if seed is None else seed
-    for scope in scopes(turn, artist, about):
-        pool = phrase_pool(scope.book.model, scope.subject, scope.artist, scope.book.alive, seed)
-        if reply := _push(turn, scope, pool, artist, seed):
-            return reply
+    for scope in scopes(turn, artist, about, topic, lang):
+        if pool := _pool(turn, scope, method, seed):
+            return _push(turn, scope, pool, artist, seed)
     return nothing_about(turn, artist, about)
 
 
-def _push(turn: Turn, scope: Scope, pool: list[Phrase], artist: str | None, seed: int) -> Reply | None:
+def _pool(turn: Turn, scope: Scope, method: str, seed: int) -> list[Quote]:
+    book, subject = scope.book, scope.subject
+    if subject is None:
+        songs = np.flatnonzero(book.alive) if scope.artist is None else book.songs_of(scope.artist)
+        sample = np.random.default_rng(seed).choice(songs, min(len(songs), _SAMPLED_SONGS), replace=False)
+        subject = Subject(sample, {})
+    if method == "paper":
+        return quotes(
+            turn, book, lyrics.push_pool(book.model, subject.songs[: lyrics.POOL], subject.topic, seed)
+        )
+    if found := scope.found:
+        if found.verdict == "none" or not subject.words:
+            return []
+        # A song that is about something else may still have a fine thought on the subject.
+        subject = replace(subject, songs=ranked_songs(book, found, found.allowed))
+    pool = uncut(quotes(turn, book, lyrics.phrase_pool(book.model, subject, seed)))
+    return by_meaning(turn, pool[:_REREAD], scope.found) + pool[_REREAD:]
+
+
+def _push(turn: Turn, scope: Scope, pool: Sequence[Quote], artist: str | None, seed: int) -> Reply:
     size = min(turn.args.get("limit", 1), MOST_PHRASES)
-    dealt = _deal(pool, size)
-    pages = len(dealt)
-    for skipped in range(pages):
-        page = (turn.args.get("page", 1) - 1 + skipped) % pages
-        if quotes := [one for one in quote(turn, scope, dealt[page]) if one.text]:
+    pages = math.ceil(len(pool) / size)
+    first = (turn.args.get("page", 1) - 1) % pages
+    for page in (*range(first, pages), *range(first)):
+        dealt = pool[page * size : (page + 1) * size]
+        if shown := [(quote, words) for quote in dealt if (words := quote.words(turn))]:
             break
     else:
-        return None
-    spent = page + 1 == pages
-    # With neither artist nor subject the pool is a sample of the catalogue, and the next seed draws another.
-    draws_again = spent and scope.subject is None and artist is None
-    onward = {"about": scope.about, "seed": seed + draws_again, "page": (page + 1) % pages + 1}
+        return Reply(lines=(Line(turn.say("lyrics.quoted_enough")),), status="not_found")
+    is_last = page + 1 == pages
+    # With no subject the pool is a sample of the songs, and the next seed draws another.
+    draws_again = is_last and scope.subject is None and artist is None
+    notes = []
+    if page < first:
+        notes.append(turn.say("lyrics.started_again"))
+    elif is_last and not draws_again:
+        notes.append(turn.say("lyrics.pool_spent", count=len(pool)))
+    onward = scope.args | {"seed": seed + draws_again, "page": (page + 1) % pages + 1}
     buttons = [turn.again(turn.say("lyrics.buttons.push"), replace=True, more=True, **onward)]
-    if singer := quotes[0].work.creator:
-        buttons.append(
-            button(turn, "artist_topics", turn.say("lyrics.about_artist", artist=singer), artist=singer)
-        )
-    key = "lyrics.phrase" + ("_by" if artist else "") + ("_about" if scope.subject else "")
+    if singer := shown[0][0].work.creator:
+        label = turn.say("lyrics.about_artist", artist=singer)
+        buttons.append(button(turn, "artist_topics", label, artist=singer))
+    key = "lyrics.phrase" + ("_by" if artist else "") + ("_about" if scope.about else "")
     return Reply(
-        title=turn.say(key, artist=artist, subject=scope.subject and scope.subject_name(turn.lang)),
-        lines=stand_in_note(turn, scope),
-        items=tuple(_item(turn, scope, one) for one in quotes),
-        start=sum(map(len, dealt[:page])) + 1,
-        notes=(Line(turn.say("lyrics.pool_spent", count=len(pool))),) if spent and not draws_again else (),
+        title=turn.say(key, artist=artist, subject=echo(scope.about)),
+        lines=subject_lines(turn, scope) if scope.found else (),
+        items=tuple(_item(turn, scope, quote, line) for quote, line in shown),
+        start=page * size + 1,
+        notes=() if turn.request.via == "schedule" else tuple(map(Line, notes)),
         buttons=tuple(buttons),
         resolved=scope.resolved,
     )
 
 
-def _deal(pool: list[Phrase], size: int) -> list[list[Phrase]]:
-    """The pool as pages. A line waits for a later page where this one has enough of its song."""
-    pages: list[list[Phrase]] = []
-    unfilled: list[list[Phrase]] = []
-    for line in pool:
-        open_to_it = (
-            page for page in unfilled if sum(one.song == line.song for one in page) < MOST_OF_A_SONG
-        )
-        if not (page := next(open_to_it, [])):
-            pages.append(page)
-            unfilled.append(page)
-        page.append(line)
-        if len(page) == size:
-            unfilled.remove(page)
-    return pages
-
-
-def _item(turn: Turn, scope: Scope, quoted: Quote) -> Item:
-    work = quoted.work
+def _item(turn: Turn, scope: Scope, quote: Quote, words: str) -> Item:
+    work = quote.work
     return Item(
         "line",
-        f"{work.public_id}:{quoted.phrase.line + 1}",
-        excerpt(quoted.text, work),
-        why="\n".join(filter(None, [topic_label(turn, scope, quoted.phrase.song), work.credit])),
+        f"{work.public_id}:{quote.phrase.line + 1}",
+        words,
+        why=work.credit,
         detail=credit(turn, work),
         work=work.id,
-        button=button(turn, "lyrics", song=work.id, about=scope.about),
+        button=button(turn, "lyrics", song=work.id, **scope.args),
     )

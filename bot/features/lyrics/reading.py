@@ -5,21 +5,22 @@ from urllib.parse import urlencode
 
 from bot.charts.lyrics import graded_lyrics
 from bot.core.reply import Button, Item, Line, Reply
-from bot.features.lyrics.lookup import Scope, is_as_learnt
-from bot.features.lyrics.replies import button, credit, topic_label
+from bot.features.lyrics.lookup import Scope, searched_scope, topic_asked, topic_scope
+from bot.features.lyrics.replies import button, credit, echo, topic_button, topic_label
 from bot.library.lyrics import ENGINE, songbooks
 from bot.turn import Turn
-from engines.lyrics.relevance import emphasis
-from engines.lyrics.subjects import find_subjects
+from engines.lyrics import emphasis
 from storage.rows import Work
 
 LINES_A_PAGE = 60
 
 
-def lyrics(turn: Turn, song: Work, artist: str | None = None, about: str = "") -> Reply:
+def lyrics(
+    turn: Turn, song: Work, artist: str | None = None, about: str = "", topic: str | None = None
+) -> Reply:
     """`artist` has already narrowed the song. Lyrics need no model, only their emphasis does."""
     lines = song.text.split("\n")
-    scope, number = _place(turn, song, about) or (None, 0)
+    scope, number = _place(turn, song, about, topic) or (None, 0)
     weights = emphasis(scope.book.model, number, scope.subject).tolist() if scope else [0.0] * len(lines)
     page = turn.page([place for place, line in enumerate(lines) if line.strip()], LINES_A_PAGE)
     items = tuple(
@@ -52,22 +53,24 @@ def lyrics(turn: Turn, song: Work, artist: str | None = None, about: str = "") -
     )
 
 
-def _place(turn: Turn, song: Work, about: str) -> tuple[Scope, int] | None:
+def _place(turn: Turn, song: Work, about: str, topic_id: str | None) -> tuple[Scope, int] | None:
     """None for a song that was imported or rewritten since training."""
-    for book in songbooks(turn.library, turn.model_or_none(ENGINE) or {}):
-        number = book.song_number(song)
-        if number is not None and is_as_learnt(turn, book, number, song):
-            subjects = [subject for _, subject in find_subjects([book.model], about)] if about else []
-            return Scope(book, subject=next(iter(subjects), None)), number
+    for book in songbooks(turn.library, turn.models.load(ENGINE)) if turn.model_or_none(ENGINE) else []:
+        if (number := book.song_number(song)) is None:
+            continue
+        if not about:
+            return Scope(book), number
+        topic = topic_asked(book.model, about, topic_id)
+        return searched_scope(turn, book, about) if topic is None else topic_scope(turn, book, topic), number
     return None
 
 
 def _heading(turn: Turn, scope: Scope | None, number: int) -> tuple[Line, ...]:
     if scope is None:
         return (Line(turn.say("lyrics.song_not_learnt")),)
-    rows = [topic_label(turn, scope, number)]
-    if scope.subject and scope.subject.weights:
-        rows.append(turn.say("lyrics.emphasised", subject=scope.subject_name(turn.lang)))
+    rows = [topic_label(turn, scope.book, number)]
+    if scope.found:
+        rows.append(turn.say("lyrics.emphasised", subject=echo(scope.about)))
     return tuple(map(Line, filter(None, rows)))
 
 
@@ -81,11 +84,12 @@ def _sources(turn: Turn, song: Work) -> tuple[Line, ...]:
 
 
 def _onward(turn: Turn, song: Work, scope: Scope | None, number: int) -> list[Button]:
-    buttons = [button(turn, "storyline", song=song.id)]
+    buttons = [button(turn, command, song=song.id) for command in ("similar_songs", "storyline")]
     if song.creator:
         buttons.append(button(turn, "artist_topics", artist=song.creator))
     if scope and (topic := scope.book.topic_of(number)) is not None:
         topic_id = scope.book.model.topic_id(topic)
-        buttons.append(button(turn, "phrase", about=scope.about or topic_id))
+        on_topic = topic_button(turn, scope.book, topic, "phrase", turn.say("lyrics.buttons.phrase"))
+        buttons.append(button(turn, "phrase", **scope.args) if scope.about else on_topic)
         buttons.append(button(turn, "flag_topic", song=song.id, topic=topic_id))
     return buttons

@@ -1,105 +1,93 @@
-"""The list of topics, the artists for one, and flagging a wrong one."""
+"""The list of topics, the artists for a topic or any subject, and flagging a wrong topic."""
 
 from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Scope, books_for, scopes
+from bot.features.lyrics.quotes import Examples
 from bot.features.lyrics.replies import (
     button,
+    echo,
     nothing_about,
-    stand_in_note,
+    rows,
     subject_lines,
-    topic_item,
+    topic_button,
     within_limit,
 )
 from bot.turn import Turn
-from engines.lyrics import scale
-from engines.lyrics.artists import Standing, rank_for_topic, rank_for_words
-from engines.lyrics.subjects import Subject, nearest_topics
+from engines import lyrics
+from engines.lyrics import Standing, Subject
+from engines.lyrics.settings import TOPICS
 from storage.rows import Work
 
 LEAST_LISTED_SHARE = 0.01  # a stray song or two in another language make no topics worth listing
 
 
-def topics(turn: Turn) -> Reply:
-    books = books_for(turn)
+def topics(turn: Turn, lang: str | None = None) -> Reply:
+    books = books_for(turn, lang=lang)
     books = [book for book in books if book.size >= LEAST_LISTED_SHARE * books[0].size]
-    page = turn.page([(book, topic) for book in books for topic in book.topic_sizes], scale.TOPICS)
+    page = turn.page([(book, topic) for book in books for topic in book.topic_sizes], TOPICS)
     items = []
     for book, topic in page.entries:
-        detail = turn.say("lyrics.songs", count=book.topic_sizes[topic])
+        model, count = book.model, book.topic_sizes[topic]
+        detail = turn.say("lyrics.songs", count=count)
         if len(books) > 1:
-            detail = turn.listed([detail, turn.say_or(f"choices.{book.model.lang}", book.model.lang)])
-        items.append(topic_item(turn, book, topic, detail, "topic_artists"))
+            detail = turn.listed([detail, turn.say_or(f"choices.{model.lang}", model.lang)])
+        leads_to, words = topic_button(turn, book, topic, "topic_artists"), model.topic_words(topic)
+        items.append(
+            Item("topic", model.topic_id(topic), leads_to.label, turn.listed(words), detail, button=leads_to)
+        )
     return Reply(
         title=turn.say("lyrics.topics"),
         items=within_limit(items),
         start=page.start,
-        buttons=(*page.buttons, button(turn, "phrase")),
+        buttons=(*page.buttons, button(turn, "phrase"), button(turn, "artists")),
     )
 
 
-def topic_artists(turn: Turn, about: str) -> Reply:
-    for scope in scopes(turn, None, about):
-        assert scope.subject is not None
-        model, alive, topic = scope.book.model, scope.book.alive, scope.subject.topic
-        ranked = (
-            rank_for_words(model, scope.subject, alive)
-            if topic is None
-            else rank_for_topic(model, topic, alive)
-        )
-        if ranked:
-            return _ranking(turn, scope, scope.subject, ranked)
+def topic_artists(turn: Turn, about: str, lang: str | None = None, topic: str | None = None) -> Reply:
+    for scope in scopes(turn, None, about, topic, lang):
+        subject, book = scope.subject, scope.book
+        if subject and (ranked := lyrics.subject_artists(book.model, subject, book.alive)):
+            page, examples = turn.page(ranked), Examples(turn)
+            return Reply(
+                title=turn.say("lyrics.topic_artists", subject=echo(scope.about)),
+                lines=subject_lines(turn, scope),
+                items=within_limit(_standing(turn, scope, subject, one, examples) for one in page.entries),
+                start=page.start,
+                buttons=(
+                    *page.buttons,
+                    button(turn, "phrase", lang=lang, **scope.args),
+                    button(turn, "topics"),
+                ),
+                resolved=scope.resolved,
+            )
     return nothing_about(turn, None, about)
 
 
-def _ranking(turn: Turn, scope: Scope, subject: Subject, ranked: list[Standing]) -> Reply:
-    model, page = scope.book.model, turn.page(ranked)
-    title = turn.say("lyrics.topic_artists", subject=scope.subject_name(turn.lang))
-    note = stand_in_note(turn, scope) if subject.topic is not None else ()
-    if subject.topic is None:
-        near = nearest_topics(model, subject, scope.book.alive)[: 2 if len(page.entries) <= 10 else 0]
-    else:
-        # The ranking is the topic's, so its words are shown and its songs follow.
-        scope, near = Scope(scope.book, subject=Subject(model.topic_id(subject.topic), subject.topic)), []
-    related = [
-        button(
-            turn,
-            "topic_artists",
-            turn.say("lyrics.topic", name=model.topic_name(k, turn.lang)),
-            about=model.topic_id(k),
-        )
-        for k in near
-    ]
-    return Reply(
-        title=title,
-        lines=(*note, *subject_lines(turn, scope)),
-        items=within_limit(_standing(turn, scope, standing) for standing in page.entries),
-        start=page.start,
-        buttons=(*page.buttons, button(turn, "phrase", about=subject.key), *related, button(turn, "topics")),
-        resolved=scope.resolved | {"about": subject.key},
-    )
-
-
-def _standing(turn: Turn, scope: Scope, standing: Standing) -> Item:
-    name = scope.book.model.songs.artist_names[standing.artist]
+def _standing(turn: Turn, scope: Scope, subject: Subject, standing: Standing, examples: Examples) -> Item:
+    book, songs = scope.book, scope.book.model.songs
+    name, total = songs.artist_names[standing.artist], book.artist_sizes[standing.artist]
     key = "lyrics.mentions" if standing.place is None else "lyrics.standing"
-    total = scope.book.artist_sizes[standing.artist]
-    why = turn.say(key, songs=standing.songs, count=total, place=standing.place)
+    why = rows(
+        turn.say(key, songs=standing.songs, count=total, place=standing.place),
+        examples.of(book, subject.within(songs.artists == standing.artist), found=scope.found),
+    )
     return Item(
-        "artist", name, name, why, button=button(turn, "artist_songs", name, artist=name, about=scope.about)
+        "artist", name, name, why, button=button(turn, "artist_songs", name, artist=name, **scope.args)
     )
 
 
 def flag_topic(turn: Turn, song: Work, topic: str, better: str = "") -> Reply:
-    """The log row is the flag; `meguri topics list` shows it to the operator."""
+    """The log row is the flag; `meguri topics list` shows it to the operator. `better` is a topic's name."""
     if turn.opted_out:
         return Reply(lines=(Line(turn.say("lyrics.flag_not_kept")),), status="refused", private=True)
-    offered = [
-        button(
-            turn, "flag_topic", book.model.topic_name(k, turn.lang), song=song.id, topic=topic, better=other
-        )
+    names = [
+        book.model.topic_name(other, turn.lang)
         for book in books_for(turn)
-        for k in book.topic_sizes
-        if not better and book.model.lang == song.lang and (other := book.model.topic_id(k)) != topic
+        for other in book.topic_sizes
+        if not better and book.model.lang == song.lang and book.model.topic_id(other) != topic
     ]
+    offered = tuple(
+        button(turn, "flag_topic", name, song=song.id, topic=topic, better=name) for name in names
+    )
     thanks = turn.say("lyrics.flagged_which" if offered else "lyrics.flagged", song=song.title)
-    return Reply(lines=(Line(thanks),), buttons=tuple(offered), private=True, resolved={"work": song.id})
+    return Reply(lines=(Line(thanks),), buttons=offered, private=True, resolved={"work": song.id})

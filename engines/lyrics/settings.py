@@ -1,10 +1,16 @@
-"""The paper's thresholds, which hold at its size and shrink with the catalogue."""
+"""Sizes that fitting shares, and the paper's thresholds, which hold at its size and shrink below it."""
 
 import math
 
 import numpy as np
 
 from engines.lyrics.bags import Ints
+
+SONGS_AT_ONCE = 8000  # bounds the memory of temporary arrays
+RANKED_WORDS = 100  # of a topic, as in the paper
+SHOWN = 10  # the artists that the paper recommends
+LESSER_KNOWN = 2  # of those, the ones that are not popular
+MOST_ARTISTS = 100  # in any ranking
 
 TOPICS = 20
 LEAST_DOCUMENTS = 10
@@ -14,7 +20,8 @@ POPULAR_ARTISTS = 20  # the bar falls until this many artists clear it, or half 
 
 
 def topic_count(n_songs: int) -> int:
-    return min(TOPICS, max(1, round(math.sqrt(n_songs))))
+    """Five for forty songs, and the paper's twenty from about six hundred."""
+    return min(TOPICS, max(1, round(0.8 * math.sqrt(n_songs))))
 
 
 def least_documents(n_songs: int) -> int:

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engines.dirichlet import log_evidence
 from engines.lyrics import kernels
-from engines.lyrics.bags import Bags, Floats, Ints, Mask, Priors, cross_count, membership, shares
+from engines.lyrics.bags import NO_TOPIC, Bags, Floats, Ints, Mask, Priors, cross_count, membership, shares
+from engines.lyrics.start import first_topics
 from engines.text.tokens import offsets_of
+
+SWEEPS_PER_CHECK = 3
+MAX_CHECKS = 60
+LEAST_GAIN = 0.006  # nats a word; a check that gains less ends the fit
 
 
 @dataclass(frozen=True)
@@ -21,17 +25,43 @@ class Estimate:
     background: Floats  # ψ
     topical_share: Floats  # λ_a0
 
-    def word_scores(self, counts: csr_array) -> Floats:
-        """log P(words | topic) for each song and topic, with the switches summed out at the mean λ."""
+    def log_rates(self) -> Floats:
+        """log P(word | topic), words × topics, with the switches summed out at the mean λ."""
         share = self.topical_share.mean()
-        rates = np.log(share * self.topic_words + (1 - share) * self.background).astype(np.float32)
-        return np.asarray(counts @ rates.T)
-
-    def song_scores(self, bags: Bags) -> Floats:
-        return self.word_scores(bags.counts) + np.log(self.artist_topics)[bags.artists]
+        rates = share * self.topic_words + (1 - share) * self.background
+        return np.ascontiguousarray(np.log(rates).T, np.float32)
 
 
-def average(estimates: Sequence[Estimate]) -> Estimate:
+@dataclass(frozen=True)
+class Fit:
+    estimate: Estimate  # the mean over the last sweeps
+    topics: Ints  # each song's most probable topic under it
+    trace: tuple[float, ...]  # log P(D, Z, X) a word, at each check
+    converged: bool  # false if the limit on sweeps ended it
+    chain: "Chain"
+
+
+def sample_topics(bags: Bags, n_topics: int, seed: int = 0, given: Ints | None = None) -> Fit:
+    """Starts well, samples, and stops when the evidence stops growing.
+
+    Every song needs a word. A song stays in its `given` topic, unless that is NO_TOPIC.
+    """
+    given = np.full(bags.n_songs, NO_TOPIC) if given is None else given
+    pinned, priors = given != NO_TOPIC, Priors.of_paper(n_topics, bags.n_words)
+    topics = first_topics(bags, n_topics, given, seed)
+    chain = Chain(bags, topics, n_topics, pinned, priors, np.random.default_rng(seed))
+    trace: list[float] = []
+    converged = False
+    while not converged and len(trace) < MAX_CHECKS:
+        samples = [chain.sample() for _ in range(SWEEPS_PER_CHECK)]
+        trace.append(chain.log_joint() / int(bags.lengths.sum()))
+        converged = len(trace) > 1 and trace[-1] - trace[-2] < LEAST_GAIN
+    estimate = _average(samples)
+    scores = bags.counts @ estimate.log_rates() + np.log(estimate.artist_topics)[bags.artists]
+    return Fit(estimate, np.where(pinned, given, scores.argmax(axis=1)), tuple(trace), converged, chain)
+
+
+def _average(estimates: Sequence[Estimate]) -> Estimate:
     return Estimate(
         *(np.mean([getattr(one, part.name) for one in estimates], 0) for part in fields(Estimate))
     )

@@ -7,15 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.lyrics import lda
-from engines.lyrics.artists import jensen_shannon
+from engines.lyrics import features, lda
+from engines.lyrics.artists import similar_artists, similar_artists_by_paper
 from engines.lyrics.bags import Bags, Floats, Ints
-from engines.lyrics.corrections import Corrections
-from engines.lyrics.fit import fit
-from engines.lyrics.indexing import Counted, noun_bags
-from engines.lyrics.likeness import find_likeness
-from engines.lyrics.model import Songs, topic_shares
-from engines.lyrics.training import find_topics
+from engines.lyrics.fitting import fit_index
+from engines.lyrics.gibbs import sample_topics
+from engines.lyrics.index import Index
+from engines.vectors import document_frequencies
 
 TOPIC_COUNTS = (2, 4, 6, 8, 10, 20, 30, 40, 50)
 MOST_ARTISTS = 1000
@@ -37,10 +35,11 @@ class Twins(NamedTuple):
     paper: float
 
 
-def hold_out(songs: Songs, counted: Counted, most_songs: int, seed: int) -> Split:
+def hold_out(index: Index, most_songs: int, seed: int) -> Split:
     """A fifth of the nouns of the largest artists' songs, at random."""
     rng = np.random.default_rng(seed)
-    bags = noun_bags(songs, counted)
+    songs, counts = index.songs, index.counts()
+    bags = Bags(counts[:, features.paper_nouns(index, document_frequencies(counts))], songs.artists)
     largest = np.argsort(-songs.counts, kind="stable")[:MOST_ARTISTS]
     within = np.cumsum(songs.counts[largest]) - songs.counts[largest] < most_songs
     bags = bags.select(np.flatnonzero(np.isin(songs.artists, largest[within & songs.established[largest]])))
@@ -62,7 +61,7 @@ def _perplexity(split: Split, samples: Sequence[Floats]) -> float:
 
 
 def artist_model_perplexity(split: Split, n_topics: int, seed: int) -> float:
-    chain = fit(split.training, n_topics, seed).chain
+    chain = sample_topics(split.training, n_topics, seed).chain
     songs, words = _cells(split.held_out)
     samples = []
     for sweeps in SCHEDULE:
@@ -87,25 +86,23 @@ def _lda_perplexity(split: Split, samples: Iterable[tuple[Floats, Floats]]) -> f
     return _perplexity(split, [np.einsum("ck,kc->c", theta[songs], phi[:, words]) for theta, phi in samples])
 
 
-def twin_test(songs: Songs, counted: Counted, lang: str, least_songs: int, seed: int) -> Twins:
+def twin_test(index: Index, least_songs: int, seed: int) -> Twins:
     """Split each artist with enough songs into two random halves, and train on the halves as strangers."""
-    rng = np.random.default_rng(seed)
+    songs, rng = index.songs, np.random.default_rng(seed)
     artists = np.flatnonzero((songs.counts >= least_songs) & songs.credited).tolist()
     halves = [
         half for artist in artists for half in np.array_split(rng.permutation(songs.of_artist(artist)), 2)
     ]
     numbers = np.arange(len(halves))
-    rows, owners = np.concatenate(halves), np.repeat(numbers, [len(half) for half in halves])
-    strangers = Songs(songs.ids[rows], owners, songs.years[rows], list(map(str, numbers)))
-    selected = replace(counted, counts=counted.counts[rows])
-    topics = find_topics(strangers, selected, lang, seed, None, Corrections())
-    artist_topics = topic_shares(strangers, topics)
-    neighbours = find_likeness(strangers, selected, artist_topics).neighbours
-    by_default = [row[row != half][0] for half, row in enumerate(neighbours)]
-    by_paper = [
-        np.where(numbers == half, np.inf, jensen_shannon(row, artist_topics)).argmin()
-        for half, row in enumerate(artist_topics)
+    chosen = index.select(np.concatenate(halves))
+    owners = np.repeat(numbers, [len(half) for half in halves])
+    strangers = replace(chosen.songs, artists=owners, artist_names=list(map(str, numbers)))
+    model, everyone = fit_index(replace(chosen, songs=strangers), seed), np.ones(len(halves), bool)
+    nearest = [
+        [
+            max(find(model, half, everyone), key=lambda other: other.score).artist
+            for half in range(len(halves))
+        ]
+        for find in (similar_artists, similar_artists_by_paper)
     ]
-    return Twins(
-        len(artists), *(float(np.mean(nearest == numbers ^ 1)) for nearest in (by_default, by_paper))
-    )
+    return Twins(len(artists), *np.mean(np.array(nearest) == numbers ^ 1, axis=1).tolist())

@@ -1,0 +1,254 @@
+"""Who sang each song, and the words and thoughts of its lines."""
+
+import re
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engines.lyrics import settings
+from engines.lyrics.bags import Ints, Mask
+from engines.text.folding import modern_kanji
+from engines.text.legible import spelling
+from engines.text.tokens import Corpus, Pos, Token, offsets_of
+from engines.text.verse import read_verse
+from engines.text.vocabulary import Vocabulary
+from engines.themes import whole_spellings
+
+_OLD_SHARE = 0.0003  # of token types with ゐ or ゑ, above which the songs are in old spelling
+_SHORT_KANA = re.compile("[ぁ-ゟ]{1,2}")
+# Scraps of dialect and old spelling reach the analyser as short words, which it takes for nouns.
+_SCRAP = {"ja": re.compile("[ぁ-ゟ]{1,2}|[゠-ヿ]|[ -~]+"), "en": re.compile(".{1,2}")}
+
+
+class Song(NamedTuple):
+    id: int
+    artist: str  # empty where nobody is credited
+    year: int | None = None
+
+
+@dataclass(frozen=True)
+class Songs:
+    """One value for each song."""
+
+    ids: Ints  # the caller's
+    artists: Ints
+    years: Ints  # 0 where unknown
+    artist_names: list[str]  # "" gathers the songs that credit nobody
+
+    @cached_property
+    def artist_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.artist_names) if name}
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.artists, minlength=len(self.artist_names))
+
+    @cached_property
+    def credited(self) -> Mask:
+        return np.array([bool(name) for name in self.artist_names])
+
+    @cached_property
+    def established(self) -> Mask:
+        return self.counts >= settings.least_songs(self.counts)
+
+    @cached_property
+    def popular(self) -> Mask:
+        return self.counts >= settings.popular_songs(self.counts)
+
+    @cached_property
+    def _by_id(self) -> Ints:
+        return np.argsort(self.ids)
+
+    def find(self, ids: Ints) -> Ints:
+        """The number of each id's song, or -1."""
+        songs = self._by_id.take(np.searchsorted(self.ids, ids, sorter=self._by_id), mode="clip")
+        return np.where(self.ids[songs] == ids, songs, -1)
+
+    def of_artist(self, artist: int) -> Ints:
+        return np.flatnonzero(self.artists == artist)
+
+    def by_artist(self, songs: Ints | Mask) -> Ints:
+        """How many of these songs each named artist has."""
+        return np.bincount(self.artists[songs], minlength=len(self.artist_names)) * self.credited
+
+    def select(self, songs: Ints) -> "Songs":
+        return Songs(self.ids[songs], self.artists[songs], self.years[songs], self.artist_names)
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Line i of a song is line i of its text, blank ones included. Only verse has words."""
+
+    words: Ints
+    word_starts: Ints  # each line's first place in `words`
+    song_starts: Ints  # each song's first line
+    keys: Ints  # equal for lines that read the same
+    widths: Ints  # this and the next two are as in `Verse`
+    spans: Ints
+    wholeness: Ints
+
+    @classmethod
+    def join(cls, parts: Sequence["Lines"]) -> "Lines":
+        def joined(field: str) -> Ints:
+            return np.concatenate([getattr(part, field) for part in parts])
+
+        def starts(field: str) -> Ints:
+            sizes = np.concatenate([np.diff(getattr(part, field)) for part in parts])
+            return offsets_of(sizes).astype(np.int32)
+
+        by_line = map(joined, ("keys", "widths", "spans", "wholeness"))
+        return cls(joined("words"), starts("word_starts"), starts("song_starts"), *by_line)
+
+    def select(self, songs: Ints) -> "Lines":
+        lines = members(self.song_starts, songs)
+        return Lines(
+            self.words[members(self.word_starts[self.song_starts], songs)],
+            offsets_of(self.word_starts[lines + 1] - self.word_starts[lines]).astype(np.int32),
+            offsets_of(self.song_starts[songs + 1] - self.song_starts[songs]).astype(np.int32),
+            *(values[lines] for values in (self.keys, self.widths, self.spans, self.wholeness)),
+        )
+
+    @cached_property
+    def line_songs(self) -> Ints:
+        return np.repeat(np.arange(len(self.song_starts) - 1), np.diff(self.song_starts))
+
+    @cached_property
+    def word_lines(self) -> Ints:
+        return np.repeat(np.arange(len(self.keys)), np.diff(self.word_starts))
+
+    def counts(self, n_words: int) -> csr_array:
+        """Songs × words."""
+        parts = np.ones(len(self.words), np.float32), self.words.copy(), self.word_starts[self.song_starts]
+        counts = csr_array(parts, shape=(len(self.song_starts) - 1, n_words))
+        counts.sum_duplicates()
+        return counts.copy()  # lets go of the room that the duplicates took
+
+
+@dataclass(frozen=True)
+class Index:
+    lang: str
+    songs: Songs
+    lines: Lines
+    vocabulary: Vocabulary  # content words, by lemma
+    spellings: list[str]  # how to show each
+    is_noun: Mask
+    is_name: Mask
+    old_spelling: bool
+
+    def counts(self) -> csr_array:
+        return self.lines.counts(len(self.vocabulary))
+
+    def select(self, songs: Ints) -> "Index":
+        return replace(self, songs=self.songs.select(songs), lines=self.lines.select(songs))
+
+    def spell(self, words: Sequence[int]) -> list[str]:
+        return list(dict.fromkeys(self.spellings[word] for word in words))
+
+
+def members(starts: Ints, runs: Ints) -> Ints:
+    """The places within the given runs, run after run. Run i is from `starts[i]` to `starts[i + 1]`."""
+    sizes = starts[runs + 1] - starts[runs]
+    shifts = starts[runs] - offsets_of(sizes)[:-1]
+    return np.arange(sizes.sum(), dtype=np.int32) + np.repeat(shifts.astype(np.int32), sizes)
+
+
+def index_songs(songs: Sequence[Song], corpus: Corpus, lang: str) -> Index:
+    """Text i of the corpus is song i's. Songs are put in an order that their ids and order do not affect."""
+    old_types = sum("ゐ" in token.surface or "ゑ" in token.surface for token in corpus.types)
+    nothing = np.zeros(0, np.int32)
+    empty = Index(
+        lang,
+        Songs(nothing.astype(np.int64), nothing, nothing, []),
+        Lines(
+            nothing, *[np.zeros(1, np.int32)] * 2, nothing.astype(np.uint32), *[nothing.astype(np.uint8)] * 3
+        ),
+        Vocabulary([]),
+        [],
+        *[nothing.astype(bool)] * 2,
+        old_spelling=old_types > _OLD_SHARE * len(corpus.types),
+    )
+    index = with_songs(empty, songs, corpus)
+    texts = np.add.reduceat(index.lines.keys, index.lines.song_starts[:-1], dtype=np.uint64)
+    return index.select(np.lexsort((index.songs.years, texts, index.songs.artists)))
+
+
+def with_songs(index: Index, songs: Sequence[Song], corpus: Corpus) -> Index:
+    """With these songs after its own. Its words and artists keep their numbers."""
+    words, mapping = corpus.vocabulary(_word_key(index.old_spelling))
+    spellings = whole_spellings(corpus, mapping, len(words))
+    new = [number for number, word in enumerate(words) if word not in index.vocabulary.numbers]
+    vocabulary = Vocabulary([*index.vocabulary.words, *(words[number] for number in new)])
+    read_lines = _line_reader(
+        corpus.types, np.append(vocabulary.encode(words), np.int32(-1))[mapping], index.lang
+    )
+    pieces, uses = [index.lines], np.zeros(len(corpus.types), np.int64)
+    for first in range(0, len(corpus), settings.SONGS_AT_ONCE):
+        part = corpus.select(range(first, min(len(corpus), first + settings.SONGS_AT_ONCE)))
+        pieces.append(read_lines(part))
+        uses += np.bincount(part.ids, minlength=len(uses))
+
+    def mostly(*parts_of_speech: Pos) -> Mask:
+        votes = uses * np.array([1 if token.pos in parts_of_speech else -1 for token in corpus.types])
+        return np.bincount(mapping[mapping >= 0], votes[mapping >= 0], len(words))[new] > 0
+
+    scrap = _SCRAP.get(index.lang, _SCRAP["en"])
+    whole = np.array([not scrap.fullmatch(spellings[number]) for number in new], bool)
+    return replace(
+        index,
+        songs=_with_credits(index.songs, songs),
+        lines=Lines.join(pieces),
+        vocabulary=vocabulary,
+        spellings=[*index.spellings, *(modern_kanji(spellings[number]) for number in new)],
+        is_noun=np.append(index.is_noun, mostly(Pos.NOUN, Pos.PROPER) & whole),
+        is_name=np.append(index.is_name, mostly(Pos.PROPER)),
+    )
+
+
+def _with_credits(known: Songs, songs: Sequence[Song]) -> Songs:
+    newcomers = sorted({song.artist for song in songs}.difference(known.artist_names))
+    names = Vocabulary([*known.artist_names, *newcomers])
+    return Songs(
+        np.append(known.ids, np.array([song.id for song in songs], np.int64)),
+        np.append(known.artists, names.encode(song.artist for song in songs)),
+        np.append(known.years, np.array([song.year or 0 for song in songs], np.int32)),
+        names.words,
+    )
+
+
+def _word_key(old_spelling: bool) -> Callable[[Token], str | None]:
+    def key(token: Token) -> str | None:
+        # In old spelling a short kana noun is usually a piece of another word, as ほし is of 見とほし.
+        if old_spelling and token.pos in (Pos.NOUN, Pos.PROPER) and _SHORT_KANA.fullmatch(token.surface):
+            return None
+        # The analyser leaves 聲 and 顏 as they are, which would make a topic of one poet's spelling.
+        word = spelling(token)
+        return word and modern_kanji(word)
+
+    return key
+
+
+def _line_reader(types: list[Token], mapping: Ints, lang: str) -> Callable[[Corpus], Lines]:
+    letters = ("" if token.pos in (Pos.SYMBOL, Pos.BREAK) else token.surface.casefold() for token in types)
+    keys = np.array([zlib.crc32(text.encode()) for text in letters], np.uint32)
+
+    def read(songs: Corpus) -> Lines:
+        lines, first_lines = songs.by_line()
+        verse = read_verse(songs, lang)
+        words, starts = lines.encode(mapping.astype(np.int32))
+        is_verse, sizes = verse.widths > 0, np.diff(starts)
+        return Lines(
+            words[np.repeat(is_verse, sizes)],
+            offsets_of(sizes * is_verse).astype(np.int32),
+            first_lines,
+            np.add.reduceat(keys[lines.ids], lines.offsets[:-1], dtype=np.uint32),
+            verse.widths,
+            verse.spans,
+            verse.wholeness,
+        )
+
+    return read

@@ -1,0 +1,101 @@
+"""What a request is about, and how much each song and line has to do with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engines.lyrics.bags import Floats, Ints, Mask
+from engines.lyrics.features import theme_words
+from engines.lyrics.index import Lines
+from engines.lyrics.model import LyricModel
+from engines.lyrics.paper import line_relevance
+from engines.text.folding import modern_kanji, name_key
+from engines.themes import Theme
+
+_TELLING_WEIGHT = 0.5  # of a topic's first telling word, beside the words of the themes that name it
+_SECOND_THEME = 0.9
+_FURTHER_WORDS = 0.3  # how much a line's other words add to its best one
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A topic, or anything that a search can rank songs for."""
+
+    songs: Ints  # those about it, the most relevant first
+    words: dict[int, float]  # how surely each word speaks of it, up to 1
+    topic: int | None = None
+
+    def within(self, kept: Mask) -> "Subject":
+        """`kept` has a value for every song."""
+        return Subject(self.songs[kept[self.songs]], self.words, self.topic)
+
+
+def find_topic(model: LyricModel, text: str) -> int | None:
+    """By id, or by name in either language."""
+    wanted = name_key(text)
+    numbers = range(len(model.topics))
+    shown = [(model.topic_id(k), model.topic_name(k, "ja"), model.topic_name(k, "en")) for k in numbers]
+    return next((topic for topic, labels in enumerate(shown) if wanted in map(name_key, labels)), None)
+
+
+def topic_subject(model: LyricModel, topic: int) -> Subject:
+    """Its songs by s_rel."""
+    described = model.topics[topic]
+    words = {word: _TELLING_WEIGHT * (1 - rank / 50) for rank, word in enumerate(described.telling_words)}
+    for rank, theme in enumerate(described.name.themes):
+        for word, centrality in theme_words(model.index, theme).items():
+            words[word] = max(words.get(word, 0), centrality * _SECOND_THEME**rank)
+    return Subject(model.ranked_songs[topic], words, topic)
+
+
+def theme_subject(model: LyricModel, theme: Theme, among: Ints) -> Subject:
+    """Of the songs `among`, those that dwell on the theme, the ones that it leads first."""
+    _, songs = np.nonzero(model.themes.ids.index(theme.id) == model.themes.of_song[among].T)
+    return Subject(among[songs], theme_words(model.index, theme))
+
+
+def word_subject(model: LyricModel, word: int, among: Ints) -> Subject:
+    """Of the songs `among`, those that have the word."""
+    lines = model.index.lines.select(among)
+    songs = np.unique(lines.line_songs[lines.word_lines[lines.words == word]])
+    return Subject(among[songs], {word: 1.0})
+
+
+def word_weights(model: LyricModel, lemmas: Mapping[str, float]) -> dict[int, float]:
+    """`Subject.words` from weighted lemmas."""
+    numbers, weights = model.index.vocabulary.numbers, {}
+    for lemma, weight in sorted(lemmas.items(), key=lambda pair: pair[1]):
+        if (word := numbers.get(modern_kanji(lemma))) is not None:
+            weights[word] = weight
+    return weights
+
+
+def word_evidence(lines: Lines, words: Mapping[int, float], n_words: int) -> tuple[Floats, Floats]:
+    """The greatest weight in every line, and the sum. "Falling, falling" says no more than "falling"."""
+    table = np.zeros(n_words)
+    table[list(words)] = list(words.values())
+    hits = np.flatnonzero(table[lines.words])
+    hit_lines, hit_words = np.divmod(np.unique(lines.word_lines[hits] * n_words + lines.words[hits]), n_words)
+    greatest = np.zeros(len(lines.keys))
+    np.maximum.at(greatest, hit_lines, table[hit_words])
+    return greatest, np.bincount(hit_lines, table[hit_words], len(lines.keys)).astype(np.float64)
+
+
+def combined(greatest: Floats, total: Floats) -> Floats:
+    """Relevance: one telling word counts for more than several vague ones."""
+    return greatest + _FURTHER_WORDS * np.minimum(total - greatest, 2 * greatest)
+
+
+def emphasis(model: LyricModel, song: int, subject: Subject | None = None) -> Floats:
+    """Each line's relevance, min-max scaled from 0 to 1. For a topic, or the song's own, it is L_rel."""
+    lines, n_words = model.index.lines.select(np.array([song])), len(model.index.vocabulary)
+    if subject and subject.topic is None:
+        scores = combined(*word_evidence(lines, subject.words, n_words))
+    else:
+        topic = subject.topic if subject else model.clustering.of_song[song]
+        scores = line_relevance(lines, model.topics, np.array([topic]), n_words)
+    written = scores[lines.widths > 0]
+    if not len(written) or written.min() == written.max():
+        return np.zeros(len(scores))
+    return np.asarray(((scores - written.min()) / np.ptp(written)).clip(min=0))
