@@ -47,6 +47,7 @@ class Draft:
     about: list[int]  # the themes of the whole: none, one or two
     gist: Floats  # of the whole
     lead: Floats  # of what the next stanza follows
+    before: int  # the place of that stanza
 
     @property
     def ahead(self) -> int:
@@ -78,8 +79,8 @@ def read_draft(model: Storylines, lyrics: Lyrics, encode: Encode | None = None) 
     about = _about(model, (scores.mean(axis=0) + scores.max(axis=0)) / 2)
     gist = unit(unit(gists[written].sum(axis=0)) + themes.places[about[:1]].sum(axis=0))
     beside = [place for gap in lyrics.gaps[:1] for place in (gap - 1, gap + 1) if place in written]
-    lead = unit(gists[(beside or written[-1:])[0]] + _WHOLE_DRAFT * gist)
-    return Draft(lyrics, path.tolist(), about, gist, lead)
+    before = beside[0] if beside else written[-1]
+    return Draft(lyrics, path.tolist(), about, gist, unit(gists[before] + _WHOLE_DRAFT * gist), before)
 
 
 def _about(model: Storylines, scores: Floats) -> list[int]:
@@ -104,6 +105,12 @@ def images(model: Storylines, draft: Draft) -> list[str]:
         for token in draft.lyrics.stanzas.corpus.types
         if token.pos is Pos.NOUN and (word := spelling(token)) and says_something(word)
     }
+    # A lone character that the catalogue lacks is a piece of a word that the analyser cut.
+    nouns = {
+        noun: word
+        for noun, word in nouns.items()
+        if len(noun) > 1 or (word is not None and words.suggestible[word])
+    }
     rarity = {noun: words.idf.max() if word is None else words.idf[word] for noun, word in nouns.items()}
     return sorted(rarity, key=lambda noun: -rarity[noun])[:_IMAGES]
 
@@ -121,7 +128,8 @@ def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> 
     seen = [Turning(theme, {}, {}) for theme in _distinct(model, merit, _FROM_THE_CATALOGUE)]
     if draft.ahead != UNCLEAR:
         seen.insert(len(seen[:1]), Turning(draft.ahead, {}, {}))
-    fitting = next((turnings()[theme] for theme in draft.about if theme in turnings()), [])
+    so_far = [draft.path[draft.before], *draft.about]
+    fitting = next((turnings()[theme] for theme in so_far if theme in turnings()), [])
     general = sorted(turnings()[None], key=lambda turning: -merit[turning.theme])
     ways = [*fitting, *seen[:1], *general[:1], *seen[1:2], *general[1:2], *seen[2:], *general[2:]]
     # Advice to go where the draft has already been comes last.
@@ -188,7 +196,7 @@ class _Neighbours:
         for place in top_k(fit * self._followed, _FOUND_WORDS_SEARCHED):
             word, vector = self._space.vocabulary.words[self._candidates[place]], self._vectors[place]
             repeats = any(vector @ said > _SYNONYM for said in self._said_vectors)
-            is_new = word not in self._said and not repeats
+            is_new = len(word) > 1 and word not in self._said and not repeats
             if is_new and fit[place] >= _LEAST_FIT and len(words) < _WORDS:
                 words.append(word)
                 self._said.add(word)

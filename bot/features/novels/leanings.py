@@ -1,7 +1,9 @@
-"""What novels' tags add to a search's scores, in its units: standard deviations."""
+"""What a search for novels knows beyond any other: genres, and tags. Scores are in standard deviations."""
 
 import functools
 import re
+import tomllib
+from importlib import resources
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +16,40 @@ Scores = NDArray[np.floating]
 
 _SAME_TAGS = 3.0
 _TAG_MEANT = 2.0
-_RIGHT_FORM = 0.8
+_RIGHT_FORM = 1.1
 _STORY = re.compile("小説|物語")
 _ESSAY = re.compile("評論|エッセ[イー]|随筆|紀行|日記|伝記|ノンフィクション|essay|non-?fiction|memoir", re.I)
+_FOR_CHILDREN = re.compile("juvenile|children's|児童|童話", re.I)
+_OF_CHILDREN = re.compile(
+    r"juvenile|child|kid|\bboy|girl|teen|young|fairy|school|児童|童話|子[供ど]|こども|少[年女]|[小中]学|昔話",
+    re.I,
+)
 _SHORT = re.compile("short stor|短[編篇]|掌編|ショートショート", re.I)
 
 
+def spelt_out(wish: str, lang: str) -> str:
+    """The wish, with what each genre is made of in place of its name, unless it asks for essays."""
+    if _ESSAY.search(wish):
+        return wish
+    pattern, genres = _genres()
+    return pattern.sub(
+        lambda named: f" {genres[(named.lastindex or 1) - 1].get(lang, named[0])} ", wish
+    ).strip()
+
+
+@functools.cache
+def _genres() -> tuple[re.Pattern[str], list[dict[str, str]]]:
+    genres = tomllib.loads((resources.files(__package__) / "genres.toml").read_text("utf-8"))["genres"]
+    names = "|".join(f"({genre['names']})" for genre in genres)
+    return re.compile(f"(?<![a-z])(?:{names})(?![a-z])", re.I), genres
+
+
 def towards_wish(model: TagModel, found: Found, wish: str) -> Found:
-    """Favours tags that mean what was asked, and stories over essays unless it asks for those."""
+    """Favours tags that mean what was asked, and stories for adults unless it asks for essays or children."""
     stories = _bearing(model, found, _STORY).astype(np.float32) - _bearing(model, found, _ESSAY)
     found = found.plus(_RIGHT_FORM * (-stories if _ESSAY.search(wish) else stories))
+    if not _OF_CHILDREN.search(wish):
+        found = found.plus(-_RIGHT_FORM * _bearing(model, found, _FOR_CHILDREN))
     if found.vector is None:
         return found
     return found.plus(_TAG_MEANT * _aligned(model, found, tagged_as_meant(model, found.vector)))
@@ -33,7 +59,7 @@ def towards_novel(model: TagModel, found: Found, novel: Work) -> Found:
     if not novel.tags:
         return found
     found = found.plus(_SAME_TAGS * _aligned(model, found, tagged_alike(model, novel.tags)))
-    for form in (_STORY, _ESSAY):
+    for form in (_STORY, _ESSAY, _FOR_CHILDREN):
         sign = 1 if any(map(form.search, novel.tags)) else -1
         found = found.plus(sign * _RIGHT_FORM * _bearing(model, found, form))
     return found

@@ -10,16 +10,18 @@ from bot.core.command import ArgKind
 from bot.core.excerpts import clipped
 from bot.core.filters import MAX_MINUTES
 from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.novels.leanings import called_short, towards_novel, towards_wish
-from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line
+from bot.features.novels.leanings import called_short, spelt_out, towards_novel, towards_wish
+from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line, tag_list
 from bot.features.novels.tagged import by_tags
 from bot.library.names import names_of
 from bot.library.novels import ENGINE, reading_time
 from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search, status
 from bot.turn import Turn
+from engines.tags.words import is_reason
 from storage.rows import Work
 
 _LONGEST_ECHO = 60  # characters of a description that the title repeats
+_COMMONEST_SHARED = 0.15  # of all tagged novels: a commoner tag is no reason
 _NEAR_TAGS = 3
 _SHORTER = 0.7  # of the time that the novels shown would take
 _WHOLE_MINUTES = 4  # a longer limit is rounded up to a minute
@@ -51,7 +53,8 @@ def novel_search(
         # A tag's novels may all be in another language than the member's.
         langs = {code.decode() for code in np.unique(model.langs[rows])}
         lang = lang or (None if turn.lang in langs else min(langs))
-    found = towards_wish(model, search(turn, "novels", wish, None, exclude, lang, author), wish)
+    found = search(turn, "novels", spelt_out(wish, lang or turn.lang), None, exclude, lang, author)
+    found = towards_wish(model, found, wish)
     if known:
         found = found.among(model.index.works[rows])
     reply = _reply(turn, found, _title(turn, known, wish), max_minutes, shorter)
@@ -68,7 +71,7 @@ def similar_novels(
     lang: str | None = None,
     shorter: bool = False,
 ) -> Reply:
-    found = search(turn, "novels", about, novel or text, exclude, lang)
+    found = search(turn, "novels", spelt_out(about, lang or turn.lang), novel or text, exclude, lang)
     if novel:
         found = towards_novel(turn.model(ENGINE).tags, found, novel)
     title = turn.say("novels.like", title=novel.title) if novel else turn.say("novels.like_text")
@@ -150,14 +153,23 @@ def _other_languages(turn: Turn, found: Found) -> list[Button]:
 
 
 def _item(turn: Turn, found: Found, hit: Hit, work: Work, place: int, liked: Work | str) -> Item:
-    own_tags = liked.tags if isinstance(liked, Work) else turn.args.get("tags", ())
-    why = [quotation(turn, work, found.passage(work)), tag_line(turn, work, own_tags)]
-    if liked and (words := found.shared_words(work)):
+    why = [quotation(turn, work, found.passage(work)), tag_line(turn, work, turn.args.get("tags", ()))]
+    if shared := _shared_tags(turn, liked, work):
+        why = [turn.say("novels.shared_tags", tags=tag_list(turn, shared)), why[0]]
+    elif liked and (words := [word for word in found.shared_words(work) if is_reason(word)]):
         why.insert(0, turn.say("search.shared", words=turn.listed(words)))
     item = novel_item(turn, work, place, why, round(hit.closeness, 3))
     if hit.closeness < GOOD and found.verdict == "good":
         return replace(item, detail=f"{item.detail} · {turn.say('search.looser')}")
     return item
+
+
+def _shared_tags(turn: Turn, liked: Work | str, work: Work) -> list[str]:
+    """Rarest first, and none so common that it says nothing."""
+    index = turn.model(ENGINE).tags.index
+    shared = set(work.tags).intersection(liked.tags) if isinstance(liked, Work) else ()
+    counted = sorted((len(index.bearers(tag)), tag) for tag in shared)
+    return [tag for count, tag in counted if count <= max(_COMMONEST_SHARED * len(index.works), 10)]
 
 
 def _within(turn: Turn, found: Found, limit: float) -> tuple[Found, tuple[Line, ...]]:
