@@ -145,7 +145,7 @@ def _own_controls(reply: Reply) -> list[Controls]:
     buttons = list(reply.buttons)
     if len(buttons) <= _MOST_OWN_BUTTONS:
         return [Controls(buttons)]
-    if reply.status == "choose":
+    if reply.status in ("choose", "ask"):  # equal answers to one question
         return _menus(buttons, say(reply.lang, "platforms.choose"))
     # The way on stays in sight, then whatever changes this very list.
     places = sorted(range(len(buttons)), key=lambda n: (not buttons[n].more, not buttons[n].replace))
