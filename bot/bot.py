@@ -31,6 +31,7 @@ from bot.turn import Turn
 from bot.understand import understanding
 from bot.understand.context import Context, press
 from engines.text.script import has_japanese
+from storage.errors import StorageError
 from storage.home import Home
 from storage.schedules import Schedules
 from storage.state import Place
@@ -71,7 +72,7 @@ class Bot:
             return True
         try:
             return self.home.state.claim_delivery(self.home.pseudonym(request.platform, request.delivery))
-        except sqlite3.Error:
+        except (sqlite3.Error, StorageError):
             return True  # the turn will fail to be kept as well, and say so
 
     def complete(self, kind: ArgKind, typed: str, limit: int = 25) -> list[tuple[str, str]]:
@@ -153,7 +154,7 @@ class Bot:
                 self.eraser.erase_member(user)
                 return framed(turn, reply)
             return self._recorded(turn, framed(turn, reply), now, started)
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, StorageError) as error:
             # An answer that cannot be logged is withheld, so that the log misses no answer.
             logger.error("Cannot write the log: %s", error)
             line = Line(turn.say("error.cannot_log"))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from adapters.cli.wiring import open_home, progress
+from adapters.cli.wiring import open_home, progress, replacing
 from storage.rows import KINDS, Kind
 
 if TYPE_CHECKING:
@@ -105,7 +105,6 @@ def show_reports(reports: list[ImportReport], *, dry_run: bool = False) -> None:
 @click.option("-o", "--output", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
 def export(kind: Kind, form: str | None, output: Path | None) -> None:
     """Write the catalogue's rows of one KIND, in a form that `meguri import` reads back unchanged."""
-    from adapters.cli.logs import _replacing as replacing
     from bot.operations.sample import add_sample_if_new
     from storage import exporting
 

@@ -1,10 +1,8 @@
 """`meguri logs` and `meguri report`."""
 
-import contextlib
 import json
 import sys
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -13,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import click
 
-from adapters.cli.wiring import load_settings, open_home
+from adapters.cli.wiring import load_settings, open_home, replacing
 from bot.core.errors import OperatorError
 from bot.core.locale import LANGUAGES
 from bot.core.request import TERMINAL
@@ -74,22 +72,6 @@ def _pseudonym(home: Home, workspace: str) -> str:
     return found
 
 
-@contextlib.contextmanager
-def _replacing(home: Home, path: Path) -> Iterator[Path]:
-    """A private draft that takes the path's place once it is whole."""
-    if path.resolve() in (home.key_path.resolve(), *(store.path.resolve() for store in home.stores)):
-        raise OperatorError(f"{path} is one of meguri's own files. Choose another name.")
-    if path.exists() and not path.is_file():  # a pipe or a device
-        yield path
-        return
-    if not path.parent.is_dir():
-        raise OperatorError(f"There is no folder {path.parent}.")
-    with tempfile.TemporaryDirectory(dir=path.resolve().parent, prefix=".meguri-") as scratch:
-        (draft := Path(scratch) / path.name).touch(mode=0o600)
-        yield draft
-        draft.replace(path.resolve())
-
-
 @click.group()
 def logs() -> None:
     """Export or erase the interaction log."""
@@ -118,7 +100,7 @@ def export(form: str | None, output: Path | None, zone: ZoneInfo, **filters: Any
             raise click.UsageError("--format sqlite needs -o FILE.")
         write(rows, zone, sys.stdout)
         return
-    with _replacing(home, output) as draft:
+    with replacing(home, output) as draft:
         if form == "sqlite":
             works = (
                 formats.Titled(
@@ -187,7 +169,7 @@ def report(output: Path | None, as_json: bool, lang: str | None, zone: ZoneInfo,
     if as_json and output is None:
         click.echo(text)
         return
-    with _replacing(home, output := output or Path("meguri-report.html")) as draft:
+    with replacing(home, output := output or Path("meguri-report.html")) as draft:
         draft.write_text(text, "utf-8")
     click.echo(f"Wrote {output}: {figures['overall']['requests']:,} requests.")
     urgent = [

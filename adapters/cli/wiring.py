@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import os
+import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -77,3 +79,19 @@ def progress(title: str) -> Iterator[Callable[[str], None]]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=None)
         yield lambda step: bar.update(task, description=step)
+
+
+@contextlib.contextmanager
+def replacing(home: Home, path: Path) -> Iterator[Path]:
+    """A private draft that takes the path's place once it is whole."""
+    if path.resolve() in (home.key_path.resolve(), *(store.path.resolve() for store in home.stores)):
+        raise OperatorError(f"{path} is one of meguri's own files. Choose another name.")
+    if path.exists() and not path.is_file():  # a pipe or a device
+        yield path
+        return
+    if not path.parent.is_dir():
+        raise OperatorError(f"There is no folder {path.parent}.")
+    with tempfile.TemporaryDirectory(dir=path.resolve().parent, prefix=".meguri-") as scratch:
+        (draft := Path(scratch) / path.name).touch(mode=0o600)
+        yield draft
+        draft.replace(path.resolve())

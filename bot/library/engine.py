@@ -26,7 +26,6 @@ M = TypeVar("M")
 class Training(Generic[M]):
     library: Library
     step: Callable[[str], None]  # tells the operator what is being done
-    previous: Callable[[], M | None] = lambda: None  # the model being replaced
     paper: bool = False  # also build the slow models that only a paper's method needs
     seed: int = 0
 

@@ -96,7 +96,7 @@ def _bring_up_to_date(
     wanted = _wanted(
         library, engine, last_paper if paper is None else paper, last_seed if seed is None else seed
     )
-    training = Training(library, step, lambda: library.model_or_none(engine), wanted.paper, wanted.seed)
+    training = Training(library, step, wanted.paper, wanted.seed)
     stored = library.stored(engine)
     if isinstance(stored, Loaded) and not force:
         if _is_current(stored.manifest, wanted):

@@ -119,6 +119,8 @@ class Advisor:
         feedback = figures["feedback"]
         if flags := feedback["flags"]:
             yield self._action("flags", len(flags), "meguri topics list")
+        if count := feedback["note_flags"]:
+            yield self._action("note_flags", count, "meguri notes list")
         for command, thumbs in feedback["commands"].items():
             if thumbs["down"] >= max(_PATTERN, thumbs["up"]):
                 yield self._action("disliked", thumbs["down"], command=command_name(self._lang, command))

@@ -6,6 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot.library.library import Library
+from bot.operations import notes
 from engines.usage.measures import rate
 from storage import corrections
 from storage.usage import Usage
@@ -38,17 +39,15 @@ def feedback(library: Library, usage: Usage, zone: ZoneInfo) -> dict[str, Any]:
         "commands": {name: {"up": counts["up", name], "down": counts["down", name]} for name in rated},
         "polarities": dict(Counter(comment["polarity"] for comment in comments)),
         "comments": comments[::-1],
+        "note_flags": len(notes.open_flags(library).rows),
         "flags": _open_topic_flags(library, usage),
     }
 
 
 def _open_topic_flags(library: Library, usage: Usage) -> list[dict[str, Any]]:
     selected = {(args["work"], args["topic"]) for args in usage.args_of("flag_topic")}
-    flags = [flag for flag in corrections.flags(library.home.log) if (flag.work, flag.topic) in selected]
-    songs = library.catalogue.works_by_id(flag.work for flag in flags)
-    moved = corrections.read(library.catalogue, "song_topic")
     return [
         {"song": song.title, "artist": song.creator, "topic": flag.topic, "members": flag.members}
-        for flag in flags
-        if (song := songs.get(flag.work)) and str(flag.work) not in moved
+        for flag, song in corrections.open_flags(library.home.log, library.catalogue)
+        if (flag.work, flag.topic) in selected
     ]
