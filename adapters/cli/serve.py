@@ -39,6 +39,13 @@ def _log_to_standard_error() -> None:
         logging.getLogger(package).setLevel(logging.INFO)
 
 
+async def _count_down_after(stop: asyncio.Event) -> None:
+    await stop.wait()
+    deadline = threading.Timer(_STOPPING_SECONDS, _give_up_waiting)
+    deadline.daemon = True
+    deadline.start()
+
+
 def _give_up_waiting() -> None:
     """A thread cannot be interrupted. Every write is a transaction, and children end with their parent."""
     logger.warning("Stopped while a worker was still busy.")
@@ -62,11 +69,9 @@ def serve() -> None:
         loop = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(server.stop.set))
-        deadline = threading.Timer(_STOPPING_SECONDS, _give_up_waiting)
-        deadline.daemon = True
-        stopping = asyncio.create_task(server.stop.wait())
-        stopping.add_done_callback(lambda stop: stop.cancelled() or deadline.start())
+        countdown = asyncio.create_task(_count_down_after(server.stop))
         await server.run()
+        countdown.cancel()
 
     asyncio.run(until_signalled())
 
