@@ -19,8 +19,9 @@ _MINUTES_A_PICTURE_PAGE = 0.17  # 32 pages in five or six minutes
 _MINUTES_A_PAGE = 1.5
 _LONGEST_PICTURE_BOOK = 64  # pages
 # The age from which a child will listen to a picture book of so many minutes.
-_ATTENTION = {0.15: 0, 0.4: 1, 1: 2, 2.5: 3, 5: 4, 10: 5, 17: 6, 30: 8, 60: 10}
+_ATTENTION = {0.2: 0, 0.6: 1, 1.8: 2, 4: 3, 6.5: 4, 11: 5, 20: 6, 35: 8, 60: 10}
 _USUAL_SENTENCE = 4.5  # seconds; sentences twice as long add half a year
+_YEARS_WITHOUT_PICTURES = 0.7
 _YOUNGEST_WITHOUT_PICTURES = 3
 _CHILDRENS_KANJI = 0.3  # of the letters; more is the vocabulary of adults
 _YEARS_BY_KANJI = 30  # so a tenth more adds three years
@@ -59,7 +60,8 @@ def estimate_age(book: Book, minutes: float) -> float:
     if book.is_picture_book is False:
         kanji = len(_KANJI.findall(book.text))
         share = kanji / max(kanji + len(_KANA.findall(book.text)), 1)
-        age = max(age + _YEARS_BY_KANJI * max(share - _CHILDRENS_KANJI, 0), _YOUNGEST_WITHOUT_PICTURES)
+        age += _YEARS_WITHOUT_PICTURES + _YEARS_BY_KANJI * max(share - _CHILDRENS_KANJI, 0)
+        age = max(age, _YOUNGEST_WITHOUT_PICTURES)
         if _FRONT_MATTER.search(book.title):
             age = _FOR_ADULTS
     return min(max(round(age), 0), _FOR_ADULTS)

@@ -194,7 +194,8 @@ def test_a_new_book_is_not_offered_until_it_has_been_examined(stock):
     assert "The Zebra" not in labels(member.run("book_search", about="zebra", age=3))
     assert training.train(library, books.ENGINE) == "updated"
     assert "The Zebra" not in labels(member.run("book_search", about="zebra", age=3))
-    assert member.run("book_search", about="zebra").items[0].facts["notes"] == ["death"]
+    found = {item.label: item.facts["notes"] for item in member.run("book_search", about="zebra").items}
+    assert found["The Zebra"] == ["death"]
 
 
 def test_a_large_catalogue_says_how_to_get_the_papers_graphs(stock, monkeypatch):

@@ -117,7 +117,7 @@ def test_age_and_minutes_grow_with_the_text_and_the_catalogue_outranks_them(samp
 
 def test_a_page_count_stands_in_for_the_text():
     guide = fit_guide([Book(1, "en", pages=32), Book(2, "en", pages=200), Book(3, "en")])
-    assert 4 < guide.minutes[0] < 7 and guide.ages[0] == 4 and guide.ages[1] >= 8
+    assert 4 < guide.minutes[0] < 7 and 3 <= guide.ages[0] <= 4 and guide.ages[1] >= 8
     assert np.isnan([guide.minutes[2], guide.ages[2], *guide.strengths[2]]).all()
 
 

@@ -8,15 +8,17 @@ from numpy.typing import NDArray
 
 from bot.core.errors import Unanswerable
 from bot.library.books import ENGINE, book_of, current_guide
-from bot.searching import GOOD, WEAK, Found
+from bot.searching import GOOD, Found
 from bot.turn import Turn
 from engines.books import Guide, Wishes, same_tale
 from engines.books.guide import select
 from engines.books.wishes import asks_gentle, notes_asked, notes_named, notes_refused
+from engines.vectors import top_k
 from storage.rows import Work
 
 _LOOSE_MATCH = -2.0  # so that no prior puts one before a real match
 _WORDS_OF_A_PLOT = 4
+_CONSIDERED = 100  # where any book will do, those left out are counted among this many of the best
 _SHORTER = 0.7
 _WHOLE_MINUTES_FROM = 3
 
@@ -31,12 +33,14 @@ class Choice:
 
 def wishes_of(turn: Turn, found: Found, description: str, liked: Work | None) -> Wishes:
     args = turn.args
-    refused = notes_refused(description).union(*map(notes_named, args.get("exclude", ())))
+    excluded = args.get("exclude", ())
+    refused = notes_refused(description).union(*map(notes_named, excluded))
+    fears = any("fright" in notes_asked(term) for term in excluded)  # "no ghosts" asks for nothing scary
     return Wishes(
         age=args.get("age"),
         max_minutes=args.get("max_minutes"),
         picture_books_only=args.get("picture_books", False),
-        gentle=args.get("gentle", False) or asks_gentle(description),
+        gentle=args.get("gentle", False) or asks_gentle(description) or fears,
         asked=frozenset(notes_asked(description) - refused),
         refused=frozenset(refused),
         liked_pictures=book_of(liked).is_picture_book if liked else None,
@@ -55,25 +59,26 @@ def guide_for(turn: Turn, ids: NDArray[np.int64]) -> Guide:
     return select(guide, guide.rows_of(ids))
 
 
-def choose(turn: Turn, found: Found, wishes: Wishes) -> Choice:
+def choose(turn: Turn, found: Found, wishes: Wishes, any_will_do: bool) -> Choice:
     guide = guide_for(turn, found.ids)
     # A book that was added or edited since training has not been examined, so it is not offered.
     examined = (guide.ids == found.ids) & turn.alive(ENGINE, "books", found.ids)
     unread = ~np.isin(found.ids, turn.args.get("read", ()))
     found = found.where(examined & unread & ~wishes.unwanted(guide) & ~wishes.too_long(guide))
-    too_old, withheld = wishes.too_old(guide), wishes.withheld(guide)
-    closeness = np.minimum(
-        found.closeness, np.where(wishes.beside_the_point(guide), WEAK, 1), dtype=np.float32
-    )
-    found = replace(found, closeness=closeness)
-    matches = found.allowed & (found.closeness >= GOOD)
-    prior = wishes.prior(guide) + np.where(matches, 0, _LOOSE_MATCH)
-    shows_withheld = turn.args.get("noted") and wishes.protects
+    closeness = np.where(wishes.beside_the_point(guide), 0, found.closeness)
+    too_old, withheld, prior = wishes.too_old(guide), wishes.withheld(guide), wishes.prior(guide)
+    matches = found.allowed & (closeness >= GOOD)
+    if any_will_do:
+        closeness = np.ones_like(closeness)
+        best = top_k(np.where(found.allowed & ~too_old, found.scores, -np.inf), _CONSIDERED)
+        matches = found.allowed & np.isin(found.ids, found.ids[best])
+    shown = withheld & matches if turn.args.get("noted") and wishes.protects else ~withheld
+    prior += np.where(closeness >= GOOD, 0, _LOOSE_MATCH)
     return Choice(
-        found.where(~too_old & (withheld & matches if shows_withheld else ~withheld)).plus(prior),
+        replace(found, closeness=closeness).where(shown & ~too_old).plus(prior),
         wishes,
         withheld=int((matches & withheld & ~too_old).sum()),
-        too_old=int((matches & too_old).sum()),
+        too_old=0 if any_will_do else int((matches & too_old).sum()),
     )
 
 

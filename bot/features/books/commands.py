@@ -42,14 +42,13 @@ def similar_books(
 
 
 def _answer(turn: Turn, likeness: Likeness) -> Reply:
-    choice = choose(
-        turn, likeness.found, wishes_of(turn, likeness.found, likeness.description, likeness.book)
-    )
+    wishes = wishes_of(turn, likeness.found, likeness.description, likeness.book)
+    choice = choose(turn, likeness.found, wishes, likeness.any_will_do)
     if turn.args.get("shorter"):
         limit = shorter_limit(turn, _best(turn, likeness, choice, _SHOWN), likeness.book)
         # Buttons carry the limit itself, so that each "shorter" goes on from the last.
         turn = turn.with_args(max_minutes=limit, shorter=None)
-        choice = choose(turn, likeness.found, replace(choice.wishes, max_minutes=limit))
+        choice = choose(turn, likeness.found, replace(wishes, max_minutes=limit), likeness.any_will_do)
     works = _best(turn, likeness, choice, min(turn.wanted(_SHOWN), _DEEPEST))
     return replace(replies.listing(turn, likeness, choice, turn.page(works, _SHOWN)), answered=turn.query)
 

@@ -16,6 +16,7 @@ from engines.books.query import STRIKING, Facets, read
 from engines.books.wishes import asks_bedtime, beyond_the_occasion
 from engines.search import read_query
 from engines.text.folding import name_key
+from engines.text.legible import spelling
 from engines.text.script import detect_language
 from storage.rows import Work
 
@@ -36,6 +37,7 @@ class Likeness:
     facets: Facets = field(default_factory=dict)  # those compared, with scores in the order of `found.ids`
     order: list[int] | None = None  # the paper's ranking, which no prior changes
     cast: Found | None = None  # the books about what the liked book's title names
+    any_will_do: bool = False  # no subject was asked for
 
 
 def described(turn: Turn, about: str, lang: str | None, author: str | None = None) -> Likeness:
@@ -52,7 +54,7 @@ def described(turn: Turn, about: str, lang: str | None, author: str | None = Non
     if about and (rest == folded(about) or read_query(rest).words):
         return Likeness(searched(about), description=about)
     found = searched(turn.say(f"books.suits.{occasion}") if occasion else "")
-    return Likeness(replace(found, closeness=np.ones_like(found.closeness)), description=about)
+    return Likeness(found, description=about, any_will_do=True)
 
 
 def likeness_to(turn: Turn, book: Work | None, text: str, about: str, lang: str | None) -> Likeness:
@@ -73,7 +75,7 @@ def likeness_to(turn: Turn, book: Work | None, text: str, about: str, lang: str 
         book = book or _recognised(turn, shelf, text)
         facets = _own_facets(shelf, book, text)
     found = search(turn, "books", about=about or None, like=book or text, exclude=exclude, lang=lang)
-    if not found.expansion:  # any string at all shares a few runs of letters
+    if shelf and not book and not _has_a_known_word(found, text):  # any string shares a few runs of letters
         return Likeness(found.among([]), book, about, True)
     if shelf:
         rows = shelf.rows_of(found.ids)
@@ -81,6 +83,11 @@ def likeness_to(turn: Turn, book: Work | None, text: str, about: str, lang: str 
     cast = _cast(turn, book, found) if book and not about else None
     meaning = found.scores + _CAST * np.clip(cast.scores, 0, _FULL_CAST) if cast else found.scores
     return _weighed(turn, Likeness(found, book, about, True, {Facet.THEME: meaning, **facets}, cast=cast))
+
+
+def _has_a_known_word(found: Found, text: str) -> bool:
+    index, _ = found.rankings[0]
+    return any(spelling(token) in index.vocabulary.numbers for token in read(text[:_COMPARED], index.lang))
 
 
 def _cast(turn: Turn, book: Work, found: Found) -> Found | None:

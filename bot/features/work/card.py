@@ -88,7 +88,9 @@ def _subjects(turn: Turn, work: Work) -> str:
 
 
 def _particulars(turn: Turn, work: Work) -> Iterator[str]:
-    if work.kind == "novels" and (time := novels.reading_time(turn.model_or_none(novels.ENGINE), work)).whole:
+    # Only the model can tell a whole novel from one that the catalogue has cut short.
+    model = turn.model_or_none(novels.ENGINE) if work.kind == "novels" else None
+    if model and (time := novels.reading_time(model, work)).whole:
         yield turn.say("novels.minutes", count=max(round(time.minutes), 1))
     if work.isbn:
         yield f"ISBN {work.isbn}"
@@ -99,7 +101,7 @@ def _particulars(turn: Turn, work: Work) -> Iterator[str]:
 def _buttons(turn: Turn, work: Work, kind: ItemKind, child: Mapping[str, Any]) -> Iterator[Button]:
     if can_be_read(work):
         yield Button(turn.say("work.read"), "read_book", {"book": work.id}, more=True)
-    for command in filter(turn.commands.__contains__, _ONWARD[work.kind]):
+    for command in _ONWARD[work.kind]:
         yield Button(turn.say(f"commands.{command}.action"), command, {kind: work.id, **child})
     for edition in _other_editions(turn, work):
         label = turn.say("work.edition", lang=turn.say_or(f"choices.{edition.lang}", edition.lang))
