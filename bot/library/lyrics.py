@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from engines import lyrics
 from engines.lyrics import NO_TOPIC, Corrections, Index, LyricModel, Profiles, Song
 from engines.lyrics.bags import Ints, Mask
 from engines.text.tokens import Corpus
+from engines.text.vocabulary import Vocabulary
 from storage import corrections
 from storage.catalogue import Catalogue
 from storage.rows import Work
@@ -29,6 +30,7 @@ class Songbook:
 
     model: LyricModel
     alive: Mask
+    _renumbered: list[tuple[Vocabulary, Ints]] = field(default_factory=list)
 
     @cached_property
     def artist_sizes(self) -> Ints:
@@ -51,6 +53,17 @@ class Songbook:
     @cached_property
     def theme_profiles(self) -> Profiles:
         return lyrics.theme_profiles(self.model, self.alive)
+
+    def numbers_in(self, other: Vocabulary) -> Ints:
+        """Each of the model's words' number there, or one past the end. The last answer is kept."""
+        for vocabulary, numbers in self._renumbered:
+            if vocabulary is other:
+                return numbers
+        numbers = np.array(
+            [other.numbers.get(word, len(other)) for word in self.model.index.vocabulary.words]
+        )
+        self._renumbered[:] = [(other, numbers)]
+        return numbers
 
     def songs_of(self, artist: int) -> Ints:
         songs = self.model.songs.of_artist(artist)

@@ -16,8 +16,8 @@ from engines.vectors import top_k
 
 _PRIOR_SONGS = 10  # so that one song of one does not outrank thirty of fifty
 _MOST_PERIODS = 10
-_RARE_SHARE = 0.02  # keeps a theme that hardly anyone has from standing out by a song or two
-_NOTABLE = 1.3  # times the usual share
+_RARE_SHARE = 0.03  # keeps a theme that hardly anyone has from standing out by a song or two
+_NOTABLE = 1.6  # times the usual share
 _ALIKE = 0.5  # of the greater share, from which two artists both have a subject
 _LEAST_CONTRASTED = 0.06  # the share below which a subject says nothing of an artist
 _PLAIN_WORD = 0.55  # the weight of a favourite word that no theme has
@@ -68,7 +68,9 @@ class Profiles:
         lesser = ((self.songs[pair] - 0.5) / np.maximum(self.totals[pair], 1)[:, None]).min(axis=0)
         shown = ((self.songs[pair] > 1) | (self.totals[pair] <= _FEW_SONGS)[:, None]).all(axis=0)
         return np.where(
-            shown & (lesser > _NOTABLE * usual), (lesser - usual) / np.sqrt(usual + _RARE_SHARE), 0
+            shown & (lesser > np.maximum(_NOTABLE * usual, _RARE_SHARE)),
+            (lesser - usual) / np.sqrt(usual + _RARE_SHARE),
+            0,
         )
 
 

@@ -21,6 +21,7 @@ _LENGTH = 0.02  # lost for each word beyond it
 _RARE_SHARE = 0.0006  # of the songs; a rarer word is mostly a name, dialect or a misreading
 _OBSCURITY = 0.8  # lost by a thought of nothing but such words
 _VIVIDNESS = 0.4  # gained by a thought of nothing but themes' central words
+_TONE = 0.8  # the weight of all its words' nearness to the subject
 _ECHO = 0.3  # lost by one that has a line twice
 _SONG_RANK = 0.12  # lost each time that a song's rank for the subject is e times lower
 _SAME_SONG = 0.25  # lost for each better thought from the same song
@@ -41,14 +42,14 @@ class _Thoughts(NamedTuple):
         return Phrase(int(songs[owner]), line, int(self.lines.spans[place]), score)
 
 
-def _read(model: LyricModel, songs: Ints, words: dict[int, float]) -> _Thoughts:
+def _read(model: LyricModel, songs: Ints, subject: Subject) -> _Thoughts:
     lines = model.index.lines.select(songs)
 
     def over_span(values: Floats | Ints) -> Floats:
         padded = np.append(values, np.zeros(MOST_LINES))
         return np.array([padded[n : n + len(values)] * (lines.spans > n) for n in range(MOST_LINES)])
 
-    greatest, total = word_evidence(lines, words, len(model.index.vocabulary))
+    greatest, total = word_evidence(lines, subject.words, len(model.index.vocabulary))
     relevance = combined(over_span(greatest).max(axis=0), over_span(total).sum(axis=0))
     sizes = over_span(np.diff(lines.word_starts)).sum(axis=0)
     is_rare = model.frequencies[lines.words] <= _RARE_SHARE * len(model.songs.ids)
@@ -69,12 +70,15 @@ def _read(model: LyricModel, songs: Ints, words: dict[int, float]) -> _Thoughts:
         - _OBSCURITY * obscure / np.maximum(sizes, 1)
         - _SONG_RANK * np.log1p(lines.line_songs)
     )
+    if subject.tone is not None:
+        tones = np.bincount(lines.word_lines, subject.tone[lines.words], len(lines.keys))
+        scores += _TONE * over_span(tones).sum(axis=0) / np.sqrt(np.maximum(sizes, _AMPLE_WORDS))
     return _Thoughts(lines, relevance, np.where(lines.widths > 0, scores, -np.inf))
 
 
 def best_phrases(model: LyricModel, subject: Subject) -> list[Phrase]:
     """Each song's thought that best shows the subject, in the songs' order. A song of no verse has none."""
-    thoughts = _read(model, subject.songs, subject.words)
+    thoughts = _read(model, subject.songs, subject)
     # Evidence comes before polish: a broken line on the subject is better than a whole one off it.
     keys = thoughts.scores + (thoughts.relevance >= ABOUT_IT)
     best = np.lexsort((-keys, thoughts.lines.line_songs))[thoughts.lines.song_starts[:-1]]
@@ -87,7 +91,7 @@ def phrase_pool(model: LyricModel, subject: Subject, seed: int = 0) -> list[Phra
     Given `subject.words`, each speaks of the subject. Broken ones are offered only where no other is.
     """
     songs = subject.songs[:_MOST_SONGS_READ]
-    thoughts = _read(model, songs, subject.words)
+    thoughts = _read(model, songs, subject)
     lines = thoughts.lines
     fitting = (lines.widths > 0) & (thoughts.relevance >= (ABOUT_IT if subject.words else 0))
     choices = (fitting & (lines.wholeness >= least) for least in (LIKELY, DOUBTFUL))

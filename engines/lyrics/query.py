@@ -1,7 +1,7 @@
 """What a request is about, and how much each song and line has to do with it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,10 +25,11 @@ class Subject:
     songs: Ints  # those about it, the most relevant first
     words: dict[int, float]  # how surely each word speaks of it, up to 1
     topic: int | None = None
+    tone: Floats | None = None  # each word's cosine with the subject, where there are word vectors
 
     def within(self, kept: Mask) -> "Subject":
         """`kept` has a value for every song."""
-        return Subject(self.songs[kept[self.songs]], self.words, self.topic)
+        return replace(self, songs=self.songs[kept[self.songs]])
 
 
 def find_topic(model: LyricModel, text: str) -> int | None:

@@ -13,7 +13,7 @@ from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import LyricModel, Subject
-from engines.lyrics.bags import Ints, Mask
+from engines.lyrics.bags import Floats, Ints, Mask
 from engines.text.script import has_japanese
 from engines.themes import BY_ID, Theme, centralities, theme_named
 from engines.vectors import top_k
@@ -33,6 +33,7 @@ class Scope:
     subject: Subject | None = None  # its songs are the artist's, and are still in the catalogue
     about: str | None = None  # the subject, as a title shows it and a button carries it
     found: searching.Found | None = None  # unless the subject is a topic
+    theme: Theme | None = None  # that the description clearly has
     resolved: dict[str, Any] = field(default_factory=dict)  # the subject, as the log keeps it
 
     @property
@@ -133,8 +134,8 @@ def searched_scope(
     if about and (named := theme_named(about)):
         theme, about = named[0], Known(named[1])
         resolved["about"] = about
-    subject = Subject(songs, _subject_words(model, found, theme))
-    return Scope(book, artist, subject, about, found, resolved)
+    subject = Subject(songs, _subject_words(model, found, theme), tone=_tone(book, found))
+    return Scope(book, artist, subject, about, found, theme, resolved)
 
 
 def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask) -> Ints:
@@ -145,9 +146,25 @@ def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask) -> Ints:
 
 
 def _subject_words(model: LyricModel, found: searching.Found, theme: Theme | None) -> dict[int, float]:
-    """The words that the search went by, and those of the theme that it found."""
-    further_words = len(found.description.words) - 1 if found.description and theme else 0
-    lemmas = {lemma: weight * _EACH_FURTHER_WORD**further_words for lemma, weight in found.expansion.items()}
-    for lemma, centrality in centralities(theme, model.lang).items() if theme else ():
-        lemmas[lemma] = max(lemmas.get(lemma, 0), _THEME_WORDS * centrality)
+    """The words that the search went by, and those of the themes that were asked for."""
+    asked = found.description.words if found.description else ()
+    themes = {theme: 1.0} if theme else {}
+    # In "heartbreak at night", the night counts only as much as that word does for the search.
+    for word in asked if len(asked) > 1 else ():
+        if named := theme_named(word):
+            themes[named[0]] = found.expansion.get(word, 1.0)
+    damping = _EACH_FURTHER_WORD ** (len(asked) - 1) if themes else 1
+    lemmas = {lemma: weight * damping for lemma, weight in found.expansion.items()}
+    for each, weight in themes.items():
+        for lemma, centrality in centralities(each, model.lang).items():
+            lemmas[lemma] = max(lemmas.get(lemma, 0), _THEME_WORDS * weight * centrality)
     return lyrics.word_weights(model, lemmas)
+
+
+def _tone(book: Songbook, found: searching.Found) -> Floats | None:
+    """Each word's cosine with the description, by the search's word vectors."""
+    index, ranking = found.rankings[0]
+    if index.meaning is None or ranking.direction is None:
+        return None
+    cosines = np.append(index.meaning.words @ ranking.direction, 0)
+    return np.asarray(cosines.take(book.numbers_in(index.vocabulary), mode="clip"))

@@ -18,7 +18,7 @@ from engines.lyrics import Subject
 
 MOST_PHRASES = 10  # at once: a channel sees short excerpts only
 _SAMPLED_SONGS = 150  # where no subject says which to read
-_REREAD = 20  # the leading phrases, which the encoder puts in order of meaning
+_REREAD = 14  # the leading phrases, which the encoder puts in order of meaning
 
 
 def phrase(
@@ -57,7 +57,7 @@ def _pool(turn: Turn, scope: Scope, method: str, seed: int) -> list[Quote]:
         # A song that is about something else may still have a fine thought on the subject.
         subject = replace(subject, songs=ranked_songs(book, found, found.allowed))
     pool = uncut(quotes(turn, book, lyrics.phrase_pool(book.model, subject, seed)))
-    return by_meaning(turn, pool[:_REREAD], scope.found) + pool[_REREAD:]
+    return by_meaning(turn, pool[:_REREAD], scope) + pool[_REREAD:]
 
 
 def _push(turn: Turn, scope: Scope, pool: Sequence[Quote], artist: str | None, seed: int) -> Reply:

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from bot import searching
 from bot.core.excerpts import clipped
+from bot.features.lyrics.lookup import Scope
 from bot.library.lyrics import Songbook
 from bot.quoting import excerpt, longest_excerpt
 from bot.turn import Turn
@@ -15,15 +18,16 @@ from engines.encoder import Encoder
 from engines.lyrics import Phrase, Subject
 from engines.lyrics.bags import Floats
 from engines.text.legible import legible
+from engines.vectors import top_k, unit
 from storage.rows import Work
 
 _QUOTATION_MARKS = ("“”", "「」", "『』", "()", "（）")
 _LOOSE_ENDS = " \u3000,;:、，-—–―"
 _LONGEST_TITLE = 30
 _SONGS_TRIED = 24  # for one line that shows a subject
-_LINES_TRIED = 4  # of the best from those songs, which are then fetched and read
+_LINES_TRIED = 4  # of the best from those songs, which are then fetched
 _QUOTED_BEFORE = 0.6  # what a phrase loses where the reply has already quoted its song
-_MEANING = 3.0  # the weight of the encoder's cosine beside a phrase's score
+_MEANING = 4.0  # the weight of the encoder's cosine beside a phrase's score
 
 
 class Quote(NamedTuple):
@@ -62,14 +66,17 @@ def uncut(quoted: Sequence[Quote]) -> list[Quote]:
     return whole or list(quoted)
 
 
-def by_meaning(turn: Turn, quoted: Sequence[Quote], found: searching.Found | None) -> list[Quote]:
+def by_meaning(turn: Turn, quoted: Sequence[Quote], scope: Scope) -> list[Quote]:
     """The best first. A line may have a description's words and be about something else."""
-    encoder, meaning = turn.library.encoder, found.vector if found else None
+    encoder, meaning = turn.library.encoder, scope.found.vector if scope.found else None
     if encoder is None or meaning is None or len(quoted) < 2:
         return list(quoted)
-    return sorted(
-        quoted, key=lambda one: -one.phrase.score - _MEANING * float(_vector(encoder, one.text) @ meaning)
-    )
+    if scope.theme:
+        # One word tells the encoder less than the lexicon's sentence for it.
+        meaning = unit(meaning + _vector(encoder, scope.theme.description))
+    cosines = np.array([_vector(encoder, quote.text) for quote in quoted]) @ meaning
+    scores = np.array([quote.phrase.score for quote in quoted]) + _MEANING * cosines
+    return [quoted[place] for place in top_k(scores, len(scores))]
 
 
 @functools.lru_cache(maxsize=4096)
@@ -85,9 +92,7 @@ class Examples:
     def __init__(self, turn: Turn) -> None:
         self._turn, self._quoted = turn, set[int]()
 
-    def of(
-        self, book: Songbook, subject: Subject, *, by_name: bool = False, found: searching.Found | None = None
-    ) -> str:
+    def of(self, book: Songbook, subject: Subject, *, by_name: bool = False) -> str:
         """A credited line on the subject, from one of its first songs; empty where there is none."""
         turn, ids = self._turn, book.model.songs.ids
         phrases = [
@@ -97,7 +102,7 @@ class Examples:
             )
         ]
         best = quotes(turn, book, sorted(phrases, key=lambda phrase: -phrase.score)[:_LINES_TRIED])
-        for quote in by_meaning(turn, uncut(best), found):
+        for quote in uncut(best):
             if line := quote.shown(turn):
                 self._quoted.add(quote.work.id)
                 title = clipped(" ".join(quote.work.title.split()), _LONGEST_TITLE)

@@ -1,12 +1,13 @@
 """Artists like an artist, each with what the two share that most artists lack."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Line, Reply
-from bot.features.lyrics.lookup import Scope, artist_entries, searched_scope
+from bot.features.lyrics.lookup import Scope, artist_entries, ranked_songs, searched_scope
 from bot.features.lyrics.quotes import Examples
 from bot.features.lyrics.replies import HARDLY_ANY, button, echo, rows, within_limit
 from bot.library.lyrics import Songbook
@@ -132,8 +133,10 @@ class _Reasons:
 
     def _steered(self, other: int) -> str:
         """A line of theirs that fits the description."""
-        if self._steering is None or self._steering.subject is None:
+        steering, book = self._steering, self._book
+        if steering is None or steering.subject is None or steering.found is None:
             return ""
-        subject = self._steering.subject.within(self._book.model.songs.artists == other)
-        line = self._examples.of(self._book, subject, found=self._steering.found)
-        return line and self._turn.say("lyrics.steered", about=echo(self._steering.about), line=line)
+        theirs = np.isin(steering.found.ids, book.model.songs.ids[book.songs_of(other)])
+        subject = replace(steering.subject, songs=ranked_songs(book, steering.found, theirs))
+        line = self._examples.of(book, subject)
+        return line and self._turn.say("lyrics.steered", about=echo(steering.about), line=line)

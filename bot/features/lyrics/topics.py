@@ -69,7 +69,7 @@ def _standing(turn: Turn, scope: Scope, subject: Subject, standing: Standing, ex
     key = "lyrics.mentions" if standing.place is None else "lyrics.standing"
     why = rows(
         turn.say(key, songs=standing.songs, count=total, place=standing.place),
-        examples.of(book, subject.within(songs.artists == standing.artist), found=scope.found),
+        examples.of(book, subject.within(songs.artists == standing.artist)),
     )
     return Item(
         "artist", name, name, why, button=button(turn, "artist_songs", name, artist=name, **scope.args)
