@@ -1,6 +1,7 @@
 """The lyric models, one a language, and how they stand after removals and corrections."""
 
 import itertools
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,7 @@ from engines.lyrics import NO_TOPIC, Corrections, Index, LyricModel, Profiles, S
 from engines.lyrics.bags import Ints, Mask
 from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
+from engines.themes import BY_ID
 from storage import corrections
 from storage.catalogue import Catalogue
 from storage.rows import Work
@@ -173,4 +175,13 @@ def _warm(models: Models) -> None:
         )
 
 
-ENGINE = Engine("lyrics", Models, _train, needs=("songs",), builds_on=("search",), warm=_warm, fold=_fold)
+ENGINE = Engine(
+    "lyrics",
+    Models,
+    _train,
+    needs=("songs",),
+    builds_on=("search",),
+    version=zlib.crc32(" ".join(BY_ID).encode()),  # a model numbers the lexicon's themes
+    warm=_warm,
+    fold=_fold,
+)

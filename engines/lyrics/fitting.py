@@ -57,7 +57,7 @@ def fit_index(index: Index, seed: int = 0, corrections: Corrections | None = Non
         topics,
         song_relevance(index, topics, clustering.of_song),
         SongThemes([theme.id for theme in THEMES], leading, base_rates),
-        find_likeness(index.songs, present, nouns, clustering.artist_shares(index.songs)),
+        find_likeness(index.songs, present, nouns, paper_clustering.artist_shares(index.songs)),
         given_names={},
     )
 
@@ -81,17 +81,16 @@ def fold(model: LyricModel, songs: Sequence[Song], corpus: Corpus) -> LyricModel
     relevance = song_relevance(newcomers, model.topics, clustering.of_song[stays.sum() :])
     themes = features.theme_matrix(index)
     leading = features.leading_themes(counts, themes, model.themes.base_rates)
-    nouns, artist_topics = (
-        features.subject_nouns(index, present, themes),
-        clustering.artist_shares(index.songs),
-    )
+    nouns = features.subject_nouns(index, present, themes)
+    paper_clustering = extended(model.paper_clustering, counts)
+    artist_topics = paper_clustering.artist_shares(index.songs)
     return replace(
         model,
         index=index,
         frequencies=document_frequencies(present),
         vividness=features.vividness(themes),
         clustering=clustering,
-        paper_clustering=extended(model.paper_clustering, counts),
+        paper_clustering=paper_clustering,
         song_relevance=np.append(model.song_relevance[stays], relevance),
         themes=replace(model.themes, of_song=np.concatenate([model.themes.of_song[stays], leading])),
         likeness=find_likeness(index.songs, present, nouns, artist_topics, (model.likeness, changed)),

@@ -5,24 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.lyrics.bags import Floats, Ints
-from engines.lyrics.index import Lines
+from engines.lyrics.bags import Floats, Ints, Mask
+from engines.lyrics.index import Lines, members
 from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import POOL, Phrase
-from engines.lyrics.query import Subject, combined, word_evidence
-from engines.text.verse import DOUBTFUL, LIKELY, MOST_LINES
+from engines.lyrics.query import Subject, distinct, word_relevance
+from engines.text.verse import DOUBTFUL, LIKELY
 
-ABOUT_IT = 0.6  # the relevance from which a thought speaks of its subject: a central word, or a few lesser
+_ABOUT_IT = 0.5  # the weight of a word that makes a thought speak of its subject
 _MOST_SONGS_READ = 300
-_WHOLENESS = np.array([-1.2, -0.8, -0.25, 0.0])  # what a thought loses, from BROKEN to SURE
-_AMPLE_WORDS = 4  # a thought with fewer content words says little
-_THINNESS = 0.12  # lost for each word short of that
+_WHOLENESS = np.array([-1.2, -0.85, -0.35, 0.0])  # what a thought loses, from BROKEN to SURE
+_AMPLE_WORDS = 5  # a thought with fewer different content words says little
+_THINNESS = 0.1  # lost for each word short of that
 _LENGTH = 0.02  # lost for each word beyond it
 _RARE_SHARE = 0.0006  # of the songs; a rarer word is mostly a name, dialect or a misreading
 _OBSCURITY = 0.8  # lost by a thought of nothing but such words
 _VIVIDNESS = 0.4  # gained by a thought of nothing but themes' central words
 _TONE = 0.8  # the weight of all its words' nearness to the subject
-_ECHO = 0.3  # lost by one that has a line twice
+_ECHO = 0.8  # lost by one that is all repeats
 _SONG_RANK = 0.12  # lost each time that a song's rank for the subject is e times lower
 _SAME_SONG = 0.25  # lost for each better thought from the same song
 _SAME_ARTIST = 0.08  # lost each time that the better thoughts by the same artist are e times more
@@ -33,7 +33,7 @@ class _Thoughts(NamedTuple):
     """The best thought that starts on each line of some songs."""
 
     lines: Lines
-    relevance: Floats
+    on_subject: Mask
     scores: Floats
 
     def phrase(self, songs: Ints, place: int, score: float) -> Phrase:
@@ -43,44 +43,40 @@ class _Thoughts(NamedTuple):
 
 
 def _read(model: LyricModel, songs: Ints, subject: Subject) -> _Thoughts:
-    lines = model.index.lines.select(songs)
+    lines, n_words = model.index.lines.select(songs), len(model.index.vocabulary)
+    starts = np.arange(len(lines.keys))
+    # Thoughts × words. A word counts once: "falling, falling" says no more than "falling".
+    ends = lines.word_starts[starts + lines.spans]
+    uses = ends - lines.word_starts[:-1]
+    places = members(np.column_stack([lines.word_starts[:-1], ends]).ravel(), 2 * starts)
+    thoughts, words = distinct(np.repeat(starts, uses), lines.words[places], n_words)
 
-    def over_span(values: Floats | Ints) -> Floats:
-        padded = np.append(values, np.zeros(MOST_LINES))
-        return np.array([padded[n : n + len(values)] * (lines.spans > n) for n in range(MOST_LINES)])
+    def total(values: Floats | Mask | None) -> Floats:
+        return np.bincount(thoughts, values, len(starts)).astype(np.float64)
 
-    greatest, total = word_evidence(lines, subject.words, len(model.index.vocabulary))
-    relevance = combined(over_span(greatest).max(axis=0), over_span(total).sum(axis=0))
-    sizes = over_span(np.diff(lines.word_starts)).sum(axis=0)
-    is_rare = model.frequencies[lines.words] <= _RARE_SHARE * len(model.songs.ids)
-    is_obscure = is_rare | model.index.is_name[lines.words]
-    obscure = over_span(np.bincount(lines.word_lines, is_obscure, len(lines.keys))).sum(axis=0)
-    vivid = np.bincount(lines.word_lines, model.vividness[lines.words], len(lines.keys))
-    echoes = (lines.spans > 1) & (lines.keys == np.roll(lines.keys, -1))
-    echoes |= (lines.spans > 2) & (np.roll(lines.keys, -2) == [lines.keys, np.roll(lines.keys, -1)]).any(
-        axis=0
-    )
+    greatest, relevance = word_relevance(thoughts, words, subject.words, len(starts), n_words)
+    sizes = total(None)
+    is_rare = model.frequencies[words] <= _RARE_SHARE * len(model.songs.ids)
     scores = (
         relevance
-        + _VIVIDNESS * over_span(vivid).sum(axis=0) / np.maximum(sizes, _AMPLE_WORDS)
-        - _ECHO * echoes
         + _WHOLENESS[lines.wholeness]
+        + _VIVIDNESS * total(model.vividness[words]) / np.maximum(sizes, _AMPLE_WORDS)
         - _THINNESS * (_AMPLE_WORDS - sizes).clip(min=0)
         - _LENGTH * (sizes - _AMPLE_WORDS).clip(min=0)
-        - _OBSCURITY * obscure / np.maximum(sizes, 1)
+        - _ECHO * (uses - sizes) / np.maximum(uses, 1)
+        - _OBSCURITY * total(is_rare | model.index.is_name[words]) / np.maximum(sizes, 1)
         - _SONG_RANK * np.log1p(lines.line_songs)
     )
     if subject.tone is not None:
-        tones = np.bincount(lines.word_lines, subject.tone[lines.words], len(lines.keys))
-        scores += _TONE * over_span(tones).sum(axis=0) / np.sqrt(np.maximum(sizes, _AMPLE_WORDS))
-    return _Thoughts(lines, relevance, np.where(lines.widths > 0, scores, -np.inf))
+        scores += _TONE * total(subject.tone[words]) / np.sqrt(np.maximum(sizes, _AMPLE_WORDS))
+    return _Thoughts(lines, greatest >= _ABOUT_IT, np.where(lines.widths > 0, scores, -np.inf))
 
 
 def best_phrases(model: LyricModel, subject: Subject) -> list[Phrase]:
     """Each song's thought that best shows the subject, in the songs' order. A song of no verse has none."""
     thoughts = _read(model, subject.songs, subject)
     # Evidence comes before polish: a broken line on the subject is better than a whole one off it.
-    keys = thoughts.scores + (thoughts.relevance >= ABOUT_IT)
+    keys = thoughts.scores + thoughts.on_subject
     best = np.lexsort((-keys, thoughts.lines.line_songs))[thoughts.lines.song_starts[:-1]]
     return [thoughts.phrase(subject.songs, at, float(keys[at])) for at in best if np.isfinite(keys[at])]
 
@@ -93,7 +89,7 @@ def phrase_pool(model: LyricModel, subject: Subject, seed: int = 0) -> list[Phra
     songs = subject.songs[:_MOST_SONGS_READ]
     thoughts = _read(model, songs, subject)
     lines = thoughts.lines
-    fitting = (lines.widths > 0) & (thoughts.relevance >= (ABOUT_IT if subject.words else 0))
+    fitting = (lines.widths > 0) & (thoughts.on_subject | (not subject.words))
     choices = (fitting & (lines.wholeness >= least) for least in (LIKELY, DOUBTFUL))
     places = np.flatnonzero(next((choice for choice in choices if choice.any()), fitting))
     scores = thoughts.scores[places] + np.random.default_rng(seed).normal(0, _CHANCE, len(places))

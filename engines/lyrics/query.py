@@ -7,13 +7,12 @@ import numpy as np
 
 from engines.lyrics.bags import Floats, Ints, Mask
 from engines.lyrics.features import theme_words
-from engines.lyrics.index import Lines
 from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import line_relevance
 from engines.text.folding import modern_kanji, name_key
 from engines.themes import Theme
 
-_TELLING_WEIGHT = 0.5  # of a topic's first telling word, beside the words of the themes that name it
+_TELLING_WEIGHT = 0.55  # of a topic's first telling word, beside the words of the themes that name it
 _SECOND_THEME = 0.9
 _FURTHER_WORDS = 0.3  # how much a line's other words add to its best one
 
@@ -72,27 +71,30 @@ def word_weights(model: LyricModel, lemmas: Mapping[str, float]) -> dict[int, fl
     return weights
 
 
-def word_evidence(lines: Lines, words: Mapping[int, float], n_words: int) -> tuple[Floats, Floats]:
-    """The greatest weight in every line, and the sum. "Falling, falling" says no more than "falling"."""
+def distinct(texts: Ints, words: Ints, n_words: int) -> tuple[Ints, Ints]:
+    """Pairs of a text and a word, each once."""
+    texts, words = np.divmod(np.unique(texts.astype(np.int64) * n_words + words), n_words)
+    return texts, words
+
+
+def word_relevance(
+    texts: Ints, words: Ints, weights: Mapping[int, float], n_texts: int, n_words: int
+) -> tuple[Floats, Floats]:
+    """Each text's greatest weight, and its relevance: one telling word counts for more than several vague."""
     table = np.zeros(n_words)
-    table[list(words)] = list(words.values())
-    hits = np.flatnonzero(table[lines.words])
-    hit_lines, hit_words = np.divmod(np.unique(lines.word_lines[hits] * n_words + lines.words[hits]), n_words)
-    greatest = np.zeros(len(lines.keys))
-    np.maximum.at(greatest, hit_lines, table[hit_words])
-    return greatest, np.bincount(hit_lines, table[hit_words], len(lines.keys)).astype(np.float64)
-
-
-def combined(greatest: Floats, total: Floats) -> Floats:
-    """Relevance: one telling word counts for more than several vague ones."""
-    return greatest + _FURTHER_WORDS * np.minimum(total - greatest, 2 * greatest)
+    table[list(weights)] = list(weights.values())
+    greatest = np.zeros(n_texts)
+    np.maximum.at(greatest, texts, table[words])
+    further = np.bincount(texts, table[words], n_texts) - greatest
+    return greatest, greatest + _FURTHER_WORDS * np.minimum(further, 2 * greatest)
 
 
 def emphasis(model: LyricModel, song: int, subject: Subject | None = None) -> Floats:
     """Each line's relevance, min-max scaled from 0 to 1. For a topic, or the song's own, it is L_rel."""
     lines, n_words = model.index.lines.select(np.array([song])), len(model.index.vocabulary)
     if subject and subject.topic is None:
-        scores = combined(*word_evidence(lines, subject.words, n_words))
+        pairs = distinct(lines.word_lines, lines.words, n_words)
+        _, scores = word_relevance(*pairs, subject.words, len(lines.keys), n_words)
     else:
         topic = subject.topic if subject else model.clustering.of_song[song]
         scores = line_relevance(lines, model.topics, np.array([topic]), n_words)

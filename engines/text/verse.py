@@ -46,7 +46,8 @@ _EN_CONTINUING = frozenset(
     were""".split()
 )
 _EN_LINKING = frozenset(
-    "and but yet for so then with from in on at by through while thus therefore there such these".split()
+    """and but yet for so then with from in on at by through while thus therefore there such these when if
+    though although since ere not""".split()
 )
 _JA_FINAL = frozenset("だ です ます けり なり たり ぬ ん む べし らむ けむ まい う よう ごとし 如し".split())
 _JA_NOT_FINAL = frozenset(
@@ -92,7 +93,7 @@ def _best_thoughts(
     for more in range(MOST_LINES):
         width = width + np.roll(widths, -more)
         fits = within_stanza & (width >= limits.least) & (width <= limits.most)
-        whole = np.minimum(starts, np.roll(ends, -more)) * fits
+        whole = (starts + np.roll(ends, -more) - SURE).clip(min=BROKEN) * fits  # doubts add up
         better = (whole > wholeness) | (whole == wholeness) & fits & (best_width < limits.ample)
         spans[better], wholeness[better] = more + 1, whole[better]
         best_width = np.where(better, width, best_width)
@@ -193,8 +194,7 @@ def _english_breaks(lines: _Lines, written: Mask, ends_stanza: Mask) -> tuple[ND
         (_ends_couplet(written, ends_stanza), LIKELY),
     ]
     ends = np.select(*zip(*rules, strict=True), default=DOUBTFUL)
-    after_stop = np.roll(stop | ends_stanza, 1)
-    starts = np.select([continues, links & ~after_stop, links], [DOUBTFUL, DOUBTFUL, LIKELY], SURE)
+    starts = np.select([continues, links], [DOUBTFUL, LIKELY], SURE)
     return ends, starts
 
 

@@ -66,17 +66,6 @@ def centralities(theme: Theme, lang: str) -> dict[str, float]:
     return {word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(theme.words.get(lang, ()))}
 
 
-@functools.cache
-def glosses(lang: str) -> dict[str, str]:
-    """Common lemmas of `lang`, each with a word for it in the other language."""
-    pairs = [
-        (ja.split("/"), en) for ja, en in (pair.split("=") for pair in _read("glosses.toml")["pairs"].split())
-    ]
-    if lang == "ja":
-        return {ja[-1]: en for ja, en in pairs}
-    return {en: ja[0] for ja, en in reversed(pairs)}
-
-
 def find_theme(text: str) -> Theme | None:
     """The theme of that name in either language, else the one that the word is most central to."""
     keys = _singulars(_key(text))

@@ -10,7 +10,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engines.themes.lexicon import BY_ID, Theme, centralities, glosses
+from engines.text.legible import translations
+from engines.text.script import has_japanese
+from engines.themes.lexicon import BY_ID, Theme, centralities
 from engines.themes.showing import says_something
 
 T = TypeVar("T")
@@ -147,7 +149,7 @@ def _names_from_words(
     topic: int, telling: Sequence[tuple[str, str]], lang: str, theme: Theme | None
 ) -> Iterator[TopicName]:
     """Ever longer names, the last of which no other topic can have. `telling` is lemmas and spellings."""
-    gloss = glosses(lang)
+    gloss = {word: other for word, _ in telling if (other := _in_other_language(word, lang))}
     if theme:
         # A leading word that has a gloss can be read in both languages.
         readable = [pair for pair in telling[:_LEAD] if pair[0] in gloss]
@@ -165,6 +167,10 @@ def _names_from_words(
             for count in (_WORDS_IN_A_NAME, _WORDS_IN_A_NAME + 1):
                 yield TopicName("・".join(ja_words[:count]), " / ".join(en_words[:count]), None)
     yield TopicName(f"#{topic + 1}", f"#{topic + 1}", None)
+
+
+def _in_other_language(word: str, lang: str) -> str | None:
+    return next((other for other in translations(word) if has_japanese(other) != (lang == "ja")), None)
 
 
 def _glossed(telling: Sequence[tuple[str, str]], gloss: dict[str, str]) -> list[str]:

@@ -86,7 +86,7 @@ def test_an_edited_song_takes_the_place_of_its_old_self(model):
 def test_folded_similarities_equal_those_worked_out_afresh(model):
     folded = lyrics.fold(model, *given(songs([3], prefix="new"), 500))
     afresh = likeness.find_likeness(
-        folded.songs, presence(folded.index.counts()), np.arange(3), folded.artist_topics
+        folded.songs, presence(folded.index.counts()), np.arange(3), folded.paper_artist_topics
     )
     quick, exact = (
         np.take_along_axis(one.similarities, np.argsort(one.neighbours), 1)

@@ -1,7 +1,7 @@
 import pytest
 
 from engines.text.analyser import analyse
-from engines.themes.lexicon import THEMES, find_theme, glosses
+from engines.themes.lexicon import THEMES, find_theme
 
 
 def test_every_theme_has_enough_distinct_words_in_both_languages():
@@ -56,9 +56,3 @@ def test_a_theme_is_found_however_it_is_written(text, theme):
 @pytest.mark.parametrize("text", ["", "s", "???", "the", "carburettor", "量子力学"])
 def test_other_text_finds_nothing(text):
     assert find_theme(text) is None
-
-
-def test_glosses_are_keyed_by_the_analysers_lemmas():
-    for english, japanese in glosses("en").items():
-        assert analyse(english, "en")[0].lemma == english
-        assert glosses("ja")[analyse(japanese, "ja")[0].lemma] == english

@@ -15,13 +15,14 @@ from engines import lyrics
 from engines.lyrics import LyricModel, Subject
 from engines.lyrics.bags import Floats, Ints, Mask
 from engines.text.script import has_japanese
-from engines.themes import BY_ID, Theme, centralities, theme_named
+from engines.themes import Theme, centralities, theme_named
 from engines.vectors import top_k
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
 _MOST_SONGS = 20_000  # on one subject
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
-_EACH_FURTHER_WORD = 0.85  # the longer a description, the less any one word of it shows
+_WORDS_OF_A_NAME = 0.45  # "starting over" is not about starting
+_EACH_FURTHER_WORD = 0.9  # the longer a description, the less any one word of it shows
 
 
 @dataclass(frozen=True)
@@ -129,12 +130,11 @@ def searched_scope(
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
     least = searching.GOOD if found.verdict == "good" else searching.WEAK
     songs = ranked_songs(book, found, found.closeness >= least)
-    resolved = searching.resolved(found)
-    theme = BY_ID.get(resolved.get("theme", ""))
-    if about and (named := theme_named(about)):
-        theme, about = named[0], Known(named[1])
-        resolved["about"] = about
-    subject = Subject(songs, _subject_words(model, found, theme), tone=_tone(book, found))
+    resolved, named = searching.resolved(found), theme_named(about or "")
+    if named:
+        about = resolved["about"] = Known(named[1])
+    lemmas, theme = _lemmas_and_theme(found, named[0] if named else None)
+    subject = Subject(songs, lyrics.word_weights(model, lemmas), tone=_tone(book, found))
     return Scope(book, artist, subject, about, found, theme, resolved)
 
 
@@ -145,20 +145,34 @@ def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask) -> Ints:
     return songs[(songs >= 0) & book.alive[songs]]
 
 
-def _subject_words(model: LyricModel, found: searching.Found, theme: Theme | None) -> dict[int, float]:
-    """The words that the search went by, and those of the themes that were asked for."""
+def _lemmas_and_theme(found: searching.Found, named: Theme | None) -> tuple[dict[str, float], Theme | None]:
+    """How surely each word shows the description, and the theme that it has most of.
+
+    The search weighs a theme's words by rarity, which finds songs; a line about rain should say "rain".
+    """
+    index, ranking = found.rankings[0]
     asked = found.description.words if found.description else ()
-    themes = {theme: 1.0} if theme else {}
+    cues = ranking.cues[: len(asked)]  # each word's synonyms, weighted by its rarity
+    rarities = np.array([cue.weights.max(initial=0) for cue in cues])
     # In "heartbreak at night", the night counts only as much as that word does for the search.
-    for word in asked if len(asked) > 1 else ():
-        if named := theme_named(word):
-            themes[named[0]] = found.expansion.get(word, 1.0)
-    damping = _EACH_FURTHER_WORD ** (len(asked) - 1) if themes else 1
-    lemmas = {lemma: weight * damping for lemma, weight in found.expansion.items()}
-    for each, weight in themes.items():
-        for lemma, centrality in centralities(each, model.lang).items():
-            lemmas[lemma] = max(lemmas.get(lemma, 0), _THEME_WORDS * weight * centrality)
-    return lyrics.word_weights(model, lemmas)
+    importance = rarities / rarities.max(initial=1e-6)
+    by_word = {
+        its[0]: weight for word, weight in zip(asked, importance, strict=True) if (its := theme_named(word))
+    }
+    themes = {named: 1.0} if named else by_word or ({ranking.theme: 1.0} if ranking.theme else {})
+    weight_of_words = _EACH_FURTHER_WORD ** max(0, len(asked) - 2) / rarities.max(initial=1e-6)
+    if named and len(asked) > 1:
+        weight_of_words *= _WORDS_OF_A_NAME
+    weighted = [
+        (index.vocabulary.words[word], weight * weight_of_words)
+        for cue in cues
+        for word, weight in zip(cue.words.tolist(), cue.weights.tolist(), strict=True)
+    ]
+    for theme, share in themes.items():
+        weighted += [
+            (word, _THEME_WORDS * share * weight) for word, weight in centralities(theme, index.lang).items()
+        ]
+    return dict(sorted(weighted, key=lambda pair: pair[1])), max(themes, key=themes.__getitem__, default=None)
 
 
 def _tone(book: Songbook, found: searching.Found) -> Floats | None:

@@ -16,7 +16,7 @@ from engines import lyrics
 from engines.lyrics import Neighbour
 from engines.lyrics.bags import Floats
 from engines.lyrics.settings import SHOWN
-from engines.themes import BY_ID
+from engines.themes import BY_ID, theme_named
 
 _PRIOR_SONGS = 5  # an artist of few songs counts as nearly average for a description
 _REPEATED = 0.6  # what remains of a shared theme's claim each time that the page has used it
@@ -25,7 +25,7 @@ _REPEATED = 0.6  # what remains of a shared theme's claim each time that the pag
 def similar_artists(turn: Turn, artist: str, about: str | None = None, method: str = "default") -> Reply:
     for book, number in artist_entries(turn, artist):
         present = book.artist_sizes > 0
-        steering = searched_scope(turn, book, about) if about and method != "paper" else None
+        steering = _steering(turn, book, about) if about and method != "paper" else None
         if method == "paper":
             found = lyrics.similar_artists_by_paper(book.model, number, present)
         else:
@@ -33,6 +33,13 @@ def similar_artists(turn: Turn, artist: str, about: str | None = None, method: s
         if found:
             return _reply(turn, Scope(book, number), found, steering, method)
     raise Unanswerable("not_found", "lyrics.no_other_artist", artist=artist)
+
+
+def _steering(turn: Turn, book: Songbook, about: str) -> Scope:
+    """Said of an artist, "dark" or 明るい is a mood, so the mood's own name is searched for."""
+    theme, _ = theme_named(about) or (None, "")
+    sought = theme.names.get(book.model.lang, about) if theme and theme.kind == "mood" else about
+    return replace(searched_scope(turn, book, sought), about=about)
 
 
 def _leaning(steering: Scope | None) -> Floats | None:
