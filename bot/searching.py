@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bot.core.errors import Unanswerable
+from bot.core.excerpts import clipped
 from bot.core.reply import Line, Status
 from bot.library.search import ENGINE, document_of
 from bot.quoting import longest_excerpt, quotation
@@ -40,6 +41,7 @@ __all__ = [
 Mask = NDArray[np.bool_]
 Verdict = Literal["good", "weak", "none"]
 
+_LONGEST_WORD = 30
 _NEAREST = 5  # works shown where nothing is close
 _OEUVRE = {"novels": 0.5}  # a novelist keeps to a genre, which an opening chapter may not show
 
@@ -162,7 +164,7 @@ def search(
     )
     if isinstance(like, Work):
         editions = np.concatenate([index.editions for index in indexes])
-        allowed &= (ids != like.id) & (editions != edition_of(document_of(like)))
+        allowed &= (ids != like.id) & (editions != edition_of(document_of(like))).all(axis=1)
     return Found(
         ids,
         np.concatenate([ranking.scores for _, ranking in rankings]),
@@ -182,10 +184,17 @@ def mentioning(turn: Turn, kind: WorkKind, terms: Sequence[str], lang: str) -> N
 
 
 def caveat(turn: Turn, found: Found) -> tuple[Line, ...]:
-    """Says so where the best match is weak, or is no match."""
-    if found.verdict == "good":
-        return ()
-    return (Line(turn.say(f"search.{found.verdict}" if found.top(1) else "search.nothing")),)
+    """Says so where the best match is weak, or is no match, and names the words that no work has."""
+    lines = []
+    if found.verdict != "good":
+        lines.append(turn.say(f"search.{found.verdict}" if found.top(1) else "search.nothing"))
+    absent = [
+        word for word in found.rankings[0][1].absent if all(word in r.absent for _, r in found.rankings)
+    ]
+    if absent and found.verdict != "none":
+        words = (turn.say("search.quoted", words=clipped(word, _LONGEST_WORD)) for word in absent)
+        lines.append(turn.say("search.absent", words=turn.listed(words)))
+    return tuple(map(Line, lines))
 
 
 def status(found: Found) -> Status:

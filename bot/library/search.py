@@ -1,16 +1,14 @@
 """The search model: an index for each kind of work and language."""
 
-import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from bot.library.engine import Engine, Training
 from bot.library.library import Library
-from bot.library.vectors import cached_vectors
+from bot.library.vectors import cached_encoding
 from engines import search
 from engines.search import Document, Index
-from engines.search.model import Encode
 from storage.catalogue import Catalogue
 from storage.rows import Work, WorkKind
 
@@ -32,7 +30,7 @@ def document_of(work: Work) -> Document:
 def index_of(library: Library, works: Sequence[Work], seed: int = 0) -> Index:
     """Of works in one language, through the caches of tokens and vectors."""
     documents = [document_of(work) for work in works]
-    return search.fit(documents, works[0].lang, _cached_encode(library), library.corpus, seed)
+    return search.fit(documents, works[0].lang, cached_encoding(library), library.corpus, seed)
 
 
 def shelves_of(catalogue: Catalogue) -> Iterator[list[Work]]:
@@ -54,11 +52,6 @@ def folded_in(
     return shelves
 
 
-def _cached_encode(library: Library) -> Encode | None:
-    encoder = library.encoder
-    return functools.partial(cached_vectors, library.home.cache, encoder) if encoder else None
-
-
 def _train(training: Training[SearchModel]) -> SearchModel:
     shelves: dict[str, dict[str, Index]] = {}
     for works in shelves_of(training.catalogue):
@@ -75,7 +68,7 @@ def _fold(training: Training[SearchModel], model: SearchModel, works: Sequence[W
         # A small shelf has too few words to place new works by, and is quick to fit again.
         if index is None or len(index) < _SMALL_SHELF:
             return index_of(library, list(library.catalogue.works(some[0].kind, some[0].lang)), training.seed)
-        return search.fold(index, list(map(document_of, some)), _cached_encode(library), library.corpus)
+        return search.fold(index, list(map(document_of, some)), cached_encoding(library), library.corpus)
 
     return SearchModel(folded_in(model.shelves, works, add))
 
@@ -92,6 +85,7 @@ ENGINE = Engine(
     SearchModel,
     _train,
     needs=KINDS,
+    version=2,
     builds_on=("lines",),
     uses_encoder=True,
     warm=_warm,

@@ -1,20 +1,28 @@
 """Catalogue texts as the encoder's vectors, encoded once and then read from the cache."""
 
 import contextlib
+import functools
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bot.library.encoder import load_encoder
+from bot.library.library import Library
 from engines.encoder import Encoder
 from engines.vectors import unit
 from storage.vectors import VectorCache
 
 _SHARE = 250  # texts a job: a few seconds, which is all that an interruption loses
 _LARGEST_BYTE = 127
+
+
+def cached_encoding(library: Library) -> Callable[[Sequence[str]], NDArray[np.float32]] | None:
+    """`cached_vectors` for the library's home and encoder, if it has one."""
+    encoder = library.encoder
+    return functools.partial(cached_vectors, library.home.cache, encoder) if encoder else None
 
 
 def cached_vectors(folder: Path, encoder: Encoder, texts: Sequence[str]) -> NDArray[np.float32]:

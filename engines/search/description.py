@@ -1,24 +1,25 @@
-"""A description as words and a vector, and the words of an index that stand for each."""
+"""A description as words, themes and a vector, and the words of an index that stand for each."""
 
 from __future__ import annotations
 
 import functools
 import itertools
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from engines.search import settings
 from engines.search.model import Encode, Floats, Index, Meaning, Weighted
+from engines.search.needs import Need, need_for, need_in
 from engines.text.analyser import analyse
 from engines.text.kana import respell
 from engines.text.legible import familiar, spelling, translations, written
 from engines.text.script import fold_kana, has_japanese
 from engines.text.tokens import LINE_BREAK, Pos, Token
-from engines.themes import CLEAR, THEMES, Theme, score_themes
+from engines.themes import CLEAR, THEMES, Theme, find_theme, score_themes
 from engines.themes.reading import centralities
 from engines.vectors import top_k, unit
 
@@ -28,11 +29,16 @@ _KINDS = frozenset(
     詩 歌 曲 歌詞 話 物語 童話 絵本 本 小説 作品 短編 長編 ソング ポエム""".split()
 )
 _ASKING = frozenset(
-    """want need look find recommend suggest please read feel kind sort type stuff bit really maybe theme set
-    出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える
-    勧め テーマ 系 描く 書く 扱う 合う ぴったり""".split()
+    """want need look find recommend suggest please pls read feel kind sort type stuff bit really maybe theme
+    set im 出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える 勧め テーマ 系 描く 書く
+    扱う 合う 前 後""".split()
 )
-_NAMED = 0.8 * CLEAR
+_PERSONAL = frozenset("i i'm i've im me my we our 私 僕 俺 たい 欲しい です ます".split())
+_NAMED = 0.8 * CLEAR  # added to the score of a theme whose name is the whole description
+_CENTRAL = 2  # a theme's first words stand for it as its names do
+_HALF_CENTRAL_RANK = 6  # of a word in a need's aspect
+_SURE_THEME = 0.75  # of clarity and of share, for a theme to bring its need
+_BESIDE_A_NEED = 3  # the member's own words that are kept
 
 
 @dataclass(frozen=True)
@@ -44,17 +50,42 @@ class Description:
     words: tuple[str, ...] = field(repr=False)
     sentence: str = field(repr=False)  # as the encoder is given it
     encode: Encode | None = field(repr=False)
+    has_subject: bool = True  # more than "a story" or 絵本
+    is_personal: bool = False  # it speaks of the member
+    need: Need | None = None  # stands for the words that it was known by
+
+    @property
+    def detail(self) -> float:
+        """From 0 for a few words to 1 for as many as a plot takes."""
+        return float(np.interp(len(self.words), [settings.BROAD_WORDS, settings.SPECIFIC_WORDS], [0, 1]))
+
+    @property
+    def is_plot(self) -> bool:
+        return self.detail > 0.5 and not self.is_personal
 
     @functools.cached_property
     def vector(self) -> Floats | None:
         if self.encode is None:
             return None
         glosses = [familiar(word) for word in self.words]
-        if len(glosses) > settings.BROAD_WORDS or glosses == list(self.words):
-            return self.encode([self.sentence])[0]
         # With so little around it, a word that the encoder does not know would leave nothing.
+        is_bare = len(glosses) <= settings.BROAD_WORDS and glosses != list(self.words)
+        if not (glosses and (self.need or is_bare)):
+            return self.encode([self.sentence])[0]
         sentence, glossed = self.encode([self.sentence, ", ".join(glosses)])
-        return unit(sentence + settings.GLOSS_WEIGHT / len(glosses) * glossed)
+        return unit(
+            sentence + (settings.OWN_WORDS if self.need else settings.GLOSSES / len(glosses)) * glossed
+        )
+
+    def with_need(self, need: Need) -> Description:
+        """Of a backstory, only the words for things are kept: a father, a dog, the hills."""
+        said = {word for aspect in need.aspects for word in aspect}
+        tokens = analyse(respell(need.without_cues(self.text)), self.lang)
+        words = [word for word in _subject_words(tokens) if not said & {word, *translations(word)}]
+        if self.is_personal or self.detail:
+            nouns = {spelling(token) for token in tokens if token.pos in (Pos.NOUN, Pos.PROPER)}
+            words = [word for word in words if word in nouns and (translations(word) or _named_by(word))]
+        return replace(self, words=tuple(words[:_BESIDE_A_NEED]), sentence=need.says, need=need)
 
 
 class Themes(NamedTuple):
@@ -63,58 +94,35 @@ class Themes(NamedTuple):
     shares: dict[Theme, float]  # adding up to one
     clarity: float  # from 0, where none is apt, to 1
 
-    def words(self, index: Index) -> Weighted:
-        weights: Counter[str] = Counter()
-        for theme, share in self.shares.items():
-            weights.update({word: share * weight for word, weight in centralities(theme, index.lang).items()})
-        return index.weighted(dict(weights))
+
+class Concept(NamedTuple):
+    """One thing that a description asks for, in an index."""
+
+    words: Weighted  # its own, their translations and the nearest, each with a likeness of at most 1
+    direction: Floats | None  # among the word vectors
+    weight: float  # 1 for what is surely wanted for itself, less for a plain word of a sentence
+    theme: Theme | None = None  # the one that its word names
 
 
-def read_query(text: str, encode: Encode | None = None) -> Description:
-    """A description in Japanese or English, for an index in either."""
+def read_query(text: str, encode: Encode | None = None, literally: bool = False) -> Description:
+    """A description in Japanese or English, for an index in either. `literally` looks for no need in it."""
     lang = "ja" if has_japanese(text) else "en"
     tokens = [token for token in analyse(respell(text), lang) if token.pos is not Pos.BREAK]
-    # The second verb of 食べ過ぎる or 寝てしまう only colours the first.
-    meant = [b for a, b in itertools.pairwise([LINE_BREAK, *tokens]) if not _is_auxiliary(b, a)]
-    every = list(dict.fromkeys(filter(None, map(spelling, meant))))
-    words = [word for word in every if word not in _KINDS | _ASKING]
-    if words:
+    subject = _subject_words(tokens)
+    words = subject or list(dict.fromkeys(filter(None, map(spelling, tokens))))
+    is_personal = any(token.lemma in _PERSONAL for token in tokens)
+    if subject:
         tokens = [token for token in tokens if spelling(token) not in _KINDS]
     sentence = written(tokens) if lang == "ja" else " ".join(token.surface for token in tokens)
-    return Description(text, lang, tuple(words or every)[: settings.MOST_WORDS], sentence, encode)
-
-
-def synonyms(index: Index, description: Description) -> list[Weighted]:
-    """For each word: itself, its translations and its nearest words, each with a likeness of at most 1."""
-    exact = [index.weighted(dict.fromkeys((word, *translations(word)), 1.0)) for word in description.words]
-    meaning = index.meaning
-    if meaning is None or not exact:
-        return exact
-    vectors = np.zeros((len(exact), meaning.words.shape[1]), np.float32)
-    unknown = []
-    for place, (words, _) in enumerate(exact):
-        if len(words) and words[0] < len(meaning.words):
-            vectors[place] = meaning.words[words[0]]
-        else:
-            unknown.append(place)
-    if unknown and description.encode:
-        texts = [familiar(description.words[place]) for place in unknown]
-        vectors[unknown] = meaning.place(description.encode(texts))
-    found = []
-    for (words, weights), cosines in zip(exact, vectors @ meaning.words.T, strict=True):
-        cosines[words[words < len(cosines)]] = 0
-        near = _nearest(cosines, settings.NEIGHBOURS, settings.SHARPNESS)
-        found.append(Weighted(np.concatenate([words, near.words]), np.concatenate([weights, near.weights])))
-    return found
-
-
-def words_near(meaning: Meaning, direction: Floats) -> Weighted:
-    """The words nearest to a whole description, the first with a weight of 1."""
-    words, weights = _nearest(meaning.words @ direction, settings.SENTENCE_NEIGHBOURS, 1.5)
-    return Weighted(words, weights / weights.max(initial=1e-6))
+    kept = tuple(words[: settings.MOST_WORDS])
+    description = Description(text, lang, kept, sentence, encode, bool(subject), is_personal)
+    need = None if literally or description.is_plot else need_in(text)
+    return description.with_need(need) if need else description
 
 
 def themes_of(index: Index, description: Description) -> Themes:
+    if description.need and description.need.theme:
+        return Themes({description.need.theme: 1.0}, 1.0)
     vector, meaning = description.vector, index.meaning
     scores = score_themes(description.words, description.lang, vector, meaning.themes if meaning else None)
     said = f" {fold_kana(description.text.lower())} {description.sentence.lower()} "
@@ -122,7 +130,6 @@ def themes_of(index: Index, description: Description) -> Themes:
     for name, theme in _theme_names():
         if name in said:
             lengths[theme] = max(lengths[theme], len(name.strip()))
-    # A theme's name counts by how much of the description it is.
     scores = scores + _NAMED * np.sqrt(np.minimum(lengths / max(len(description.sentence), 1), 1))
     best = top_k(scores, settings.MOST_THEMES)
     best = best[scores[best] > 0]
@@ -132,9 +139,99 @@ def themes_of(index: Index, description: Description) -> Themes:
     # The encoder adds to the scores, so that with it more is needed.
     least, enough = (CLEAR, 2 * CLEAR) if meaning and vector is not None else (0.3 * CLEAR, 1.3 * CLEAR)
     clarity = float(np.interp(scores[best[0]], [least, enough], [0, 1]))
-    return Themes(
-        {THEMES[theme]: share for theme, share in zip(best, shares / shares.sum(), strict=True)}, clarity
+    return Themes(dict(zip((THEMES[theme] for theme in best), shares / shares.sum(), strict=True)), clarity)
+
+
+def interpreted(index: Index, description: Description) -> tuple[Description, Themes]:
+    """With the need that its theme stands for, where it has one that no cue gave away."""
+    themes = themes_of(index, description)
+    if description.need or description.is_plot or not description.text:
+        return description, themes
+    theme, share = next(iter(themes.shares.items()), (None, 0.0))
+    if theme and min(share, themes.clarity) >= _SURE_THEME and (need := need_for(theme)):
+        return replace(description.with_need(need), sentence=f"{description.sentence}. {need.says}"), themes
+    return description, themes
+
+
+def concepts_of(index: Index, description: Description) -> list[Concept]:
+    """One for each word, then one for each aspect of the need."""
+    meaning, words = index.meaning, description.words
+    exact = [index.weighted(dict.fromkeys((word, *translations(word)), 1.0)) for word in words]
+    concepts = [Concept(same, None, settings.PLAIN_WORD) for same in exact]
+    if meaning and words:
+        vectors = _word_vectors(meaning, description, exact)
+        for place, cosines in enumerate((meaning.words @ vectors.T).T):
+            same = exact[place]
+            cosines[same.words[same.words < len(cosines)]] = 0
+            near = Weighted.joined([same, _nearest(cosines, settings.NEIGHBOURS, settings.SHARPNESS)])
+            concepts[place] = Concept(near, vectors[place], settings.PLAIN_WORD * near.weights.max(initial=0))
+    for place, word in enumerate(words):
+        if theme := _named_by(word):
+            concepts[place] = concepts[place]._replace(weight=1.0, theme=theme)
+    for aspect in description.need.aspects if description.need else ():
+        known = index.vocabulary.encode(aspect)
+        group = Weighted(known, 1 / (1 + np.arange(len(known), dtype=np.float32) / _HALF_CENTRAL_RANK))
+        common = group.words[group.words < len(index.spellings)]
+        concepts.append(Concept(group, unit(meaning.words[common].sum(axis=0)) if meaning else None, 1.0))
+    return concepts
+
+
+def widened(index: Index, concept: Concept) -> Concept:
+    """With the words and the vector of its theme. A thing is not widened: any animal is not an elephant."""
+    theme, meaning, direction = concept.theme, index.meaning, concept.direction
+    if theme is None or theme.kind == "scenery":
+        return concept
+    if meaning and direction is not None:
+        direction = unit(direction + theme_direction(meaning, theme))
+    words = Weighted.joined([concept.words, theme_words(index, {theme: settings.WIDENING})])
+    return concept._replace(words=words, direction=direction)
+
+
+def theme_direction(meaning: Meaning, theme: Theme) -> Floats:
+    return unit(meaning.themes[THEMES.index(theme)] @ meaning.projection)
+
+
+def theme_words(index: Index, shares: dict[Theme, float]) -> Weighted:
+    weights: defaultdict[str, float] = defaultdict(float)
+    for theme, share in shares.items():
+        for word, centrality in centralities(theme, index.lang).items():
+            weights[word] += share * centrality
+    return index.weighted(weights)
+
+
+def words_near(meaning: Meaning, direction: Floats) -> Weighted:
+    """The words nearest to a whole description, the first with a weight of 1."""
+    near = _nearest(meaning.words @ direction, settings.FIELD_WORDS, settings.FIELD_SHARPNESS)
+    return near.times(1 / near.weights.max(initial=1e-6))
+
+
+def _subject_words(tokens: list[Token]) -> list[str]:
+    meant = (
+        token for before, token in itertools.pairwise([LINE_BREAK, *tokens]) if not _helps(token, before)
     )
+    words = dict.fromkeys(filter(None, map(spelling, meant)))
+    return [word for word in words if word not in _KINDS and word not in _ASKING]
+
+
+def _helps(token: Token, before: Token) -> bool:
+    """The second verb of 食べ過ぎる or 寝てしまう only colours the first."""
+    return "非自立" in token.detail and (before.pos is Pos.VERB or "接続助詞" in before.detail)
+
+
+def _word_vectors(meaning: Meaning, description: Description, exact: list[Weighted]) -> Floats:
+    """Only words that the index has no vector for are encoded."""
+    vectors = np.zeros((len(exact), meaning.words.shape[1]), np.float32)
+    unknown = []
+    for place, (words, _) in enumerate(exact):
+        if len(words) and words[0] < len(meaning.words):
+            vectors[place] = meaning.words[words[0]]
+        else:
+            unknown.append(place)
+    if unknown and description.encode:
+        vectors[unknown] = meaning.place(
+            description.encode([familiar(description.words[n]) for n in unknown])
+        )
+    return vectors
 
 
 def _nearest(cosines: Floats, count: int, sharpness: float) -> Weighted:
@@ -144,8 +241,9 @@ def _nearest(cosines: Floats, count: int, sharpness: float) -> Weighted:
     return Weighted(words, likeness**sharpness)
 
 
-def _is_auxiliary(token: Token, before: Token) -> bool:
-    return "非自立" in token.detail and (before.pos is Pos.VERB or "接続助詞" in before.detail)
+def _named_by(word: str) -> Theme | None:
+    theme = find_theme(word)
+    return None if theme is None or any(word in words[_CENTRAL:] for words in theme.words.values()) else theme
 
 
 @functools.cache

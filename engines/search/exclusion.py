@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.search.description import Description, read_query, synonyms
+from engines.search.description import Description, concepts_of, read_query
 from engines.search.model import Encode, Index, Weighted
 from engines.search.query import by_description
 from engines.text.legible import translations
@@ -24,16 +24,17 @@ def mentions(index: Index, terms: Iterable[str], encode: Encode | None = None) -
     """For each row, whether the work names any of the terms, in any form or language, or is about it."""
     found = np.zeros(len(index), bool)
     for term in terms:
-        description = read_query(term, encode)
+        description = read_query(term, encode, literally=True)
         if description.words:
-            found |= _names(index, description) | _is_about(index, description)
+            found |= _names(index, description) | _is_about(index, read_query(term, encode))
     return found
 
 
 def _names(index: Index, description: Description) -> NDArray[np.bool_]:
     """Every word of the term is there, as itself, a synonym or part of a compound."""
     found = np.ones(len(index), bool)
-    for word, (near, likeness) in zip(description.words, synonyms(index, description), strict=True):
+    for word, concept in zip(description.words, concepts_of(index, description), strict=True):
+        near, likeness = concept.words
         words = np.concatenate([near[likeness >= _SYNONYM], _compounds(index, word)])
         found &= index.postings.total(Weighted(words, np.ones(len(words), np.float32)), len(index)) > 0
     return found

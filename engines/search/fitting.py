@@ -35,7 +35,8 @@ from engines.vectors import document_frequencies, idf, unit
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_OPENING = 10  # letters that tell apart an author's works of one title
+_FIRST_LETTERS = 3  # tell apart an author's works of one title
+_OPENING = 80  # letters
 _WORKS_A_TOPIC = 3  # a small index gets fewer topics, or each would be one work
 _RIDGE = 0.01  # of the mean variance; keeps whitening from magnifying directions that hold nothing
 
@@ -120,9 +121,11 @@ def meanings_of(meaning: Meaning, reading: Reading, tf_idf: csr_array, encode: E
     return _joined(_parts(meaning, reading, tf_idf, encode), meaning.part_centres)
 
 
-def edition_of(document: Document) -> int:
-    opening = name_key(document.text[: 5 * _OPENING])[:_OPENING]
-    return _digest(f"{name_key(document.author)}\n{name_key(document.title)}\n{opening}")
+def edition_of(document: Document) -> tuple[int, int]:
+    """Editions of a work share its title and first letters, or else a long opening."""
+    opening = name_key((document.text or document.summary)[: 2 * _OPENING])[:_OPENING]
+    by_title = f"{document.author}\n{name_key(document.title)}\n{opening[:_FIRST_LETTERS]}"
+    return _digest(by_title), _digest(opening if len(opening) == _OPENING else by_title + opening)
 
 
 def author_code(author: str) -> int:
@@ -137,9 +140,9 @@ def _identities(
     documents: Sequence[Document],
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
     codes = {author: author_code(author) for author in {one.author for one in documents}}
-    rows = [(one.id, codes[one.author], edition_of(one)) for one in documents]
-    ids, authors, editions = np.ascontiguousarray(np.array(rows, np.int64).T)
-    return ids, authors, editions
+    ids = np.array([one.id for one in documents], np.int64)
+    authors = np.array([codes[one.author] for one in documents], np.int64)
+    return ids, authors, np.array([edition_of(one) for one in documents], np.int64)
 
 
 def _vocabulary(reading: Reading) -> tuple[Vocabulary, NDArray[np.bool_], NDArray[np.int32]]:

@@ -95,12 +95,15 @@ class Directions:
     def at(self, rows: int | Numbers) -> Floats:
         return np.asarray(self.rows[rows] * self.scales[rows][..., None], np.float32)
 
-    def cosines(self, vector: Floats) -> Floats:
-        direction, products = unit(vector).astype(np.float32), np.empty(len(self.rows), np.float32)
-        for start in range(0, len(products), _ROWS_AT_ONCE):
+    def cosines(self, vectors: Floats) -> Floats:
+        """(rows) for one vector, and (vectors, rows) for several, which take little longer."""
+        directions = unit(vectors).astype(np.float32)
+        products = np.empty((*directions.shape[:-1], len(self.rows)), np.float32)
+        for start in range(0, len(self.rows), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            products[rows] = self.rows[rows].astype(np.float32) @ direction
-        return products * self.scales
+            products[..., rows] = (self.rows[rows].astype(np.float32) @ directions.T).T
+        products *= self.scales
+        return products
 
 
 @dataclass(frozen=True)
@@ -135,7 +138,7 @@ class Index:
     lang: str
     ids: NDArray[np.int64]
     authors: NDArray[np.int64]  # equal for one author; 0 for none
-    editions: NDArray[np.int64]  # equal for one title by one author, with one opening
+    editions: NDArray[np.int64]  # (works, 2): editions of one work are equal in either column
     vocabulary: Vocabulary  # the common words first
     spellings: list[str]  # how the works mostly write each common word
     is_name: NDArray[np.bool_]

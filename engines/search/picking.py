@@ -23,8 +23,8 @@ def diversify(
     """
     pool = np.flatnonzero(np.isfinite(scores))
     pool = pool[top_k(scores[pool], 2 * count + _POOL)]
-    if editions is not None:
-        pool = pool[np.sort(np.unique(editions[pool], return_index=True)[1])]
+    for keys in () if editions is None else editions.T:
+        pool = pool[np.sort(np.unique(keys[pool], return_index=True)[1])]
     waiting = list(zip(pool.tolist(), scores[pool].tolist(), authors[pool].tolist(), strict=True))
     picked: list[tuple[int, float, int]] = []
     while waiting and len(picked) < count:

@@ -1,17 +1,30 @@
 """Scoring every work of an index, for a description or an example."""
 
+import itertools
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from engines.search import settings
-from engines.search.description import Description, Themes, read_query, synonyms, themes_of, words_near
+from engines.search.description import (
+    Concept,
+    Description,
+    Themes,
+    concepts_of,
+    interpreted,
+    read_query,
+    theme_direction,
+    theme_words,
+    widened,
+    words_near,
+)
 from engines.search.fitting import meanings_of, subject_weights, topics_of
 from engines.search.model import Directions, Document, Encode, Floats, Index, Weighted
 from engines.search.reading import Reading
-from engines.search.settings import Mix
 from engines.text.analyser import analyse, analyse_corpus
 from engines.text.kana import respell
 from engines.text.legible import legible, spelling
@@ -23,6 +36,7 @@ from engines.vectors import idf, top_k, unit
 _STRONG = 3.0  # standard deviations; beyond this a score grows slowly, so that a caller's prior still counts
 _ONE_MENTION = 0.25  # the count at which a word is half present
 _FIELD_AS_COSINE = 0.55  # without an encoder, a work full of a theme's words stands for this cosine
+_EVERY_WORD = 0.7  # the share of a work that mentions each word once; it is always a weak match at least
 _CLEAR_THEME = 0.5
 # Characters of an example, in Japanese; English takes more to say as much.
 _EXAMPLE_READ, _KEYWORDS_READ, _FEW_LINES = 6_000, 1_500, 100
@@ -40,31 +54,47 @@ class Ranking:
     cues: tuple[Weighted, ...] = field(default=(), repr=False)  # the words that show each thing asked for
     direction: Floats | None = field(default=None, repr=False)  # what was asked, among the word vectors
     theme: Theme | None = None  # the one that a description clearly has
+    absent: tuple[str, ...] = field(default=(), repr=False)  # its words that no work has, in any form
 
 
-def by_description(index: Index, description: Description, mix: Mix | None = None) -> Ranking:
-    """Ranks by a mood, a subject or a remembered plot. The mix follows from the description by default."""
-    concepts, themes = synonyms(index, description), themes_of(index, description)
-    words, coverage, cues = _match_words(index, concepts)
-    theme_words, direction = themes.words(index), _direction(index, description, themes)
-    around = [theme_words.times(themes.clarity)]
-    if index.meaning and direction is not None:
-        around.append(words_near(index.meaning, direction))
+class _WordMatch(NamedTuple):
+    scores: Floats
+    shares: Floats  # of a description's words, weighted by rarity, that each work has
+    reach: float  # the share that any work has
+    cues: list[Weighted]
+
+
+def by_description(index: Index, description: Description, is_broad: bool = False) -> Ranking:
+    """Ranks by a mood, a subject or a remembered plot. `is_broad` takes even a long one for a mood."""
+    description, themes = interpreted(index, description)
+    concepts, meaning, need = concepts_of(index, description), index.meaning, description.need
+    clarity = 1.0 if need else themes.clarity
+    specific = 0.0 if is_broad else _specificity(description, clarity)
+    words = _match_words(index, concepts)
+    of_themes = theme_words(index, themes.shares).times(themes.clarity)
+    direction = _direction(index, description, themes, 0 if need else settings.THEME_PULL * (1 - specific))
+    aspects = [widened(index, one) for one in concepts] if 1 < len(concepts) <= settings.MOST_ASPECTS else []
+    avoided = [theme_direction(meaning, theme) for theme in need.avoid] if need and meaning else []
+    cosines, *others = _cosines(index, [direction, *(aspect.direction for aspect in aspects), *avoided])
+    around = [of_themes, words_near(meaning, direction)] if meaning and direction is not None else [of_themes]
     in_field = _saturated(index.postings.total(Weighted.joined(around), len(index)), settings.SATURATION)
-    topic = index.topic_of(Weighted.joined(concepts)) + themes.clarity * index.topic_of(theme_words)
-    cosines = _cosines(index, direction)
-    detail = float(np.interp(len(description.words), [settings.BROAD_WORDS, settings.SPECIFIC_WORDS], [0, 1]))
-    channels = [words, in_field, index.topics.works.cosines(topic), cosines]
-    scores = _mixed(mix or _mix_for(detail, themes.clarity), channels)
-    nearness = cosines if direction is not None else _FIELD_AS_COSINE * np.maximum(in_field, coverage / 2)
-    cues.append(theme_words.times(themes.clarity * index.idf[theme_words.words]))
-    return Ranking(
-        scores,
-        _closeness(scores, nearness, coverage, detail, themes.clarity),
-        tuple(cues),
-        direction,
-        next(iter(themes.shares)) if themes.clarity >= _CLEAR_THEME else None,
-    )
+    topic = index.topic_of(Weighted.joined([concept.words for concept in concepts]))
+    topics = index.topics.works.cosines(topic + themes.clarity * index.topic_of(of_themes))
+    mix = specific * np.array(settings.SPECIFIC) + (1 - specific) * np.array(settings.BROAD)
+    scores = _mixed(mix.tolist(), [words.scores, in_field, topics, cosines])
+    if aspects:
+        together = _all_at_once(index, aspects, others[: len(aspects)])
+        scores = _mixed((1, 1 if need else _separateness(aspects)), [scores, together])
+    for unfit in others[len(aspects) :]:
+        scores -= settings.AVOIDANCE * _standardised(unfit).clip(0)
+    nearness = cosines if direction is not None else _FIELD_AS_COSINE * np.maximum(in_field, words.shares / 2)
+    closeness = _closeness(scores, nearness, words, description.detail, clarity)
+    absent = _absent(description, concepts)
+    if len(absent) >= len(concepts) / 3 and absent:
+        closeness *= settings.GOOD
+    cues = (*words.cues, of_themes.times(index.idf[of_themes.words]))
+    theme = next(iter(themes.shares)) if themes.clarity >= _CLEAR_THEME else None
+    return Ranking(_tempered(scores), closeness, cues, direction, theme, absent)
 
 
 def by_example(
@@ -76,7 +106,7 @@ def by_example(
     """
     stretch = 1 if lang == "ja" else _ENGLISH_LENGTH
     if lang != index.lang:
-        return _relative(by_description(index, _summed_up(example, lang, stretch, encode), settings.BROAD))
+        return _relative(by_description(index, _summed_up(example, lang, stretch, encode), is_broad=True))
     rows, meaning = np.flatnonzero(index.ids == example.id), index.meaning
     text = sample_across(example.text, stretch * (_KEYWORDS_READ if len(rows) else _EXAMPLE_READ))
     reading = Reading.of([example._replace(text=text)], lang, analyse_corpus)
@@ -92,7 +122,7 @@ def by_example(
         direction = unit(meanings_of(meaning, reading, common, encode)[0]) if meaning else None
     # The root keeps one rare word in common from outweighing all else.
     words = np.sqrt(index.postings.total(keywords, len(index), settings.SATURATION / 2))
-    channels = [words, np.zeros_like(words), index.topics.works.cosines(topic), _cosines(index, direction)]
+    channels = [words, np.zeros_like(words), index.topics.works.cosines(topic), *_cosines(index, [direction])]
     for channel in channels:  # the example itself would be much of the variance
         channel[rows] = channel.mean()
         if oeuvre:
@@ -102,9 +132,9 @@ def by_example(
     cues = tuple(Weighted(keywords.words[[n]], np.sqrt(keywords.weights[[n]])) for n in range(len(best)))
     if not example.title and len(text) <= stretch * _FEW_LINES:
         # A few lines have too few words to go by, so what they tell of counts as much.
-        told = by_description(index, read_query(text, encode), settings.BROAD)
+        told = by_description(index, read_query(text, encode, literally=True), is_broad=True)
         scores, cues, direction = _mixed((1, 2), [scores, told.scores]), told.cues, told.direction
-    return _relative(Ranking(scores, scores, cues, direction))
+    return _relative(Ranking(_tempered(scores), scores, cues, direction))
 
 
 def steered(alike: Ranking, described: Ranking) -> Ranking:
@@ -117,45 +147,63 @@ def steered(alike: Ranking, described: Ranking) -> Ranking:
     return replace(described, scores=scores, closeness=closeness.clip(max=1), cues=cues)
 
 
-def _match_words(index: Index, concepts: list[Weighted]) -> tuple[Floats, Floats, list[Weighted]]:
-    """BM25 in which a word and its synonyms share one count; the share of the words that each work has."""
-    scores, coverage = np.zeros((2, len(index)), np.float32)
-    cues, whole = [], 1e-6
-    for concept in concepts:
-        likeness = float(concept.weights.max(initial=1e-6))
-        pooled = concept.times(1 / likeness)
+def _match_words(index: Index, concepts: list[Concept]) -> _WordMatch:
+    """BM25 in which a word and its synonyms share one count."""
+    scores, shares = np.zeros((2, len(index)), np.float32)
+    cues, reach, whole = [], 0.0, 1e-6
+    for synonyms in (concept.words for concept in concepts):
+        likeness = float(synonyms.weights.max(initial=1e-6))
+        pooled = synonyms.times(1 / likeness)
         lacking = np.prod(1 - pooled.weights * index.postings.frequencies(pooled.words) / len(index))
         rarity = float(idf(len(index) * (1 - lacking), len(index)))
         counts = index.postings.total(pooled, len(index))
-        scores += rarity * likeness**0.5 * _saturated(counts, settings.SATURATION)
-        coverage += rarity * likeness * _saturated(counts, _ONE_MENTION)
-        cues.append(concept.times(rarity))
+        scores += rarity**settings.RARITY_POWER * likeness**0.5 * _saturated(counts, settings.SATURATION)
+        shares += rarity * likeness * _saturated(counts, _ONE_MENTION)
+        cues.append(synonyms.times(np.sqrt(rarity * index.idf[synonyms.words])))
+        reach += rarity * likeness
         whole += rarity
-    return scores, coverage / whole, cues
+    return _WordMatch(scores, shares / whole, reach / whole, cues)
 
 
-def _direction(index: Index, description: Description, themes: Themes) -> Floats | None:
+def _direction(index: Index, description: Description, themes: Themes, pull: float) -> Floats | None:
+    """The description's vector, drawn towards its themes: they say in full what it only names."""
     meaning, vector = index.meaning, description.vector
     if meaning is None or vector is None:
         return None
     for theme, share in themes.shares.items():
-        vector = vector + settings.THEME_PULL * themes.clarity * share * meaning.themes[THEMES.index(theme)]
+        weight = settings.SCENERY_PULL if theme.kind == "scenery" else 1
+        vector = vector + pull * weight * themes.clarity * share * meaning.themes[THEMES.index(theme)]
     return meaning.place(vector).astype(np.float32)
 
 
-def _mix_for(detail: float, clarity: float) -> Mix:
-    share = max(detail * (1 - settings.CLARITY_DISCOUNT * clarity), settings.LEAST_SPECIFIC * (1 - clarity))
-    return Mix(*(share * np.array(settings.SPECIFIC) + (1 - share) * np.array(settings.BROAD)).tolist())
+def _specificity(description: Description, clarity: float) -> float:
+    discount = settings.PERSONAL_DISCOUNT if description.is_personal else settings.CLARITY_DISCOUNT
+    return max(description.detail * (1 - discount * clarity), settings.LEAST_SPECIFIC * (1 - clarity))
 
 
-def _closeness(scores: Floats, cosines: Floats, coverage: Floats, detail: float, clarity: float) -> Floats:
+def _absent(description: Description, concepts: list[Concept]) -> tuple[str, ...]:
+    """A long description always has some words to spare, and a theme is shown by other words."""
+    if description.detail:
+        return ()
+    lacking = (not one.theme and one.words.weights.max(initial=0) < settings.ABSENT for one in concepts)
+    return tuple(itertools.compress(description.words, lacking))
+
+
+def _separateness(aspects: list[Concept]) -> float:
+    """Many plain words are one way of putting a thing, and not several things that are each wanted."""
+    return float(np.mean([aspect.weight for aspect in aspects])) ** 3 * min(1, 2 / len(aspects)) ** 1.5
+
+
+def _closeness(scores: Floats, cosines: Floats, words: _WordMatch, detail: float, clarity: float) -> Floats:
     """Scores cannot tell: the best work stands out as far for an absent subject as for any other."""
     weights = settings.EVIDENCE
-    evidence = weights.cosine * cosines + coverage * (weights.coverage * coverage + weights.detail * detail)
+    evidence = weights.cosine * cosines + weights.clarity * clarity
+    evidence += words.shares * (weights.coverage * words.shares + weights.detail * detail)
+    evidence -= weights.unknown * (1 - words.reach) * (1 - clarity) * (1 - detail)
     # In long works most words turn up somewhere, so a close one must also stand out as the index allows.
-    ordinary = np.maximum(min(2.0, np.log(len(scores)) / 2) - scores, 0)
-    odds = np.exp(evidence + weights.clarity * clarity - weights.good - ordinary)
-    return np.asarray(odds / (1 + odds), np.float32)
+    evidence -= np.maximum(min(2.0, math.log(len(scores)) / 2) - scores, 0)
+    closeness = 1 / (1 + np.exp(weights.good - evidence))
+    return np.maximum(closeness, settings.WEAK * (words.shares >= _EVERY_WORD), dtype=np.float32)
 
 
 def _relative(ranking: Ranking) -> Ranking:
@@ -164,7 +212,7 @@ def _relative(ranking: Ranking) -> Ranking:
     closeness = np.interp(
         ranking.scores, reach * np.array([0, 0.8, 1.8, 5]), [0, settings.WEAK, settings.GOOD, 1]
     )
-    return replace(ranking, closeness=closeness.astype(np.float32), theme=None)
+    return replace(ranking, closeness=closeness.astype(np.float32), theme=None, absent=())
 
 
 def _summed_up(example: Document, lang: str, stretch: int, encode: Encode | None) -> Description:
@@ -184,10 +232,22 @@ def _with_oeuvre(index: Index, works: Directions, row: int, weight: float) -> Fl
     return unit(works.at(row) + weight * theirs.sum(axis=0) / (len(theirs) + settings.UNKNOWN_AUTHOR_WORKS))
 
 
-def _cosines(index: Index, direction: Floats | None) -> Floats:
-    if index.meaning is None or direction is None:
-        return np.zeros(len(index), np.float32)
-    return index.meaning.works.cosines(direction)
+def _all_at_once(index: Index, aspects: list[Concept], cosines: list[Floats]) -> Floats:
+    """A soft minimum of how well a work has each aspect."""
+    shortfall = np.zeros(len(index), np.float32)
+    for aspect, nearness in zip(aspects, cosines, strict=True):
+        counts = _saturated(index.postings.total(aspect.words, len(index)), settings.SATURATION / 2)
+        shortfall += aspect.weight * np.exp(-settings.STRICTNESS * _mixed((1, 1), [counts, nearness]))
+    return -np.log(shortfall + settings.ENOUGH)
+
+
+def _cosines(index: Index, directions: list[Floats | None]) -> list[Floats]:
+    if index.meaning is None:
+        return list(np.zeros((len(directions), len(index)), np.float32))
+    nowhere = np.zeros(index.meaning.words.shape[1], np.float32)
+    return list(
+        index.meaning.works.cosines(np.array([nowhere if one is None else one for one in directions]))
+    )
 
 
 def _saturated(counts: Floats, half: float) -> Floats:
@@ -196,10 +256,11 @@ def _saturated(counts: Floats, half: float) -> Floats:
 
 def _mixed(weights: Sequence[float], channels: Sequence[Floats]) -> Floats:
     total = sum(weight * _standardised(channel) for weight, channel in zip(weights, channels, strict=True))
-    scores = _standardised(np.asarray(total, np.float32))
-    strong = scores > _STRONG
-    scores[strong] = _STRONG + 2 * np.log1p((scores[strong] - _STRONG) / 2)
-    return scores
+    return _standardised(np.asarray(total, np.float32))
+
+
+def _tempered(scores: Floats) -> Floats:
+    return np.minimum(scores, _STRONG) + 2 * np.log1p(np.maximum(scores - _STRONG, 0) / 2)
 
 
 def _standardised(scores: Floats) -> Floats:

@@ -33,7 +33,8 @@ class Counts(NamedTuple):
         """As if every body had that many words."""
         lengths = self.body.sum(axis=1) + settings.SHORTEST_LENGTH
         scaled = self.body.copy()
-        scaled.data *= np.repeat((mean_length + settings.SHORTEST_LENGTH) / lengths, np.diff(scaled.indptr))
+        factors = (mean_length + settings.SHORTEST_LENGTH) / lengths
+        scaled.data *= np.repeat(factors, np.diff(scaled.indptr))
         return scaled + self.heading
 
     def tf_idf(self, weights: Floats) -> csr_array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 # Reading a work
 LONGEST_READ = 200_000  # characters
-LABEL_WEIGHT = 3.0  # a word of the title or a tag counts as this many mentions
+LABEL_WEIGHT = 5.0  # a word of the title or a tag counts as this many mentions
 SUMMARY_WEIGHT = 1.5
 SHORTEST_LENGTH = 15  # words added to every work's length, or a haiku would win with any word that it has
 NAME_WEIGHT = 0.3  # of a proper noun in what a work is about: its hero's name says little
@@ -38,12 +38,16 @@ PARTS = Parts()
 # Matching a description's words
 MOST_WORDS = 24
 SATURATION = 4.0  # BM25's k1: a story about a fox names it more than once
-NEIGHBOURS = 15
+RARITY_POWER = 0.7  # of idf: a half-remembered plot is surest of its common words
+NEIGHBOURS = 25
 UNRELATED_COSINE = 0.2
 SHARPNESS = 3  # the power of a neighbour's cosine that it counts for
-SENTENCE_NEIGHBOURS = 120  # words nearest to the whole description
-GLOSS_WEIGHT = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
+FIELD_WORDS, FIELD_SHARPNESS = 120, 1.5  # the same for the words nearest to a whole description
+ABSENT = 0.3  # the likeness below which no word of the index stands for one that was asked for
+OWN_WORDS = 0.5  # of the member's other words, beside what a need says
+GLOSSES = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
 MOST_THEMES = 3
+SCENERY_PULL = 0.5  # of the pull: "animals" says less than "elephants" did
 THEME_TEMPERATURE = 0.25
 THEME_PULL = 0.9  # of a clear theme's vector on the description's
 
@@ -61,8 +65,17 @@ class Mix(NamedTuple):
 BROAD = Mix(words=0.08, field=0.27, topics=0.27, meaning=0.48)
 SPECIFIC = Mix(words=0.6, field=0.0, topics=0.0, meaning=0.4)
 BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the mix shifts
-CLARITY_DISCOUNT = 0.5  # a long description with a clear theme is often a mood with its backstory
+# A long description with a clear theme may be a mood with its backstory, and in the first person mostly is.
+CLARITY_DISCOUNT, PERSONAL_DISCOUNT = 0.15, 0.7
 LEAST_SPECIFIC = 0.3  # the share of SPECIFIC for a subject that is no theme of the lexicon
+
+# Having every aspect of a short description, not much of one
+MOST_ASPECTS = 5
+STRICTNESS = 0.7  # of the soft minimum
+ENOUGH = 0.02  # the shortfall below which more of every aspect adds little
+PLAIN_WORD = 0.5  # the weight of a word that names no theme
+AVOIDANCE = 0.35  # against each standard deviation of a theme that would make a work unfit
+WIDENING = 0.5  # of a theme's words, beside the word that names it
 
 # Matching an example
 ALIKE = Mix(words=0.2, field=0.0, topics=0.5, meaning=0.5)
@@ -78,6 +91,7 @@ class Evidence(NamedTuple):
     coverage: float = 3.5  # of the squared share of its words: half of a phrase is often another thing
     detail: float = 4.0  # of that share itself, for a long description, of which no work has every word
     clarity: float = 1.2
+    unknown: float = 2.5  # against the share of its words that no work has
     good: float = 3.6  # the sum at which closeness is GOOD
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, ItemKind, Line, Reply
 from bot.features.search.songs import SHOWN, song_items
+from bot.guidance import guided
 from bot.library import lines
 from bot.library import search as search_model
 from bot.quoting import quotation
@@ -42,7 +43,7 @@ def line_search(turn: Turn, text: str) -> Reply:
     return Reply(
         title,
         () if best.is_sure else (Line(turn.say("search.line_unsure")),),
-        tuple(_item(turn, match, work) for match, work in page.entries),
+        tuple(guided(turn, _item(turn, match, work), work) for match, work in page.entries),
         start=page.start,
         buttons=tuple(buttons),
         resolved={"match": "good" if best.is_sure else "weak"},
