@@ -120,7 +120,7 @@ class Advisor:
         if flags := feedback["flags"]:
             yield self._action("flags", len(flags), "meguri topics list")
         if count := feedback["note_flags"]:
-            yield self._action("note_flags", count, "meguri notes list")
+            yield self._action("note_flags", count, "meguri notes flags")
         for command, thumbs in feedback["commands"].items():
             if thumbs["down"] >= max(_PATTERN, thumbs["up"]):
                 yield self._action("disliked", thumbs["down"], command=command_name(self._lang, command))
