@@ -65,9 +65,10 @@ def _allowance(song: Work) -> int:
 
 def _without_stray_marks(text: str) -> str:
     """A passage may start or end inside a speech, or be one."""
-    text = text.strip()
+    text = text.strip().replace("_", "")  # italics in plain text
+    text = text.replace('"', "") if text.count('"') % 2 or text.strip('"').count('"') == 0 else text
     for opening, closing in ("“”", "「」", "『』"):
         inside = text.removeprefix(opening).removesuffix(closing)
         if text.count(opening) != text.count(closing) or not {opening, closing} & set(inside):
             text = text.replace(opening, "").replace(closing, "")
-    return text.rstrip(",;:、 —")
+    return text.replace("“", "‘").replace("”", "’").replace("「", "『").replace("」", "』").rstrip(",;:、 —")

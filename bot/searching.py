@@ -21,6 +21,7 @@ from engines import search as engine
 from engines.search import GOOD, WEAK, Description, Document, Index, Passage, Ranking
 from engines.search.fitting import author_code, edition_of
 from engines.search.model import Encode, Floats
+from engines.text.folding import name_key
 from engines.text.script import detect_language
 from storage.rows import Work, WorkKind
 
@@ -158,7 +159,7 @@ def search(
     )
     ids = np.concatenate([index.ids for index in indexes])
     terms = list(exclude or ())
-    excluded = np.concatenate([engine.mentions(index, terms, encode) for index in indexes])
+    excluded = np.concatenate([_excluded(turn, kind, index, terms) for index in indexes])
     allowed = (
         turn.alive(ENGINE, kind, ids) & ~excluded & np.concatenate([theirs[one.lang] for one in indexes])
     )
@@ -180,7 +181,7 @@ def search(
 def mentioning(turn: Turn, kind: WorkKind, terms: Sequence[str], lang: str) -> NDArray[np.int64]:
     """The works that `exclude` would remove."""
     index = _shelves(turn, kind).get(lang)
-    return index.ids[engine.mentions(index, terms, _encode(turn))] if index else np.zeros(0, np.int64)
+    return index.ids[_excluded(turn, kind, index, terms)] if index else np.zeros(0, np.int64)
 
 
 def caveat(turn: Turn, found: Found) -> tuple[Line, ...]:
@@ -240,6 +241,32 @@ def _by(turn: Turn, kind: WorkKind, index: Index, author: str | None) -> Mask:
     code = author_code(author)
     shared = turn.library.derived(("credits", kind), [kind], credits).get(code, [])
     return np.asarray((index.authors == code) | np.isin(index.ids, shared))
+
+
+def _excluded(turn: Turn, kind: WorkKind, index: Index, terms: Sequence[str]) -> Mask:
+    """A term may also be the name of an author, whole or in part. A title is among a work's words."""
+    excluded = np.zeros(len(index), bool)
+    for term in terms:
+        names = turn.library.derived(("creators", kind), [kind], lambda: _creators(turn, kind))
+        key = name_key(term)
+        for creator in names.get(key, ()):
+            excluded |= _by(turn, kind, index, creator)
+        # Nothing but an author is meant by a whole name: Robert Frost is not the frost.
+        if not any(name_key(creator) == key for creator in names.get(key, ())):
+            excluded |= engine.mentions(index, [term], _encode(turn))
+    return excluded
+
+
+def _creators(turn: Turn, kind: WorkKind) -> dict[str, list[str]]:
+    """By whole name, by each of its words, and by the two ends of a Japanese name."""
+    found = defaultdict(list)
+    for creator in turn.library.catalogue.creators(kind):
+        parts = (
+            creator.split() if creator.isascii() else [creator[:2], creator[:3], creator[-2:], creator[-3:]]
+        )
+        for key in {name_key(part) for part in (creator, *creator.split(", "), *parts)}:
+            found[key].append(creator)
+    return dict(found)
 
 
 def _in_language(

@@ -30,8 +30,8 @@ _KINDS = frozenset(
 )
 _ASKING = frozenset(
     """want need look find recommend suggest please pls read feel kind sort type stuff bit really maybe theme
-    set im 出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える 勧め テーマ 系 描く 書く
-    扱う 合う 前 後""".split()
+    set im vibe plot 出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える 勧め テーマ 系 描く 書く
+    舞台 扱う 合う 前 後""".split()
 )
 _PERSONAL = frozenset("i i'm i've im me my we our 私 僕 俺 たい 欲しい です ます".split())
 _NAMED = 0.8 * CLEAR  # added to the score of a theme whose name is the whole description
@@ -168,11 +168,13 @@ def concepts_of(index: Index, description: Description) -> list[Concept]:
     for place, word in enumerate(words):
         if theme := _named_by(word):
             concepts[place] = concepts[place]._replace(weight=1.0, theme=theme)
-    for aspect in description.need.aspects if description.need else ():
+    for place, aspect in enumerate(description.need.aspects if description.need else ()):
         known = index.vocabulary.encode(aspect)
         group = Weighted(known, 1 / (1 + np.arange(len(known), dtype=np.float32) / _HALF_CENTRAL_RANK))
         common = group.words[group.words < len(index.spellings)]
-        concepts.append(Concept(group, unit(meaning.words[common].sum(axis=0)) if meaning else None, 1.0))
+        direction = unit(meaning.words[common].sum(axis=0)) if meaning else None
+        # The need's first aspect is its heart; the member's own words come before the rest.
+        concepts.append(Concept(group, direction, settings.PLAIN_WORD / 2 if place and words else 1.0))
     return concepts
 
 

@@ -25,6 +25,7 @@ _BROKEN_SHARE = 0.45  # of its score, that a line which is no whole thought keep
 _LINE_COST = 0.93  # or the longest thought would always win
 _BREAK_WIDTH = 3  # characters, as a line break is quoted
 _PREFERENCE = 0.1  # added to every score, so that form decides where nothing bears on the query
+_STOPS = frozenset("。！？!?.」』）\"”’'")
 _TITLE = r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])"
 _SENTENCE_END = {
     "ja": re.compile(r"[。！？!?]+[」』）]*(?![とっ])|\n"),
@@ -95,9 +96,12 @@ def _best_prose(index: Index, ranking: Ranking, text: str, count: int, longest: 
     shortlist = np.sort(top_k(rough, max(_SHORTLIST, count)))
     sentences = [" ".join(text[ends[place] : ends[place + 1]].split()) for place in shortlist]
     scores = _cue_strengths(index, ranking, _corpus(list(map(respell, sentences)), index.lang)).sum(axis=1)
+    # A heading or a caption has no end of a sentence.
+    whole = [sentence[-1:] in _STOPS and not sentence.isupper() for sentence in sentences]
+    merits = (scores + _PREFERENCE) * aptness[shortlist] * np.where(whole, 1, _BROKEN_SHARE)
     return [
         Passage(sentences[place], text.count("\n", 0, ends[shortlist[place]] + 1), float(scores[place]))
-        for place in top_k((scores + _PREFERENCE) * aptness[shortlist], count).tolist()
+        for place in top_k(merits, count).tolist()
         if sentences[place]
     ]
 

@@ -156,12 +156,18 @@ def _vocabulary(reading: Reading) -> tuple[Vocabulary, NDArray[np.bool_], NDArra
     return Vocabulary([words[word] for word in order]), is_name[order], frequencies[order]
 
 
+def _affordable(dimensions: int, tf_idf: csr_array) -> int:
+    return dimensions // 2 if tf_idf.shape[0] > settings.LARGE_INDEX else dimensions
+
+
 def _fit_topics(tf_idf: csr_array, frequencies: NDArray[np.int32], seed: int) -> Topics:
     from sklearn.utils.extmath import randomized_svd
 
     sample = tf_idf[:: tf_idf.shape[0] // settings.MOST_TOPIC_WORKS + 1]
     shared = np.flatnonzero(frequencies >= settings.LEAST_TOPIC_WORKS)
-    dimensions = min(settings.TOPIC_DIMENSIONS, sample.shape[0] // _WORKS_A_TOPIC, len(shared))
+    dimensions = min(
+        _affordable(settings.TOPIC_DIMENSIONS, tf_idf), sample.shape[0] // _WORKS_A_TOPIC, len(shared)
+    )
     words = np.zeros((tf_idf.shape[1], dimensions), np.float16)
     if dimensions:
         words[shared] = randomized_svd(sample[:, shared], dimensions, n_iter=4, random_state=seed)[2].T
@@ -174,7 +180,7 @@ def _fit_meaning(reading: Reading, tf_idf: csr_array, words: list[str], encode: 
     vectors = encode([familiar(word) for word in words])
     centre = vectors.mean(axis=0)
     variances, axes = np.linalg.eigh((vectors - centre).T @ (vectors - centre) / len(vectors))
-    kept = slice(-settings.WORD_DIMENSIONS, None)
+    kept = slice(-_affordable(settings.WORD_DIMENSIONS, tf_idf), None)
     floor = _RIDGE * max(variances.mean(), 1 / len(centre) ** 2)
     projection = (axes[:, kept] * (variances[kept].clip(0) + floor) ** -settings.WHITENING).astype(np.float32)
     affordable = (size for size in settings.ALLOWANCES if size * len(reading.bodies) <= settings.TOKEN_BUDGET)

@@ -85,8 +85,8 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     if aspects:
         together = _all_at_once(index, aspects, others[: len(aspects)])
         scores = _mixed((1, 1 if need else _separateness(aspects)), [scores, together])
-    for unfit in others[len(aspects) :]:
-        scores -= settings.AVOIDANCE * _standardised(unfit).clip(0)
+    if avoided:
+        scores -= settings.AVOIDANCE * np.max([*map(_standardised, others[len(aspects) :])], axis=0).clip(0)
     nearness = cosines if direction is not None else _FIELD_AS_COSINE * np.maximum(in_field, words.shares / 2)
     closeness = _closeness(scores, nearness, words, description.detail, clarity)
     absent = _absent(description, concepts)
@@ -264,4 +264,6 @@ def _tempered(scores: Floats) -> Floats:
 
 
 def _standardised(scores: Floats) -> Floats:
-    return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6), np.float32)
+    centred = (scores - scores.mean()).astype(np.float32, copy=False)
+    centred /= math.sqrt(centred @ centred / len(centred)) + 1e-6
+    return centred

@@ -14,6 +14,7 @@ COMMON_WORDS = 22_000  # get vectors; rarer words match only as they are spelt
 WORD_DIMENSIONS = 192
 WHITENING = 0.4  # of 0.5; a few directions would otherwise hold most of every mean of word vectors
 TOPIC_DIMENSIONS = 128
+LARGE_INDEX = 50_000  # works; a larger one has half the dimensions, since each search reads them all
 LEAST_TOPIC_WORKS = 3  # a word in fewer works shows no topic
 MOST_TOPIC_WORKS = 20_000  # an even sample of a larger index gives the topics
 
@@ -44,7 +45,7 @@ UNRELATED_COSINE = 0.2
 SHARPNESS = 3  # the power of a neighbour's cosine that it counts for
 FIELD_WORDS, FIELD_SHARPNESS = 120, 1.5  # the same for the words nearest to a whole description
 ABSENT = 0.3  # the likeness below which no word of the index stands for one that was asked for
-OWN_WORDS = 0.5  # of the member's other words, beside what a need says
+OWN_WORDS = 0.8  # of the member's other words, beside what a need says
 GLOSSES = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
 MOST_THEMES = 3
 SCENERY_PULL = 0.5  # of the pull: "animals" says less than "elephants" did
@@ -74,7 +75,7 @@ MOST_ASPECTS = 5
 STRICTNESS = 0.7  # of the soft minimum
 ENOUGH = 0.02  # the shortfall below which more of every aspect adds little
 PLAIN_WORD = 0.5  # the weight of a word that names no theme
-AVOIDANCE = 0.35  # against each standard deviation of a theme that would make a work unfit
+AVOIDANCE = 0.45  # against each standard deviation of a theme that would make a work unfit
 WIDENING = 0.5  # of a theme's words, beside the word that names it
 
 # Matching an example

@@ -19,6 +19,19 @@ _LONE_KANA = re.compile("[ぁ-ヿ]")
 _KATAKANA_WORD = re.compile("[ァ-ヶー]{2,20}")
 _SPACE_BY_JAPANESE = re.compile(r" (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ")
 _NOUNS = (Pos.NOUN, Pos.PROPER)
+# Alone, these are read as words of other languages ("sad" is Serbian for "now") or as noise.
+_UNMISTAKABLE = dict(
+    pair.replace("_", " ").split("=")
+    for pair in """
+        sad=sadness die=dying sin=sinful dove=white_pigeon seal=sea_lion morn=morning pot=cooking_pot
+        hen=chicken oak=oak_tree cedar=cedar_tree vine=grapevine mist=fog earth=the_earth far=far_away
+        inn=hotel dig=digging pour=pouring mend=repair sob=weeping tale=story vale=valley hue=color
+        mane=horse's_mane bay=sea_bay hearth=fireplace ogre=monster sleet=icy_rain sled=sledge hoe=farm_tool
+        tease=teasing stem=stalk peony=peony_flower plover=sea_bird shrike=wild_bird louse=lice fart=farting
+        fill=filling jest=joke lea=meadow sprout=seedling vain=in_vain gale=storm_wind roam=wander
+        yore=long_ago azure=sky_blue
+    """.split()
+)
 
 
 def spelling(token: Token) -> str | None:
@@ -33,12 +46,17 @@ def spelling(token: Token) -> str | None:
 
 def familiar(word: str) -> str:
     """What to give the encoder for one `spelling`: the English for it, where that is known."""
+    gloss = _english(word)
+    return _UNMISTAKABLE.get(gloss, gloss)
+
+
+def _english(word: str) -> str:
     return _glosses().get(word) or (source_of(word) if _KATAKANA_WORD.fullmatch(word) else "") or word
 
 
 def translations(word: str) -> tuple[str, ...]:
     """The glossary's words for the same thing, in both languages."""
-    gloss = familiar(word)
+    gloss = _english(word)
     return (gloss, *_glossed().get(gloss, ())) if gloss != word or gloss in _glossed() else ()
 
 

@@ -58,7 +58,9 @@ def song_items(turn: Turn, found: Found, hits: Sequence[Hit], shows_words: bool 
         detail = [song.creator, str(song.year or "")]
         if hit.closeness < GOOD and found.verdict == "good":
             detail.append(turn.say("search.looser"))
-        reads = Button(song.title, "lyrics", {"song": song.id}) if len(items) < _MOST_ITEM_BUTTONS else None
+        has_namesake = sum(other.title == song.title for other in works.values()) > 1
+        label = f"{song.title} — {song.creator}" if has_namesake else song.title
+        reads = Button(label, "lyrics", {"song": song.id}) if len(items) < _MOST_ITEM_BUTTONS else None
         items.append(
             Item(
                 "song",
