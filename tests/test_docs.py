@@ -49,3 +49,11 @@ def test_every_subcommand_setting_and_column_is_documented():
 def test_links_lead_somewhere(path):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", path.read_text("utf-8"))
     assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+def test_the_notebook_prints_what_it_says(capsys):
+    cells, variables = re.findall(r"```python\n(.*?)```\s+```\n(.*?)```", page("notebook"), re.DOTALL), {}
+    assert len(cells) == 2
+    for code, output in cells:
+        exec(code, variables)
+        assert capsys.readouterr().out == output
