@@ -22,7 +22,6 @@ from engines.text.tokens import Corpus
 Analyse = Callable[[Sequence[str], str], Corpus]
 
 _MOST_EXAMPLES = 20_000  # bounds the memory and time of fitting; every review is still indexed
-_MOST_HEADLINES = 600  # of a language, for the encoder
 _ITEM_VOTES = 5  # "[DVD]" in the item outweighs this many mentions of "the book" in the text
 
 
@@ -52,15 +51,12 @@ def fit(
     `encode` turns texts into unit vectors, (texts, dimensions), and helps with one-line reviews.
     """
     groups = _by_language(reviews, analyse, progress)
-    learnt, headlines = {}, []
+    learnt = {}
     for group in groups:
         progress(f"learning sentiment and topics ({group.lang})")
         learnt[group.lang] = _learn(group, seed)
-        titled = np.flatnonzero([bool(review.title) for review in group.reviews] * (group.signs != 0))
-        for row in np.random.default_rng(seed).permutation(titled)[:_MOST_HEADLINES]:
-            headlines.append((group.reviews[row].title, float(group.signs[row])))
     progress("learning one-line reviews")
-    one_liners = fit_one_liners({lang: parts[0] for lang, parts in learnt.items()}, headlines, encode)
+    one_liners = fit_one_liners({lang: parts[0] for lang, parts in learnt.items()}, encode)
     languages = {}
     for group in groups:
         progress(f"reading what reviewers say ({group.lang})")

@@ -1,8 +1,8 @@
 """The classifier of short texts, where one negation or "but" decides.
 
 Three witnesses each judge what a text asserts and what it only concedes: the word lists, the catalogue's own
-classifier, and a linear reading of the encoder's vector. Logistic regression on the model-written sentences
-in `language/` learns how far to believe each, so a classifier learnt from few reviews gets little say.
+classifier, and the encoder, by likeness to the model-written sentences in `language/`. Logistic regression on
+those sentences learns how far to believe each, so a classifier learnt from few reviews gets little say.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -23,11 +23,14 @@ Encode = Callable[[Sequence[str]], NDArray[np.float32]]  # texts to unit vectors
 
 LANGUAGES = ("ja", "en", "de")
 _SIGNS = {"+": 1.0, "0": 0.0, "-": -1.0}
-_VECTOR_RIDGE = 2.0
-_HEADLINE_WEIGHT = 0.5  # beside an example's 1: a review's stars do not always fit its headline
+_VECTOR_RIDGE = 0.5
+_SHARPNESS = 2.0  # of the Gaussian kernel
+_PRAISE_SCALE = 2.0  # brings the encoder's readings to the size of the other witnesses'
+_LISTED = 7  # columns of the testimony that come from the word lists; the classifier's follow
 _WITNESS_RIDGE = 3.0
 _SUBJECTIVITY_RIDGE = 0.1
-_FOLDS = 8  # so that the jury hears the encoder on sentences that it has not learnt
+_FOLDS = 5
+_EXAMPLES_A_CLUSTER = 8
 _SHORT = 25  # words, up to which this classifier decides alone
 _LONG = 50  # and from which it has its least say
 _WORDS_A_LINE = 15  # a text with a headline is a whole review, however short
@@ -49,18 +52,18 @@ class Utterances:
 
     @cached_property
     def parts(self) -> Corpus:
-        """Three rows a text: the whole, the asserted and the conceded."""
+        """Two rows a text: the asserted and the conceded."""
         rows = []
         for row, found in enumerate(self.remarks):
             ids = self.corpus.row(row)
             conceded = np.zeros(len(ids), bool)
             for first, end in found.conceded:
                 conceded[first:end] = True
-            rows += [ids, ids[~conceded], ids[conceded]]
+            rows += [ids[~conceded], ids[conceded]]
         return Corpus.of_rows(self.corpus.types, rows)
 
     def vectors(self, encode: Encode) -> Floats:
-        """(texts, 3, dimensions), and zero for a part without a word."""
+        """(texts, 2, dimensions), and zero for a part without a word."""
         joiner, texts = "" if self.lang == "ja" else " ", []
         for row in range(len(self.parts)):
             tokens = [
@@ -71,23 +74,31 @@ class Utterances:
         distinct = sorted({*texts})
         encoded = dict(zip(distinct, encode(distinct), strict=True))
         rows = [encoded[text] if text else 0 * encoded[text] for text in texts]
-        return np.reshape(rows, (len(self.corpus), 3, -1))
+        return np.reshape(rows, (len(self.corpus), 2, -1))
 
     def testimony(self, classifier: Classifier | None) -> Floats:
-        """(texts, 9): the classifier on each of the three parts, then the word lists."""
+        """(texts, witnesses): the word lists and the classifier, each above zero for praise."""
         evidence = classifier.evidence(self.parts) if classifier else np.zeros(len(self.parts))
-        return np.column_stack([np.arcsinh(evidence).reshape(-1, 3), [*map(_by_the_lists, self.remarks)]])
+        listed = np.array([*map(_by_the_lists, self.remarks)])
+        return np.column_stack([listed, self.spread(np.arcsinh(evidence).reshape(-1, 2))])
+
+    def spread(self, readings: Floats) -> Floats:
+        """A witness's readings of both parts, and again of an asserted part whose negation may fool it."""
+        negated = [any(r.negated and not r.conceded for r in found.remarks) for found in self.remarks]
+        bare = [found.bare_negations > 0 for found in self.remarks]
+        return np.column_stack([readings, readings[:, 0] * negated, readings[:, 0] * bare])
 
 
 def _by_the_lists(found: Remarks) -> list[float]:
     asserted = [remark.weight for remark in found.remarks if not remark.conceded]
     conceded = np.tanh(sum(remark.weight for remark in found.remarks if remark.conceded))
     return [
-        np.arcsinh(sum(asserted)),
+        np.arcsinh(sum(weight for weight in asserted if abs(weight) == 1)),
+        np.arcsinh(sum(weight for weight in asserted if abs(weight) < 1)),
         asserted[-1] if asserted else 0,
         conceded,
         0 if asserted else conceded,  # "lovely cover, but…" is blame, whatever follows
-        min(found.bare_negations, 1),
+        bool(found.bare_negations),
         bool(found.conceded),
     ]
 
@@ -99,15 +110,34 @@ class Jury:
     polarity: Floats  # is it praise?
     subjectivity: Floats  # is it an opinion at all?
 
-    def probabilities(self, testimony: Floats) -> Floats:
+    def probabilities(self, testimony: Floats, plainness: Floats) -> Floats:
         """P(positive), drawn towards one half as far as the text seems to hold no opinion."""
         logits = testimony @ self.polarity[:-1] + self.polarity[-1]
-        opinion = sigmoid(_strengths(testimony, logits) @ self.subjectivity[:-1] + self.subjectivity[-1])
-        return 0.5 + (sigmoid(logits) - 0.5) * opinion
+        signs = _signs_of_opinion(testimony, logits, plainness)
+        return 0.5 + (sigmoid(logits) - 0.5) * sigmoid(signs @ self.subjectivity[:-1] + self.subjectivity[-1])
 
 
-def _strengths(testimony: Floats, logits: Floats) -> Floats:
-    return np.column_stack([np.abs(testimony[:, :-1]), testimony[:, -1], np.abs(logits)])
+def _signs_of_opinion(testimony: Floats, logits: Floats, plainness: Floats) -> Floats:
+    return np.column_stack([testimony[:, :_LISTED] != 0, np.abs(logits), plainness])
+
+
+@dataclass(frozen=True)
+class Precedents:
+    """Kernel ridge regression on the encoder's vectors of the examples' parts."""
+
+    vectors: Floats  # (parts, dimensions)
+    weights: Floats  # (parts, 2)
+
+    def read(self, vectors: Floats) -> Floats:
+        """For each vector along the last axis: its praise, and how far it holds no opinion."""
+        readings = _kernel(vectors.reshape(-1, vectors.shape[-1]), self.vectors) @ self.weights
+        shaped: Floats = readings.reshape(*vectors.shape[:-1], 2) * vectors.any(axis=-1, keepdims=True)
+        return shaped
+
+
+def _kernel(vectors: Floats, others: Floats) -> Floats:
+    kernel: Floats = np.exp(_SHARPNESS * (vectors @ others.T - 1))
+    return kernel
 
 
 @dataclass(frozen=True)
@@ -116,7 +146,7 @@ class OneLiners:
 
     plain: Jury
     with_encoder: Jury | None
-    directions: Floats | None  # (dimensions, 2): towards praise, and towards holding no opinion
+    precedents: Precedents | None
 
     def probabilities(
         self, texts: Utterances, classifier: Classifier | None, encode: Encode | None
@@ -136,14 +166,11 @@ class OneLiners:
         self, texts: Utterances, classifier: Classifier | None, encode: Encode | None
     ) -> Floats:
         testimony = texts.testimony(classifier)
-        if encode is None or self.with_encoder is None or self.directions is None:
-            return self.plain.probabilities(testimony)
-        return self.with_encoder.probabilities(_joined(testimony, texts.vectors(encode) @ self.directions))
-
-
-def _joined(testimony: Floats, readings: Floats) -> Floats:
-    """With the encoder's praise in each part, and its sense that the whole is no opinion."""
-    return np.column_stack([testimony, readings[:, :, 0], readings[:, 0, 1]])
+        if encode is None or self.with_encoder is None or self.precedents is None:
+            return self.plain.probabilities(testimony, np.zeros(len(testimony)))
+        readings = self.precedents.read(texts.vectors(encode))
+        testimony = np.hstack([testimony, texts.spread(readings[:, :, 0])])
+        return self.with_encoder.probabilities(testimony, readings[:, 0, 1])
 
 
 def examples(lang: str) -> tuple[list[str], Floats]:
@@ -152,46 +179,39 @@ def examples(lang: str) -> tuple[list[str], Floats]:
     return [line[2:] for line in lines], np.array([_SIGNS[line[0]] for line in lines])
 
 
-def fit_one_liners(
-    classifiers: Mapping[str, Classifier | None],
-    headlines: Sequence[tuple[str, float]],
-    encode: Encode | None,
-) -> OneLiners:
-    """`headlines` are rated reviews' titles with their signs, which teach the catalogue's own words."""
+def fit_one_liners(classifiers: Mapping[str, Classifier | None], encode: Encode | None) -> OneLiners:
     written = {lang: examples(lang) for lang in LANGUAGES}
     groups = [Utterances(analyse_corpus(texts, lang), lang) for lang, (texts, _) in written.items()]
     signs = np.concatenate([signs for _, signs in written.values()])
     testimony = np.vstack([group.testimony(classifiers.get(group.lang)) for group in groups])
+    plain = _fit_jury(testimony, np.zeros(len(signs)), signs)
     if encode is None:
-        return OneLiners(_fit_jury(testimony, signs), None, None)
+        return OneLiners(plain, None, None)
     vectors = np.vstack([group.vectors(encode) for group in groups])
-    titles = encode([legible(title) for title, _ in headlines]).reshape(-1, vectors.shape[2])
-    directions, held_out = _fit_directions(vectors, signs, titles, np.array([sign for _, sign in headlines]))
-    return OneLiners(_fit_jury(testimony, signs), _fit_jury(_joined(testimony, held_out), signs), directions)
-
-
-def _fit_directions(vectors: Floats, signs: Floats, titles: Floats, stars: Floats) -> tuple[Floats, Floats]:
-    """Ridge regression, and its readings of each example when fitted without that example's fold."""
-
-    def solve(inputs: Floats, targets: Floats) -> Floats:
-        gram = inputs.T.astype(float) @ inputs + _VECTOR_RIDGE * np.eye(inputs.shape[1])
-        return np.linalg.solve(gram, inputs.T @ targets)
-
-    def fitted(rows: NDArray[np.bool_]) -> Floats:
-        whole, asserted, scale = vectors[rows, 0], vectors[rows, 1], _HEADLINE_WEIGHT**0.5
-        praise = solve(
-            np.vstack([whole, asserted, scale * titles]),
-            np.concatenate([signs[rows], signs[rows], scale * stars]),
-        )
-        return np.column_stack([praise, solve(whole, signs[rows] == 0)]).astype(np.float32)
-
-    folds, held_out = np.arange(len(signs)) % _FOLDS, np.zeros((len(signs), 3, 2))
+    # The jury must hear the encoder on unseen sentences, so those that are alike are held out together.
+    folds = (vectors[:, 0] @ vectors[::_EXAMPLES_A_CLUSTER, 0].T).argmax(axis=1) % _FOLDS
+    held_out = np.zeros((len(signs), 2, 2))
     for fold in range(_FOLDS):
-        held_out[folds == fold] = vectors[folds == fold] @ fitted(folds != fold)
-    return fitted(folds >= 0), held_out
+        held_out[folds == fold] = _fit_precedents(vectors[folds != fold], signs[folds != fold]).read(
+            vectors[folds == fold]
+        )
+    by_group = np.split(held_out[:, :, 0], np.cumsum([len(group.corpus) for group in groups])[:-1])
+    encoded = np.vstack([group.spread(own) for group, own in zip(groups, by_group, strict=True)])
+    jury = _fit_jury(np.hstack([testimony, encoded]), held_out[:, 0, 1], signs)
+    return OneLiners(plain, jury, _fit_precedents(vectors, signs))
 
 
-def _fit_jury(testimony: Floats, signs: Floats) -> Jury:
-    polarity = fit_logistic(testimony[signs != 0], signs[signs != 0] > 0, _WITNESS_RIDGE, rising=range(2))
-    strengths = _strengths(testimony, testimony @ polarity[:-1] + polarity[-1])
-    return Jury(polarity, fit_logistic(strengths, signs != 0, _SUBJECTIVITY_RIDGE))
+def _fit_precedents(vectors: Floats, signs: Floats) -> Precedents:
+    """What is conceded leans against the verdict, and so is an example of the other side."""
+    praise = _PRAISE_SCALE * np.column_stack([signs, -signs])
+    targets = np.stack([praise, np.column_stack([signs == 0, signs == 0])], axis=2)
+    present = vectors.any(axis=2)
+    kernel = _kernel(vectors[present], vectors[present])
+    weights = np.linalg.solve(kernel + _VECTOR_RIDGE * np.eye(len(kernel)), targets[present])
+    return Precedents(vectors[present].astype(np.float32), weights.astype(np.float32))
+
+
+def _fit_jury(testimony: Floats, plainness: Floats, signs: Floats) -> Jury:
+    polarity = fit_logistic(testimony[signs != 0], signs[signs != 0] > 0, _WITNESS_RIDGE, rising=[_LISTED])
+    shown = _signs_of_opinion(testimony, testimony @ polarity[:-1] + polarity[-1], plainness)
+    return Jury(polarity, fit_logistic(shown, signs != 0, _SUBJECTIVITY_RIDGE))

@@ -33,6 +33,8 @@ _CLAUSE_ENDS = ("comma", "stop", "but", "although")
 _ALTERNATIVES = ("or", "oder", "noch")  # a negation carries over these
 _PASSED_OVER = ("-", "ます")
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "st", "vs", "vol", "ca", "bzw", "nr"})
+_GERMAN_LINKS = ("dass", "daß", "den")
+_COMPARATIVE = re.compile("(?:er|ere[mnrs]?|worse)$")
 _GERMAN_ENDING = re.compile(r"(?:e?ste)?[mnrs]$|(?:e?st)?e[mnrs]?$")
 
 Span = tuple[int, int]  # of tokens
@@ -47,6 +49,7 @@ class Remark(NamedTuple):
     clause: Span
     sentence: Span
     conceded: bool
+    negated: bool
     gap: int | None  # tokens to the noun that gave its subject, if one did
 
 
@@ -141,7 +144,7 @@ def _terms(tokens: Sequence[Token], lang: str) -> Iterator[_Term]:
             ]
             if not stems or place - first > _REACH_IN_TOKENS:
                 break
-        if entry and not _is_inner_dot(tokens, first):
+        if entry and not _is_inner_mark(tokens, first):
             role = entry.role
             if role == "but_after_comma":
                 role = "but" if first == last_mark + 1 else ""
@@ -150,10 +153,14 @@ def _terms(tokens: Sequence[Token], lang: str) -> Iterator[_Term]:
         first = end
 
 
-def _is_inner_dot(tokens: Sequence[Token], place: int) -> bool:
-    """As in Mr. Brown, J. K. Rowling and der 2. Teil."""
-    before = tokens[place - 1].surface.lower() if tokens[place].surface == "." else ""
-    return before in _ABBREVIATIONS or (len(before) == 1 and before.isascii() and before.isalnum())
+def _is_inner_mark(tokens: Sequence[Token], place: int) -> bool:
+    """One that parts nothing, as in Mr. Brown, J. K. Rowling or "kein Film, den ich mag"."""
+    mark, before = tokens[place].surface, tokens[place - 1].surface.lower()
+    if mark == ",":
+        return place + 1 < len(tokens) and tokens[place + 1].surface in _GERMAN_LINKS
+    return mark == "." and (
+        before in _ABBREVIATIONS or (len(before) == 1 and before.isascii() and before.isalnum())
+    )
 
 
 def read_remarks(tokens: Sequence[Token], lang: str) -> Remarks:
@@ -167,8 +174,10 @@ def read_remarks(tokens: Sequence[Token], lang: str) -> Remarks:
     bare_negations = 0
     for sentence, clause, own in _clauses(terms, len(tokens)):
         reading = _Clause(tokens, own[::-1] if lang == "ja" else own, lang)
-        for subject, weight, span, gap in reading.opinions():
-            remarks.append(Remark(subject, weight, span, clause, sentence, bool(is_conceded[span[0]]), gap))
+        for subject, weight, span, negated, gap in reading.opinions():
+            remarks.append(
+                Remark(subject, weight, span, clause, sentence, bool(is_conceded[span[0]]), negated, gap)
+            )
         bare_negations += sum(not is_conceded[term.first] for term in reading.unspent.values())
     remarks.sort(key=lambda remark: remark.span)
     return Remarks(
@@ -223,8 +232,8 @@ class _Clause:
         self._tokens, self._terms, self._lang = tokens, terms, lang
         self.unspent = {term.first: term for term in terms if term.role in _NEGATIONS}
 
-    def opinions(self) -> Iterator[tuple[str, float, Span, int | None]]:
-        """Subject, weight, span, and the gap to the noun that gave the subject."""
+    def opinions(self) -> Iterator[tuple[str, float, Span, bool, int | None]]:
+        """Subject, weight, span, whether it is negated, and the gap to the noun that gave the subject."""
         for place, term in enumerate(self._terms):
             plain, denied = term.entry.plain, term.entry.denied
             if not (plain or denied):
@@ -241,14 +250,36 @@ class _Clause:
                 self.unspent.pop(negation.first, None)
             noun = self._noun(place) if subject in (GENERAL, "fun") else None
             weight *= _SOFTENING if "slightly" in governors else 1
-            yield noun.entry.noun if noun else subject, weight, span, _gap(term, noun) if noun else None
+            yield (
+                noun.entry.noun if noun else subject,
+                weight,
+                span,
+                bool(negation),
+                _gap(term, noun) if noun else None,
+            )
 
     def _negation(self, place: int, governors: dict[str, _Term]) -> _Term | None:
-        if "never" in governors and "so" in governors:  # "never so bored" is very bored
-            self.unspent.pop(governors["never"].first, None)
+        negation = governors.get("negation") or governors.get("never")
+        if negation is None and self._lang == "de":
+            negation = self._trailing_negation(place)
+        if negation and self._heightens(negation, place, governors):
+            self.unspent.pop(negation.first, None)
             return None
-        leading = governors.get("negation") or governors.get("never")
-        return leading or (self._trailing_negation(place) if self._lang == "de" else None)
+        return negation
+
+    def _heightens(self, negation: _Term, place: int, governors: dict[str, _Term]) -> bool:
+        """ "Never so bored" is very bored, and so is "couldn't be duller"."""
+        term = self._terms[place]
+        # In Japanese the "so" stands before the word, and the negation after it.
+        beyond = self._terms[place + 1 : place + 3] if self._lang == "ja" else governors.values()
+        if negation.role == "never" and any(other.role == "so" for other in beyond):
+            return bool(term.entry.plain)
+        word, denial = self._tokens[term.end - 1], self._tokens[negation.first].surface.lower()
+        is_comparative = word.surface.lower() != word.lemma and _COMPARATIVE.search(word.surface)
+        is_impossible = (
+            denial.startswith(("can", "could")) or negation.role == "never" or negation.first > term.first
+        )
+        return bool(is_comparative and is_impossible and term.entry.plain)
 
     def _trailing_negation(self, place: int) -> _Term | None:
         """German also negates from behind, where no other word of opinion follows: "gefällt mir nicht"."""

@@ -80,8 +80,8 @@ def test_unseen_one_liners_are_judged_well_from_a_small_catalogue(make_bot, lang
     model, rows = library.load(ENGINE).model, held_out()[lang]
     assert not {text for text, _ in rows} & set(examples(lang)[0])
     judged = [(judge(model, text, lang, library.encoder.encode).polarity, right) for text, right in rows]
-    assert np.mean([given == right for given, right in judged]) > 0.6
-    assert np.mean([given not in (right, Polarity.NEUTRAL) for given, right in judged]) < 0.15
+    assert np.mean([given == right for given, right in judged]) > 0.78
+    assert np.mean([given not in (right, Polarity.NEUTRAL) for given, right in judged]) < 0.1
 
 
 def test_with_no_reviews_and_no_encoder_it_still_judges():
