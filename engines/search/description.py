@@ -34,6 +34,11 @@ _ASKING = frozenset(
     舞台 扱う 合う 前 後""".split()
 )
 _PERSONAL = frozenset("i i'm i've im me my we our 私 僕 俺 たい 欲しい です ます".split())
+_PEOPLE = frozenset(
+    """mother father mum mom dad sister brother son daughter friend colleague coworker boss teacher wife husband
+    grandmother grandfather grandma grandpa grandchild aunt uncle card speech toast reading 同僚 上司 先輩 後輩
+    朗読 スピーチ""".split()
+)
 _NAMED = 0.8 * CLEAR  # added to the score of a theme whose name is the whole description
 _CENTRAL = 2  # a theme's first words stand for it as its names do
 _HALF_CENTRAL_RANK = 6  # of a word in a need's aspect
@@ -78,13 +83,19 @@ class Description:
         )
 
     def with_need(self, need: Need) -> Description:
-        """Of a backstory, only the words for things are kept: a father, a dog, the hills."""
+        """The need, with those of the member's other words that say what a work should have."""
         said = {word for aspect in need.aspects for word in aspect}
         tokens = analyse(respell(need.without_cues(self.text)), self.lang)
         words = [word for word in _subject_words(tokens) if not said & {word, *translations(word)}]
+        if need.backstory:
+            words = [word for word in words if not _PEOPLE & {word, *translations(word)}]
         if self.is_personal or self.detail:
             nouns = {spelling(token) for token in tokens if token.pos in (Pos.NOUN, Pos.PROPER)}
-            words = [word for word in words if word in nouns and (translations(word) or _named_by(word))]
+            themes = {word: _named_by(word) for word in words if word in nouns}
+            if need.backstory:
+                words = [word for word, theme in themes.items() if theme and theme.kind == "scenery"]
+            else:
+                words = [word for word, theme in themes.items() if theme or translations(word)]
         return replace(self, words=tuple(words[:_BESIDE_A_NEED]), sentence=need.says, need=need)
 
 

@@ -22,6 +22,7 @@ class Need:
     spelt_aspects: tuple[str, ...]
     theme: Theme | None
     avoid: tuple[Theme, ...]
+    backstory: bool
 
     @functools.cached_property
     def aspects(self) -> tuple[tuple[str, ...], ...]:
@@ -58,6 +59,7 @@ def needs() -> list[Need]:
             tuple(entry["aspects"]),
             themes[entry["theme"]] if "theme" in entry else None,
             tuple(themes[avoided] for avoided in entry.get("avoid", "").split()),
+            entry.get("backstory", False),
         )
         for name, entry in table.items()
     ]
