@@ -10,7 +10,7 @@ from engines.search import Passage
 from storage.rows import Work
 
 _LONGEST = {"ja": 80, "en": 170}  # characters
-_ALWAYS_ALLOWED = {"ja": 40, "en": 80}  # of a song, however short it is
+_ALWAYS_ALLOWED = {"ja": 48, "en": 100}  # of a song, however short it is
 _MOST_SHARE = 1 / 3  # of a song's lyrics, in one channel
 _REMEMBERED_SECONDS = 7 * 24 * 3600
 _MOST_REMEMBERED = 50_000  # songs in channels
@@ -45,6 +45,8 @@ def excerpt(turn: Turn, work: Work, text: str) -> str:
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     if work.kind != "songs":
         return clipped(" ".join(lines), longest_excerpt(work))
+    while len(lines) > 1 and len(_LINE_BREAK.join(lines)) > longest_excerpt(work):
+        lines.pop()
     words = clipped(_LINE_BREAK.join(lines), longest_excerpt(work))
     if request.private or not words:
         return words

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from bot.core.errors import Unanswerable
 from bot.core.excerpts import clipped
 from bot.core.reply import Line, Status
-from bot.library.search import ENGINE, document_of
+from bot.library.search import ENGINE, OEUVRE, document_of
 from bot.quoting import longest_excerpt, quotation
 from bot.turn import Turn
 from engines import search as engine
@@ -43,8 +43,8 @@ Mask = NDArray[np.bool_]
 Verdict = Literal["good", "weak", "none"]
 
 _LONGEST_WORD = 30
+_REAL_MATCH = 0.5  # of score: a loose match seldom stands above a real one
 _NEAREST = 5  # works shown where nothing is close
-_OEUVRE = {"novels": 0.5}  # a novelist keeps to a genre, which an opening chapter may not show
 
 
 class Hit(NamedTuple):
@@ -108,7 +108,11 @@ class Found:
             shown, count = self.allowed & (self.scores > 0), min(count, _NEAREST)
         editions = np.concatenate([index.editions for index, _ in self.rankings])
         rows = engine.diversify(
-            np.where(shown, self.scores, -np.inf), self.authors, count, per_author, editions
+            np.where(shown, self.scores + _REAL_MATCH * (self.closeness >= GOOD), -np.inf),
+            self.authors,
+            count,
+            per_author,
+            editions,
         )
         return [Hit(int(self.ids[row]), float(self.scores[row]), float(self.closeness[row])) for row in rows]
 
@@ -154,7 +158,7 @@ def search(
         turn, kind, {code: shelves[code] for code in shelves if theirs[code].any()}, lang, usual
     )
     rankings = tuple(
-        (index, _rank(index, description, example, example_lang, encode, _OEUVRE.get(kind, 0.0)))
+        (index, _rank(index, description, example, example_lang, encode, OEUVRE.get(kind, 0.0)))
         for index in indexes
     )
     ids = np.concatenate([index.ids for index in indexes])
@@ -186,7 +190,8 @@ def mentioning(turn: Turn, kind: WorkKind, terms: Sequence[str], lang: str) -> N
 
 def caveat(turn: Turn, found: Found) -> tuple[Line, ...]:
     """Says so where the best match is weak, or is no match, and names the words that no work has."""
-    lines = []
+    need = found.description and found.description.need
+    lines = [turn.say("search.despair")] if need and need.id == "despair" else []
     if found.verdict != "good":
         lines.append(turn.say(f"search.{found.verdict}" if found.top(1) else "search.nothing"))
     absent = [

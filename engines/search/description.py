@@ -35,10 +35,11 @@ _ASKING = frozenset(
 )
 _PERSONAL = frozenset("i i'm i've im me my we our 私 僕 俺 たい 欲しい です ます".split())
 _PEOPLE = frozenset(
-    """mother father mum mom dad sister brother son daughter friend colleague coworker boss teacher wife husband
+    """mother father mum mom dad sister brother son daughter friend colleague volunteer coworker boss teacher wife husband
     grandmother grandfather grandma grandpa grandchild aunt uncle card speech toast reading 同僚 上司 先輩 後輩
     朗読 スピーチ""".split()
 )
+_WHEN = frozenset("yesterday today tomorrow day week month year years now".split())
 _NAMED = 0.8 * CLEAR  # added to the score of a theme whose name is the whole description
 _CENTRAL = 2  # a theme's first words stand for it as its names do
 _HALF_CENTRAL_RANK = 6  # of a word in a need's aspect
@@ -87,8 +88,8 @@ class Description:
         said = {word for aspect in need.aspects for word in aspect}
         tokens = analyse(respell(need.without_cues(self.text)), self.lang)
         words = [word for word in _subject_words(tokens) if not said & {word, *translations(word)}]
-        if need.backstory:
-            words = [word for word in words if not _PEOPLE & {word, *translations(word)}]
+        beside_the_point = _WHEN | _PEOPLE if need.backstory else _WHEN
+        words = [word for word in words if not beside_the_point & {word, *translations(word)}]
         if self.is_personal or self.detail:
             nouns = {spelling(token) for token in tokens if token.pos in (Pos.NOUN, Pos.PROPER)}
             themes = {word: _named_by(word) for word in words if word in nouns}

@@ -22,6 +22,7 @@ _SHORTLIST = 10  # sentences that are analysed
 _WEAKEST_CUE = 0.15  # of its concept's best word
 _NEARNESS_WEIGHT = 6.0  # of a word's squared cosine to the query, beside the idf of a word that was asked for
 _BROKEN_SHARE = 0.45  # of its score, that a line which is no whole thought keeps
+_UNFIT_SHARE = 0.2  # and a line with a word that does not suit the occasion
 _LINE_COST = 0.93  # or the longest thought would always win
 _BREAK_WIDTH = 3  # characters, as a line break is quoted
 _PREFERENCE = 0.1  # added to every score, so that form decides where nothing bears on the query
@@ -144,6 +145,9 @@ def _cue_strengths(index: Index, ranking: Ranking, corpus: Corpus) -> Floats:
     for cue, (cue_words, weights) in enumerate(ranking.cues):
         by_type[:, cue] = ((words[:, None] == cue_words) * weights).max(axis=1, initial=0)
     strengths = np.maximum.reduceat(by_type[corpus.ids], corpus.offsets[:-1])
+    if ranking.unfit is not None:
+        is_unfit = np.isin(words, ranking.unfit.words)
+        strengths[np.maximum.reduceat(is_unfit[corpus.ids], corpus.offsets[:-1])] *= _UNFIT_SHARE
     if index.meaning and ranking.direction is not None:
         common = (words >= 0) & (words < len(index.meaning.words))
         nearness = np.zeros(len(words), np.float32)

@@ -55,6 +55,7 @@ class Ranking:
     direction: Floats | None = field(default=None, repr=False)  # what was asked, among the word vectors
     theme: Theme | None = None  # the one that a description clearly has
     absent: tuple[str, ...] = field(default=(), repr=False)  # its words that no work has, in any form
+    unfit: Weighted | None = field(default=None, repr=False)  # words that do not suit what was asked
 
 
 class _WordMatch(NamedTuple):
@@ -69,12 +70,13 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     description, themes = interpreted(index, description)
     concepts, meaning, need = concepts_of(index, description), index.meaning, description.need
     clarity = 1.0 if need else themes.clarity
-    specific = 0.0 if is_broad else _specificity(description, clarity)
+    specific = 0.0 if is_broad else _specificity(description, concepts, themes)
     words = _match_words(index, concepts)
     of_themes = theme_words(index, themes.shares).times(themes.clarity)
     direction = _direction(index, description, themes, 0 if need else settings.THEME_PULL * (1 - specific))
     aspects = [widened(index, one) for one in concepts] if 1 < len(concepts) <= settings.MOST_ASPECTS else []
     avoided = [theme_direction(meaning, theme) for theme in need.avoid] if need and meaning else []
+    unfit = theme_words(index, dict.fromkeys(need.avoid if need else (), 1.0))
     cosines, *others = _cosines(index, [direction, *(aspect.direction for aspect in aspects), *avoided])
     around = [of_themes, words_near(meaning, direction)] if meaning and direction is not None else [of_themes]
     in_field = _saturated(index.postings.total(Weighted.joined(around), len(index)), settings.SATURATION)
@@ -86,15 +88,17 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
         together = _all_at_once(index, aspects, others[: len(aspects)])
         scores = _mixed((1, 1 if need else _separateness(aspects)), [scores, together])
     if avoided:
-        scores -= settings.AVOIDANCE * np.max([*map(_standardised, others[len(aspects) :])], axis=0).clip(0)
+        nearest = np.max([*map(_standardised, others[len(aspects) :])], axis=0)
+        spoken = _saturated(index.postings.total(unfit, len(index)), settings.SATURATION)
+        scores -= settings.AVOIDANCE * _mixed((1, 1), [nearest, spoken]).clip(0)
     nearness = cosines if direction is not None else _FIELD_AS_COSINE * np.maximum(in_field, words.shares / 2)
     closeness = _closeness(scores, nearness, words, description.detail, clarity)
-    absent = _absent(description, concepts)
+    absent = _absent(index, description, concepts)
     if len(absent) >= len(concepts) / 3 and absent:
         closeness *= settings.GOOD
     cues = (*words.cues, of_themes.times(index.idf[of_themes.words]))
     theme = next(iter(themes.shares)) if themes.clarity >= _CLEAR_THEME else None
-    return Ranking(_tempered(scores), closeness, cues, direction, theme, absent)
+    return Ranking(_tempered(scores), closeness, cues, direction, theme, absent, unfit)
 
 
 def by_example(
@@ -176,16 +180,23 @@ def _direction(index: Index, description: Description, themes: Themes, pull: flo
     return meaning.place(vector).astype(np.float32)
 
 
-def _specificity(description: Description, clarity: float) -> float:
+def _specificity(description: Description, concepts: list[Concept], themes: Themes) -> float:
+    """From 0 for a mood to 1 for a plot. Coffee is near the theme of drink, but is asked for by name."""
+    if description.need:
+        return 0.0
     discount = settings.PERSONAL_DISCOUNT if description.is_personal else settings.CLARITY_DISCOUNT
-    return max(description.detail * (1 - discount * clarity), settings.LEAST_SPECIFIC * (1 - clarity))
+    is_mood = any(theme.kind == "mood" for theme in itertools.islice(themes.shares, 1))
+    is_thing = len(concepts) == 1 and concepts[0].theme is None and not is_mood
+    least = settings.THING_SPECIFIC if is_thing else settings.LEAST_SPECIFIC * (1 - themes.clarity)
+    return max(description.detail * (1 - discount * themes.clarity), least)
 
 
-def _absent(description: Description, concepts: list[Concept]) -> tuple[str, ...]:
+def _absent(index: Index, description: Description, concepts: list[Concept]) -> tuple[str, ...]:
     """A long description always has some words to spare, and a theme is shown by other words."""
     if description.detail:
         return ()
-    lacking = (not one.theme and one.words.weights.max(initial=0) < settings.ABSENT for one in concepts)
+    least = settings.ABSENT if description.lang == index.lang else settings.ABSENT_ABROAD
+    lacking = (not one.theme and one.words.weights.max(initial=0) < least for one in concepts)
     return tuple(itertools.compress(description.words, lacking))
 
 

@@ -44,7 +44,8 @@ NEIGHBOURS = 25
 UNRELATED_COSINE = 0.2
 SHARPNESS = 3  # the power of a neighbour's cosine that it counts for
 FIELD_WORDS, FIELD_SHARPNESS = 120, 1.5  # the same for the words nearest to a whole description
-ABSENT = 0.3  # the likeness below which no word of the index stands for one that was asked for
+# The likeness below which no word of the index stands for one that was asked for, in its language or another.
+ABSENT, ABSENT_ABROAD = 0.5, 0.25
 OWN_WORDS = 0.8  # of the member's other words, beside what a need says
 GLOSSES = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
 MOST_THEMES = 3
@@ -69,13 +70,14 @@ BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which
 # A long description with a clear theme may be a mood with its backstory, and in the first person mostly is.
 CLARITY_DISCOUNT, PERSONAL_DISCOUNT = 0.15, 0.7
 LEAST_SPECIFIC = 0.3  # the share of SPECIFIC for a subject that is no theme of the lexicon
+THING_SPECIFIC = 0.6  # and for one word that names no theme
 
 # Having every aspect of a short description, not much of one
 MOST_ASPECTS = 5
 STRICTNESS = 0.7  # of the soft minimum
 ENOUGH = 0.02  # the shortfall below which more of every aspect adds little
 PLAIN_WORD = 0.5  # the weight of a word that names no theme
-AVOIDANCE = 0.45  # against each standard deviation of a theme that would make a work unfit
+AVOIDANCE = 0.6  # against each standard deviation of a theme that would make a work unfit
 WIDENING = 0.5  # of a theme's words, beside the word that names it
 
 # Matching an example
