@@ -35,9 +35,9 @@ _ASKING = frozenset(
 )
 _PERSONAL = frozenset("i i'm i've im me my we our 私 僕 俺 たい 欲しい です ます".split())
 _PEOPLE = frozenset(
-    """mother father mum mom dad sister brother son daughter friend colleague volunteer coworker boss teacher wife husband
-    grandmother grandfather grandma grandpa grandchild aunt uncle card speech toast reading 同僚 上司 先輩 後輩
-    朗読 スピーチ""".split()
+    """mother father mum mom dad sister brother son daughter friend colleague volunteer coworker
+    boss teacher wife husband grandmother grandfather grandma grandpa grandchild aunt uncle card
+    speech toast reading 同僚 上司 先輩 後輩 朗読 スピーチ""".split()
 )
 _WHEN = frozenset("yesterday today tomorrow day week month year years now".split())
 _NAMED = 0.8 * CLEAR  # added to the score of a theme whose name is the whole description

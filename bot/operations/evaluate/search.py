@@ -26,8 +26,8 @@ def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
             rows += measure(library, works)
     columns = ("Works", "Asked for", "Queries", "Search", "tf-idf")
     note = (
-        "A tag: the share of the first ten that bear it. A work: the share of the five most like it, by other "
-        f"authors, that share a tag borne by at most {experiment.RARE_TAG:.0%} of the works."
+        "A tag: the share of the first ten that bear it. A work: the share of the five most like it, by "
+        f"other authors, that share a tag borne by at most {experiment.RARE_TAG:.0%} of the works."
     )
     tables = [Table("Finding works by their hidden tags", columns, rows, note)] if rows else []
     return Findings([*tables, *lines.evaluate(library, step).tables])
