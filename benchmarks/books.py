@@ -14,8 +14,9 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.neighbors import NearestNeighbors
 
-from bot.library.books import book_of, encoding, thesaurus_of
+from bot.library.books import book_of, thesaurus_of
 from bot.library.library import Library
+from bot.library.vectors import cached_encoding
 from bot.operations.evaluate import books as experiment
 from bot.operations.importing import import_paths
 from engines.books import NOTES, Book, combined, fit_guide, fit_shelf, like_book, like_passage, query
@@ -79,7 +80,7 @@ def notes(data: Data) -> None:
             own = [row for row in rows if row["lang"] == lang]
             truth = np.array([np.isin(NOTES, row["notes"]) for row in own])
             books = [book_of(works[lang, row["id"]]) for row in own]
-            for name, encode in ("", encoding(data.library)), (", no encoder", None):
+            for name, encode in ("", cached_encoding(data.library)), (", no encoder", None):
                 guide = fit_guide(books, encode)
                 offered = ~guide.notes.any(axis=1) & (guide.ages <= 5)
                 print(

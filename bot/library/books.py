@@ -1,6 +1,5 @@
 """The catalogue's books as a guide, a shelf for each language, and the paper's graphs."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,13 +7,12 @@ import numpy as np
 
 from bot.library.engine import Engine, Training
 from bot.library.library import Library
-from bot.library.vectors import cached_vectors
+from bot.library.vectors import cached_encoding
 from engines import books
 from engines.books import Book, Collection, Guide
 from engines.books.guide import corrected, select
-from engines.books.notes import Encode
 from engines.books.paper import PaperIndex, Thesaurus, build_thesaurus, fit_paper
-from engines.books.wishes import asks_gentle
+from engines.books.wishes import occasions
 from storage import corrections
 from storage.catalogue import Catalogue
 from storage.rows import Work
@@ -55,11 +53,6 @@ def thesaurus_of(catalogue: Catalogue) -> Thesaurus:
     return build_thesaurus(catalogue.senses(), {row.id: row.parent for row in catalogue.classes()})
 
 
-def encoding(library: Library) -> Encode | None:
-    encoder = library.encoder
-    return functools.partial(cached_vectors, library.home.cache, encoder) if encoder else None
-
-
 def confirmed_notes(library: Library) -> dict[int, list[str]]:
     """What the operator set with `meguri notes`, by catalogue number."""
 
@@ -91,7 +84,7 @@ def train(training: Training[BookModel]) -> BookModel:
     by_lang = {lang: [*map(book_of, catalogue.works("books", lang))] for lang in catalogue.languages("books")}
     every_book = [book for shelf in by_lang.values() for book in shelf]
     training.step(f"Examining {len(every_book):,} books")
-    collection = books.fit(every_book, training.corpus, encoding(training.library))
+    collection = books.fit(every_book, training.corpus, cached_encoding(training.library))
     thesaurus, papers = thesaurus_of(catalogue), {}
     for lang, shelf in by_lang.items():
         if training.paper or len(shelf) <= MOST_WITHOUT_ASKING:
@@ -101,12 +94,12 @@ def train(training: Training[BookModel]) -> BookModel:
 
 
 def _fold(training: Training[BookModel], model: BookModel, works: Sequence[Work]) -> BookModel:
-    folded = books.fold(model.collection, [*map(book_of, works)], encoding(training.library))
+    folded = books.fold(model.collection, [*map(book_of, works)], cached_encoding(training.library))
     return replace(model, collection=folded)
 
 
 def _warm(model: BookModel) -> None:
-    asks_gentle("")
+    occasions("")
     for shelf in model.collection.shelves.values():
         books.like_passage(shelf, "ねこの えほん\nA cat")
     for paper in model.papers.values():
@@ -120,7 +113,6 @@ ENGINE = Engine(
     needs=("books",),
     uses=("thesaurus",),
     builds_on=("search",),
-    version=4,
     slow_paper=True,
     uses_encoder=True,
     warm=_warm,

@@ -7,9 +7,9 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from engines.books.lexicon import LANGUAGES, NOTES
+from engines.books.lexicon import LANGUAGES, NOTES, folded, lexicon_of
 from engines.books.model import Book, Guide, Mask
-from engines.books.notes import Encode, Examples, Findings, by_cues, sentences_of
+from engines.books.notes import NOTED, Encode, Examples, Findings, by_cues, sentences_of
 from engines.books.sparse import Ints
 
 _KANA_A_MINUTE = 300
@@ -19,7 +19,7 @@ _MINUTES_A_PICTURE_PAGE = 0.17  # 32 pages in five or six minutes
 _MINUTES_A_PAGE = 1.5
 _LONGEST_PICTURE_BOOK = 64  # pages
 # The age from which a child will listen to a picture book of so many minutes.
-_ATTENTION = {0.2: 0, 0.6: 1, 1.8: 2, 4: 3, 6.5: 4, 11: 5, 20: 6, 35: 8, 60: 10}
+_ATTENTION = {0.15: 0, 0.45: 1, 1.2: 2, 4.2: 3, 6.5: 4, 11: 5, 20: 6, 35: 8, 60: 10}
 _USUAL_SENTENCE = 4.5  # seconds; sentences twice as long add half a year
 _YEARS_WITHOUT_PICTURES = 0.7
 _YOUNGEST_WITHOUT_PICTURES = 3
@@ -27,6 +27,13 @@ _CHILDRENS_KANJI = 0.3  # of the letters; more is the vocabulary of adults
 _YEARS_BY_KANJI = 30  # so a tenth more adds three years
 _FRONT_MATTER = re.compile(r"(?:序|序文|はしがき|まえがき|あとがき|解説|^preface|^foreword)$", re.IGNORECASE)
 _FOR_ADULTS = 13
+_YOUNGEST_WITH_A_NOTE = 3
+_SCHOOL = re.compile("school|学校|がっこう|幼稚園|ようちえん", re.IGNORECASE)
+_SCHOOL_AGE = 3  # however short, a book about school is not for a baby
+_ENDING = 4  # sentences
+_OLD_OR_KATAKANA = re.compile("[ゐゑァ-ヶ]")
+_HARDEST_KANJI = 0.15  # the share of the letters at which a beginner is lost
+_HARDEST_MINUTES = 8
 _KANJI = re.compile("[㐀-鿿々]")
 _KANA = re.compile("[ぁ-ヿ]")
 _WORD = re.compile(r"[0-9A-Za-zÀ-ɏ'’]+")
@@ -57,14 +64,37 @@ def estimate_age(book: Book, minutes: float) -> float:
     age = float(np.interp(math.log(minutes), np.log(list(_ATTENTION)), list(_ATTENTION.values())))
     if sentences := len(sentences_of(book.text)):
         age += min(max(math.log2(60 * minutes / sentences / _USUAL_SENTENCE), -1), 1) / 2
+    if _SCHOOL.search(book.title) or len(_SCHOOL.findall(book.text)) > 1:
+        age = max(age, _SCHOOL_AGE)
     if book.is_picture_book is False:
-        kanji = len(_KANJI.findall(book.text))
-        share = kanji / max(kanji + len(_KANA.findall(book.text)), 1)
-        age += _YEARS_WITHOUT_PICTURES + _YEARS_BY_KANJI * max(share - _CHILDRENS_KANJI, 0)
+        age += _YEARS_WITHOUT_PICTURES + _YEARS_BY_KANJI * max(_kanji_share(book.text) - _CHILDRENS_KANJI, 0)
         age = max(age, _YOUNGEST_WITHOUT_PICTURES)
         if _FRONT_MATTER.search(book.title):
             age = _FOR_ADULTS
     return min(max(round(age), 0), _FOR_ADULTS)
+
+
+def _kanji_share(text: str) -> float:
+    kanji = len(_KANJI.findall(text))
+    return kanji / max(kanji + len(_KANA.findall(text)), 1)
+
+
+def _difficulty(book: Book, minutes: float) -> float:
+    """A beginner wants a short text and, in Japanese, one in today's hiragana."""
+    if not book.text:
+        return 1
+    unfamiliar = len(_OLD_OR_KATAKANA.findall(book.text)) / len(book.text)
+    script = _kanji_share(book.text) / _HARDEST_KANJI + unfamiliar + ("ゐ" in book.text) / 2
+    return min(script + minutes / _HARDEST_MINUTES, 2) / 2
+
+
+def _sleepiness(book: Book) -> float:
+    if book.lang not in LANGUAGES:
+        return 0
+    lexicon = lexicon_of(book.lang)
+    lines = map(folded, [book.title, *sentences_of(book.text or book.summary)[-_ENDING:]])
+    votes = sum(-1 if lexicon.waking.search(line) else bool(lexicon.sleep.search(line)) for line in lines)
+    return min(max(votes, 0), 2) / 2
 
 
 def _described(book: Book) -> list[str]:
@@ -107,18 +137,21 @@ def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
         for row, own in zip(stories, np.split(vectors, ends[:-1]), strict=True):
             findings[row] = examples.revise(findings[row], own)
     minutes = [_minutes(book) for book in books]
-    ages = [
-        estimate_age(book, length) if book.age is None else book.age
-        for book, length in zip(books, minutes, strict=True)
-    ]
+    strengths = np.array([found.strengths for found in findings], np.float32).reshape(-1, len(NOTES))
+    estimates = np.array([*map(estimate_age, books, minutes)], np.float32)
+    estimates = np.maximum(estimates, _YOUNGEST_WITH_A_NOTE * (strengths >= NOTED).any(axis=1))
+    given = np.array([book.age for book in books], np.float32)
+    ages = np.where(np.isnan(given), estimates, given)
     oldest = np.array([book.age_to for book in books], np.float32)
     return Guide(
         ids=np.array([book.id for book in books], np.int64),
         minutes=np.array(minutes, np.float32),
-        ages=np.where(np.array(ages) > oldest, oldest, ages).astype(np.float32),
+        ages=np.where(ages > oldest, oldest, ages).astype(np.float32),
         oldest=oldest,
         is_picture_book=np.array([bool(book.is_picture_book) for book in books], bool),
-        strengths=np.array([found.strengths for found in findings], np.float32).reshape(-1, len(NOTES)),
+        sleepiness=np.array([*map(_sleepiness, books)], np.float32),
+        difficulty=np.array([*map(_difficulty, books, minutes)], np.float32),
+        strengths=strengths,
         evidence=np.array([found.evidence for found in findings], np.int32).reshape(-1, len(NOTES)),
         is_confirmed=np.array([book.notes is not None for book in books], bool),
     )

@@ -34,6 +34,8 @@ class Lexicon:
     wishes: dict[str, dict[str, re.Pattern[str]]]  # what members say, by section and name
     doubt_before: re.Pattern[str]
     doubt_after: re.Pattern[str]
+    sleep: re.Pattern[str]
+    waking: re.Pattern[str]
 
     def doubts(self, text: str, cue: re.Match[str]) -> bool:
         before = self.doubt_before.search(text, max(cue.start() - _DOUBT_REACH, 0), cue.start())
@@ -68,6 +70,8 @@ def lexicon_of(lang: str) -> Lexicon:
         },
         doubt_before=re.compile(source(entries["doubt_before"]) + _DOUBT_GAP[lang]),
         doubt_after=re.compile(" ?" + source(entries["doubt_after"])),
+        sleep=re.compile(source(entries["sleep"])),
+        waking=re.compile(source(entries["waking"])),
     )
 
 

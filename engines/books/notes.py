@@ -24,6 +24,7 @@ _DOUBTED = 0.45  # what remains of a cue that is denied, foretold, compared or p
 _NEAR = 2  # sentences
 # Each further sentence counts for less, so that a long story does not gather a note from hints alone.
 _SHARES = (1.0, 0.7, 0.5, 0.3)
+_LATER = 0.15  # what the last sentence gains as evidence: a parent most needs to know of the ending
 _RIDGE = 1.5
 _LIKEST = 3  # sentences whose likeness to the examples is averaged
 _HARMLESS = 0.34  # the likeness that leaves a strength as it is: that of a gentle story's worst sentences
@@ -68,7 +69,7 @@ def by_cues(sentences: Sequence[str], lang: str, summarised: int = 0) -> Finding
         places = sorted(weights, key=lambda place: (-weights[place], place))
         absent = math.prod(1 - share * weights[place] for share, place in zip(_SHARES, places, strict=False))
         strengths.append(1 - absent)
-        evidence.append(places[0] if places else -1)
+        evidence.append(max(places, key=lambda p: weights[p] + _LATER * p / len(lines), default=-1))
     return Findings(np.array(strengths, np.float32), np.array(evidence, np.int32))
 
 

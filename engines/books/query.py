@@ -16,6 +16,7 @@ from engines.text.analyser import analyse
 from engines.text.folding import name_key
 from engines.text.legible import spelling
 from engines.text.tokens import Pos, Token
+from engines.themes import THEMES
 
 Facets = dict[Facet, Floats]
 
@@ -30,7 +31,7 @@ _WEIGHTS: dict[Facet | None, dict[Facet, float]] = {
     Facet.MAKERS: {Facet.THEME: 0.3, Facet.MAKERS: 100},
 }
 _BETWEEN_BOOKS = 0.2  # two books share wording mostly through names and spelling, so much counts for little
-_BY_AUTHOR = 0.7  # the share of an author's mean score that each of the author's books gains
+_BY_AUTHOR = 1.1  # the weight of an author's mean score that each of the author's books gains
 _UNSEEN_BOOKS = 3  # shrinks that mean where the books are few
 _CROWD = 3  # so many striking books are a stock phrase, not one story
 _STRIKING_GAIN = 10.0
@@ -38,6 +39,8 @@ _MOST_GAINED = 100.0
 _SAME_WORDING = 0.5  # the cosine of two editions of a tale
 _RETOLD = 0.1  # and of two that bear the same title
 _SAME_TITLE = 85  # per cent of its letters
+_CREATURES = ("animals", "cats", "dogs", "farm_animals", "horses", "birds", "insects", "ghosts")
+_LEADING_NOUNS = 3
 _READ_FOR_SUBJECTS = 6000  # characters
 _OPENING = 1000  # characters that show which script a text is in
 
@@ -56,6 +59,16 @@ def subjects(title: str, text: str, lang: str) -> tuple[list[str], list[str]]:
     titled, told = nouns(title), nouns(text)
     others = [noun for noun, uses in told.most_common() if uses > 1 and noun not in titled]
     return [noun for noun in titled if noun in told], others
+
+
+def cast_of(title: str, text: str, lang: str) -> list[str]:
+    """The animals or spirits that a story is about; failing those, whatever its title names."""
+    named, repeated = subjects(title, text, lang)
+    creatures = {word for theme in THEMES if theme.id in _CREATURES for word in theme.words.get(lang, ())}
+    for nouns in named, repeated[:_LEADING_NOUNS]:
+        if cast := [noun for noun in nouns if noun in creatures]:
+            return cast
+    return named
 
 
 def like_book(shelf: Shelf, row: int) -> Facets:

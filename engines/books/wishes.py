@@ -22,7 +22,9 @@ _PICTURE_BOOK_AFTER_ANOTHER = 4.0
 _READS_ALONE = 8  # from this age a child has no need of pictures
 _A_DOUBLING_OF_LENGTH = -0.3  # beyond one sitting
 _ONE_SITTING = 10  # minutes
-_UNASKED_NOTE = -1.0
+_ENDS_IN_SLEEP = 4.0
+_HARD_TO_READ = -8.0
+_UNASKED_NOTE = -1.2
 _UNASKED_HINT_WHEN_GENTLE = -3.0  # times a strength that is too low for a note
 _ASKED_NOTE = 2.5  # times the square of its strength
 _WHEN_RECALLING = 0.2  # the share of these that is kept: a remembered plot has one right answer
@@ -54,18 +56,17 @@ def notes_named(term: str) -> set[str]:
     return {name for name, pattern in _patterns("named") if pattern.fullmatch(words)}
 
 
-def asks_gentle(description: str) -> bool:
-    """Whether it asks for bedtime, for something gentle or for a small child."""
+def occasions(description: str) -> frozenset[str]:
+    """Which of `bedtime`, `gentle` and `easy` (to read alone) it asks for. Bedtime is gentle too."""
     said = _said("gentle", description)
-    return bool(said if len(description.encode(errors="replace")) <= _LONGEST_HINTING else said - {"hint"})
-
-
-def asks_bedtime(description: str) -> bool:
-    return "bedtime" in _said("gentle", description)
+    is_short = len(description.encode(errors="replace")) <= _LONGEST_HINTING
+    if "bedtime" in said or ("hint" in said and is_short):
+        said.add("gentle")
+    return frozenset(said - {"hint"})
 
 
 def beyond_the_occasion(description: str) -> str:
-    """What is left, folded, without the words for bedtime, gentleness and the child."""
+    """What is left, folded, without the words for those occasions."""
     words = folded(description)
     for name, pattern in _patterns("gentle"):
         if name != "hint":
@@ -80,16 +81,20 @@ class Wishes:
     age: int | None = None
     max_minutes: float | None = None
     picture_books_only: bool = False
-    gentle: bool = False  # bedtime, or something gentle, was asked for
+    occasions: frozenset[str] = frozenset()
     asked: frozenset[str] = frozenset()  # notes that are the subject of the request
     refused: frozenset[str] = frozenset()  # notes that were ruled out
     liked_pictures: bool | None = None  # whether a book given as an example is a picture book
+    liked_notes: frozenset[str] = frozenset()  # and its notes
     recalls: bool = False  # the description is as detailed as a remembered plot
 
     @property
     def protects(self) -> bool:
+        # A child who grieves needs no killing or monster beside the death.
+        if "death" in self.asked and not self.recalls:
+            return True
         is_small = self.age is not None and self.age < SMALL_CHILD
-        return is_small or self.gentle or "fright" in self.refused
+        return is_small or "gentle" in self.occasions or "fright" in self.refused
 
     def too_old(self, guide: Guide) -> Mask:
         return guide.ages > (np.inf if self.age is None else self.age)
@@ -116,21 +121,29 @@ class Wishes:
         """What to add to each book's match, in standard deviations."""
         strengths = np.nan_to_num(guide.strengths)
         prior = _ASKED_NOTE * (strengths * ~self._unasked).max(axis=1) ** 2
-        # A reader who liked a long tale, and names no child, wants more of the same.
-        if self.liked_pictures is not False or self.protects:
-            unasked = (strengths * self._unasked).max(axis=1)
-            prior += unasked * (_UNASKED_HINT_WHEN_GENTLE if self.protects else _UNASKED_NOTE)
-            if self.age is None or self.age < _READS_ALONE:
-                prior += (
-                    _PICTURE_BOOK_AFTER_ANOTHER if self.liked_pictures else _PICTURE_BOOK
-                ) * guide.is_picture_book
-                prior += _A_DOUBLING_OF_LENGTH * np.log2(np.fmax(guide.minutes / _ONE_SITTING, 1))
+        if self.protects:
+            prior += _UNASKED_HINT_WHEN_GENTLE * (strengths * self._unasked).max(axis=1)
+        else:
+            prior += _UNASKED_NOTE * (strengths * ~np.isin(NOTES, [*self.asked, *self.liked_notes])).max(
+                axis=1
+            )
+        # A reader who liked a long tale, and names no small child, wants more of the same.
+        if (self.liked_pictures is not False or self.protects) and (self.age or 0) < _READS_ALONE:
+            prior += (
+                _PICTURE_BOOK_AFTER_ANOTHER if self.liked_pictures else _PICTURE_BOOK
+            ) * guide.is_picture_book
+            prior += _A_DOUBLING_OF_LENGTH * np.log2(np.fmax(guide.minutes / _ONE_SITTING, 1))
         if self.recalls and not self.protects:
             prior *= _WHEN_RECALLING
+        if "bedtime" in self.occasions:
+            prior += _ENDS_IN_SLEEP * guide.sleepiness
+        if "easy" in self.occasions:
+            prior += _HARD_TO_READ * guide.difficulty
         is_unknown = np.isnan(guide.strengths[:, 0]) & (self.protects or bool(self.refused))
         if self.age is not None:
             oldest = np.where(np.isnan(guide.oldest), guide.ages + _OUTGROWN_AFTER, guide.oldest)
-            prior += _A_YEAR_OUTGROWN * np.fmax(self.age - oldest, 0)
+            if "easy" not in self.occasions:  # a child reads alone what was read aloud years before
+                prior += _A_YEAR_OUTGROWN * np.fmax(self.age - oldest, 0)
             is_unknown |= np.isnan(guide.ages)
         if self.max_minutes is not None:
             is_unknown |= np.isnan(guide.minutes)

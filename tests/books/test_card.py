@@ -16,7 +16,7 @@ def commands(reply):
 def test_a_card_gives_the_sentence_behind_each_note(member):
     card = member.run("work", work=WOLF)
     assert card.items[0].facts["notes"] == ["fright"]
-    for part in "Bram Tolliver", "It was bedtime", "Age 3+", "Shelf PB TOL", "eat you", "estimates", "CC0":
+    for part in "Bram Tolliver", "It was bedtime", "Age 3+", "Shelf PB TOL", "eat you", "an estimate", "CC0":
         assert part in card.plain_text()
 
 

@@ -6,7 +6,7 @@ import pytest
 from bot.core.settings import DEFAULT_ENCODER
 from bot.library.encoder import load_encoder
 from engines.books import NOTES, Book, Wishes, fit_guide, story_of
-from engines.books.wishes import asks_gentle, notes_asked, notes_named, notes_refused
+from engines.books.wishes import notes_asked, notes_named, notes_refused, occasions
 from engines.text.analyser import analyse
 from engines.text.script import detect_language
 from storage.rows import CONTENT_NOTES
@@ -86,7 +86,7 @@ def test_examining_grows_linearly(unit):
         started = time.process_time()
         for lang in "ja", "en":
             fit_guide([Book(1, lang, unit * times)])
-        notes_asked(unit * times), notes_named(unit * times), asks_gentle(unit * times)
+        notes_asked(unit * times), notes_named(unit * times), occasions(unit * times)
         return time.process_time() - started
 
     seconds(1)
@@ -100,7 +100,8 @@ def test_what_a_request_asks_for_and_rules_out():
     assert notes_refused("not too scary") == notes_refused("こわくない") == {"fright"}
     assert [notes_named(term) for term in ("Scary", "コワイ", "fright")] == [{"fright"}] * 3
     assert notes_named("wolves") == notes_named("おばけ") == notes_named("scary wolves") == set()
-    assert asks_gentle("bedtime") and asks_gentle("寝る前に") and not asks_gentle("a gentle giant")
+    assert occasions("bedtime") == occasions("寝る前に") == {"bedtime", "gentle"}
+    assert occasions("ひらがなだけ") == {"easy"} and not occasions("a gentle giant")
 
 
 def test_age_and_minutes_grow_with_the_text_and_the_catalogue_outranks_them(sample):
@@ -136,3 +137,13 @@ def test_a_small_child_is_spared_every_note_but_the_one_asked_for():
     assert Wishes(age=5).withheld(guide).tolist() == [False, True, True, True]
     assert Wishes(age=5, asked=frozenset({"death"})).withheld(guide).tolist() == [False, False, True, True]
     assert not Wishes(age=6).withheld(guide).any()
+
+
+def test_bedtime_prefers_a_story_that_ends_in_sleep_and_a_beginner_one_in_hiragana():
+    texts = [
+        "猫は寝坊しました。慌てて起きて、学校へ行きました。",
+        "ねこが あくびを しました。おやすみなさい。",
+    ]
+    guide = fit_guide([Book(n, "ja", text) for n, text in enumerate(texts)])
+    for occasion in "bedtime", "easy":
+        assert Wishes(occasions=frozenset({occasion})).prior(guide).argmax() == 1

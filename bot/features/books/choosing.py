@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.core.errors import Unanswerable
-from bot.library.books import ENGINE, book_of, current_guide
+from bot.library.books import ENGINE, book_of, current_guide, guide_to
 from bot.searching import GOOD, Found
 from bot.turn import Turn
 from engines.books import Guide, Wishes, same_tale
 from engines.books.guide import select
-from engines.books.wishes import asks_gentle, notes_asked, notes_named, notes_refused
+from engines.books.wishes import notes_asked, notes_named, notes_refused, occasions
 from engines.vectors import top_k
 from storage.rows import Work
 
@@ -20,7 +20,7 @@ _LOOSE_MATCH = -2.0  # so that no prior puts one before a real match
 _WORDS_OF_A_PLOT = 4
 _CONSIDERED = 100  # where any book will do, those left out are counted among this many of the best
 _SHORTER = 0.7
-_WHOLE_MINUTES_FROM = 3
+_WHOLE_MINUTES_FROM = 1
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,17 @@ def wishes_of(turn: Turn, found: Found, description: str, liked: Work | None) ->
     excluded = args.get("exclude", ())
     refused = notes_refused(description).union(*map(notes_named, excluded))
     fears = any("fright" in notes_asked(term) for term in excluded)  # "no ghosts" asks for nothing scary
+    is_detailed = found.description is not None and len(found.description.words) >= _WORDS_OF_A_PLOT
     return Wishes(
         age=args.get("age"),
         max_minutes=args.get("max_minutes"),
         picture_books_only=args.get("picture_books", False),
-        gentle=args.get("gentle", False) or asks_gentle(description) or fears,
+        occasions=occasions(description) | ({"gentle"} if args.get("gentle") or fears else set()),
         asked=frozenset(notes_asked(description) - refused),
         refused=frozenset(refused),
         liked_pictures=book_of(liked).is_picture_book if liked else None,
-        recalls=found.description is not None and len(found.description.words) >= _WORDS_OF_A_PLOT,
+        liked_notes=frozenset(guide_to(turn.library, liked).notes_at(0) if liked else ()),
+        recalls=is_detailed and "age" not in args,
     )
 
 

@@ -14,12 +14,14 @@ from bot.features.books.choosing import (
     wishes_of,
 )
 from bot.features.books.likeness import Likeness, described, likeness_to
+from bot.searching import GOOD
 from bot.turn import Turn
 from engines.books import Facet
 from storage.rows import Work
 
 _SHOWN = 5
 _DEEPEST = 200
+_MOST_LOOSE = 3  # loose matches for a subject fill a list only so far
 _SPARE = 10  # for the other editions that are then left out
 _BY_ONE_AUTHOR = 2
 
@@ -60,7 +62,10 @@ def _best(turn: Turn, likeness: Likeness, choice: Choice, count: int) -> list[Wo
         ids = [work for work in likeness.order if work in allowed][:count]
     else:
         wants_one_maker = "author" in turn.args or turn.args.get("focus") == Facet.MAKERS
-        ids = [hit.id for hit in found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)]
+        hits = found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)
+        if not (likeness.is_example or choice.wishes.recalls or "limit" in turn.args):
+            hits = [hit for place, hit in enumerate(hits) if hit.closeness >= GOOD or place < _MOST_LOOSE]
+        ids = [hit.id for hit in hits]
     works = catalogue.works_by_id(ids)
     ranked = [works[work] for work in ids if work in works]
     return ranked if likeness.order is not None else one_edition_each(turn, ranked, likeness.book)[:count]

@@ -10,10 +10,10 @@ from bot.features.books.choosing import excluded_words
 from bot.library.books import ENGINE
 from bot.searching import GOOD, Found, search
 from bot.turn import Turn
-from engines.books import Facet, Shelf, combined, like_book, like_passage, subjects
+from engines.books import Facet, Shelf, combined, like_book, like_passage
 from engines.books.lexicon import folded
-from engines.books.query import STRIKING, Facets, read
-from engines.books.wishes import asks_bedtime, beyond_the_occasion
+from engines.books.query import STRIKING, Facets, cast_of, read
+from engines.books.wishes import beyond_the_occasion, occasions
 from engines.search import read_query
 from engines.text.folding import name_key
 from engines.text.legible import spelling
@@ -23,7 +23,7 @@ from storage.rows import Work
 _TODDLER = 3  # years
 _LONGEST_DESCRIPTION = 26  # tokens, on one line
 _SAME_TEXT = 85  # per cent of two texts' letters
-_CAST = 0.5  # the weight of sharing the subjects of a title
+_CAST = 0.5  # the weight of being about the same creatures
 _FULL_CAST = 4.0  # standard deviations, beyond which more of them adds nothing
 _COMPARED = 2000  # letters from the start of each
 
@@ -36,7 +36,7 @@ class Likeness:
     is_example: bool = False  # a book or a passage was given
     facets: Facets = field(default_factory=dict)  # those compared, with scores in the order of `found.ids`
     order: list[int] | None = None  # the paper's ranking, which no prior changes
-    cast: Found | None = None  # the books about what the liked book's title names
+    cast: Found | None = None  # the books about whomever the liked book is about
     any_will_do: bool = False  # no subject was asked for
 
 
@@ -49,9 +49,9 @@ def described(turn: Turn, about: str, lang: str | None, author: str | None = Non
         )
 
     is_toddler = turn.args.get("age", np.inf) <= _TODDLER
-    occasion = "bedtime" if asks_bedtime(about) else "toddler" if is_toddler else ""
+    occasion = "bedtime" if "bedtime" in occasions(about) else "toddler" if is_toddler else ""
     rest = beyond_the_occasion(about)
-    if about and (rest == folded(about) or read_query(rest).words):
+    if about and (rest == folded(about) or read_query(rest).has_subject):
         return Likeness(searched(about), description=about)
     found = searched(turn.say(f"books.suits.{occasion}") if occasion else "")
     return Likeness(found, description=about, any_will_do=True)
@@ -91,8 +91,8 @@ def _has_a_known_word(found: Found, text: str) -> bool:
 
 
 def _cast(turn: Turn, book: Work, found: Found) -> Found | None:
-    """A search for whoever the title names: a story of a fox is first of all like others of foxes."""
-    named, _ = subjects(book.title, book.body, book.lang)
+    """A search for whom the book is about: a story of a fox is first of all like others of foxes."""
+    named = cast_of(book.title, book.body, book.lang)
     cast = search(turn, "books", about=" ".join(named), lang=found.lang) if named else None
     return cast if cast and np.array_equal(cast.ids, found.ids) else None
 

@@ -21,6 +21,8 @@ _MOST_WITH_BUTTONS = 10
 _MOST_READ = 100
 _LONGEST_ECHO = 60  # characters of a description that the title repeats
 _LONGEST_LABEL = 24
+_PASSAGES_TRIED = 3
+_SHORTEST_QUOTATION = 4  # characters; less is a chapter's number
 _MOST_WORDS = 4
 
 
@@ -29,6 +31,8 @@ def listing(turn: Turn, likeness: Likeness, choice: Choice, page: Page[Work]) ->
     recognised = likeness.book if "book" not in turn.args else None
     lines = [Line(turn.say("books.recognised"))] if recognised else []
     lines += caveat(turn, choice.found) if shown else [Line(turn.say("books.none"))]
+    if shown and "death" in choice.wishes.asked and not choice.wishes.recalls:
+        lines.append(Line(turn.say("books.grief")))
     return Reply(
         title=_title(turn, likeness),
         lines=(*lines, *map(Line, _left_out(turn, choice, is_short=not page.buttons))),
@@ -81,8 +85,8 @@ def _item(
         "book",
         work.public_id,
         work.title,
-        why="\n".join(filter(None, _reasons(turn, likeness, work))),
-        detail=turn.say("books.between").join(filter(None, (work.creator, work.license))),
+        why="\n".join(filter(None, _reasons(turn, likeness, choice.found, work))),
+        detail=turn.say("books.between").join(filter(None, (work.creator, _licence(work)))),
         url=work.url,
         work=work.id,
         button=opening if has_button else None,
@@ -90,16 +94,23 @@ def _item(
     return guided(turn, item, work, guide_for(turn, np.array([work.id])))
 
 
+def _licence(work: Work) -> str:
+    """Where it asks for credit; the card has the rest."""
+    return "" if work.license.casefold().startswith("public domain") else work.license
+
+
 def _is_match(found: Found, work: Work) -> bool:
     return bool(found.closeness[found.ids == work.id][0] >= GOOD)
 
 
-def _reasons(turn: Turn, likeness: Likeness, work: Work) -> Iterator[str]:
-    found, cast = likeness.found, likeness.cast
+def _reasons(turn: Turn, likeness: Likeness, found: Found, work: Work) -> Iterator[str]:
+    cast = likeness.cast
     if found.verdict == "good" and not _is_match(found, work):
         yield turn.say("search.looser")
     sources = [cast, found] if cast and _is_match(cast, work) else [found]
-    yield quotation(turn, work, sources[0].passage(work))
+    passages = sources[0].passages(work, _PASSAGES_TRIED)
+    if telling := [passage for passage in passages if len(passage.text.strip()) >= _SHORTEST_QUOTATION]:
+        yield quotation(turn, work, telling[0])
     if not likeness.is_example:
         return
     theirs = {name_key(name) for name in book_of(likeness.book).makers} if likeness.book else set()

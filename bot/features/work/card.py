@@ -7,8 +7,8 @@ from typing import Any
 from bot.core.errors import Unanswerable
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, ItemKind, Line, Reply
-from bot.features.work.notes import explained
-from bot.features.work.reading import can_be_read, credit
+from bot.features.work.notes import evidence, verdict
+from bot.features.work.reading import can_be_read, credit, pages_of
 from bot.guidance import guided
 from bot.library import novels
 from bot.library.books import book_of, guide_to
@@ -42,15 +42,18 @@ def work(turn: Turn, work: Work, child: Mapping[str, Any] | None = None) -> Repl
         raise Unanswerable("not_found", "name.no_work", name=work.title)
     why = "\n".join(filter(None, (_gist(turn, work), _subjects(turn, work), *_particulars(turn, work))))
     item = Item(kind, work.public_id, work.title, why, detail=work.creator, work=work.id)
+    lines: list[Line] = []
     notes: list[Line] = []
     if work.kind == "books":
         guide = guide_to(turn.library, work)
         item = guided(turn, item, work, guide)
-        notes += explained(turn, work, guide)
+        lines.append(verdict(turn, work, guide))
+        notes += evidence(turn, work, guide)
         if work.text and not can_be_read(work):
             notes.append(Line(turn.say("work.excerpt_only")))
     return Reply(
         title=turn.say(f"work.title.{kind}", title=work.title),
+        lines=tuple(lines),
         items=(item,),
         notes=(*notes, *credit(turn, work)),
         buttons=tuple(_buttons(turn, work, kind, child or {})),
@@ -101,6 +104,8 @@ def _particulars(turn: Turn, work: Work) -> Iterator[str]:
 def _buttons(turn: Turn, work: Work, kind: ItemKind, child: Mapping[str, Any]) -> Iterator[Button]:
     if can_be_read(work):
         yield Button(turn.say("work.read"), "read_book", {"book": work.id}, more=True)
+        if (last := len(pages_of(work.text))) > 1:
+            yield Button(turn.say("work.ending"), "read_book", {"book": work.id, "page": last})
     for command in _ONWARD[work.kind]:
         yield Button(turn.say(f"commands.{command}.action"), command, {kind: work.id, **child})
     for edition in _other_editions(turn, work):

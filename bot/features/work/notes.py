@@ -12,22 +12,31 @@ from engines.books import NOTES, Guide, story_of
 from storage.rows import Work
 
 _LONGEST_EVIDENCE = 140
+_ENDING = 0.85  # of the way through
 _QUOTES = re.compile('["“”「」]')  # a sentence often has only one of a pair
 
 
-def explained(turn: Turn, book: Work, guide: Guide) -> Iterator[Line]:
-    """The sentence behind each estimated note, and how far the notes can be trusted."""
-    notes = guide.notes_at(0)
-    if guide.is_confirmed[0]:
-        yield Line(turn.say("work.notes_confirmed" if notes else "work.none_confirmed"))
-    elif not math.isnan(guide.strengths[0, 0]):
-        story = story_of(book_of(book))
-        for note in notes:
-            sentence = " ".join(_QUOTES.sub("", story[guide.evidence[0, NOTES.index(note)]]).split())
-            name = turn.say(f"books.note.{note}")
-            yield Line(turn.say("work.evidence", note=name, sentence=clipped(sentence, _LONGEST_EVIDENCE)))
-        source = turn.say("work.from_text" if book.text else "work.from_summary")
-        yield Line(turn.say("work.notes_estimated" if notes else "work.none_found", source=source))
+def verdict(turn: Turn, book: Work, guide: Guide) -> Line:
+    """Whether it is scary or sad, and how far that can be trusted."""
+    notes = turn.listed(turn.say(f"work.has.{note}") for note in guide.notes_at(0))
+    source = turn.say("work.from_text" if book.text else "work.from_summary")
+    if math.isnan(guide.strengths[0, 0]):
+        key = "not_examined"
+    elif guide.is_confirmed[0]:
+        key = "notes_confirmed" if notes else "none_confirmed"
+    else:
+        key = "notes_estimated" if notes else "none_found"
+    return Line(turn.say(f"work.{key}", notes=notes, source=source))
+
+
+def evidence(turn: Turn, book: Work, guide: Guide) -> Iterator[Line]:
+    """The sentence behind each estimated note."""
+    story = story_of(book_of(book))
+    for note in () if guide.is_confirmed[0] else guide.notes_at(0):
+        place = guide.evidence[0, NOTES.index(note)]
+        sentence = clipped(" ".join(_QUOTES.sub("", story[place]).split()), _LONGEST_EVIDENCE)
+        key = "work.evidence_at_the_end" if book.text and place >= _ENDING * len(story) else "work.evidence"
+        yield Line(turn.say(key, note=turn.say(f"books.note.{note}"), sentence=sentence))
 
 
 def flag_note(turn: Turn, book: Work, note: str = "", fault: str = "") -> Reply:

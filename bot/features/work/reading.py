@@ -23,11 +23,15 @@ def can_be_read(work: Work) -> bool:
     return work.kind == "books" and bool(work.text) and bool(_OPEN_LICENCE.match(fold(work.license).strip()))
 
 
+def _licence(turn: Turn, work: Work) -> str:
+    return turn.say_or(f"work.licence.{work.license.casefold()}", work.license)
+
+
 def credit(turn: Turn, work: Work) -> tuple[Line, ...]:
     """All who made it, its licence and where it comes from."""
     roles = {"illustrators": work.illustrators, "translators": work.translators}
     parts = [turn.say(f"work.{role}", names=turn.listed(names)) for role, names in roles.items() if names]
-    parts += [work.publisher, str(work.year or ""), work.credit, work.license]
+    parts += [work.publisher, str(work.year or ""), work.credit, _licence(turn, work)]
     said = turn.say("books.between").join(filter(None, parts))
     return (Line(said or turn.say("work.source"), url=work.url),) if said or work.url else ()
 
@@ -35,7 +39,7 @@ def credit(turn: Turn, work: Work) -> tuple[Line, ...]:
 def read_book(turn: Turn, book: Work) -> Reply:
     if not can_be_read(book):
         raise Unanswerable("refused", "work.excerpt_only")
-    pages = _pages(book.text)
+    pages = pages_of(book.text)
     page = turn.page(pages, 1)
     return Reply(
         title=" — ".join(filter(None, (book.title, book.creator))),
@@ -45,7 +49,7 @@ def read_book(turn: Turn, book: Work) -> Reply:
     )
 
 
-def _pages(text: str) -> list[list[str]]:
+def pages_of(text: str) -> list[list[str]]:
     """Whole paragraphs, except that one longer than a page is broken between its sentences."""
     pages: list[list[str]] = []
     room = 0
@@ -58,4 +62,6 @@ def _pages(text: str) -> list[list[str]]:
                     room = _PAGE
                 pages[-1].append(piece)
                 room -= len(piece)
+    if len(pages) > 1 and room > _PAGE * 2 / 3:  # a line or two would not show how it ends
+        pages[-2:] = [pages[-2] + pages[-1]]
     return pages

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from bot.core.errors import OperatorError
-from bot.library.books import book_of, encoding, thesaurus_of
+from bot.library.books import book_of, thesaurus_of
 from bot.library.library import Library
 from bot.library.search import document_of, index_of
+from bot.library.vectors import cached_encoding
 from bot.operations.evaluate.findings import Findings, Table
 from engines.books import NOTES, Facet, combined, fit_guide, fit_shelf, like_book, like_passage, query
 from engines.books.experiment import SHOWN, agreement, graph_recall, support_by_place
@@ -192,7 +193,7 @@ def guide_tables(library: Library, works: Sequence[Work]) -> list[Table]:
     """The estimates beside what the catalogue itself says, where it says enough."""
     tables = []
     unsaid = [book_of(work)._replace(age=None, age_to=None, notes=None) for work in works]
-    guide = fit_guide(unsaid, encoding(library))
+    guide = fit_guide(unsaid, cached_encoding(library))
     for name, given in ("age", [work.age for work in works]), ("level", [work.level for work in works]):
         values = np.array(given, np.float32)
         if len(known := np.flatnonzero(~np.isnan(values + guide.ages))) >= _FEWEST_BOOKS:
