@@ -39,7 +39,11 @@ def faults(reply: Reply, message: dict) -> list[str]:
     wanted, got = message["args"], {**reply.args, "limit": reply.resolved.get("limit")}
     if "hard" in message:
         return [name for name in {*wanted, *got} - {"limit", "page"} if wanted.get(name) != got.get(name)]
-    wrong = [name for name in _EXACT if wanted.get(name) != got.get(name)]
+    wrong = [
+        f"{'spurious' if name not in wanted else 'missing' if got.get(name) is None else 'wrong'} {name}"
+        for name in _EXACT
+        if wanted.get(name) != got.get(name)
+    ]
     wrong += [name for name in ("about", "text", "query") if name in wanted and not {name, "tags"} & {*got}]
     left_out, to_leave_out = (
         [name_key(term_of(t)) for t in args.get("exclude", ())] for args in (got, wanted)

@@ -46,6 +46,7 @@ class Arg:
     maximum: float = 1_000_000
     longest: int | None = None  # characters, where the kind's own limit does not suit
     filter: bool = False  # narrows a search; worded under `filters.<name>`, and offered for dropping
+    of_subject: bool = False  # it holds for one subject alone, so a follow-up that changes that drops it
 
     @property
     def is_name(self) -> bool:

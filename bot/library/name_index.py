@@ -20,7 +20,8 @@ class Tier(IntEnum):
     SPELLING = 0
     ALIAS = 1  # imported, so it outranks a reading that the analyser guessed
     READING = 2
-    PART = 3  # a family name, a given name, a title without its subtitle
+    PART = 3  # a family name, a Japanese given name, a title without its subtitle
+    FIRST_NAME = 4
 
 
 @dataclass(frozen=True)

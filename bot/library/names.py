@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ _AFFIX = re.compile(
 )
 _SHORTLIST = 2000
 _NEAR_ENOUGH = 66
+_FAR_MORE = 4  # times
 _SHORTEST_SOUND = 3
 _UNMISTAKABLE_READING = 10  # kana; a shorter reading may be a homophone's
 
@@ -118,7 +120,8 @@ class Names:
         return index
 
     def _built_index(self) -> NameIndex:
-        entities = self._read_entities()
+        credits = self._credits() if self.kind in _PEOPLE else Counter()
+        entities = [Entity(name) for name, _ in credits.most_common()] if credits else self._read_entities()
         rows_of: dict[str, list[int]] = {}
         for row, entity in enumerate(entities):
             rows_of.setdefault(entity.name, []).append(row)
@@ -132,6 +135,9 @@ class Names:
             _add(keys, name_key(spelling), tier, rows_of[name])
             if has_japanese(name):
                 _add(sounds, sound_key(spelling), tier, rows_of[name])
+        if credits:
+            _favour_the_prolific(keys, [credits[entity.name] for entity in entities])
+            _favour_the_prolific(sounds, [credits[entity.name] for entity in entities])
         return NameIndex(
             Strings.of([entity.name for entity in entities]),
             np.array([entity.work or 0 for entity in entities], np.int64),
@@ -143,12 +149,16 @@ class Names:
     def _read_entities(self) -> list[Entity]:
         if self.kind is ArgKind.TAGS:
             return [Entity(tag) for tag in self._catalogue.tags()]
-        if self.kind not in _PEOPLE:
-            return list(map(Entity._make, self._catalogue.titles(self.work_kind)))
-        creators = self._catalogue.creators(self.work_kind)
-        if self.kind is ArgKind.AUTHOR:
-            creators = [*dict.fromkeys(author for creator in creators for author in creator.split(", "))]
-        return [Entity(creator) for creator in creators if creator]
+        return [] if self.kind in _PEOPLE else list(map(Entity._make, self._catalogue.titles(self.work_kind)))
+
+    def _credits(self) -> Counter[str]:
+        """How many works each person has."""
+        works = Counter(creator for _, _, creator in self._catalogue.titles(self.work_kind) if creator)
+        credits: Counter[str] = Counter()
+        for creator, count in sorted(works.items()):
+            people = spellings.people_in(creator) if self.kind is ArgKind.AUTHOR else [creator]
+            credits.update(dict.fromkeys(people, count))
+        return credits
 
     def _other_spellings(self, names: dict[str, list[int]]) -> Iterator[tuple[str, str, Tier]]:
         imported = list(self._catalogue.aliases())
@@ -159,8 +169,9 @@ class Names:
         if self.kind in _PEOPLE:
             for name, alias in [*zip(names, names, strict=True), *aliases]:
                 yield from ((name, order, Tier.READING) for order in spellings.other_orders(alias))
-                parts = (part for part in spellings.name_parts(alias) if len(part) > 1 + part.isascii())
-                yield from ((name, part, Tier.PART) for part in parts)
+                for part, tier in spellings.name_parts(alias):
+                    if len(part) > 1 + part.isascii():
+                        yield name, part, tier
         else:
             for name in filter(spellings.may_be_shortened, names):
                 yield from ((name, short, Tier.PART) for short in spellings.short_titles(name))
@@ -206,6 +217,14 @@ def _add(entries: Entries, key: str, tier: Tier, rows: list[int]) -> None:
         entries[key] = (tier, rows)
     elif held and tier == held[0] and rows[0] not in held[1]:
         entries[key] = (tier, [*held[1], *rows])
+
+
+def _favour_the_prolific(entries: Entries, works: list[int]) -> None:
+    """A surname alone means the one who has far more works than all its other bearers together."""
+    for key, (tier, rows) in entries.items():
+        most = max(rows, key=works.__getitem__)
+        if tier >= Tier.PART and works[most] >= _FAR_MORE * sum(works[row] for row in rows if row != most):
+            entries[key] = (tier, [most])
 
 
 def _address(url: str) -> str:

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.library.name_index import Tier
 from engines.text import analyser
 from engines.text.folding import name_key, sound_key
 from engines.text.script import has_japanese
 from storage.errors import DamagedModel
 from storage.models import ModelFiles
 
-VERSION = f"3.{analyser.VERSION}"
+VERSION = f"4.{analyser.VERSION}"
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
+_GENERATION = re.compile(r",? (?:Jr|Sr|Sir|Mrs|Baron|Baroness)\b\.?")
 _SUBTITLE = re.compile(r"[:;　―—]|, or[, ]| - ")
 _BY_SCRIPT = re.compile("([㐀-鿿々]{2,3})([㐀-鿿]{2})|([㐀-鿿々]{2,3})([ぁ-ん]{2,}|[ァ-ー]{2,})")
 _SHORTENABLE = re.compile("|".join(part.pattern for part in (_ASIDE, _ARTICLE, _SUBTITLE)), re.IGNORECASE)
@@ -72,20 +74,44 @@ def short_titles(title: str) -> Iterator[str]:
             yield short
 
 
+def people_in(credit: str) -> list[str]:
+    """The authors in a credit. "London, Jack" is one, written family name first."""
+    people = credit.split(", ")
+    return people if has_japanese(credit) or all(" " in person for person in people) else [credit]
+
+
+def _words_of(name: str) -> list[str]:
+    """A person's name without asides, and with the family name last if a comma shows which it is."""
+    family, _, given = _GENERATION.sub("", _ASIDE.sub("", name)).partition(",")
+    return re.split(r"[\s・,]+", _ARTICLE.sub("", f"{given} {family}".strip()))
+
+
 def other_orders(name: str) -> Iterator[str]:
-    """A person's name without asides or middle names, and with the family name at either end."""
-    words = _ARTICLE.sub("", _ASIDE.sub("", name)).replace(",", " ").split()
+    """A person's name with or without middle names, and with the family name at either end."""
+    words = _words_of(name)
     yield " ".join(words)
     if len(words) > 1:
-        yield from (f"{words[0]} {words[-1]}", f"{words[-1]} {words[0]}")
+        *given, family = words
+        yield from (f"{given[0]} {family}", f"{family} {given[0]}")
+        yield from (
+            f"{spelt} {family}" for aside in _ASIDE.findall(name) for spelt in (aside, aside.split()[0])
+        )
+        if len(given) > 1:  # Conan Doyle, R. L. Stevenson
+            yield from (" ".join(words[1:]), " ".join([*(word[0] for word in given), family]))
 
 
-def name_parts(name: str) -> Iterator[str]:
+def name_parts(name: str) -> Iterator[tuple[str, Tier]]:
     """The family and given names by which a person may be called, with their readings."""
-    words = re.split(r"[\s・,]+", _ASIDE.sub("", name).strip())
-    if len(words) > 1:
-        yield from (words[-1], *(word for word in words[:1] if not _ARTICLE.match(f"{word} ")))
-    elif has_japanese(name):
+    words = _words_of(name)
+    if len(words) > 1 or _ARTICLE.match(name):
+        is_western = not has_japanese(name)
+        yield from ((words[-1], Tier.PART), (words[0], Tier.FIRST_NAME if is_western else Tier.PART))
+    else:
+        yield from ((part, Tier.PART) for part in _japanese_parts(name))
+
+
+def _japanese_parts(name: str) -> Iterator[str]:
+    if has_japanese(name):
         tokens = analyser.analyse(name, "ja")[:-1]
         # The family name ends where the analyser starts a given name, or ends its first name.
         given = [place for place, token in enumerate(tokens) if place and token.detail.endswith("人名-名")]

@@ -41,7 +41,7 @@ class Context:
         args = self.in_force()
         if "tags" in args and "about" not in args and not command.arg("tags"):
             args["about"] = ", ".join(args["tags"])
-        kept = (arg.name for arg in command.args if arg.filter or arg.kind is ArgKind.WORDS)
+        kept = (a.name for a in command.args if (a.filter or a.kind is ArgKind.WORDS) and not a.of_subject)
         return {name: args[name] for name in kept if name in args}
 
     def this(self, command: Command, wanted: tuple[str, ...]) -> dict[str, Any]:

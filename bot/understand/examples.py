@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import jaconv
 
-from bot.core.locale import LANGUAGES
+from bot.core.locale import LANGUAGES, wording
 from bot.library.spellings import reading_of
 from bot.operations.sample import FOLDER
 from bot.understand.marks import PEOPLE, TITLES, label, outermost, theme_marks
@@ -17,6 +17,7 @@ from bot.understand.phrasings import Choice, Grammar
 from engines.intents import Cues, Example, Mark, Span, Unit, describe, split_units
 from engines.intents.units import WORDLIKE
 from engines.text.analyser import analyse
+from engines.text.wordlists import FUNCTION_WORDS
 from engines.themes import THEMES
 
 _PARTS = re.compile(r"(\[[-+]?|\]|\{[\w:!]+\})")
@@ -54,7 +55,21 @@ _SLOTS = {
 }
 # How often a word of a message is a name by accident, in a catalogue where it happens most.
 _ACCIDENTS = {"song": 0.6, "novel": 0.2, "book": 0.15, "tag": 0.08, **dict.fromkeys(PEOPLE, 0.02)}
-_UNWRAPPED = ("mention", "yes", "no", "greeting", "thanks", "farewell")
+_WHOLE_MESSAGE = 85  # bytes, from which a phrasing seldom has more around it
+_UNWRAPPED = (
+    "mention",
+    "refine",
+    "swap",
+    "loosen",
+    "more",
+    "pick",
+    "anything",
+    "yes",
+    "no",
+    "greeting",
+    "thanks",
+    "farewell",
+)
 
 
 class Piece(NamedTuple):
@@ -95,13 +110,14 @@ class Writer:
 
     def pieces(self, intent: str, line: Choice) -> list[Piece]:
         chance, grammar = self._chance, self.grammar
-        wording = grammar.expand(line, chance)
-        is_closed = "\n" not in wording and not re.search(r"\{text[:\w]*\}$", wording)
-        for wrappers, share in ((grammar.wrappers[intent], 0.45), (grammar.wrappers["*"], 0.45)):
-            if wrappers and is_closed and chance.random() < (0.08 if intent in _UNWRAPPED else share):
-                wording = grammar.expand(chance.choice(wrappers), chance, wording)
+        phrased = grammar.expand(line, chance)
+        is_closed = "\n" not in phrased and not re.search(r"\{text[:\w]*\}$", phrased)
+        is_whole = intent in _UNWRAPPED or len(phrased.encode()) > _WHOLE_MESSAGE
+        for wrappers in (grammar.wrappers[intent], grammar.wrappers["*"]):
+            if wrappers and is_closed and chance.random() < (0.12 if is_whole else 0.45):
+                phrased = grammar.expand(chance.choice(wrappers), chance, phrased)
         in_kana = self._lang == "ja" and chance.random() < 0.08
-        pieces = [piece for piece in self._filled(wording, in_kana) if piece.text]
+        pieces = [piece for piece in self._filled(phrased, in_kana) if piece.text]
         luck = chance.random()
         if luck < 0.3:
             return [piece._replace(text=piece.text.lower()) for piece in pieces]
@@ -109,10 +125,10 @@ class Writer:
             pieces[0] = pieces[0]._replace(text=pieces[0].text[0].upper() + pieces[0].text[1:])
         return pieces
 
-    def _filled(self, wording: str, in_kana: bool) -> Iterator[Piece]:
+    def _filled(self, phrased: str, in_kana: bool) -> Iterator[Piece]:
         bracketed: list[Piece] = []
         slot, depth = "", 0
-        for part in _PARTS.split(wording):
+        for part in _PARTS.split(phrased):
             if part in _BRACKETS:
                 slot, depth = slot or _BRACKETS[part], depth + 1
             elif part == "]":
@@ -167,7 +183,9 @@ class Writer:
         match sort:
             case "person" | "title" if luck < 0.2:
                 return chance.choice(pools[sort])
-            case "title" if luck < 0.4:
+            case "title" if luck < 0.23:
+                return chance.choice(pools["cue"]).title()
+            case "title" if luck < 0.42:
                 return self._fragment(lang).title()
             case "title" | "query" | "sentence" | "exclude" if luck > 0.88:
                 return self._theme()
@@ -180,8 +198,8 @@ class Writer:
             case "tags":
                 tags = [chance.choice(pools["tags"]) if luck < 0.7 else self._theme() for _ in range(3)]
                 return chance.choice(_JOINERS[lang]).join(tags[: chance.choice((1, 1, 1, 2, 2, 3))])
-            case "line" | "quoted":
-                if luck < 0.3:
+            case "line" | "quoted" if luck > 0.1:
+                if luck < 0.35:
                     return self._grammars[lang].draw("quote", chance)
                 return chance.choice(pools["line" if luck < 0.85 else "chatter"]).rstrip(".,。")
             case "lyrics" if luck < 0.6:
@@ -190,6 +208,10 @@ class Writer:
                 return chance.choice(("\n\n", "\n", "\n", " / ")).join(lines)
             case "lyrics" | "prose" | "story":
                 return chance.choice(pools[sort])[: chance.randint(30, 110 if lang == "ja" else 300)].strip()
+            case "sentence" | "review" | "line" | "quoted" if (
+                luck < 0.4
+            ):  # full of words that a request might have
+                return self._grammars[lang].draw(chance.choice(("small_talk", "small_talk", "life")), chance)
             case "sentence":
                 return chance.choice(pools[chance.choice(("review", "chatter", "chatter", "german"))])
         return chance.choice(pools[sort])
@@ -211,6 +233,16 @@ class Writer:
             return reading_of(text)
         if chance.random() < 0.02:
             return str(jaconv.z2h(text))
+        words = text.split(" ")
+        if len(words) > 2 and chance.random() < 0.15:  # a word too many, or a small one too few
+            place = chance.randrange(1, len(words) - 1)
+            is_small = words[place] in FUNCTION_WORDS["en"] and words[place] not in ("no", "not", "without")
+            words[place] = "" if is_small else f"{self.grammar.draw('filler', chance)} {words[place]}"
+            return " ".join(words).replace("  ", " ")
+        if self._lang == "ja" and chance.random() < 0.06:
+            return re.sub(
+                "(?<=[をがはでに、])(?![ぁ-ゟ])", self.grammar.draw("filler", chance), text, count=1
+            )
         if len(text) > 4 and chance.random() < 0.08:
             place = chance.randrange(1, len(text) - 2)
             first, second = text[place], text[place + 1]
@@ -246,8 +278,7 @@ class Writer:
 def _words(units: list[Unit]) -> list[int]:
     words: list[int] = []
     for place, unit in enumerate(units):
-        has_meaning = unit.kind in WORDLIKE and unit.pos not in ("function", "grammar")
-        words.append(-1 if not has_meaning else place if unit.begins_word or not words else words[-1])
+        words.append(-1 if not unit.has_meaning else place if unit.begins_word or not words else words[-1])
     return words
 
 
@@ -269,5 +300,7 @@ def _pools(lang: str) -> dict[str, list[str]]:
                 pools["title"].append(row["title"])
                 pools["person"] += filter(None, [row.get("artist") or row.get("author")])
                 pools["tags"] += row.get("tags", ())
+    cues = (words for key, words in wording(lang).items() if key.startswith("cues."))
+    pools["cue"] = [word.replace("_", " ") for words in cues for word in words.split() if len(word) > 2]
     pools["theme"] = [word for theme in THEMES for word in (theme.names[lang], *theme.spellings[lang][:6])]
     return pools

@@ -10,7 +10,7 @@ from bot.core.query import Query
 from bot.library.names import Names, finder_of, names_of
 from bot.turn import Turn
 from bot.understand.forms import forms_in
-from bot.understand.parser import Parse
+from bot.understand.parser import Parse, shipped
 from bot.understand.spelled import unquoted
 from engines.text.analyser import analyse
 from engines.text.folding import name_key
@@ -23,9 +23,10 @@ _KINDS_OF_SLOT = {"person": PERSON_ARGS, "title": tuple(WORK_ARGS)}
 _TAG_JOINER = re.compile(r"( ?(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“”「」『』#]) ?| )")
 _MOST_TAG_PIECES = 40
 _ARTICLE = re.compile("^(?:the|an?) ", re.IGNORECASE)
+_LEAD_IN = re.compile("^(?:the|an?|more) ")
 _EDGES = " \n,.、。!?！？:;-"
 # A setting that a command lacks is worth a word only where the member surely meant it.
-_MISSED_SETTINGS = ("age", "max_minutes")
+_MISSED_SETTINGS = ("age", "max_minutes", "lang")
 
 
 def filled(turn: Turn, command: Command, read: Parse) -> Query:
@@ -52,7 +53,8 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
         if (arg := command.arg(name)) and (value := _fitting(arg, value)) is not None:
             args[name] = value
         elif name in _MISSED_SETTINGS and command.listing and not arg:
-            unused.append(turn.say(f"filters.{name}", value=value, count=value))
+            worded = turn.say(f"filters.{name}", value=value, count=value)
+            unused.append(turn.say_or(f"filter_values.{name}.{value}", worded))
     if "max_minutes" in args:
         args.pop("shorter", None)
     return Query(turn.lang, command.name, args, unused=tuple(unused))
@@ -68,11 +70,19 @@ def _value(turn: Turn, arg: Arg, values: list[str]) -> Any:
         return values[0]
     values = [words.strip(_EDGES) or words for words in values]
     if arg.kind is ArgKind.TERMS:
-        return list(dict.fromkeys(map(term_of, values)))
+        return list(dict.fromkeys(_excluded(turn, words) for words in values))
     if arg.kind is ArgKind.TAGS:
         return [tag for words in values for tag in _tags_in(words, names_of(turn.library, arg.kind))]
-    # The article of "the sea" says nothing, but a title keeps its own.
-    return joined([_ARTICLE.sub("", w) if w.islower() and w.count(" ") < 3 else w for w in values])
+    return joined([*map(_bare, values)])
+
+
+def _bare(words: str) -> str:
+    """Without an article or a comparative, unless it may be a title."""
+    if not words.islower() or words.count(" ") > 2:
+        return words
+    words = _LEAD_IN.sub("", words)
+    is_comparative = "MOODIER" in shipped().cues.labels.get(words, ())
+    return analyse(words, "en")[0].lemma if is_comparative else words
 
 
 def _fitting(arg: Arg, value: Any) -> Any:
@@ -83,6 +93,19 @@ def _fitting(arg: Arg, value: Any) -> Any:
     if arg.kind in (ArgKind.INTEGER, ArgKind.NUMBER) and not arg.minimum <= value <= arg.maximum:
         return None
     return value
+
+
+def _excluded(turn: Turn, words: str) -> str:
+    """A term, or a person as the catalogue spells them. In lower case, "frost" is the weather."""
+    may_be_name = not words.islower() or " " in words
+    for kind in PERSON_ARGS if may_be_name else ():
+        if len(found := finder_of(turn.library, kind).find(words)) == 1 and not _is_common(words):
+            return found[0].name
+    return term_of(words)
+
+
+def _is_common(words: str) -> bool:
+    return has_japanese(words) and len(words) < 3 and analyse(words, "ja")[0].pos is not Pos.PROPER
 
 
 def term_of(words: str) -> str:
@@ -118,22 +141,21 @@ def _settle_work(turn: Turn, arg: Arg, args: dict[str, Any], people: list[str], 
     found = finder_of(turn.library, arg.kind).find(args[arg.name])
     if turn.request.attachment and ("THIS" in read.cues or not found):
         del args[arg.name]
-    elif len(found) > 1:
-        said = name_key(" ".join([read.rest, *people]))
-        makers = [
-            maker.name
-            for words in people
-            for kind in PERSON_ARGS
-            for maker in finder_of(turn.library, kind).find(words)
-        ]
-        named = [e for e in found if e.creator and (e.creator in makers or name_key(e.creator) in said)]
-        if (
-            named
-            and len({entity.creator for entity in named}) == 1
-            and (len(named) == 1 or arg.kind is not ArgKind.SONG)
-        ):
-            args[arg.name] = named[0].work
-    people.clear()
+        return
+    said = name_key(" ".join([read.rest, *people]))
+    finders = [finder_of(turn.library, kind) for kind in PERSON_ARGS]
+    makers = {maker.name for words in people for finder in finders for maker in finder.find(words)}
+    named = [
+        each for each in found if each.creator in makers or (each.creator and name_key(each.creator) in said)
+    ]
+    is_one_work = len(named) == 1 or (
+        len({each.creator for each in named}) == 1 and arg.kind is not ArgKind.SONG
+    )
+    if is_one_work and len(found) > 1:
+        args[arg.name] = named[0].work
+    # A namesake by someone else is shown with a word that the maker was not the one named.
+    if named or not found:
+        people.clear()
 
 
 def _is_a_tag(turn: Turn, words: str) -> bool:

@@ -21,6 +21,7 @@ from engines.text.folding import name_key
 
 FOLLOW_UPS = ("refine", "swap", "loosen", "more", "pick", "alike", "yes")
 _NO_REQUEST = (UNKNOWN, "mention", "swap", "pasted")
+_EXPECTED = 1.5  # nats
 _LONGEST_ANSWER = 80  # characters of a name or a theme
 _SURE = 0.85  # the probability from which a message is a new request, though a text was asked for
 _OTHER_AGES = {
@@ -33,6 +34,15 @@ _LIFTED = {
     ("lang",): re.compile("language|言語"),
     ("author",): re.compile("author|作者"),
 }
+
+
+def expectations(context: Context | None) -> dict[str, float]:
+    """The nats by which the conversation makes intents likelier. The network reads a message without it."""
+    if context is None or context.command is None or context.command.interrupts:
+        return dict.fromkeys(FOLLOW_UPS, -_EXPECTED)
+    if context.last.status == "ask":
+        return {"mention": _EXPECTED}
+    return dict.fromkeys(("refine", "swap", "more", "pick", "alike"), _EXPECTED)
 
 
 def followed(turn: Turn, context: Context, message: str, read: Parse) -> Query | None:
@@ -71,7 +81,16 @@ def followed(turn: Turn, context: Context, message: str, read: Parse) -> Query |
 
 
 def _again(turn: Turn, context: Context, command: Command, args: dict[str, Any], *unused: str) -> Query:
-    taken = {name: value for name, value in args.items() if command.arg(name) and value is not None}
+    """The command with those of the arguments that it takes, and that still hold if the subject is new."""
+    before = context.in_force()
+    subjects = (arg.name for arg in command.args if arg.is_name or arg.kind is ArgKind.WORDS)
+    is_new = command is not context.command or any(args.get(name) != before.get(name) for name in subjects)
+    taken = {
+        name: value
+        for name, value in args.items()
+        if value is not None and (arg := command.arg(name))
+        if not (is_new and (arg.of_subject or arg.kind is ArgKind.STATE))
+    }
     return Query(turn.lang, command.name, taken, unused=unused, parent=context.last.interaction)
 
 
@@ -158,8 +177,11 @@ def _refined(turn: Turn, context: Context, command: Command, read: Parse) -> Que
     for years, words in _OTHER_AGES.items():
         if "age" in args and "age" not in change.args and words.search(read.unnamed.lower()):
             args["age"] = max(0, min(args["age"] + years, 18))
-    unused = change.unused or (() if args != in_force or change.args else (turn.request.text,))
-    return _again(turn, context, command, args, *unused)
+    if args == in_force and not change.args and not change.unused:
+        return Query(turn.lang, UNKNOWN, {"remark": "no"})
+    if "lang" in change.args and "tags" in args:  # a tag is of one language, but its meaning is not
+        args |= {"about": joined([*args["tags"], *filter(None, [args.get("about")])]), "tags": None}
+    return _again(turn, context, command, args, *change.unused)
 
 
 def _loosened(turn: Turn, context: Context, command: Command, read: Parse) -> Query:

@@ -32,8 +32,9 @@ _SPELT = re.compile(
     rf"|(?P<word>{'|'.join(_CARDINALS)}))\b|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
     rf"|(?P<native>{'|'.join(_NATIVE)})(?=つ)|(?P<people>ひと|ふた)り(?=目|め|だけ|ほど|くらい|教)"
     r"|(?P<kana>いっ|に|さん|よん|ご|ろく|なな|はっ|じゅっ|じっ)(?=さい|ふん|ぷん|さつ)"
-    r"|(?P<kanji>[〇一二三四五六七八九十百]{1,5})(?!番(?![目め])[^のでをがは。、\s]|節|行|言|緒|覧|文|日中)"
+    r"|(?P<kanji>[〇一二三四五六七八九十百]{1,5})(?!番(?![目め])[^のでをがは。、\s]|節|行|言|緒|覧|文|日中|(?<=十)分(?:です|だ(?!け)|[になす]))"
 )
+_IN_ORDER = re.compile("([^十百]?百)?([^十百]?十)?[^十百]?|[^十百]{1,5}")
 _IDIOMS = {
     "an hour and a half": "90 min",
     "half an hour": "30 min",
@@ -47,9 +48,11 @@ _IDIOMS = {
     "a dozen": "12",
     "a couple of": "2",
     "a couple": "2",
+    "couple of": "2",
     "a pair of": "2",
     "a single": "just 1",
     "ください": "下さい",
+    "いっこ": "1個",
     "noon": "12 pm",
     "midnight": "12 am",
     "正午": "12時",
@@ -59,11 +62,14 @@ _N = r"(?<![\d.:])(\d{1,4}(?:\.\d{1,2})?)"
 _OR_SO = r"(?: ?(?:-|~|〜|to|or|and|、|,|と|か|から) ?\d{1,3})?"
 _UP_TO = r"(?:\d{1,3} ?(?:-|~|〜|to|or|、|,|か|から) ?)?"
 _NO_UNIT = r"(?![\d:]|\.\d| ?-?(?:min|hour|hr|year|yr|yo\b|y/o|month|am\b|pm\b|st\b|nd\b|rd\b|th\b))"
-_CHILD = "she|he|they|who|kid|kids|son|daughter|child|twins|niece|nephew|grandson|granddaughter|boy|girl|both"
+_CHILD = (
+    "she|he|they|who|both|guy|kid|kids|child|children|youngest|eldest|twins|boy|girl|son|daughter|niece"
+    "|nephew|grandson|granddaughter|grandkids"
+)
 _COUNTED = (
-    "books?|songs?|poems?|artists?|poets?|singers?|novels?|story|stories|tales?|tags|topics|themes|lines|phrases"
-    "|quotes|tracks|lyricists|bands|options|suggestions|picks|titles|results|recs|recommendations|ideas|names"
-    "|pieces|reads|ones|mysteries|sonnets|ballads|fables|writers|people|keywords|similar"
+    "books?|songs?|poems?|artists?|poets?|singers?|novels?|story|stories|tales?|tags|topics|themes|lines"
+    "|phrases|quotes|tracks|lyricists|bands|options|suggestions|picks|titles|results|recs|recommendations"
+    "|ideas|names|pieces|reads|ones|mysteries|sonnets|ballads|fables|writers|people|keywords|similar"
 )
 
 
@@ -79,12 +85,13 @@ def _always(value: Any) -> Callable[[float], Any]:
 # The first form that matches gives the value. Of two ages the lower counts, and of two limits the higher.
 _AGES = (
     _Form(rf"{_N}{_OR_SO} ?(?:歳|才|さい|[- ]?(?:years?|yrs?)(?:[- ]?olds?| of age)|-?y/?o\b|y\.o)", int),
-    _Form(rf"\b(?:aged?s?|turning|turns|turned):? {_N}", int),
+    _Form(rf"\b(?:aged?s?|turning|turns|turned):? {_N}{_OR_SO}", int),
     _Form(
         rf"{_N}[- ]?(?:months?[- ]?old|mo\b)|(?:生後)?{_N}[かヶケカヵ]月(?:の|児|向)", lambda n: int(n // 12)
     ),
     _Form(
-        rf"\b(?:{_CHILD})(?:['’]?s|['’]?re| is| are|,) (?:only |just |nearly |almost |now )?{_N}{_NO_UNIT}",
+        rf"\b(?:{_CHILD})(?:['’]?s|['’]?re| is| are|,) "
+        rf"(?:only |just |nearly |almost |now )?{_N}{_OR_SO}{_NO_UNIT}",
         int,
     ),
     _Form(rf"\b(?:boy|girl|child) of {_N}|\b(?:son|daughter|kid|niece|nephew) \({_N}\)", int),
@@ -108,25 +115,30 @@ _MINUTES = (
     _Form(rf"{_N} ?(?:時間|-?hours?\b|-?hrs?\b)", lambda hours: 60 * hours),
     _Form(rf"(?<!時){_N} ?(?:分|ふん|ぷん|-?min)"),
 )
+_COUNTER = "[冊曲人組件個つ作編篇本首選]|さつ|作品|話(?![をが])"
 _LIMITS = (
     _Form(rf"(?:\btop|トップ|ベスト|上位) ?{_N}"),
+    # "もう1つ" asks for more, and "次の1冊" is a figure of speech.
     _Form(
-        rf"(?<!もう)(?<!あと){_UP_TO}{_N} ?(?:[冊曲人組件個つ作編篇本首選]|さつ|話(?!を|が))(?![目めのと])"
+        rf"(?<!もう)(?<!あと)(?![のに]?(?<=[のに])1[冊曲作編篇])"
+        rf"{_UP_TO}{_N} ?(?:{_COUNTER})(?![目めのとで]|(?<=人)[がは暮きで])"
     ),
-    _Form(rf"{_N}[冊曲人組件個つ作編篇本]の(?:[|絵本詩曲小タ]|おすすめ|候補)"),
+    _Form(rf"{_N}(?:[冊曲組件個つ作編篇本]で|(?:{_COUNTER})の(?:[|絵詩曲小タ]|おすすめ|候補))"),
     _Form(
-        rf"(?<!this )(?<!that )(?<!the )(?<!#)(?<!year )(?<!age )(?<!is )(?<!s ){_UP_TO}{_N}{_NO_UNIT}"
-        rf" (?!more)(?:(?!year|min|for|with|about|and)[\w'|-]{{1,20}} ){{0,3}}(?:{_COUNTED})\b"
-    ),
-    _Form(
-        r"\b(?:just|only|give me|gimme|show|show me|list|need|want|pick|name|make it|make that|have|to|maybe)"
-        rf" {_UP_TO}{_N}{_NO_UNIT} ?(?:[.,!?;|]|$|of |please|pls|will|would|for |by |about |is )"
+        r"\b(?:just|only|best) (?:the |need |want |give me )?1\b(?! more| that| where)"
+        r"|\b1(?:'s| is| will)? (?:enough|plenty|do)\b",
+        _always(1),
     ),
     _Form(
-        rf"(?:^|[.,;!?-] ?|and |but ){_UP_TO}{_N} (?:please|pls|max"
-        r"|of them|will do|would do|is enough|is fine|is plenty)"
+        rf"(?<!this )(?<!that )(?<!the )(?<!#)(?<!'s ){_UP_TO}{_N}{_NO_UNIT}"
+        rf" (?!more)(?:(?!(?:for|with|about|where|that|of|by|in)\b)[\w'|,-]{{1,20}} ){{0,4}}(?:{_COUNTED})\b"
     ),
-    _Form(r"\bthe best 1\b", _always(1)),
+    # Any other small number that counts nothing else.
+    _Form(
+        "".join(rf"(?<!\b{word} )" for word in r"at past for no\. number page verse day night m".split())
+        + rf"(?<![\w.:#]){_UP_TO}([2-9]|1\d|20)(?: ?(?:[,!?;|)]|\.(?!\d)|$)"
+        r"| (?:of|by|from|please|pls|max|will|would|is|if|at most|to|for|about|on|or so)\b)"
+    ),
 )
 _PAGES = (_Form(rf"{_N} ?ページ|\bpage {_N}"),)
 _PLACES = (
@@ -177,11 +189,10 @@ def in_digits(text: str) -> str:
 
 
 def _digits(found: re.Match[str]) -> str:
-    if found["kanji"]:
-        try:
-            return str(kanji2number(found["kanji"]))
-        except ValueError:  # 二三, "two or three"
-            return "、".join(str(kanji2number(numeral)) for numeral in found["kanji"])
+    if numerals := found["kanji"]:
+        if not set(numerals) & set("〇十百"):  # 二三 is "two or three"
+            return "、".join(str(kanji2number(numeral)) for numeral in numerals)
+        return str(kanji2number(numerals)) if _IN_ORDER.fullmatch(numerals) else numerals
     number = sum(_WORDS[word] for word in found.groups() if word)
     return f"{number}{'th' if found['ordinal'] else '人' if found['people'] else ''}"
 
@@ -192,6 +203,10 @@ def _first(forms: tuple[_Form, ...], plain: str) -> Any:
             value = form.value(float(next(filter(None, found.groups()), 0)))
             return int(value) if value == int(value) else value
     return None
+
+
+def _without(forms: tuple[_Form, ...], plain: str) -> str:
+    return re.sub("|".join(form.pattern for form in forms), "|", plain)
 
 
 def place_in(plain: str) -> int | None:
@@ -235,7 +250,7 @@ def forms_in(rest: str, unnamed: str) -> dict[str, Any]:
     "a short giraffe" and "a new baby" set nothing.
     """
     plain, wider = in_digits(rest), in_digits(unnamed)
-    age, limit = _first(_AGES, wider), _first(_LIMITS, plain)
+    age, limit = _first(_AGES, wider), _first(_LIMITS, _without((*_AGES, *_MINUTES), plain))
     languages = dict(languages_in(plain))
     named = (code for _, code in languages_in(plain))
     method = _METHOD.search(plain)

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.intents import Unit
 from engines.intents.network import Floats
@@ -11,29 +12,47 @@ from engines.intents.units import JAPANESE, LATIN, WORDLIKE
 
 # In nats.
 _NEW_SPAN = -1.0
-_CUT_WORD = -2.0
+_CUT_WORD = -6.0
+_CUT_KANA = -2.5
 _IN_A_RUN = -4.0
+_FRAMING_WORD = 0.2
+_TELLING_WORD = 2.2
 _QUOTED = 4.0
 _WHOLE_LINES = 7.0
 _SET_APART = 3.0
+_TEXT_WORD = 1.5
 _POINTERS = (":", "→", "⇒", ">")
 
 
-def layout_gains(units: Sequence[Unit], cued: set[int], slots: list[str]) -> Floats:
-    """Starts by ends by slots: what a span gains or loses by its edges alone."""
-    cuts = np.array([0 if unit.begins_word else _CUT_WORD for unit in units] + [0], np.float32)
-    # The analyser cuts a run of hiragana almost at random.
-    cuts[1:-1] *= [0.3 if a.kind == b.kind == "hiragana" else 1 for a, b in itertools.pairwise(units)]
+def layout_gains(units: Sequence[Unit], cued: set[int], frames: list[bool], slots: list[str]) -> Floats:
+    """Starts by ends by slots: what a span gains or loses. `frames` tells the words that frame requests."""
+    cuts = np.array([0, *(_cut(*pair) for pair in itertools.pairwise(units)), 0], np.float32)
     gains: Floats = np.repeat((cuts[:-1, None] + cuts + _NEW_SPAN)[:, :, None], len(slots), 2)
     glued = _IN_A_RUN * np.array([is_glued(units, place, cued) for place in range(len(units) + 1)])
-    for slot in ("person", "title"):
+    for slot in ("person", "title", "query", "about", "exclude"):
         gains[:, :, slots.index(slot)] += glued[:-1, None] + glued
+    words = np.array([unit.begins_word and unit.has_meaning for unit in units])
+    # A search suffers more from a word of the need that is dropped than from a stray one that is kept.
+    kept = _totals(words * np.where(frames, _FRAMING_WORD, _TELLING_WORD))
+    gains += kept[:, :, None]
     for start, end in _quotations(units):
         gains[start, end] += _QUOTED
     for (start, end), gain in dict(_texts(units)).items():
         if start < end:
-            gains[start, end, slots.index("text")] += gain
+            gains[start, end, slots.index("text")] += gain + _TEXT_WORD * words[start:end].sum()
     return gains
+
+
+def _totals(values: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Starts by ends: the sum of the values between."""
+    before = np.concatenate([[0], values.cumsum()])
+    totals: NDArray[np.floating] = before - before[:-1, None]
+    return totals
+
+
+def _cut(before: Unit, after: Unit) -> float:
+    # The analyser cuts a run of hiragana almost at random.
+    return 0 if after.begins_word else _CUT_KANA if before.kind == after.kind == "hiragana" else _CUT_WORD
 
 
 def is_glued(units: Sequence[Unit], place: int, cued: set[int]) -> bool:

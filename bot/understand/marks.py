@@ -44,7 +44,9 @@ def name_marks(units: Sequence[Unit], known: dict[str, Names]) -> list[Mark]:
         for key, tier in names.index.keys.tiers(spelt):
             # One kana is the reading of something in any catalogue.
             tiers |= {span: tier for span in spelt[key] if tier is Tier.SPELLING or len(key) > 1}
-        marks += [Mark(*span, label(kind, _SURENESS[tier])) for span, tier in tiers.items()]
+        marks += [
+            Mark(*span, label(kind, _SURENESS[tier])) for span, tier in tiers.items() if tier in _SURENESS
+        ]
     addresses = (place for place, unit in enumerate(units) if unit.kind == "address")
     return marks + [Mark(place, place + 1, label("novel", "exact")) for place in addresses]
 

@@ -2,17 +2,31 @@
 
 import functools
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.core.query import UNKNOWN
 from bot.library import codec
-from bot.library.names import Names
+from bot.library.library import Library
 from bot.understand.layout import is_glued, layout_gains
-from bot.understand.marks import name_marks, outermost, theme_marks
-from engines.intents import Cues, IntentModel, Mark, Reading, Span, Unit, describe, read, split_units
+from bot.understand.marks import indexes, name_marks, outermost, theme_marks
+from engines.intents import (
+    Cues,
+    IntentModel,
+    Mark,
+    Meanings,
+    Reading,
+    Span,
+    Unit,
+    by_meaning,
+    describe,
+    read,
+    split_units,
+)
 from engines.intents.features import size_of
+from engines.intents.units import JAPANESE, LATIN
+from engines.text.legible import legible
 from storage.models import ModelFiles
 
 MODEL_FILES, MODEL_NAME = ModelFiles(Path(__file__).parent), "parser"
@@ -22,7 +36,13 @@ _NEGATION = re.compile(
     r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?:\W+\w+){0,5}?\W+(?:forg|delet|eras|wip|remov|clear|purg)"
     r"|ないで|んといて|んとって|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
 )
-_LONGEST_GAP = 2  # units
+_VERB_ENDING = re.compile("[てで](?:い?る|いた|しまった|くれる)?|たい|[ただ]|ない|ます|ました")
+_SURE = 0.9  # the probability below which the encoder is asked
+_SECOND_OPINION = 0.4  # its weight beside the network's
+_STAND_INS = {"person": "X", "title": "X", "query": "X", "text": "…"}
+_LONGEST_GIST = 300  # characters
+_DOUBTFUL_TITLE = 0.3  # the odds left to a reading whose title is neither in the catalogue nor set off as one
+_LONGEST_GAP = 2  # words
 _NEGATION_REACH = 400  # characters at the end of a message
 
 
@@ -32,6 +52,8 @@ class Parser:
 
     cues: Cues
     network: IntentModel
+    meanings: Meanings
+    encoder: str  # the fingerprint of the one whose vectors `meanings` reads
 
 
 @dataclass(frozen=True)
@@ -54,16 +76,24 @@ def shipped() -> Parser:
     return parser
 
 
-def parse(message: str, known: dict[str, Names], kinds_of: Callable[[str], Collection[str]]) -> list[Parse]:
-    """One reading or more, likeliest first. `kinds_of` gives the kinds of name that an intent can use."""
+def parse(
+    message: str,
+    library: Library,
+    kinds_of: Callable[[str], Collection[str]],
+    expected: Mapping[str, float],
+) -> list[Parse]:
+    """One reading or more, likeliest first.
+
+    `kinds_of` gives the kinds of name that an intent can use, and `expected` its nats from the conversation.
+    """
     if not (units := split_units(message)):
         return [Parse(UNKNOWN)]
-    network = shipped().network
-    cues, names = shipped().cues.marks(units), name_marks(units, known)
+    parser = shipped()
+    cues, names = parser.cues.marks(units), name_marks(units, indexes(library))
+    features = describe(units, cues + theme_marks(units), outermost(names))
     cued = {edge for cue in cues if size_of(units[cue.start : cue.end]) for edge in (cue.start, cue.end)}
-    whole = [
-        mark for mark in names if not any(is_glued(units, edge, cued) for edge in (mark.start, mark.end))
-    ]
+    whole = [name for name in names if not any(is_glued(units, at, cued) for at in (name.start, name.end))]
+    layout = layout_gains(units, cued, parser.network.frames(features), parser.network.slots)
 
     def favoured(intent: str) -> dict[Span, float]:
         kinds = kinds_of(intent)
@@ -73,10 +103,49 @@ def parse(message: str, known: dict[str, Names], kinds_of: Callable[[str], Colle
             if label.split()[1] in kinds
         }
 
-    features = describe(units, cues + theme_marks(units), outermost(names))
-    readings = read(network, features, layout_gains(units, cued, network.slots), favoured)
+    readings = _doubting(units, names, read(parser.network, features, layout, favoured, expected))
+    encoder = library.encoder if readings[0].probability < _SURE else None
+    if encoder and encoder.fingerprint == parser.encoder:
+        pieces = _pieces(message, units, readings[0].spans)
+        logs = by_meaning(parser.meanings, encoder.encode([gist(pieces)])[0])
+        advised = {intent: expected.get(intent, 0) + _SECOND_OPINION * log for intent, log in logs.items()}
+        readings = _doubting(units, names, read(parser.network, features, layout, favoured, advised))
     parses = (_worded(message, units, cues, reading) for reading in readings)
     return [each for each in parses if each.intent != "forget_me" or _may_erase(each)] or [Parse(UNKNOWN)]
+
+
+def gist(pieces: Iterable[tuple[str, str]]) -> str:
+    """What the encoder is given of a message's texts and their slots: the request, but not what it names."""
+    return legible("".join(_STAND_INS.get(slot, text) for text, slot in pieces)[:_LONGEST_GIST])
+
+
+def _pieces(message: str, units: Sequence[Unit], spans: Iterable[Span]) -> Iterator[tuple[str, str]]:
+    """The whole message in pieces, each with its slot or none."""
+    reached = 0
+    for start, end, slot in spans:
+        yield message[reached : units[start].start], ""
+        reached = units[end - 1].end
+        ends_in_verb = slot == "about" and units[end - 1].pos == "verb"
+        if ends_in_verb and (ending := _VERB_ENDING.match(message, reached)):
+            reached = ending.end()
+        yield message[units[start].start : reached], slot
+    yield message[reached:], ""
+
+
+def _doubting(units: Sequence[Unit], names: list[Mark], readings: list[Reading]) -> list[Reading]:
+    """Words that nothing shows to be a title are likelier a description."""
+    known = {(name.start, name.end) for name in names}
+
+    def odds(reading: Reading) -> float:
+        titles = [span for span in reading.spans if span.slot == "title" and span[:2] not in known]
+        is_plain = any(
+            units[span.end - 1].kind != "capital" and units[span.start - 1].kind != "quote" for span in titles
+        )
+        return reading.probability * (_DOUBTFUL_TITLE if is_plain else 1)
+
+    total = sum(map(odds, readings)) + 1 - sum(reading.probability for reading in readings)
+    weighed = (reading._replace(probability=odds(reading) / total) for reading in readings)
+    return sorted(weighed, key=lambda reading: -reading.probability)
 
 
 def _may_erase(parsed: Parse) -> bool:
@@ -85,30 +154,32 @@ def _may_erase(parsed: Parse) -> bool:
 
 
 def _worded(message: str, units: Sequence[Unit], cues: list[Mark], reading: Reading) -> Parse:
-    spans = _mended(units, reading.spans)
+    spans = _mended(units, cues, reading.spans)
+    pieces = list(_pieces(message, units, spans))
     slots: dict[str, list[str]] = {}
-    for start, end, slot in spans:
-        slots.setdefault(slot, []).append(message[units[start].start : units[end - 1].end])
-
-    def without(hidden: Iterable[Span]) -> str:
-        edges = [0, *(at for s in hidden for at in (units[s.start].start, units[s.end - 1].end)), None]
-        return "|".join(message[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-
-    unnamed = without(span for span in spans if span.slot != "about")
+    for text, slot in pieces:
+        if slot:
+            slots.setdefault(slot, []).append(text)
+    rest, unnamed = (
+        "".join(text if slot in kept else "|" for text, slot in pieces) for kept in ([""], ["", "about"])
+    )
     outside = frozenset(cue.label.split()[0] for cue in cues if _is_outside(cue, spans))
-    return Parse(reading.intent, reading.probability, slots, without(spans), unnamed, outside)
+    return Parse(reading.intent, reading.probability, slots, rest, unnamed, outside)
 
 
-def _mended(units: Sequence[Unit], spans: Sequence[Span]) -> list[Span]:
-    """A message has one text and one query, and a description runs on over the grammar inside it."""
+def _mended(units: Sequence[Unit], cues: list[Mark], spans: Sequence[Span]) -> list[Span]:
+    """A message has one text and one query, and a description runs on over a word or two inside it."""
     for slot in ("text", "query"):
         if parts := [span for span in spans if span.slot == slot]:
             whole = Span(parts[0].start, parts[-1].end, slot)
             spans = sorted([whole, *(span for span in spans if _is_outside(span, [whole]))])
+    asking = {cue.start for cue in cues if units[cue.start].has_meaning}
     mended = list(spans[:1])
     for span in spans[1:]:
-        gap = units[mended[-1].end : span.start]
-        is_close = len(gap) <= _LONGEST_GAP and all(unit.pos in ("grammar", "function") for unit in gap)
+        gap = range(mended[-1].end, span.start)
+        is_close = sum(units[place].begins_word for place in gap) <= _LONGEST_GAP and all(
+            units[place].kind in (*LATIN, *JAPANESE) and place not in asking for place in gap
+        )
         if span.slot == mended[-1].slot == "about" and is_close:
             span = span._replace(start=mended.pop().start)
         mended.append(span)

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bot.core import locale
+from bot.core.query import UNKNOWN
 
 _HEADING = re.compile(r"^== (.+)$", re.MULTILINE)
 _SYNTAX = re.compile(r"([()|]|<\w+>)")
@@ -42,6 +43,8 @@ class Grammar:
                         self.wrappers[intent] += lines
                 else:
                     (self._fragments if heading.startswith("<") else self.intents)[heading] += lines
+        # Small talk may stand beside any request.
+        self._fragments["<small_talk>"] = [line for line in self.intents[UNKNOWN] if "{" not in str(line)]
 
     def expand(self, line: Choice, chance: random.Random, request: str = "") -> str:
         """One of the line's wordings, with its slots and brackets still in it."""

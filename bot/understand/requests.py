@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.core.command import Command
+from bot.core.command import ArgKind, Command
 from bot.core.query import UNKNOWN, Query
 from bot.turn import Turn
 from bot.understand.context import Context
@@ -19,6 +19,7 @@ _NEAREST = {
     "cannot_rhyme": ("song_search",),
     "cannot_lend": ("work",),
     "cannot_play": ("work",),
+    "cannot_translate": (),
 }
 _REMARKS = ("thanks", "farewell", "no", "pasted", *_NEAREST)
 _ORDINARY_SIZE = 2  # a title of this size or less may as well be a word: 雨, Spring
@@ -76,10 +77,38 @@ def _pointing(turn: Turn, context: Context, command: Command, query: Query, read
     if "same" in read.slots:
         kept = {name: value for name, value in context.kept_for(command).items() if name != "author"}
         return replace(query, args=kept | dict(query.args), parent=context.last.interaction)
+    if len(people := [arg.name for arg in command.args if arg.kind is ArgKind.ARTIST]) == 2:
+        return _compared(context, command, query, read, *people)
     takes_a_result = command.missing(query.args) and not command.arg("time") and not turn.request.attachment
     if takes_a_result and context.last.items and (place := place_in(in_digits(read.rest))):
-        return context.about_item(turn.lang, command, place, query.args)
+        shelf = next((shelf for shelf in SHELVES if shelf.title == context.item(place).kind), None)
+        if shelf and command.name in (other.like for other in SHELVES):
+            command = turn.commands[shelf.like]
+        elif shelf and command.name == SONGS.read:
+            command = turn.commands[shelf.read]
+        taken = {name: value for name, value in query.args.items() if command.arg(name)}
+        return context.about_item(turn.lang, command, place, taken)
     return query
+
+
+def _compared(
+    context: Context, command: Command, query: Query, read: Parse, first: str, second: str
+) -> Query:
+    """For "compare him with Poe", and "compare the first two"."""
+    if second in query.args or context.last.status != "ok":
+        return query
+    place = place_in(in_digits(read.rest))
+    listed = [item.id for item in context.last.items if item.kind == "artist"]
+    if first not in query.args and len(listed) > 1:
+        people: dict[str, object] = {first: listed[0], second: listed[1]}
+    elif place and first in query.args:
+        people = {first: context.about_item(query.lang, command, place, {}).args.get(first)}
+        people[second] = query.args[first]
+    elif (earlier := context.this(command, (first,))) and first in query.args:
+        people = {first: earlier[first], second: query.args[first]}
+    else:
+        return query
+    return replace(query, parent=context.last.interaction).with_args(**people)
 
 
 def _search_of_any_kind(turn: Turn, context: Context | None, read: Parse) -> Query:

@@ -14,6 +14,7 @@ class Shelf(NamedTuple):
     search: str  # its commands
     by_person: str
     like: str
+    read: str
     cue: str  # of the words that ask for this kind and no other
 
     @property
@@ -21,9 +22,9 @@ class Shelf(NamedTuple):
         return self.search, self.by_person, self.like
 
 
-SONGS = Shelf("song", "artist", "song_search", "artist_songs", "similar_songs", "SONG")
-NOVELS = Shelf("novel", "novelist", "novel_search", "novel_search", "similar_novels", "NOVEL")
-BOOKS = Shelf("book", "storyteller", "book_search", "book_search", "similar_books", "PICTURE")
+SONGS = Shelf("song", "artist", "song_search", "artist_songs", "similar_songs", "lyrics", "SONG")
+NOVELS = Shelf("novel", "novelist", "novel_search", "novel_search", "similar_novels", "work", "NOVEL")
+BOOKS = Shelf("book", "storyteller", "book_search", "book_search", "similar_books", "read_book", "PICTURE")
 SHELVES = (SONGS, NOVELS, BOOKS)
 
 

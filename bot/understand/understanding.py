@@ -8,8 +8,7 @@ from bot.core.query import UNKNOWN, Query
 from bot.library.library import Library
 from bot.turn import Turn
 from bot.understand.context import Context
-from bot.understand.following import FOLLOW_UPS, followed
-from bot.understand.marks import indexes
+from bot.understand.following import FOLLOW_UPS, expectations, followed
 from bot.understand.parser import Parse, parse
 from bot.understand.requests import fresh
 from bot.understand.shelves import kinds_of_name
@@ -29,7 +28,12 @@ def readings(turn: Turn, context: Context | None) -> Iterator[Query]:
         yield spelled
         return
     message, assigned = split_settings(message, *turn.commands.values())
-    parses = parse(message, indexes(turn.library), lambda intent: {*kinds_of_name(turn.commands.get(intent))})
+    parses = parse(
+        message,
+        turn.library,
+        lambda intent: {*kinds_of_name(turn.commands.get(intent))},
+        expectations(context),
+    )
     yield (query := Query(_language_of(parses[0]) or (context.last.lang if context else turn.lang)))
     turn = turn.asking(query)
     query = (context and followed(turn, context, message, parses[0])) or _on_its_own(turn, context, parses)
@@ -37,7 +41,7 @@ def readings(turn: Turn, context: Context | None) -> Iterator[Query]:
 
 
 def warm(library: Library) -> None:
-    parse("warm 準備", indexes(library), lambda intent: ())
+    parse("warm 準備", library, lambda intent: (), {})
 
 
 def _on_its_own(turn: Turn, context: Context | None, parses: list[Parse]) -> Query:

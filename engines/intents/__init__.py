@@ -5,9 +5,9 @@ A message is split into units, each described by its spelling, its word and the 
 """
 
 from engines.intents.features import Cues, Mark, describe
-from engines.intents.fitting import fit
-from engines.intents.model import Example, IntentModel, Reading, Span
-from engines.intents.query import read
+from engines.intents.fitting import fit, fit_meanings
+from engines.intents.model import Example, IntentModel, Meanings, Reading, Span
+from engines.intents.query import by_meaning, read
 from engines.intents.units import Unit, split_units
 
 __all__ = [
@@ -15,11 +15,14 @@ __all__ = [
     "Example",
     "IntentModel",
     "Mark",
+    "Meanings",
     "Reading",
     "Span",
     "Unit",
+    "by_meaning",
     "describe",
     "fit",
+    "fit_meanings",
     "read",
     "split_units",
 ]

@@ -10,6 +10,7 @@ from engines.intents.units import JAPANESE, LATIN, Unit
 
 # A feature's first character says what it tells of.
 SPELLING, SHAPE, CUE, NAME = "w", "s", "c", "n"
+_WORD = f"{SPELLING}="
 
 _LONGEST_CUE = 12  # units
 _MISTYPED_LENGTHS = range(4, 21)
@@ -116,10 +117,15 @@ def describe(units: Sequence[Unit], cues: Sequence[Mark], names: Sequence[Mark])
     return [list(dict.fromkeys(row)) for row in rows]
 
 
+def word_of(features: list[str]) -> str:
+    """Of a unit's features, the one that is its whole word."""
+    return next((feature for feature in features if feature.startswith(_WORD)), "")
+
+
 def _own_features(key: str, kind: str, spaced: bool, begins_word: bool, pos: str, word: str) -> list[str]:
     if kind in JAPANESE:
         shape = [f"{SHAPE}{kind} {spaced}", f"{SHAPE}{pos} {begins_word}"]
-        return [*shape, f"{SPELLING}1{key}", f"{SPELLING}={word}"]
+        return [*shape, f"{SPELLING}1{key}", _WORD + word]
     shape = [f"{SHAPE}{kind} {pos}"]
     if kind == "digit":
         return [*shape, f"{SHAPE}digits {min(len(key), 5)}"]
@@ -127,4 +133,4 @@ def _own_features(key: str, kind: str, spaced: bool, begins_word: bool, pos: str
         # Its letters in order of the alphabet survive a swap or a doubling.
         letters = "".join(sorted(set(key)))
         shape += [f"{SPELLING}<{key[:4]}", f"{SPELLING}~{letters}", f"{SHAPE}>{key[-2:]}"]
-    return [*shape, f"{SPELLING}1{key.replace(chr(39), '') or key}"]
+    return [*shape, _WORD + (key.replace("'", "") or key)]

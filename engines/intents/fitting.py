@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from engines.intents import network
 from engines.intents.features import CUE, SPELLING
-from engines.intents.model import Example, IntentModel
+from engines.intents.model import Example, IntentModel, Meanings
 from engines.intents.network import Floats, Weights
 from engines.intents.settings import Settings
 
 Ints = NDArray[np.intp]
 _WARM_UP = 0.03  # the share of the steps over which the rate rises
 _LONGEST_GRADIENT = 3.0
+_MEANINGS_FREEDOM = 15.0  # the inverse of the regression's penalty
 
 
 class _Message(NamedTuple):
@@ -52,13 +53,25 @@ def fit(examples: Iterable[Example], settings: Settings | None = None, seed: int
         squares[used] += (of_used**2).mean(1)
         embeddings[used] -= settings.embedding_rate * pace * of_used / np.sqrt(squares[used, None])
     takes = np.zeros((len(intents), len(slots)), bool)
+    uses = np.zeros((len(features), 2), np.intp)  # outside the slots and inside
     for message in messages:
+        uses[message.features, np.sign(message.tags[message.units])] += 1
         takes[message.intent, message.tags[message.tags % 2 == 1] // 2] = True
+    framing = uses[:, 0] >= np.maximum(settings.framing_uses, settings.framing_odds * uses[:, 1])
     unit = float(np.abs(embeddings).max()) / np.iinfo(np.int8).max
     layers = {name: layer.astype(np.float16) for name, layer in weights._asdict().items()}
     return IntentModel(
-        features, intents, slots, takes, np.rint(embeddings / unit).astype(np.int8), unit, layers
+        features, intents, slots, takes, framing, np.rint(embeddings / unit).astype(np.int8), unit, layers
     )
+
+
+def fit_meanings(vectors: Floats, intents: list[str]) -> Meanings:
+    """A logistic regression from vectors (messages by dimensions) to their intents, three or more."""
+    from sklearn.linear_model import LogisticRegression
+
+    fitted = LogisticRegression(C=_MEANINGS_FREEDOM, max_iter=200).fit(vectors, intents)
+    weights, bias = fitted.coef_.T.astype(np.float16), fitted.intercept_.astype(np.float32)
+    return Meanings(fitted.classes_.tolist(), weights, bias)
 
 
 def gradients(

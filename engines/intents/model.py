@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.intents.features import word_of
 from engines.intents.network import Floats, Weights
 
 
@@ -43,6 +44,7 @@ class IntentModel:
     intents: list[str]
     slots: list[str]
     takes: NDArray[np.bool_]  # intents by slots
+    framing: NDArray[np.bool_]  # by feature: it is common, and nearly always outside the slots
     embeddings: NDArray[np.int8]  # features by width, in steps of `step`
     step: float
     layers: dict[str, NDArray[np.float16]]  # the fields of `Weights`
@@ -55,8 +57,22 @@ class IntentModel:
     def _rows(self) -> dict[str, int]:
         return {feature: row for row, feature in enumerate(self.features)}
 
+    def frames(self, features: list[list[str]]) -> list[bool]:
+        """Whether each unit is of a word that requests are framed in, rather than made of."""
+        words = (self._rows.get(word_of(unit)) for unit in features)
+        return [row is not None and bool(self.framing[row]) for row in words]
+
     def embed(self, features: list[list[str]]) -> Floats:
         """Units by width: the sum of each unit's known features."""
         rows = ([self._rows[name] for name in unit if name in self._rows] for unit in features)
         summed: Floats = np.array([self.embeddings[row].sum(0) for row in rows], np.float32)
         return summed * np.float32(self.step)
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """A second opinion on the intent, from a sentence encoder's vector of the message."""
+
+    intents: list[str]
+    weights: NDArray[np.float16]  # dimensions by intents
+    bias: Floats

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from engines.intents import network
-from engines.intents.model import IntentModel, Reading, Span
+from engines.intents.model import IntentModel, Meanings, Reading, Span
 from engines.intents.network import Floats
 
 _MOST_READINGS = 4
@@ -18,15 +18,18 @@ def read(
     features: list[list[str]],
     prior: Floats | float = 0.0,
     favoured: Callable[[str], Mapping[Span, float]] = lambda intent: {},
+    expected: Mapping[str, float] | None = None,
 ) -> list[Reading]:
     """Up to four intents with their best spans, likeliest first.
 
     `features` describes one unit or more. `prior` (starts by ends by slots, in nats) helps to place the
     spans. `favoured` gives, for an intent, the nats that certain spans gain, which count for the intent too.
+    `expected` gives the nats that some intents gain whatever the words.
     """
     weights = model.weights
     states = network.encode(weights, model.embed(features)[:, None]).states
     logs = network.intent_scores(weights, states.max(0))[0]
+    logs += [(expected or {}).get(intent, 0) for intent in model.intents]
     intents = np.argsort(-logs)[:_MOST_READINGS]
     intents = intents[logs[intents] > logs.max() - _FARTHEST_BEHIND]
     tags = network.log_softmax(network.tagging_states(weights, states, intents) @ weights.tag)
@@ -43,6 +46,12 @@ def read(
     chances = np.exp(network.log_softmax(logs))
     readings = (Reading(model.intents[i], s, float(chances[i])) for i, s in zip(intents, found, strict=True))
     return sorted(readings, key=lambda reading: -reading.probability)
+
+
+def by_meaning(meanings: Meanings, vector: Floats) -> dict[str, float]:
+    """Each intent's log-probability for a message with this vector."""
+    logs = network.log_softmax(vector @ meanings.weights.astype(np.float32) + meanings.bias)
+    return dict(zip(meanings.intents, logs.tolist(), strict=True))
 
 
 def span_gains(tags: Floats) -> Floats:

@@ -11,16 +11,19 @@ class Settings:
     local_width: int = 128
     memory_width: int = 64
     tagging_width: int = 64
-    epochs: int = 2
+    epochs: int = 3
     batch: int = 32  # messages
     rate: float = 0.004  # Adam's, at its peak
     embedding_rate: float = 0.08  # Adagrad's
     least_uses: int = 6  # a rarer feature is one filler's accident
     # Members use words that no phrasing has, so no one word may carry a decision.
-    word_dropout: float = 0.22
-    slot_word_dropout: float = 0.35
-    grammar_dropout: float = 0.04
-    cue_dropout: float = 0.06
-    state_dropout: float = 0.25
+    word_dropout: float = 0.3
+    slot_word_dropout: float = 0.45
+    grammar_dropout: float = 0.08
+    cue_dropout: float = 0.08
+    state_dropout: float = 0.3
     smoothing: float = 0.03  # the share of each answer given to the other intents, against overconfidence
-    tag_weight: float = 0.3  # of one unit's tag beside the message's intent
+    tag_weight: float = 0.4  # of one unit's tag beside the message's intent
+    # A word frames requests if it stands outside the slots this often, and at these odds.
+    framing_uses: int = 40
+    framing_odds: float = 2.0

@@ -52,6 +52,11 @@ class Unit(NamedTuple):
     pos: str = ""
     word: str = ""  # the dictionary form of the Japanese word that it is part of
 
+    @property
+    def has_meaning(self) -> bool:
+        """Unlike grammar and punctuation."""
+        return self.kind in WORDLIKE and self.pos not in ("function", "grammar")
+
 
 @functools.lru_cache(maxsize=8192)
 def _describe(text: str) -> tuple[str, str, str]:

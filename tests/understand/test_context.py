@@ -1,7 +1,13 @@
+import json
+import os
+import subprocess
+import sys
+
 import pytest
 
+from benchmarks.understanding import commands_that_only_parse
 from bot.core.request import Attachment
-from tests.conftest import Member
+from tests.conftest import Member, meguri
 
 STORY = "よるに なりました。ねこも いぬも ねむります。\n"
 STORY += "おつきさまが おやすみなさいと いいました。\nふとんの なかで ゆめを みます。"
@@ -108,3 +114,67 @@ def test_a_file_outranks_a_title_that_the_catalogue_lacks(bot):
         "picture books like Sleepy Village", attachment=Attachment("a.txt", STORY.encode())
     )
     assert (reply.status, reply.args) == ("ok", {})
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [
+            ("picture books about cats for a 4 year old", "book_search", {"about": "cats", "age": 4}),
+            ("under 3 minutes", "book_search", {"about": "cats", "age": 4, "max_minutes": 3}),
+            ("what about rabbits?", "book_search", {"about": "rabbits", "age": 4, "max_minutes": 3}),
+            ("thanks!", "unknown", {}),
+            ("any length is fine", "book_search", {"about": "rabbits", "age": 4}),
+            ("without the dog", "book_search", {"about": "rabbits", "age": 4, "exclude": ["dog"]}),
+            ("a picture book about trains", "book_search", {"about": "trains"}),
+        ],
+        [
+            ("別れの詩", "song_search", {"about": "別れ"}),
+            ("もっと明るいの", "song_search", {"about": "別れ、明るい"}),
+            ("じゃあ青葉ミナトは？", "artist_songs", {"about": "別れ、明るい", "artist": "青葉ミナト"}),
+            ("雪だと？", "artist_songs", {"about": "雪", "artist": "青葉ミナト"}),
+            ("同じテーマで絵本は？", "book_search", {"about": "雪"}),
+        ],
+        [
+            ("poems like Matchlight", "similar_songs", {"song": "Matchlight"}),
+            ("I just got dumped, any poems?", "song_search", {"about": "I just got dumped"}),
+        ],
+        [
+            ("/similar_artists", "similar_artists", {}),
+            ("a picture book about owls", "book_search", {"about": "owls"}),
+        ],
+        [
+            ("what does Posy Wrenfield sing about", "artist_topics", {"artist": "Posy Wrenfield"}),
+            (
+                "compare her with Ashgrove",
+                "compare_artists",
+                {"artist": "Posy Wrenfield", "other": "Marlowe Ashgrove"},
+            ),
+        ],
+    ],
+)
+def test_a_follow_up_keeps_what_is_in_force_and_a_new_request_nothing(make_bot, turns):
+    member = Member(make_bot(commands=commands_that_only_parse()))
+    replies = [(message, member.say(message)) for message, _, _ in turns]
+    assert [(message, reply.command, reply.args) for message, reply in replies] == turns
+
+
+def test_batch_lines_of_one_conversation_follow_each_other(bot):
+    lines = [
+        {"text": "ねこの絵本", "conversation": "a"},
+        {"text": "くまの絵本", "conversation": "b"},
+        {"text": "3歳向けで", "conversation": "a"},
+        {"text": "5分以内の絵本"},
+    ]
+    output = meguri("ask", "--batch", "-", input="\n".join(map(json.dumps, lines))).stdout
+    *_, refined, alone = map(json.loads, output.splitlines())
+    assert (refined["args"], alone["args"]) == ({"about": "ねこ", "age": 3}, {"max_minutes": 5})
+    assert {"label": "✕ 3歳", "command": "book_search", "args": {"about": "ねこ"}} in refined["buttons"]
+    assert refined["items"][0].keys() >= {"age", "minutes", "notes"}
+
+
+def test_japanese_is_read_under_an_ascii_locale(bot):
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "adapters.cli", "ask", "--json", "青葉ミナトに似た人"]
+    reply = json.loads(subprocess.run(command, env=ascii_only, capture_output=True, check=True).stdout)
+    assert (reply["command"], reply["args"]) == ("similar_artists", {"artist": "青葉ミナト"})

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.understanding import commands_that_only_parse, score
+from bot.core.locale import LANGUAGES
 from bot.understand.parser import MODEL_FILES, MODEL_NAME
 from bot.understand.training import source_digest
 from tests.conftest import Member
@@ -45,6 +46,36 @@ def test_the_tuning_messages_stay_understood(bot):
             "book_search",
             {"about": "きつね", "age": 3, "max_minutes": 5},
         ),
+        ("くまの絵本", "book_search", {"about": "くま"}),
+        ("5歳向けのうさぎの絵本", "book_search", {"about": "うさぎ", "age": 5}),
+        ("bedtime story for a toddler", "book_search", {"about": "bedtime", "age": 2}),
+        ("a book about a short giraffe", "book_search", {"about": "short giraffe"}),
+        (
+            "3歳の寝る前に、こわくない絵本",
+            "book_search",
+            {"about": "寝る前", "age": 3, "exclude": ["fright"]},
+        ),
+        ("おばけが出てこない絵本", "book_search", {"exclude": ["おばけ"]}),
+        ("だれも死なない絵本", "book_search", {"exclude": ["death"]}),
+        ("picture books without wolves or witches", "book_search", {"exclude": ["wolves", "witches"]}),
+        ("雨の日に合う詩", "song_search", {"about": "雨の日"}),
+        ("悲しくない秋の詩", "song_search", {"about": "秋", "exclude": ["悲しい"]}),
+        (
+            "poems about rain, not by Wrenfield",
+            "song_search",
+            {"about": "rain", "exclude": ["Posy Wrenfield"]},
+        ),
+        ("poems like Matchlight but happier", "similar_songs", {"song": "Matchlight", "about": "happy"}),
+        ("books like Salt and Compass", "similar_novels", {"novel": "Salt and Compass"}),
+        ("is Soup Street scary?", "work", {"work": "Soup Street"}),
+        (
+            "青葉ミナトと桃井こよりはどう違う？",
+            "compare_artists",
+            {"artist": "青葉ミナト", "other": "桃井こより"},
+        ),
+        ("is this positive: see text=1 on page=12", "sentiment", {"text": "see text=1 on page=12"}),
+        ("/sentiment a fine text=book, page=12 too", "sentiment", {"text": "a fine text=book, page=12 too"}),
+        ("こんにちは", "help", {}),
         ("what do people think of C++", "opinions", {"query": "C++"}),
         ("“R&D”の評判は？", "opinions", {"query": "R&D"}),
         ("「猫が好き」を英語に", "translate", {"text": "猫が好き", "target": "en"}),
@@ -58,3 +89,47 @@ def test_the_tuning_messages_stay_understood(bot):
 def test_arguments_are_read(bot, message, command, args):
     reply = Member(bot).say(message)
     assert (reply.command, reply.args) == (command, args)
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_commands_example_is_understood(make_bot, lang):
+    member = Member(bot := make_bot(), locale=lang)
+    examples = [item for area in member.run("help").buttons for item in member.click(area).items]
+    assert {item.id for item in examples} == {c.name for c in bot.commands.values() if not c.hidden} - {
+        "help"
+    }
+    bot.commands = commands_that_only_parse()
+    understood = {item.id: Member(bot, channel=item.id).say(item.label).command for item in examples}
+    assert understood == {name: name for name in understood}
+
+
+def test_it_works_without_the_encoder(make_bot):
+    bot = make_bot(commands=commands_that_only_parse(), encoder="none")
+    assert Member(bot).say("a poem for a rainy day").args == {"about": "rainy day"}
+
+
+@pytest.mark.parametrize(
+    ("message", "says", "offers"),
+    [
+        ("write me a poem about snow", "cannot write", "song_search"),
+        ("what rhymes with moon", "cannot find rhymes", "song_search"),
+        ("Soup Streetを予約したい", "予約", "work"),
+    ],
+)
+def test_what_it_cannot_do_is_said_with_the_nearest_thing(make_bot, message, says, offers):
+    reply = Member(make_bot()).say(message)
+    assert (reply.command, reply.buttons[0].command) == ("unknown", offers)
+    assert says in reply.plain_text()
+
+
+def test_a_part_that_the_command_cannot_take_is_named(bot):
+    assert "5 minutes" in Member(bot).say("poems about snow, under 5 minutes").plain_text()
+
+
+def test_a_request_of_no_kind_offers_the_other_kinds(bot):
+    reply = Member(bot).say("something about the sea")
+    assert {reply.command, *(button.command for button in reply.buttons)} >= {
+        "song_search",
+        "novel_search",
+        "book_search",
+    }

@@ -110,11 +110,11 @@ def test_autocomplete_matches_as_messages_do(bot):
 def test_the_shortlist_finds_what_a_full_scan_finds(make_bot, monkeypatch):
     monkeypatch.setattr("bot.library.names._SHORTLIST", 30)
     names, chance = names_of(make_bot().library, ArgKind.SONG), random.Random(0)
-    for key in (name_key(entity.name) for entity in names.entities if len(entity.name) > 5):
+    for key in (name_key(entity.name) for entity in names.first(len(names)) if len(entity.name) > 5):
         place = chance.randrange(len(key))
         typed = f"{key[:place]}彁{key[place + 1 :]}"
-        best = max(names.keys, key=lambda other: fuzz.ratio(typed, other))
-        assert names.near(typed)[0].name == names.keys[best][1][0]
+        best = max(names.index.keys.starting("", 10_000), key=lambda other: fuzz.ratio(typed, other))
+        assert names.near(typed)[0].name == names.index.names[names.index.keys.get(best)[1][0]]
 
 
 def test_a_long_title_is_found_in_another_spelling(make_bot):

@@ -77,7 +77,7 @@ _FOR_THE_CHILD = (
     Arg("shorter", ArgKind.FLAG),
     Arg("picture_books", ArgKind.FLAG, filter=True),
     Arg("gentle", ArgKind.FLAG, filter=True),
-    Arg("noted", ArgKind.FLAG, filter=True),
+    Arg("noted", ArgKind.FLAG, filter=True, of_subject=True),
     Arg("read", ArgKind.STATE),
 )
 
