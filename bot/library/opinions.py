@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from bot.library.engine import Engine, Training
 from bot.library.library import Library
-from bot.library.vectors import cached_vectors
+from bot.library.vectors import cached_encoding
 from engines.opinions import LANGUAGES, OpinionModel, Review, fit, fold, judge, search
 from engines.opinions.names import title_key
 from storage.rows import Work
 
 
 def as_review(work: Work) -> Review:
-    return Review(work.id, work.lang, work.text, work.title, work.creator, work.rating)
+    return Review(work.id, work.lang, work.text, work.title, work.creator, work.rating, work.category)
 
 
 def other_names(library: Library) -> Callable[[str], list[str]]:
@@ -34,11 +33,8 @@ def other_names(library: Library) -> Callable[[str], list[str]]:
 
 
 def _train(training: Training[OpinionModel]) -> OpinionModel:
-    encode = (
-        partial(cached_vectors, training.library.home.cache, training.encoder) if training.encoder else None
-    )
     reviews = [as_review(work) for lang in LANGUAGES for work in training.catalogue.works("reviews", lang)]
-    return fit(reviews, encode, training.corpus, training.seed, training.step)
+    return fit(reviews, cached_encoding(training.library), training.corpus, training.seed, training.step)
 
 
 def _fold(training: Training[OpinionModel], model: OpinionModel, works: Sequence[Work]) -> OpinionModel:

@@ -6,13 +6,14 @@ from engines.opinions.one_liners import LANGUAGES
 from engines.opinions.paper.summary import summarise
 from engines.opinions.polarity import Polarity
 from engines.opinions.query import Verdict, judge, judge_by_paper, language_of, sides_taken
-from engines.opinions.remarks import GENERAL, passage
+from engines.opinions.remarks import GENERAL, Focus, passage, read_focus
 from engines.opinions.searching import Found, Hits, search
 from engines.opinions.statements import Point, Quote, differences, points, verdicts
 
 __all__ = [
     "GENERAL",
     "LANGUAGES",
+    "Focus",
     "Found",
     "Hits",
     "OpinionModel",
@@ -29,6 +30,7 @@ __all__ = [
     "language_of",
     "passage",
     "points",
+    "read_focus",
     "search",
     "sides_taken",
     "summarise",

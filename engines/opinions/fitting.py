@@ -15,13 +15,16 @@ from engines.opinions.one_liners import LANGUAGES, Encode, OneLiners, Utterances
 from engines.opinions.paper.lexicon import Lexicon, build_lexicon
 from engines.opinions.paper.topic_classifier import TopicClassifier, fit_topic_classifier, topic_count
 from engines.opinions.polarity import Floats, can_learn, polarities_of, signs_of
+from engines.opinions.remarks import read_focus
 from engines.opinions.statements import read_statements
-from engines.text.analyser import analyse_corpus
+from engines.text.analyser import analyse, analyse_corpus
+from engines.text.script import detect_language
 from engines.text.tokens import Corpus
 
 Analyse = Callable[[Sequence[str], str], Corpus]
 
 _MOST_EXAMPLES = 20_000  # bounds the memory and time of fitting; every review is still indexed
+_MUSIC = ("music", "musik", "音楽")  # as a category; in a review these name a part of the work
 _ITEM_VOTES = 5  # "[DVD]" in the item outweighs this many mentions of "the book" in the text
 
 
@@ -30,7 +33,9 @@ class _Analysed:
 
     def __init__(self, reviews: Iterable[Review], lang: str, analyse: Analyse) -> None:
         self.lang = lang
-        self.reviews = sorted(reviews, key=lambda r: (r.item, r.title, r.text, r.rating or 0, r.id))
+        self.reviews = sorted(
+            reviews, key=lambda r: (r.item, r.title, r.text, r.rating or 0, r.category, r.id)
+        )
         size = len(self.reviews)
         items = [" ".join(review.item.split()) for review in self.reviews]
         corpus = analyse([*items, *(review.whole for review in self.reviews)], lang)
@@ -128,9 +133,12 @@ def _shelf(group: _Analysed, classifier: Classifier | None, lexicon: Lexicon, on
         probabilities[unrated] = one_liners.probabilities(judged, classifier, None)
     polarities = polarities_of(probabilities)
     said, media = Utterances(texts, lang), []
-    for in_text, in_item in zip(said.remarks, Utterances(group.items, lang).remarks, strict=True):
+    named = {name: _medium_of(name) for name in {review.category for review in reviews}}
+    for review, in_text, in_item in zip(
+        reviews, said.remarks, Utterances(group.items, lang).remarks, strict=True
+    ):
         votes = Counter(in_text.media + _ITEM_VOTES * in_item.media)
-        media.append(max(votes, key=votes.__getitem__, default=""))
+        media.append(named[review.category] or max(votes, key=votes.__getitem__, default=""))
     searched = [np.append(group.items.row(row), texts.row(row)) for row in range(len(reviews))]
     items = [review.item for review in reviews]
     return Shelf(
@@ -143,6 +151,11 @@ def _shelf(group: _Analysed, classifier: Classifier | None, lexicon: Lexicon, on
         names=collect_names(items, (review.whole for review in reviews), lang),
         presence=lexicon.presence(texts),
     )
+
+
+def _medium_of(category: str) -> str:
+    lang = detect_language(category)
+    return "music" if category.lower() in _MUSIC else read_focus(analyse(category, lang), lang)[0].medium
 
 
 def _joined(old: Shelf, new: Shelf) -> Shelf:

@@ -12,8 +12,8 @@ from engines.text.vocabulary import Vocabulary
 
 Rows = NDArray[np.intp]
 
-# People put these in or leave them out: ハリー・ポッター, sci-fi.
-_JOINERS = ("・", "-")
+# People put these in or leave them out: ハリー・ポッター, sci-fi, St. Anger.
+_JOINERS = ("・", "-", "、", ",", ":", ".")
 
 
 class Pattern(NamedTuple):

@@ -30,6 +30,7 @@ class Review(NamedTuple):
     title: str = ""
     item: str = ""  # what was reviewed
     rating: float | None = None
+    category: str = ""  # such as "books" or "dvd"
 
     @property
     def whole(self) -> str:

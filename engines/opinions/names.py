@@ -29,6 +29,7 @@ _SOUND_RULES = [
         (r"\bof\b", "ob"),
         (r"(?<=[a-z]{2}[^aeiouy ])e(?=s?\b)|gh|'|(?<=[aeiouy])[rhw](?![aeiouyr])", ""),
         ("ph", "f"),
+        ("ch(?=ae|r|l)", "k"),
         ("t?ch|dg|g(?=[ei])", "j"),
         ("s?[st]h|c(?=[eiy])|z", "s"),
         ("x", "ks"),
@@ -50,6 +51,7 @@ _FEWEST_USES = 2
 _FEWEST_CONSONANTS = 3
 _ALIKE_CONSONANTS = 90  # of 100: under five consonants, all must agree
 _ALIKE_SOUNDS = 70
+_ALIKE_PHRASES = 55
 _VARIANT_SLACK = 6  # below the best likeness, as ダ・ヴィンチ beside ダビンチ
 _MOST_VARIANTS = 3
 _SHORTEST_STEM = 4  # letters; a longer word loses its last, which may be an ending
@@ -82,8 +84,16 @@ class Names:
             consonants, self.consonants, scorer=fuzz.ratio, score_cutoff=_ALIKE_CONSONANTS, limit=30
         )
         scores = {self.spellings[row]: _likeness(name, self.spellings[row]) for _, _, row in near}
-        least = max([1, *(score - _VARIANT_SLACK for score in scores.values())])
-        return [spelling for spelling, score in scores.items() if score >= least][:_MOST_VARIANTS]
+        alike = []
+        for in_kana in (True, False):
+            own = {
+                spelling: score
+                for spelling, score in scores.items()
+                if score and has_japanese(spelling) == in_kana
+            }
+            least = max(own.values(), default=0) - _VARIANT_SLACK
+            alike += [spelling for spelling, score in own.items() if score >= least][:_MOST_VARIANTS]
+        return alike
 
     def meaning(self, title: str, words: list[list[str]], lang: str, encode: Encode | None) -> str | None:
         """Der Herr der Ringe for The Lord of the Rings. `words` has the translations of each of its words.
@@ -124,7 +134,9 @@ def _likeness(one: str, other: str) -> float:
     """0 unless they are alike enough."""
     if has_japanese(one) == has_japanese(other):
         return fuzz.ratio(name_key(one), name_key(other), score_cutoff=_ALIKE_SPELLINGS)
-    return fuzz.ratio(_sound(one), _sound(other), score_cutoff=_ALIKE_SOUNDS)
+    # Vowels change much on the way, and may where two words or more agree in their consonants.
+    least = _ALIKE_PHRASES if all(re.search("[ ・]", name) for name in (one, other)) else _ALIKE_SOUNDS
+    return fuzz.ratio(_sound(one), _sound(other), score_cutoff=least)
 
 
 def _sound(name: str) -> str:

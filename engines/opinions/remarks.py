@@ -25,7 +25,7 @@ _MILD_WEIGHT = 0.5
 _SOFTENING = 0.4  # what "a bit" leaves of a word's weight
 _REACH_IN_TOKENS = 7  # of a negation or a wish
 _REACH_IN_CONTENT_WORDS = 2
-_NOUN_REACH = 4  # tokens between a word of opinion and what it is about
+_NOUN_REACH = 5  # tokens between a word of opinion and what it is about
 _CONTRAST_REACH = 5  # tokens by which a German "aber" may trail the comma that opens its clause
 _UNCLOSED_CONCESSION = 4  # tokens
 _NEGATIONS = ("negation", "never")
@@ -183,6 +183,30 @@ def read_remarks(tokens: Sequence[Token], lang: str) -> Remarks:
     return Remarks(
         remarks, conceded, bare_negations, [term.entry.medium for term in terms if term.entry.medium]
     )
+
+
+class Focus(NamedTuple):
+    """What a few words ask about, such as "the ending", "the film" or "complaints"."""
+
+    subjects: frozenset[str] = frozenset()
+    medium: str = ""
+    praise: bool | None = None  # only praise, or only blame
+
+    def __or__(self, other: "Focus") -> "Focus":
+        praise = other.praise if self.praise is None else self.praise
+        return Focus(self.subjects | other.subjects, self.medium or other.medium, praise)
+
+
+def read_focus(tokens: Sequence[Token], lang: str) -> tuple[Focus, bool]:
+    """What some tokens ask about, and whether the lists account for every content word."""
+    focus, unread = Focus(), {place for place, token in enumerate(tokens) if token.is_content}
+    for term in _terms(tokens, lang):
+        subject, weight = term.entry.plain or (term.entry.noun, 0)
+        if subject or term.entry.medium or term.role == "ignored":
+            unread -= set(range(term.first, term.end))
+            subjects = frozenset({subject} - {"", GENERAL})
+            focus |= Focus(subjects, term.entry.medium, weight > 0 if subject == GENERAL else None)
+    return focus, not unread
 
 
 def _clauses(terms: list[_Term], length: int) -> Iterator[tuple[Span, Span, list[_Term]]]:

@@ -1,9 +1,10 @@
 """One query, looked up as a title or a subject in every language (Sadamitsu et al., section 4.1)."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from engines.opinions.index import Pattern, Rows
 from engines.opinions.model import SUPERSEDED, OpinionModel, Shelf
 from engines.opinions.names import title_key, title_keys
 from engines.opinions.one_liners import Encode
-from engines.opinions.remarks import read_remarks
+from engines.opinions.remarks import Focus, read_focus
 from engines.text.analyser import analyse
 from engines.text.script import has_japanese
 from engines.text.tokens import Pos, Token
@@ -23,11 +24,22 @@ Dictionary = Callable[[str, str, str], list[str]]
 
 # "the rice cooker" asks about rice cookers, but "The Doors" is a name.
 _ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n?|my|this) (?=[a-z])|^the (?=[A-Z])|^The (?=\S+ \S)")
-_MEDIUM = re.compile(
-    r"^(?:映画|小説|絵本)の? ?|^(?:the )?(?:movie|film|book|novel|album) "
-    r"| (?:(?:movie|film|dvd|book|novel|album|cd)s?|series)$| ?の?(?:映画|dvd|本|小説|アルバム|cd|シリーズ)$",
-    re.IGNORECASE,
-)
+# Ways to part a name from what stands beside it: a medium, a part of the work, or its maker.
+_PARTINGS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?P<name>.+?),? \(?(?P<rest>(?:the |on )?\S+?)\)?",
+        r"(?P<name>.+?),? (?P<rest>(?:the )?\S+ \S+)",
+        r"(?P<rest>\S+(?: \S+){0,2}) (?:of|in|on) (?P<name>.+)",
+        r"(?P<rest>(?:the )?\S+) (?P<name>.+)",
+        r"(?P<name>.+)の(?P<rest>.+)",
+        r"(?P<rest>映画|小説|絵本)版?の?(?P<name>.+)",
+        r"(?P<name>.+?)(?P<rest>映画|dvd|小説|シリーズ)版?",
+    )
+]
+_WITH_MAKER = re.compile(r"(?:.+?['’]s |.+?の)(.+)|(.+) (?:by|von) .+")
+_KANJI = re.compile("[㐀-鿿]")  # in a new word, the analyser may take one for an affix or a mark
+_TRIMMED = re.compile(r"['’]s?$|って?$|^[「『\"“]|[」』\"”]$")
 _OPENING = 20  # tokens: the headline and first words, where a review names its subject
 # After these a name is a yardstick, and not the review's subject.
 _COMPARING = ("like", "than", "next", "no", "not", "unlike", "since", "after", "meets", "wie", "als", "kein")
@@ -35,6 +47,7 @@ _COMPARING = ("like", "than", "next", "no", "not", "unlike", "since", "after", "
 # headline three times.
 _USES = 3
 _USES_IN_MUSIC = 2  # such a review seldom dwells on another artist
+_MOST_PARTINGS = 3
 _LONGEST_TITLE = 6  # words, to be looked up one by one
 
 
@@ -59,7 +72,7 @@ class Found(NamedTuple):
     languages: dict[str, Hits]
     is_title: bool = False  # the query names an item, and is no mere subject
     adjacent: bool = True  # the words were found as a phrase
-    medium: str = ""  # the reviews were narrowed to a film's, a book's or an album's
+    focus: Focus = Focus()  # what else was asked; the rows are narrowed to its medium
 
     @property
     def has_rows(self) -> bool:
@@ -74,26 +87,38 @@ def search(
     aliases: Callable[[str], Sequence[str]] = lambda name: (),
     alive: Mapping[str, NDArray[np.bool_]] | None = None,
     encode: Encode | None = None,
+    focus: Focus | None = None,
 ) -> Found:
     """The reviews of a title or subject given in the language `source`, and those that only mention it.
 
     `aliases` gives a name's other names, `alive` masks each language's rows, and `encode` compares titles.
+    `focus` is what else is asked, beyond what the query itself says.
     """
     searcher = _Searcher(model, source, dictionary, aliases, alive or {}, encode)
-    bare = _ARTICLE.sub("", query)
-    if source == "en" and any(map(_carries_meaning, analyse(bare, source))):
-        query = bare
-    found = searcher.by_name(query)
+    found, asked = searcher.by_name(query), focus or Focus()
     # "Harry Potter films" names a title and a medium, but "The Jungle Book" is a title as it stands.
-    if not found.is_title and (name := _MEDIUM.sub("", query).strip()) not in ("", query):
+    for name, rest in () if found.is_title else islice(_partings(query, source), _MOST_PARTINGS):
         parted = searcher.by_name(name)
-        if parted.is_title or (parted.has_rows and not found.has_rows):
-            media = read_remarks(analyse(query.replace(name, " "), source), source).media
-            return searcher.narrowed(parted, media[0]) if media else parted
-    if found.has_rows:
-        return found
-    apart = {lang: searcher.hits(lang, hits.tried, adjacent=False) for lang, hits in found.languages.items()}
-    return Found(apart, adjacent=False) if Found(apart).has_rows else found
+        if parted.is_title or (parted.has_rows and not found.has_rows and rest):
+            return searcher.narrowed(parted, asked | (rest or Focus()))
+    return searcher.narrowed(found if found.has_rows else searcher.apart(found), asked)
+
+
+def _partings(query: str, lang: str) -> Iterator[tuple[str, Focus | None]]:
+    """Shorter names within a query, each with what the rest asks about; None where the rest is a maker."""
+    for parts in filter(None, (pattern.fullmatch(query) for pattern in _PARTINGS)):
+        rest = analyse(parts["rest"], lang)
+        focus, is_all = read_focus(rest, lang)
+        if is_all and any(token.is_content for token in rest) and focus.praise is None:
+            yield _TRIMMED.sub("", parts["name"]), focus
+            yield from ((name, focus | (more or Focus())) for name, more in _partings(parts["name"], lang))
+    if (trimmed := _TRIMMED.sub("", query)) not in ("", query):
+        yield trimmed, Focus()
+    if made := _WITH_MAKER.fullmatch(query):
+        work = made[1] or made[2]
+        # 鬼滅の刃 is no 刃 by 鬼滅: a common word is too little to be taken for a title.
+        if sum(map(_carries_meaning, analyse(work, lang))) > 1 or (lang != "ja" and work[0].isupper()):
+            yield _TRIMMED.sub("", work), None
 
 
 @dataclass(frozen=True)
@@ -111,18 +136,22 @@ class _Searcher:
 
     def by_name(self, query: str) -> Found:
         """As typed, or by an alias, sound or near spelling; then translated, a title only into a title."""
+        bare = _ARTICLE.sub("", query)
+        if self.source == "en" and any(map(_carries_meaning, analyse(bare, self.source))):
+            query = bare
         aliases = self.aliases(query)
         is_unknown = not any(self.hits(lang, [query, *aliases]).patterns for lang in self.shelves)
         alike = [
             name
             for shelf in self.shelves.values()
             for name in shelf.names.sounding_like(query)
-            if is_unknown or has_japanese(name) or has_japanese(query)
+            if is_unknown or has_japanese(name) != has_japanese(query) or title_key(name) == title_key(query)
         ]
         names = [query, *aliases, *alike]
         # A title in katakana is translated best from the English that it spells.
         original = next(((name, "en") for name in alike if not has_japanese(name)), (query, self.source))
-        for lang, shelf in self.shelves.items():
+        # Unspaced Japanese that no review has is more likely a slip than a title.
+        for lang, shelf in () if is_unknown and has_japanese(original[0]) else self.shelves.items():
             words = self._word_by_word(*original, lang)
             names += filter(None, [shelf.names.meaning(original[0], words, lang, self.encode)])
         found = {lang: self.hits(lang, names) for lang in self.shelves}
@@ -136,14 +165,26 @@ class _Searcher:
                 found[lang] = self.hits(lang, kept + translations)
         return Found(found, is_title)
 
-    def narrowed(self, found: Found, medium: str) -> Found:
+    def narrowed(self, found: Found, focus: Focus) -> Found:
         """To the reviews of films, books or albums, if it has any."""
         kept = {}
         for lang, hits in found.languages.items():
-            fits = self.shelves[lang].media == medium
+            fits = self.shelves[lang].media == focus.medium
             kept[lang] = replace(hits, rows=hits.rows[fits[hits.rows]], about=hits.about[fits[hits.about]])
-        has_any = any(len(hits.about) for hits in kept.values())
-        return found._replace(languages=kept, medium=medium) if has_any else found
+        if focus.medium and any(len(hits.about) for hits in kept.values()):
+            return found._replace(languages=kept, focus=focus)
+        return found._replace(focus=focus._replace(medium=""))
+
+    def apart(self, found: Found) -> Found:
+        """The reviews that have all the words. They are of the query only if they are of each word."""
+        apart = {lang: self.hits(lang, hits.tried, adjacent=False) for lang, hits in found.languages.items()}
+        for lang, hits in apart.items():
+            about = hits.about
+            for token in analyse(next(iter(hits.patterns), ""), lang):
+                if _carries_meaning(token):
+                    about = np.intersect1d(about, self.hits(lang, [token.surface]).about)
+            apart[lang] = replace(hits, about=about)
+        return Found(apart, adjacent=False) if Found(apart).has_rows else found
 
     def hits(self, lang: str, names: list[str], adjacent: bool = True) -> Hits:
         shelf = self.shelves[lang]
@@ -174,7 +215,8 @@ class _Searcher:
     def _word_by_word(self, title: str, source: str, target: str) -> list[list[str]]:
         """What may stand for each word of a title of a few words."""
         words = [token.surface for token in analyse(title, source) if _carries_meaning(token)]
-        if source == target or not 1 < len(words) <= _LONGEST_TITLE:
+        is_phrase = any(mark in title for mark in " のと")
+        if source == target or not is_phrase or not 1 < len(words) <= _LONGEST_TITLE:
             return []
         cases = [sorted({word, word.lower()}) for word in words]
         return [
@@ -222,11 +264,28 @@ def _sorted_out(
         weights[index.stands_at(places - distance, _COMPARING)] = 0
     matched, which = np.unique(rows, return_inverse=True)
     is_music = shelf.media[matched] == "music"
-    dwelling = np.bincount(which, weights * (lines > item_ends)) >= np.where(is_music, _USES_IN_MUSIC, _USES)
+    uses = np.bincount(which, weights * (lines > item_ends))
+    uses = uses + (uses > 0) * _short_uses(shelf, patterns.values(), matched, np.bincount(which))
+    dwelling = uses >= np.where(is_music, _USES_IN_MUSIC, _USES)
     # An album's item seldom names the artist. Any other item that lacks the name is another work.
-    inferred = np.setdiff1d(matched[dwelling & (is_music | (not len(named)))], named)
+    is_artist = 2 * np.sum(shelf.media[named] == "music") >= len(named)
+    inferred = np.setdiff1d(matched[dwelling & ((is_music & is_artist) | (not len(named)))], named)
     return Hits(tried, patterns, matched, np.union1d(named, inferred), len(inferred) > 0)
 
 
+def _short_uses(shelf: Shelf, patterns: Iterable[Pattern], rows: Rows, in_full: Rows) -> Rows:
+    """How often these reviews go on to use a name's rarest word alone, as "Potter" after "Harry Potter"."""
+    index, uses = shelf.index, np.zeros(len(rows), np.intp)
+    for pattern in patterns:
+        rarest = min((index.occurrences(Pattern([slot], True)) for slot in pattern.slots), key=len)
+        uses = np.maximum(uses, np.bincount(index.texts_at(rarest), minlength=len(shelf.ids))[rows] - in_full)
+    return uses
+
+
 def _carries_meaning(token: Token) -> bool:
-    return token.pos not in (Pos.FUNCTION, Pos.PRONOUN, Pos.SYMBOL, Pos.BREAK)
+    return bool(_KANJI.search(token.surface)) or token.pos not in (
+        Pos.FUNCTION,
+        Pos.PRONOUN,
+        Pos.SYMBOL,
+        Pos.BREAK,
+    )

@@ -25,6 +25,7 @@ _CLOSEST_GAP = 2  # tokens from its noun, within which a remark is believed agai
 _BEST_MERIT = 3.0
 _LEAST_MERIT = 0.01  # of a sentence that can be quoted at all
 _MIXED_COST = 0.6  # for a sentence that also says the opposite
+_TORN_COST = 1.2
 _GAP_COST = 0.08  # for each token between a remark and its noun
 _ODDITY_COST = 0.15  # for a name, a number or a bracket: such a sentence needs its context
 _ODD_MARKS = frozenset('()"/:*「」')
@@ -108,6 +109,7 @@ def read_statements(
 def _candidates(texts: Utterances, row: int, stars: Polarity) -> Iterator[_Candidate]:
     tokens, lang = texts.corpus.tokens(row), texts.lang
     offsets = letter_offsets(tokens)
+    headline_end = next(place for place, token in enumerate(tokens, 1) if token.pos is Pos.BREAK)
     for (first, end), group in itertools.groupby(texts.remarks[row].remarks, lambda remark: remark.sentence):
         remarks = list(group)
         if tokens[end - 1].surface == "?":
@@ -119,6 +121,8 @@ def _candidates(texts: Utterances, row: int, stars: Polarity) -> Iterator[_Candi
             if is_quotable
             else 0
         )
+        if is_quotable and any(_is_torn(tokens, edge, headline_end) for edge in (first, end)):
+            merit -= _TORN_COST
         for remark in remarks:
             side = Polarity.POSITIVE if remark.weight > 0 else Polarity.NEGATIVE
             if _is_credible(remark, side, stars, is_mixed):
@@ -127,6 +131,13 @@ def _candidates(texts: Utterances, row: int, stars: Polarity) -> Iterator[_Candi
                 ]
                 own = merit - _GAP_COST * (remark.gap or 0) if is_quotable else 0
                 yield _Candidate(row, remark, side, spans, own)
+
+
+def _is_torn(tokens: Sequence[Token], edge: int, headline_end: int) -> bool:
+    """Whether a line of the text breaks here in mid-sentence, as where the writer wrapped it by hand."""
+    if not headline_end < edge < len(tokens) or tokens[edge - 1].pos is not Pos.BREAK:
+        return False
+    return tokens[edge - 2].pos not in (Pos.SYMBOL, Pos.BREAK) or tokens[edge - 2].surface in ",、"
 
 
 def _quotability(sentence: Sequence[Token], size: int, lang: str) -> float:

@@ -94,7 +94,27 @@ def test_a_quotation_is_translated_only_where_that_is_sure(make_bot, tmp_path):
     train(bot.library, translation.ENGINE)
     sure, unsure = (Member(bot).run("opinions", query=item).items[0].why for item in texts)
     assert sure == "“The music is wonderful.” (machine translation)\n“Die Musik ist wunderbar.”"
-    assert unsure.startswith(f"“{texts['Omega']}” (German, no sure translation")
+    assert unsure.startswith(f"“{texts['Omega']}” (in German")
+
+
+@pytest.mark.parametrize(
+    ("args", "points"),
+    [
+        ({"query": "the acting in Letters from the Night Train"}, {"positive:acting", "negative:acting"}),
+        ({"query": "夜行列車の手紙の演技"}, {"positive:acting", "negative:acting"}),
+        ({"query": "Mizunara headphones", "about": "battery life"}, {"positive:battery"}),
+    ],
+)
+def test_a_question_about_one_part_gets_that_part(member, args, points):
+    assert {item.id for item in member.run("opinions", **args).items if item.kind == "word"} == points
+
+
+def test_a_question_about_complaints_gets_no_praise_and_an_unknown_part_is_owned_up_to(member):
+    complaints = member.run("opinions", query="Blue Morning", about="complaints").items
+    assert {item.facts["polarity"] for item in complaints if item.facts} == {"negative"}
+    assert (
+        "I found no remark on" in member.run("opinions", query="Blue Morning", about="the tour").plain_text()
+    )
 
 
 def test_what_is_only_mentioned_gets_no_verdict(member):

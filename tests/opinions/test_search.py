@@ -142,8 +142,14 @@ def test_a_title_is_not_translated_as_a_word(model):
     assert 4 not in ids(model, searched(model, "Titanic", entries={("Titanic", "en", "de"): ["Krieg"]}))
 
 
-def test_a_medium_narrows_a_title(model):
-    assert ids(model, searched(model, "Titanic movie"), "about") == [6, 10]
+@pytest.mark.parametrize("query", ["Titanic movie", "Titanic the film", "the movie Titanic", "Titanic (DVD)"])
+def test_a_medium_narrows_a_title(model, query):
+    assert ids(model, searched(model, query), "about") == [6, 10]
+
+
+def test_a_maker_beside_a_title_is_left_out_but_no_part_of_a_title_is(model):
+    assert ids(model, searched(model, "Cameron's Titanic"), "about") == [6, 7, 10, 11]
+    assert not searched(model, "千尋の刃", "ja").has_rows
 
 
 def test_a_title_is_found_by_an_alias_or_by_its_words(model):

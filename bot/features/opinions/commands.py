@@ -1,6 +1,7 @@
 """What people think of something, across Japanese, English and German."""
 
 from bot.core.command import Arg, ArgKind, Command
+from bot.core.filters import ABOUT
 from bot.features.opinions.overview import opinions
 from bot.features.opinions.reviews import opinion_reviews, read_review
 from bot.features.opinions.sentiment import sentiment
@@ -13,7 +14,7 @@ COMMANDS = (
     Command(
         "opinions",
         opinions,
-        (Arg("query", ArgKind.WORDS, required=True, longest=200), _LANG, _METHOD),
+        (Arg("query", ArgKind.WORDS, required=True, longest=200), ABOUT, _LANG, _METHOD),
         listing=True,
     ),
     Command(

@@ -9,8 +9,10 @@ from bot.features.opinions.interpreter import Interpreter
 from bot.features.opinions.wording import language_name, polarity_name, quoted
 from bot.library.opinions import ENGINE, other_names
 from bot.turn import Turn
-from engines.opinions import Found, Hits, OpinionModel, Polarity, search, verdicts
+from engines.opinions import Found, Hits, OpinionModel, Polarity, read_focus, search, verdicts
 from engines.opinions.index import Rows
+from engines.text.analyser import analyse
+from engines.text.script import has_japanese
 
 FEW_REVIEWS = 10
 MOST_LISTED = 60  # reviews that a button can carry
@@ -26,13 +28,17 @@ class Findings:
     found: Found
 
     @classmethod
-    def of(cls, turn: Turn, query: str, lang: str | None) -> "Findings":
+    def of(cls, turn: Turn, query: str, lang: str | None, about: str) -> "Findings":
         model, interpreter = turn.model(ENGINE), Interpreter.of(turn)
         query = " ".join(query.split())
         source = lang or interpreter.language_of(query)
         alive = {code: turn.alive(ENGINE, "reviews", own.shelf.ids) for code, own in model.languages.items()}
         encode = turn.library.encoder.encode if turn.library.encoder else None
-        found = search(model, query, source, interpreter.terms, other_names(turn.library), alive, encode)
+        asked_in = "ja" if has_japanese(about) else "en"
+        focus, _ = read_focus(analyse(about, asked_in), asked_in)
+        found = search(
+            model, query, source, interpreter.terms, other_names(turn.library), alive, encode, focus
+        )
         return cls(turn, model, interpreter, query, source, found)
 
     @property
@@ -78,8 +84,8 @@ class Findings:
         turn = self.turn
         if not self.found.adjacent:
             yield turn.say("opinions.apart")
-        if self.found.medium:
-            yield turn.say(f"opinions.medium.{self.found.medium}")
+        if self.found.focus.medium:
+            yield turn.say(f"opinions.medium.{self.found.focus.medium}")
         others = [lang for lang in self.languages if lang != self.source]
         if as_typed := [lang for lang in others if not self.interpreter.joins(self.source, lang)]:
             yield turn.say(

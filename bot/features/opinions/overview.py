@@ -29,18 +29,21 @@ _ENGLISH_GAIN = 0.5  # more members can check an English original than a German 
 _LETTERS_A_MERIT = {"ja": 25, "en": 60, "de": 60}  # the shorter a sentence, the likelier it is to translate
 _SAME_REVIEW_COST = 0.5
 _TRANSLATIONS_TRIED = 2  # for each point
+_MEDIUM_WORDS = {"film": "film", "book": "book", "music": "album"}  # as `about` reads them
 _ITEMS_NAMED = 3
 _TITLE = 45  # characters
 
 
-def opinions(turn: Turn, query: str, lang: str | None = None, method: str = "default") -> Reply:
-    findings = Findings.of(turn, query, lang)
+def opinions(
+    turn: Turn, query: str, about: str = "", lang: str | None = None, method: str = "default"
+) -> Reply:
+    findings = Findings.of(turn, query, lang, about)
     if not findings.matched:
         return findings.nothing()
     if method == "paper":
         return opinion_words(findings)
-    about = {code: hits.about for code, hits in findings.matched.items() if len(hits.about)}
-    return _Overview(findings, about).reply() if about else mentions(findings)
+    rows = {code: hits.about for code, hits in findings.matched.items() if len(hits.about)}
+    return _Overview(findings, rows).reply() if rows else mentions(findings)
 
 
 @dataclass(frozen=True)
@@ -75,11 +78,17 @@ class _Overview:
         sides = [(point.side is Polarity.POSITIVE) == (positive < negative) for point in page.entries]
         items = [items[place] for place in sorted(range(len(items)), key=sides.__getitem__)]
         if page.start == 1 and not page.buttons:
-            unquoted = excerpts(turn, self.about, self.points, {quote.review for quote in quoted})
+            unquoted = excerpts(
+                turn,
+                self.about,
+                self.asked or self.points,
+                bool(self.asked),
+                {quote.review for quote in quoted},
+            )
             items += islice(unquoted, max(0, min(_FEWEST_SHOWN, turn.args.get("limit", _PAGE)) - len(items)))
         return Reply(
             title=turn.say("opinions.title", query=findings.query),
-            lines=tuple(map(Line, [*self._verdicts(), *self._differences()])),
+            lines=tuple(map(Line, [*self._verdicts(), *self._remarks()])),
             items=tuple(items),
             start=page.start,
             chart=findings.chart(self.about, {})
@@ -119,6 +128,36 @@ class _Overview:
             + passing
         )
 
+    @cached_property
+    def asked(self) -> list[Point]:
+        """The quotable points on the subjects or side that the member asked about."""
+        subjects, _, praise = self.findings.found.focus
+        return [
+            point
+            for point in self.points
+            if point.quotes[0].merit
+            and (subjects or praise is not None)
+            and (point.subject in subjects or not subjects)
+            and praise in (None, point.side is Polarity.POSITIVE)
+        ]
+
+    def _remarks(self) -> Iterator[str]:
+        turn, (subjects, medium, praise) = self.turn, self.findings.found.focus
+        if self.asked:
+            return
+        if subjects or praise is not None or ("about" in turn.args and not medium):
+            yield turn.say("opinions.not_on_that")
+        yield from self._differences()
+
+    @cached_property
+    def media(self) -> Counter[str]:
+        shelves = self.findings.model.languages
+        return Counter(
+            filter(
+                None, (str(m) for lang, rows in self.about.items() for m in shelves[lang].shelf.media[rows])
+            )
+        )
+
     def _differences(self) -> Iterator[str]:
         turn = self.turn
         found = differences(
@@ -139,7 +178,9 @@ class _Overview:
 
     def _ranked(self) -> list[Point]:
         """The best point of each side, then the second best, so that a page holds both."""
-        quotable = [point for point in self.points if point.quotes[0].merit > 0]
+        if self.findings.found.focus.subjects and self.asked:
+            return self.asked
+        quotable = self.asked or [point for point in self.points if point.quotes[0].merit > 0]
         shared = [point for point in quotable if len(point.quotes) > 1 and point.subject != GENERAL]
         lesser = sorted(
             (point for point in quotable if point not in shared), key=lambda point: -len(point.quotes)
@@ -217,12 +258,20 @@ class _Overview:
             yield turn.say(
                 "opinions.items_and_more" if rest else "opinions.items", titles=" / ".join(named), count=rest
             )
+        if self.findings.found.is_title and len(self.media) > 1:
+            counted = (
+                turn.say(f"opinions.media.{medium}", count=count)
+                for medium, count in self.media.most_common()
+            )
+            yield turn.say("opinions.media.mixed", media=turn.listed(counted))
         if inferred := [language_name(turn, lang) for lang in self.about if languages[lang].inferred]:
             yield turn.say("opinions.inferred", languages=turn.listed(inferred))
 
     def _buttons(self) -> Iterator[Button]:
         findings, turn = self.findings, self.turn
         yield findings.to_reviews(turn.say("opinions.read"), self.about)
+        for medium in self.media if findings.found.is_title and len(self.media) > 1 else ():
+            yield turn.again(turn.say(f"opinions.media.only_{medium}"), about=Known(_MEDIUM_WORDS[medium]))
         if any(len(hits.mentioning) for hits in findings.matched.values()):
             rows = {lang: hits.mentioning for lang, hits in findings.matched.items()}
             terms = [slots for patterns in findings.terms.values() for slots in patterns]

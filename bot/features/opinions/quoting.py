@@ -12,7 +12,7 @@ from storage.rows import Work
 
 # A quotation speaks for someone else, so it must be surer than a translation that a member asked for.
 _QUOTABLE_MARGIN = 0.7
-_VOUCHED_MARGIN = -1.2  # where both the encoder and the word lists find the same meaning in it
+_VOUCHED_MARGIN = -0.3  # where both the encoder and the word lists find the same meaning in it
 _LEAST_LIKENESS = 0.85
 _SHORTEST_CLAUSE = {"ja": 6, "en": 14, "de": 16}  # letters, to be quoted without its sentence
 
@@ -61,7 +61,7 @@ class Quoter:
         turn, lang = self.interpreter.turn, self.review.lang
         meaning = phrase if negations(phrase, lang) else self.interpreter.word(phrase, lang)
         is_known = meaning != phrase and sides_taken(meaning, turn.lang) == {side}
-        return turn.say("opinions.gloss", word=phrase, meaning=meaning) if is_known else ""
+        return turn.say("opinions.gloss", meaning=meaning) if is_known else ""
 
     def _worded(self, original: str, translated: str | None, gloss: str) -> Quotation:
         turn, review = self.interpreter.turn, self.review

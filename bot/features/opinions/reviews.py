@@ -77,13 +77,13 @@ def mentions(findings: Findings) -> Reply:
 
 
 def excerpts(
-    turn: Turn, rows: Mapping[str, Rows], made: list[Point], shown: Container[int]
+    turn: Turn, rows: Mapping[str, Rows], made: list[Point], only_these: bool, shown: Container[int]
 ) -> Iterator[Item]:
-    """The first few of these reviews that are not among `shown`."""
+    """The first few reviews that are not among `shown`; with `only_these`, those that make a point."""
     polarities = _polarities(turn, rows)
-    return _items(
-        turn, [review for review in polarities if review not in shown][:_PAGE], polarities, made, None
-    )
+    making = [quote.review for point in made for quote in point.quotes if quote.merit]
+    ids = [review for review in dict.fromkeys(making if only_these else polarities) if review not in shown]
+    return _items(turn, ids[:_PAGE], polarities, made, None)
 
 
 def read_review(turn: Turn, review: int, translated: bool = False) -> Reply:

@@ -24,15 +24,15 @@ def sentiment(turn: Turn, text: str, lang: str | None = None, method: str = "def
         verdict = judge(model, text, lang, encoder.encode if encoder else None)
     if verdict is None:
         raise Unanswerable("unavailable", "sentiment.unrated", language=language, least=FEWEST_OF_A_SIGN)
-    label, other = polarity_name(turn, verdict.polarity), "default" if method == "paper" else "paper"
-    # A rounded 0% or 100% would claim a certainty that no classifier has.
-    chance = turn.say("sentiment.chance", chance=min(max(verdict.probability, 0.01), 0.99))
+    label = polarity_name(turn, verdict.polarity)
+    # A rounded 100% would claim a certainty that no classifier has.
+    certainty = min(max(verdict.probability, 1 - verdict.probability), 0.99)
+    chance = "" if verdict.polarity is Polarity.NEUTRAL else turn.say("sentiment.chance", chance=certainty)
     why = "\n".join(_reasons(turn, verdict))
     return Reply(
         title=turn.say("sentiment.title", language=language, polarity=label),
         items=(Item("result", verdict.polarity.name.lower(), label, why, chance, verdict.probability),),
         notes=(Line(turn.say("sentiment.by_paper")),) if method == "paper" else (),
-        buttons=(turn.again(turn.say(f"sentiment.try_{other}"), method=other),),
     )
 
 
