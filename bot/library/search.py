@@ -15,7 +15,7 @@ from storage.rows import Work, WorkKind
 T = TypeVar("T")
 
 KINDS: tuple[WorkKind, ...] = ("songs", "novels", "books")
-OEUVRE = {"novels": 0.5}  # a novelist keeps to a genre, which an opening chapter may not show
+OEUVRE = {"novels": 1.0}  # a novelist keeps to a genre, which an opening chapter may not show
 _SMALL_SHELF = 200  # works
 
 

@@ -19,6 +19,7 @@ from engines.vectors import top_k
 _LONGEST_VERSE = 4_000  # characters searched
 _LONGEST_PROSE = 60_000
 _SHORTLIST = 10  # sentences that are analysed
+_SHORTEST_SHOWN = 3  # letters
 _WEAKEST_CUE = 0.15  # of its concept's best word
 _NEARNESS_WEIGHT = 6.0  # of a word's squared cosine to the query, beside the idf of a word that was asked for
 _BROKEN_SHARE = 0.45  # of its score, that a line which is no whole thought keeps
@@ -63,7 +64,8 @@ def shared_words(index: Index, ranking: Ranking, row: int, count: int = 4) -> li
             if rows[min(np.searchsorted(rows, np.int32(row)), len(rows) - 1)] == row:
                 best[index.spelt(words[place])] = weights[place]
                 break
-    return sorted(best, key=lambda word: -best[word])[:count]
+    shown = [word for word in best if not word.isascii() or len(word) >= _SHORTEST_SHOWN]
+    return sorted(shown, key=lambda word: -best[word])[:count]
 
 
 def _best_verse(index: Index, ranking: Ranking, text: str, count: int, longest: int) -> list[Passage]:

@@ -22,14 +22,21 @@ from engines.text.tokens import Corpus, Pos, Token, offsets_of
 from engines.vectors import idf, top_k
 
 LONGEST_LINE = 300  # characters of a query that are used
-_GRAM = {"ja": 4, "en": 7}  # letters
+_GRAM = {"ja": 4, "en": 5}  # letters
 _BLOCK_TOKENS = 250
 _SEGMENT_BLOCKS = 2**15  # so that a block's number takes two bytes, and sorting little memory
 _POSTINGS_A_BUCKET = 6
-_CANDIDATES = 16
-_LEAST_EVIDENCE = 0.4  # of the best block's, for another to be read
-# The shorter a line, the more like it something is by chance.
-_LENGTHS, _SURE, _PLAUSIBLE = (1.5, 3, 6), (0.97, 0.86, 0.78), (0.9, 0.77, 0.68)
+_SURE_CANDIDATES = 6  # blocks with the most evidence, which are always read
+_CANDIDATES = 200  # skimmed as they are written, where none of those has the line
+_SKIMMED_CANDIDATES = 8
+_MARGIN = 2  # lines, since the one sought may run across a block's edge
+_SKIPPED_COST = 0.3  # of a letter of the work that the member left out, beside one that is wrong
+_SPELLING_COST = 0.05  # so that of lines that sound alike, the one spelt alike wins
+_CONTEXT = 60  # characters around a match, beyond which its paragraph is cut
+_STOPS = "。.!?！？"
+_WORD = {"ja": 3, "en": 5}  # letters of sound
+# The fewer words a line has, the more like it something is by chance.
+_LENGTHS, _SURE, _PLAUSIBLE = (2, 4, 8), (0.98, 0.88, 0.8), (0.8, 0.73, 0.68)
 _MULTIPLIER = np.uint32(2654435761)  # Knuth's, which spreads the grams over the upper bits
 
 # Old spelling writes the は row for the わ row, and often leaves voicing unmarked.
@@ -64,15 +71,21 @@ class LineMatch(NamedTuple):
     line: int  # the first that matches, from 0
     text: str  # the matching lines, or of a paragraph the matching part
     similarity: float  # from 0 to 1
-    grams: float  # the query's length, in grams laid end to end
+    words: float  # the query's length
 
     @property
     def is_sure(self) -> bool:
-        return self.similarity >= float(np.interp(self.grams, _LENGTHS, _SURE))
+        return self.similarity >= float(np.interp(self.words, _LENGTHS, _SURE))
 
     @property
     def is_plausible(self) -> bool:
-        return self.similarity >= float(np.interp(self.grams, _LENGTHS, _PLAUSIBLE))
+        return self.similarity >= float(np.interp(self.words, _LENGTHS, _PLAUSIBLE))
+
+
+class _Block(NamedTuple):
+    work: int
+    first: int
+    lines: list[str]
 
 
 def fit_lines(documents: Sequence[Document], lang: str, analyse: Analyse = analyse_corpus) -> LineIndex:
@@ -109,15 +122,22 @@ def fold_lines(
 def find_line(index: LineIndex, line: str, text_of: Callable[[int], str | None]) -> list[LineMatch]:
     """The works with something like the line, the most similar first. `text_of` gives a work's text by id."""
     line = line[:LONGEST_LINE]
-    wanted = "".join(map(_sound, analyse(respell(line), index.lang)))
-    best: dict[int, LineMatch] = {}
-    for work, first, end in _candidates(index, wanted):
-        if text := text_of(work):
-            first = max(0, first - 2)  # the line may run across the block's edge
-            lines = text.split("\n", end + 2)[first : end + 2]
-            match = _aligned(work, line, wanted, lines, first, index.lang)
-            if match and (work not in best or match.similarity > best[work].similarity):
-                best[work] = match
+    sounds = [_sound(token) for token in analyse(respell(line), index.lang)]
+    candidates = _candidates(index, sounds)
+
+    def read(some: list[tuple[int, int, int]]) -> list[_Block]:
+        found = ((work, max(0, first - _MARGIN), end + _MARGIN, text_of(work)) for work, first, end in some)
+        return [
+            _Block(work, first, text.split("\n", end)[first:end]) for work, first, end, text in found if text
+        ]
+
+    def aligned(blocks: list[_Block]) -> list[LineMatch]:
+        return [match for block in blocks if (match := _aligned(block, line, "".join(sounds), index.lang))]
+
+    matches = aligned(read(candidates[:_SURE_CANDIDATES]))
+    if not any(match.is_sure for match in matches):
+        matches += aligned(_skimmed(read(candidates[_SURE_CANDIDATES:]), line))
+    best = {match.id: match for match in sorted(matches, key=lambda match: match.similarity)}
     return sorted(best.values(), key=lambda match: -match.similarity)
 
 
@@ -160,10 +180,13 @@ def _postings(blocks: Corpus, sounds: list[str], gram: int) -> tuple[NDArray[np.
     return starts.astype(np.uint32), pairs.astype(np.uint16)
 
 
-def _candidates(index: LineIndex, wanted: str) -> list[tuple[int, int, int]]:
+def _candidates(index: LineIndex, sounds: list[str]) -> list[tuple[int, int, int]]:
     """The work and lines of the blocks that have the rarest of the line's grams."""
     gram = _gram(index.lang)
-    hashes = np.unique(_hashes(_codes(wanted), np.arange(len(wanted) - gram + 1), gram))
+    starts = offsets_of([len(sound) for sound in sounds])
+    # Japanese in kana may be cut into words otherwise than the work was.
+    places = np.arange(starts[-1]) if index.lang == "ja" else starts
+    hashes = np.unique(_hashes(_codes("".join(sounds)), places[places <= starts[-1] - gram], gram))
     if not len(hashes) or not index.segments:
         return []
     found = [
@@ -179,50 +202,66 @@ def _candidates(index: LineIndex, wanted: str) -> list[tuple[int, int, int]]:
         blocks = np.flatnonzero((evidence > 0) & (segment.works != GONE))
         for block in blocks[top_k(evidence[blocks], _CANDIDATES)].tolist():
             ranked.append((-evidence[block], int(segment.works[block]), *segment.lines[block].tolist()))
-    ranked = sorted(ranked)[:_CANDIDATES]
-    return [(work, first, end) for less, work, first, end in ranked if less <= _LEAST_EVIDENCE * ranked[0][0]]
+    return [(work, first, end) for _, work, first, end in sorted(ranked)[:_CANDIDATES]]
 
 
-def _aligned(work: int, line: str, wanted: str, lines: list[str], first: int, lang: str) -> LineMatch | None:
+def _skimmed(blocks: list[_Block], line: str) -> list[_Block]:
+    """Those most like the line as it is written, which takes no analysis, and the next by their evidence."""
     from rapidfuzz import fuzz
 
-    tokens = analyse(respell("\n".join(lines)), lang)
-    sounds = [_sound(token) for token in tokens]
-    heard = "".join(sounds)
-    alignment = fuzz.partial_ratio_alignment(wanted, heard.ljust(len(wanted)))
-    if alignment is None or not heard:
+    likeness = np.array([fuzz.partial_ratio(line.lower(), " ".join(one.lines).lower()) for one in blocks])
+    likeness[: _SURE_CANDIDATES // 2] = np.inf
+    return [blocks[place] for place in top_k(likeness, _SKIMMED_CANDIDATES + _SURE_CANDIDATES // 2)]
+
+
+def _aligned(block: _Block, line: str, wanted: str, lang: str) -> LineMatch | None:
+    tokens = analyse(respell("\n".join(block.lines)), lang)
+    sounds, word = [_sound(token) for token in tokens], _WORD.get(lang, _WORD["en"])
+    if not any(sounds):
         return None
-    edges = [alignment.dest_start, min(alignment.dest_end, len(heard)) - 1]
-    start, last = np.searchsorted(offsets_of(list(map(len, sounds))), edges, "right") - 1
+    by_sound, start, end = _likeness(wanted, "".join(sounds), word)
+    first, last = np.searchsorted(offsets_of(list(map(len, sounds))), [start, end - 1], "right") - 1
     breaks = np.cumsum([token.pos is Pos.BREAK for token in tokens])
-    text = "\n".join(part.strip() for part in lines[breaks[start] : breaks[last] + 1] if part.strip())
+    text = "\n".join(filter(None, map(str.strip, block.lines[breaks[first] : breaks[last] + 1])))
     # The analyser may misread a word that the member has written just as the work does.
-    spelt = fuzz.partial_ratio(
-        folding.name_key(line), folding.name_key(text).ljust(len(folding.name_key(line)))
-    )
-    similarity = (9 * max(alignment.score, spelt) + min(alignment.score, spelt)) / 1000
-    if len(text) > 3 * len(line) + 40:
-        text = _around(
-            text, (" " if lang != "ja" else "").join(token.surface for token in tokens[start : last + 1])
-        )
-    return LineMatch(
-        work,
-        first + int(breaks[start]),
-        text,
-        max(similarity, alignment.score / 100 - 0.02),
-        len(wanted) / _gram(lang),
-    )
+    spelt = _likeness(folding.name_key(line), folding.name_key(text), word)[0] if lang == "ja" else by_sound
+    similarity = max(by_sound, spelt) - _SPELLING_COST * abs(by_sound - spelt)
+    if len(text) > len(line) + _CONTEXT:
+        matched = ("" if lang == "ja" else " ").join(token.surface for token in tokens[first : last + 1])
+        text = _around(text, matched)
+    return LineMatch(block.work, block.first + int(breaks[first]), text, similarity, len(wanted) / word)
+
+
+def _likeness(wanted: str, heard: str, word: int) -> tuple[float, int, int]:
+    """The share of `wanted` that is found in order in one stretch of `heard`, less what it skips; and where."""
+    from rapidfuzz import fuzz
+    from rapidfuzz.distance import LCSseq
+
+    place = fuzz.partial_ratio_alignment(wanted, heard.ljust(len(wanted)))
+    if place is None or not wanted:
+        return 0.0, 0, 1
+    starts = range(max(0, place.dest_start - 2 * word), min(place.dest_start + word, len(heard) - 1) + 1)
+    ends = range(min(place.dest_end - word, len(heard)), min(place.dest_end + 2 * word, len(heard)) + 1)
+
+    def merit(start: int, end: int) -> float:
+        shared = LCSseq.similarity(wanted, heard[start:end])
+        return (shared - _SKIPPED_COST * (end - start - shared)) / len(wanted) if end > start else -1.0
+
+    end = max(ends, key=lambda end: merit(starts[0], end), default=1) if starts else 1
+    start = max(starts, key=lambda start: merit(start, end), default=0)
+    return max(merit(start, end), 0.0), start, max(end, start + 1)
 
 
 def _around(paragraph: str, matched: str) -> str:
-    """The sentences of a paragraph that hold the match."""
+    """From the start of the sentence that holds the match, if that is near, to its end."""
     from rapidfuzz import fuzz
 
     place = fuzz.partial_ratio_alignment(matched, paragraph)
-    assert place is not None
-    start = max(paragraph.rfind(stop, 0, place.dest_start) for stop in "。.!?！？") + 1
-    end = re.compile("[。.!?！？]|$").search(paragraph, place.dest_end - 1)
-    assert end is not None
-    if place.dest_start - start > 40:
-        return "…" + paragraph[place.dest_start : end.end()].strip()
-    return paragraph[start : end.end()].strip(' 　」”’"')
+    first, last = (place.dest_start, place.dest_end) if place else (0, len(paragraph))
+    start = max(paragraph.rfind(stop, 0, first + 1) for stop in _STOPS) + 1
+    end = min(
+        (found for stop in _STOPS if (found := paragraph.find(stop, last - 1)) >= 0), default=len(paragraph)
+    )
+    if first - start > _CONTEXT // 2:
+        return "…" + paragraph[first : end + 1].strip()
+    return paragraph[start : end + 1].strip(' \u3000\n」”’"')

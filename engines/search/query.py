@@ -34,9 +34,9 @@ from engines.themes import THEMES, Theme
 from engines.vectors import idf, top_k, unit
 
 _STRONG = 3.0  # standard deviations; beyond this a score grows slowly, so that a caller's prior still counts
-_ONE_MENTION = 0.25  # the count at which a word is half present
+_PASSING_MENTION = 0.5  # the count at which a word is half present
 _FIELD_AS_COSINE = 0.55  # without an encoder, a work full of a theme's words stands for this cosine
-_EVERY_WORD = 0.7  # the share of a work that mentions each word once; it is always a weak match at least
+_EVERY_WORD = 0.55  # the share of a work that mentions each word once; it is always a weak match at least
 _CLEAR_THEME = 0.5
 # Characters of an example, in Japanese; English takes more to say as much.
 _EXAMPLE_READ, _KEYWORDS_READ, _FEW_LINES = 6_000, 1_500, 100
@@ -114,8 +114,10 @@ def by_example(
     rows, meaning = np.flatnonzero(index.ids == example.id), index.meaning
     text = sample_across(example.text, stretch * (_KEYWORDS_READ if len(rows) else _EXAMPLE_READ))
     reading = Reading.of([example._replace(text=text)], lang, analyse_corpus)
-    tf_idf = reading.counts(index.vocabulary).tf_idf(subject_weights(index.idf, index.is_name))
-    best = top_k(tf_idf.data, settings.KEYWORDS)
+    counts = reading.counts(index.vocabulary)
+    tf_idf = counts.tf_idf(subject_weights(index.idf, index.is_name))
+    in_body = np.flatnonzero(np.isin(tf_idf.indices, counts.body.indices))
+    best = in_body[top_k(tf_idf.data[in_body], settings.KEYWORDS)]
     keywords = Weighted(tf_idf.indices[best], tf_idf.data[best]).times(index.idf[tf_idf.indices[best]])
     if len(rows):
         topic = _with_oeuvre(index, index.topics.works, rows[0], oeuvre)
@@ -126,7 +128,11 @@ def by_example(
         direction = unit(meanings_of(meaning, reading, common, encode)[0]) if meaning else None
     # The root keeps one rare word in common from outweighing all else.
     words = np.sqrt(index.postings.total(keywords, len(index), settings.SATURATION / 2))
-    channels = [words, np.zeros_like(words), index.topics.works.cosines(topic), *_cosines(index, [direction])]
+    label = index.weighted(dict.fromkeys(filter(None, map(spelling, reading.labels.types)), 1.0))
+    labelled = index.postings.total(
+        label.times(index.idf[label.words]), len(index), 2 * settings.LABEL_WEIGHT
+    )
+    channels = [words, labelled, index.topics.works.cosines(topic), *_cosines(index, [direction])]
     for channel in channels:  # the example itself would be much of the variance
         channel[rows] = channel.mean()
         if oeuvre:
@@ -162,7 +168,7 @@ def _match_words(index: Index, concepts: list[Concept]) -> _WordMatch:
         rarity = float(idf(len(index) * (1 - lacking), len(index)))
         counts = index.postings.total(pooled, len(index))
         scores += rarity**settings.RARITY_POWER * likeness**0.5 * _saturated(counts, settings.SATURATION)
-        shares += rarity * likeness * _saturated(counts, _ONE_MENTION)
+        shares += rarity * likeness * _saturated(counts, _PASSING_MENTION)
         cues.append(synonyms.times(np.sqrt(rarity * index.idf[synonyms.words])))
         reach += rarity * likeness
         whole += rarity

@@ -81,7 +81,7 @@ AVOIDANCE = 0.6  # against each standard deviation of a theme that would make a 
 WIDENING = 0.5  # of a theme's words, beside the word that names it
 
 # Matching an example
-ALIKE = Mix(words=0.2, field=0.0, topics=0.5, meaning=0.5)
+ALIKE = Mix(words=0.12, field=0.12, topics=0.5, meaning=0.5)  # its field is the words of its title and tags
 KEYWORDS = 40  # matched exactly
 UNKNOWN_AUTHOR_WORKS = 3  # added to an author's count, so that one or two works say little about the rest
 STEERING = 1.2  # the weight of a description beside an example
@@ -92,7 +92,7 @@ class Evidence(NamedTuple):
 
     cosine: float = 6.0
     coverage: float = 3.5  # of the squared share of its words: half of a phrase is often another thing
-    detail: float = 4.0  # of that share itself, for a long description, of which no work has every word
+    detail: float = 4.8  # of that share itself, for a long description, of which no work has every word
     clarity: float = 1.2
     unknown: float = 2.5  # against the share of its words that no work has
     good: float = 3.6  # the sum at which closeness is GOOD
