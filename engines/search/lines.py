@@ -233,7 +233,7 @@ def _aligned(block: _Block, line: str, wanted: str, lang: str) -> LineMatch | No
 
 
 def _likeness(wanted: str, heard: str, word: int) -> tuple[float, int, int]:
-    """The share of `wanted` that is found in order in one stretch of `heard`, less what it skips; and where."""
+    """The share of `wanted` found in order in one stretch of `heard`, less what it skips; and where."""
     from rapidfuzz import fuzz
     from rapidfuzz.distance import LCSseq
 
