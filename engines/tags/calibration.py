@@ -7,7 +7,7 @@ examples already speak. A blurb is unlike the texts of most catalogues, and has 
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,12 +82,19 @@ class Calibration:
         return np.insert(scaled, 0, 1, axis=-1)
 
 
-def calibrate(cases: Iterable[tuple[Floats, NDArray[np.bool_]]], rng: np.random.Generator) -> Calibration:
-    """`cases` come in batches: the measures of some tags for held-out texts, and which tags are right."""
+class Cases(NamedTuple):
+    """Tags for held-out texts."""
+
+    measures: Floats
+    right: NDArray[np.bool_]
+    weights: Floats
+
+
+def calibrate(cases: Iterable[Cases], rng: np.random.Generator) -> Calibration:
     from scipy.optimize import minimize
 
     size = len(_USUAL_SLOPES)
-    batches = [_subsample(*batch, rng) for batch in cases]
+    batches = [_subsample(batch, rng) for batch in cases]
     if not any(len(right) for _, right, _ in batches):
         return Calibration(*np.zeros((3, size)), np.ones(size), np.zeros((size + 1, size + 1)))
     measures, right, weights = map(np.concatenate, zip(*batches, strict=True))
@@ -126,14 +133,12 @@ def offering_cut(best: Floats) -> float:
     return float(np.clip(cut, LOWEST_CUT, HIGHEST_CUT))
 
 
-def _subsample(
-    measures: Floats, right: NDArray[np.bool_], rng: np.random.Generator
-) -> tuple[Floats, NDArray[np.bool_], Floats]:
+def _subsample(cases: Cases, rng: np.random.Generator) -> Cases:
     """Nearly every tag is plainly wrong for a text, so a few of those stand for the rest."""
-    chances = np.clip(_WRONG_TAGS_KEPT * _sigmoid(_usual_logits(measures)), _FEWEST_WRONG_KEPT, 1)
-    chances[right] = 1
+    chances = np.clip(_WRONG_TAGS_KEPT * _sigmoid(_usual_logits(cases.measures)), _FEWEST_WRONG_KEPT, 1)
+    chances[cases.right] = 1
     kept = rng.random(chances.shape) < chances
-    return measures[kept], right[kept], 1 / chances[kept]
+    return Cases(cases.measures[kept], cases.right[kept], (cases.weights / chances)[kept])
 
 
 def _usual_logits(measures: Floats) -> Floats:

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from engines.tags import settings
-from engines.tags.calibration import Calibration, calibrate, evidence, likeliest, offering_cut
+from engines.tags.calibration import Calibration, Cases, calibrate, evidence, likeliest, offering_cut
 from engines.tags.index import Labels, Rows, TagIndex
 from engines.tags.model import Learnt, Novel, Places, Tagger, TagModel, as_places
 from engines.tags.names import Encode, TagNames, fit_names
@@ -200,23 +200,25 @@ def _calibrate(
     """The calibration and the cut, from novels tagged by regressions that never saw their authors."""
     rng = np.random.default_rng(seed)
     contenders: list[Floats] = []  # of each whole text: the measures of the tags that might be its best
+    importance = _novel_weights(authors)
 
-    def cases() -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
+    def cases() -> Iterator[Cases]:
         for seen, held_out in _author_folds(authors):
-            tag_authors = _count_authors(labels[seen], authors[seen])
+            # Scaled up, since the final model will have more authors for the same evidence.
+            tag_authors = _count_authors(labels[seen], authors[seen]) * len(authors) / len(seen)
             if not (known := tag_authors > 0).any():
                 continue
             weights = _novel_weights(authors[seen])
             regression = fit_regression(_weigh(terms, counts[seen]), labels[seen], weights, seed)
             for rows in np.array_split(held_out, len(held_out) // _TEXTS_AT_ONCE + 1):
-                whole = counts[rows]
+                whole, right = counts[rows], labels[rows].toarray()[:, known] > 0
                 for sample in (whole, _thinned(whole, rng)):
                     texts = _weigh(terms, sample)
                     lifts, matches = regression.lifts(texts), names.match(texts)
                     measures = evidence(regression.prior, lifts, tag_authors, matches, np.diff(texts.indptr))
                     if sample is whole:
                         contenders.append(likeliest(measures[:, known]))
-                    yield measures[:, known], labels[rows].toarray()[:, known] > 0
+                    yield Cases(measures[:, known], right, importance[rows, None])
 
     calibration = calibrate(cases(), rng)
     best = [calibration.probabilities(measures).max(axis=1) for measures in contenders]

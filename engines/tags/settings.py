@@ -37,7 +37,7 @@ CALIBRATION_PENALTY = 10.0  # holds a small catalogue to the usual curve
 
 # What is offered
 LIKELY = 0.5  # a tag at least this probable is always offered
-UNANSWERED_SHARE = 0.3  # of held-out novels, whose best tag is too doubtful to offer
+UNANSWERED_SHARE = 0.25  # of held-out novels, whose best tag is too doubtful to offer
 LOWEST_CUT = 0.15  # these bound the probability that this leads to
 HIGHEST_CUT = 1 / 3
 BLURB_CUT = 0.25

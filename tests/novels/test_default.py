@@ -9,7 +9,7 @@ from bot.core.settings import DEFAULT_ENCODER
 from bot.library import codec
 from bot.library.encoder import load_encoder
 from engines.tags import Novel, fit, fold, likeness_to, nearest, read_text, recall, regression, suggest
-from engines.tags.calibration import calibrate
+from engines.tags.calibration import Cases, calibrate
 from engines.tags.experiment import quality
 from engines.tags.index import TagIndex
 from engines.tags.model import TagModel, as_places
@@ -205,7 +205,7 @@ def test_calibration_finds_a_catalogues_own_odds(shift):
     chance = np.random.default_rng(0)
     measures = (chance.normal(size=(40_000, 7)) * [1, 0.05, 1, 0.1, 1, 0.1, 1]).astype(np.float32)
     truth = 1 / (1 + np.exp(2 - shift - measures[:, 0] - 0.3 * measures[:, 2] * measures[:, 4]))
-    calibration = calibrate([(measures, chance.random(len(truth)) < truth)], chance)
+    calibration = calibrate([Cases(measures, chance.random(len(truth)) < truth, np.ones(1))], chance)
     assert np.abs(calibration.probabilities(measures) - truth).mean() < 0.015
 
 

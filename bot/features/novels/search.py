@@ -93,7 +93,9 @@ def _echo(words: str) -> str:
 
 def _with_lacking(turn: Turn, reply: Reply, tags: Sequence[str], lacking: Sequence[str]) -> Reply:
     """Says which tags were searched by meaning, and offers the catalogue's nearest spellings."""
-    lines = [Line(turn.say("novels.no_such_tag", tag=_echo(tag))) for tag in lacking]
+    if not lacking:
+        return reply
+    said = Line(turn.say("novels.no_such_tag", tag=_echo(turn.listed(lacking))))
     buttons = [
         turn.again(
             turn.say("novels.tag_instead", tag=near.name),
@@ -102,7 +104,7 @@ def _with_lacking(turn: Turn, reply: Reply, tags: Sequence[str], lacking: Sequen
         for tag in lacking[:1]
         for near in names_of(turn.library, ArgKind.TAGS).near(tag)[:_NEAR_TAGS]
     ]
-    return replace(reply, lines=(*lines, *reply.lines), buttons=(*buttons, *reply.buttons))
+    return replace(reply, lines=(said, *reply.lines), buttons=(*buttons, *reply.buttons))
 
 
 def _reply(
