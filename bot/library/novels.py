@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bot.library.engine import Engine, Training
-from bot.library.library import Library
-from bot.library.vectors import cached_vectors
+from bot.library.vectors import cached_encoding
 from engines import tags
-from engines.tags.names import Encode
 from engines.tags.paper import PATTERNS
 from engines.tags.words import excerpt
 from storage.rows import Work
@@ -47,11 +44,6 @@ def reading_time(model: Novels | None, work: Work) -> ReadingTime:
 
 def as_novel(work: Work) -> tags.Novel:
     return tags.Novel(work.id, work.title, excerpt(work.body, work.lang), work.tags, work.creator, work.lang)
-
-
-def cached_encoding(library: Library) -> Encode | None:
-    encoder = library.encoder
-    return partial(cached_vectors, library.home.cache, encoder) if encoder else None
 
 
 def _time(cuts: dict[str, int], lang: str, characters: int) -> ReadingTime:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.core.errors import OperatorError
 from bot.library.engine import Engine, Training
-from bot.library.novels import cached_encoding
+from bot.library.vectors import cached_encoding
 from engines.storylines import Storylines, TooFewSongs, fit, fold, read_draft, read_lyrics
 from engines.storylines.fitting import without
 from storage.rows import Work

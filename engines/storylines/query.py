@@ -1,5 +1,6 @@
 """What a draft is about, where it could go next, and the order of its stanzas."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from engines.storylines import subjects
 from engines.storylines.arranger import Arranger
-from engines.storylines.lexicon import Turning, turnings
+from engines.storylines.lexicon import THEME_NUMBERS, Turning, turnings
 from engines.storylines.model import Storylines
 from engines.storylines.paper import ContentModel
 from engines.storylines.paths import UNCLEAR, Paths
@@ -17,7 +18,7 @@ from engines.storylines.stanzas import Floats, Indices, Lyrics, Stanzas
 from engines.storylines.words import BYTE, Encode
 from engines.text.analyser import analyse
 from engines.text.legible import legible, spelling
-from engines.text.tokens import Pos
+from engines.text.tokens import LINE_BREAK, Pos, Token
 from engines.themes import THEMES, says_something
 from engines.vectors import top_k, unit
 
@@ -27,15 +28,19 @@ _MOST_ENCODED = 10  # stanzas; a longer text is read by its words and phrases
 _SECOND_THEME = 0.72  # of the first theme's score, from which another is named beside it
 _SAME_THEME = 0.6  # the cosine from which a second theme would add nothing
 _WHOLE_DRAFT = 0.7  # its weight beside the stanza before the gap
-_NEIGHBOURS = 600  # sequels of the stanzas most like the draft's
+_NEIGHBOURS = 1200  # sequels of the stanzas most like the draft's
 _FROM_THE_CATALOGUE = 3  # directions
 _GIVEN_WORDS = 4  # of a direction's own
 _WORDS = 6
 _IMAGES = 3
+_DETERMINERS = frozenset("the a an my your his her our their".split())
 _LEAST_FIT = 0.06  # the product of a word's cosines with the direction and with the draft
 _FOUND_WORDS_SEARCHED = 60
 _SYNONYM = 0.7  # the cosine from which a word only repeats another
 _QUOTATIONS = 8  # candidates a direction, since some will be gone or already shown
+_LEAST_SHOWN = 0.36  # the cosine from which a line shows a theme
+_GRIM = ("death", "despair", "madness", "crime", "war")
+_FACING_DEATH = ("death", "grief", "war")
 _FLAW = 0.08  # in cosine
 _LEAST_CHANCE = 0.005  # anything less would be shown as 0%
 
@@ -98,21 +103,32 @@ def _distinct(model: Storylines, scores: Floats, count: int) -> list[int]:
 
 
 def images(model: Storylines, draft: Draft) -> list[str]:
-    """The draft's rarest nouns, which a later stanza might bring back."""
-    words = model.words
-    nouns = {
-        token.base: words.vocabulary.numbers.get(word)
-        for token in draft.lyrics.stanzas.corpus.types
-        if token.pos is Pos.NOUN and (word := spelling(token)) and says_something(word)
-    }
-    # A lone character that the catalogue lacks is a piece of a word that the analyser cut.
-    nouns = {
-        noun: word
-        for noun, word in nouns.items()
-        if len(noun) > 1 or (word is not None and words.suggestible[word])
-    }
-    rarity = {noun: words.idf.max() if word is None else words.idf[word] for noun, word in nouns.items()}
-    return sorted(rarity, key=lambda noun: -rarity[noun])[:_IMAGES]
+    """The rarest things that the draft names, which a later stanza might bring back."""
+    words, corpus = model.words, draft.lyrics.stanzas.corpus
+    text, space = "\n".join(map("\n".join, draft.lyrics.lines)).lower(), "" if model.lang == "ja" else " "
+    rarity, before = {}, LINE_BREAK
+    for is_noun, group in itertools.groupby((corpus.types[token] for token in corpus.ids), _is_noun):
+        run = list(group)
+        thing = space.join(token.surface.lower() for token in run)
+        if is_noun and thing in text and _is_thing(before, run, model.lang):
+            known = words.vocabulary.encode(map(spelling, run))
+            rarity[thing] = words.idf[known].max() if len(known) else words.idf.max()
+        before = run[-1]
+    return sorted(rarity, key=lambda thing: -rarity[thing])[:_IMAGES]
+
+
+def _is_noun(token: Token) -> bool:
+    return token.pos is Pos.NOUN or token.detail.startswith(("接頭辞", "接尾辞-名詞"))
+
+
+def _is_thing(before: Token, nouns: list[Token], lang: str) -> bool:
+    if not any(map(spelling, nouns)) or not all(says_something(noun.lemma) for noun in nouns):
+        return False
+    if lang == "ja":
+        return before.pos is not Pos.NUMBER and "副詞可能" not in nouns[-1].detail
+    # English parts of speech are guessed: "the porch light" is a thing, and "your face freezes" is not.
+    is_compound = len(nouns) == 2 and nouns[1].surface == nouns[1].lemma
+    return before.lemma in _DETERMINERS and "'" not in nouns[0].surface and (len(nouns) == 1 or is_compound)
 
 
 def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> Iterator[Direction]:
@@ -167,10 +183,11 @@ class _Neighbours:
         sequels = model.sequels
         likeness = sequels.likeness(draft.lead)
         rows = np.flatnonzero((model.works >= 0 if allowed is None else allowed)[sequels.songs])
-        self._rows = rows = rows[top_k(likeness[rows], min(_NEIGHBOURS, len(rows) // 4 + _QUOTATIONS))]
+        self._rows = rows = rows[top_k(likeness[rows], min(_NEIGHBOURS, len(rows) // 3 + _QUOTATIONS))]
         self._likeness, self._flaws = likeness[rows], sequels.flaws[rows]
-        self._songs, self._gists = sequels.songs[rows], sequels.gists[rows] / BYTE
+        self._songs, self._gists = sequels.songs[rows], sequels.gists[rows] / np.float32(BYTE)
         self._topics = paths.topics[paths.offsets[self._songs] + sequels.places[rows]]
+        self._grim = _grim(model, draft, self._songs, self._gists)
         uses = np.bincount(sequels.words[rows].indices, minlength=len(model.words.idf))
         self._candidates = np.flatnonzero((uses > 0) & model.words.suggestible)
         self._vectors = model.words.vectors[self._candidates].astype(np.float32) / BYTE
@@ -185,7 +202,7 @@ class _Neighbours:
         """Each topic's share of the songs, by likeness; a song counts once."""
         first = np.unique(self._songs, return_index=True)[1]
         first = first[self._topics[first] != UNCLEAR]
-        weights = np.bincount(self._topics[first], np.maximum(self._likeness[first], 0) ** 2, topics)
+        weights = np.bincount(self._topics[first], np.maximum(self._likeness[first], 0) ** 3, topics)
         return np.asarray(weights / max(weights.sum(), 1e-9))
 
     def words(self, own: Iterable[str], aim: Floats) -> list[str]:
@@ -204,10 +221,22 @@ class _Neighbours:
         return words
 
     def quotations(self, topic: int, aim: Floats) -> list[int]:
-        fit = self._gists @ (aim + self._draft.gist / 2) + self._likeness / 2
+        """None is better than one that does not show the direction."""
+        shows = self._gists @ aim
+        fit = shows + (self._gists @ self._draft.gist + self._likeness) / 3
         fit += _FLAW * ((self._topics == topic).astype(int) - self._flaws)
-        rows: list[int] = self._rows[top_k(fit, _QUOTATIONS)].tolist()
+        quotable = np.flatnonzero((shows >= _LEAST_SHOWN) & ~self._grim)
+        rows: list[int] = self._rows[quotable[top_k(fit[quotable], _QUOTATIONS)]].tolist()
         return rows
+
+
+def _grim(model: Storylines, draft: Draft, songs: Indices, gists: Floats) -> Mask:
+    """Lines of death or despair, or from songs of them. Only a draft that mourns or protests gets those."""
+    if any(THEMES[theme].id in _FACING_DEATH for theme in draft.about[:1]):
+        return np.zeros(len(songs), bool)
+    themes = [THEME_NUMBERS[theme] for theme in _GRIM]
+    of_song = np.isin(model.paths.phases[:, songs], themes).any(axis=0)
+    return np.asarray(of_song | ((gists @ model.themes.places[themes].T).max(axis=1) >= _LEAST_SHOWN))
 
 
 def arrange_by_cues(arranger: Arranger, song: Stanzas) -> tuple[Indices, Floats]:

@@ -15,7 +15,8 @@ from engines.storylines.lexicon import sounds
 from engines.storylines.paths import UNCLEAR
 from engines.storylines.stanzas import Floats, Indices, owners
 from engines.storylines.words import BYTE, Encode, WordSpace
-from engines.text.tokens import Corpus, Pos, Token
+from engines.text.cues import CueFinder
+from engines.text.tokens import Corpus, Token
 from engines.themes import THEMES, embed_themes
 from engines.themes.reading import centralities
 from engines.vectors import unit
@@ -25,6 +26,7 @@ CLEAR = 4.0  # the score from which a theme is named
 _LEXICON = 5.2  # times the log of one plus the theme's words
 _CUES = 5.0  # the same for its cues
 _ADDRESSED = 3.0
+_NO_WORD = 1.5  # taken from a theme that no word or cue speaks for
 _DESCRIPTION = 6.5  # times the cosine with the theme's description
 _SOUND = 9.5  # and with its example lines
 _GIST = 9.0  # in place of both, for a stanza that is not encoded whole
@@ -70,16 +72,18 @@ def score_by_words(themes: ThemeSpace, words: WordSpace, stanzas: Corpus, lang: 
 def score_closely(themes: ThemeSpace, stanzas: Corpus, lang: str, encoded: Floats | None) -> Floats:
     """Stanzas by themes, for one text: by its phrases too, and by each stanza as `encoded` whole."""
     scores = _by_lexicon(stanzas, lang)
+    addressed = np.zeros_like(scores)
+    for stanza in range(len(stanzas)):
+        tokens = stanzas.tokens(stanza)
+        finder, has_you = CueFinder(tokens, lang), any(token.surface.lower() in _YOU for token in tokens)
+        for theme, sound in sounds().items():
+            scores[stanza, theme] += _CUES * np.log1p(len(_cues_in(finder, theme, lang)))
+            addressed[stanza, theme] = has_you and sound.addressed
+    scores[scores == 0] = -_NO_WORD
     if encoded is not None:
         scores += _DESCRIPTION * encoded @ themes.descriptions.T
         scores += _SOUND * unit(encoded - themes.usual_line) @ themes.sounds.T
-    for stanza, row in enumerate(scores):
-        tokens = stanzas.tokens(stanza)
-        text, has_you = _searchable(tokens, lang), any(token.surface.lower() in _YOU for token in tokens)
-        for theme, sound in sounds().items():
-            row[theme] += _CUES * np.log1p(len(_cues_in(text, theme, lang)))
-            row[theme] += _ADDRESSED if has_you and sound.addressed else 0
-    return scores
+    return scores + _ADDRESSED * addressed
 
 
 def choose_themes(scores: Floats, songs: Indices) -> NDArray[np.int16]:
@@ -105,8 +109,10 @@ def telling(
         for token in tokens
         if token.is_content
     }
-    cues = _cues_in(_searchable(tokens, lang), theme, lang) if lang != "ja" else []
+    cues = _cues_in(CueFinder(tokens, lang), theme, lang)
     best = sorted((word for word in support if support[word] > _TELLING), key=lambda word: -support[word])
+    if lang == "ja" and best:  # its cues may be only stems
+        return best
     return [*cues, *(word for word in best if not any(word in cue for cue in cues))]
 
 
@@ -114,16 +120,8 @@ def _cosine(words: WordSpace, word: int | None, place: Floats) -> float:
     return 0.0 if word is None else float(words.vectors[word] @ place) / BYTE
 
 
-def _searchable(tokens: Sequence[Token], lang: str) -> str:
-    if lang == "ja":
-        return "".join(token.surface for token in tokens)
-    words = [token for token in tokens if token.pos is not Pos.SYMBOL]
-    return " ".join(["", *(token.surface.lower() for token in words), *(token.lemma for token in words), ""])
-
-
-def _cues_in(text: str, theme: int, lang: str) -> list[str]:
-    cues = sounds()[theme].cues.get(lang, []) if theme in sounds() else []
-    return [cue for cue in cues if (cue if lang == "ja" else f" {cue} ") in text]
+def _cues_in(finder: CueFinder, theme: int, lang: str) -> list[str]:
+    return list(finder.count(sounds()[theme].cues.get(lang, ()))) if theme in sounds() else []
 
 
 def _by_lexicon(stanzas: Corpus, lang: str) -> Floats:

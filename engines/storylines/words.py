@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 
 from engines.storylines.stanzas import Floats, TooFewSongs
 from engines.text.legible import familiar, spelling
-from engines.text.tokens import Corpus, Pos
+from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
-from engines.themes import says_something, whole_spellings
+from engines.themes import THEMES
 from engines.vectors import document_frequencies, idf, top_k, unit
 
 Encode = Callable[[Sequence[str]], Floats]
@@ -27,7 +27,7 @@ _WHITENING = 0.25  # of 0.5; a few directions would otherwise hold most of every
 @dataclass(frozen=True)
 class WordSpace:
     vocabulary: Vocabulary
-    suggestible: NDArray[np.bool_]  # not a name, nor a rare, old or empty word
+    suggestible: NDArray[np.bool_]  # common, and in the theme lexicon: no name, old spelling or scrap
     idf: Floats
     vectors: Bytes
     usual: Floats  # the mean stanza
@@ -87,15 +87,8 @@ def fit_words(stanzas: Corpus, encode: Encode | None, seed: int) -> WordSpace:
     else:
         vectors = unit(randomized_svd(bags, _DIMENSIONS, n_iter=2, random_state=seed)[2].T)
         centre, projection = np.zeros(0, np.float32), np.zeros((0, vectors.shape[1]), np.float32)
-    # Where the texts spell a word otherwise than the dictionary, it is mostly an old spelling.
-    spellings = whole_spellings(stanzas, mapping, len(every))
-    plain = {spelling(token) for token in stanzas.types if token.pos is not Pos.PROPER}
-    is_common = frequencies > len(stanzas) // _STANZAS_A_SIGHTING
-    suggestible = [
-        bool(is_common[number]) and word == spellings[number] and word in plain and says_something(word)
-        for number, word in zip(kept, words, strict=True)
-    ]
+    lexical = {word for theme in THEMES for some in theme.spellings.values() for word in some}
+    is_common = frequencies[kept] > len(stanzas) // _STANZAS_A_SIGHTING
+    suggestible = is_common & np.array([word in lexical for word in words])
     usual = unit(bags @ vectors).mean(axis=0)
-    return WordSpace(
-        Vocabulary(words), np.array(suggestible), weights, as_bytes(vectors), usual, centre, projection
-    )
+    return WordSpace(Vocabulary(words), suggestible, weights, as_bytes(vectors), usual, centre, projection)

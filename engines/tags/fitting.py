@@ -204,11 +204,12 @@ def _calibrate(
 
     def cases() -> Iterator[Cases]:
         for seen, held_out in _author_folds(authors):
-            # Scaled up, since the final model will have more authors for the same evidence.
-            tag_authors = _count_authors(labels[seen], authors[seen]) * len(authors) / len(seen)
+            # The final model learns from more, which alone would raise every measure.
+            growth = len(authors) / len(seen)
+            tag_authors = _count_authors(labels[seen], authors[seen]) * growth
             if not (known := tag_authors > 0).any():
                 continue
-            weights = _novel_weights(authors[seen])
+            weights = _novel_weights(authors[seen]) * growth
             regression = fit_regression(_weigh(terms, counts[seen]), labels[seen], weights, seed)
             for rows in np.array_split(held_out, len(held_out) // _TEXTS_AT_ONCE + 1):
                 whole, right = counts[rows], labels[rows].toarray()[:, known] > 0

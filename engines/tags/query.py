@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from engines.tags import settings
 from engines.tags.calibration import blurb_probabilities, evidence
+from engines.tags.genres import Genre, Shown, genres_shown
 from engines.tags.index import Rows, columns_of
 from engines.tags.model import PLACE_LENGTH, Places, Tagger, TagModel, as_places
 from engines.tags.names import Encode, Strangers
@@ -38,6 +39,7 @@ class Reading:
     people: frozenset[str] = frozenset()  # words that this text uses as names
     novel: int | None = None  # its row among those learnt from, if it is one
     meaning: Floats | None = None  # of a blurb as a whole, by the encoder
+    genres: tuple[Shown, ...] = ()  # of a blurb
 
     @property
     def known_words(self) -> int:
@@ -49,6 +51,12 @@ class Reading:
         if self.novel is not None:
             return 0.0
         return float(np.clip(2 - 2 * self.known_words / self.tagger.blurb_words, 0, 1))
+
+    @cached_property
+    def genre_tags(self) -> dict[int, list[str]]:
+        """The tags that stand for its genres, each with its cues."""
+        tags = ((tag_for(self.tagger, shown.genre), shown.cues) for shown in self.genres)
+        return {tag: cues for tag, cues in tags if tag is not None}
 
     @cached_property
     def lesson(self) -> Lesson | None:
@@ -64,6 +72,12 @@ class Reading:
     @property
     def place(self) -> Places:
         return as_places(self.vector)
+
+
+def tag_for(tagger: Tagger, genre: Genre) -> int | None:
+    """The commonest tag that names the genre."""
+    named = [number for number, tag in enumerate(tagger.tags) if genre.tags.search(tag)]
+    return max(named, key=lambda tag: tagger.bearers[tag], default=None)
 
 
 def read_text(model: TagModel, text: str, lang: str, encode: Encode | None = None) -> Reading:
@@ -85,6 +99,8 @@ def read_tokens(model: TagModel, tokens: Sequence[Token], lang: str, encode: Enc
     weights = terms.weigh(words, np.array([uses[word] for word in known]))
     unknown = Counter({word: uses[word] for word in sorted(plain_words.difference(known))})
     reading = Reading(tagger, lang, Bag(words, unit(weights)), people=frozenset(uses.keys() - plain_words))
+    if reading.blurbness:
+        reading = replace(reading, genres=tuple(genres_shown(tokens, lang)))
     if not encode or not meanings.centre.size:
         return reading
     if unknown.total() > settings.STRANGERS_SHARE * uses.total():
@@ -127,7 +143,12 @@ def suggest(reading: Reading, count: int, plain: bool = False) -> Suggestions:
         top_k(probabilities, count).tolist() if plain else select(probabilities, tagger.relations, count, own)
     )
     tags = [
-        Suggestion(tagger.tags[tag], float(probabilities[tag]), words, tagger.tag_vectors[tag])
+        Suggestion(
+            tagger.tags[tag],
+            float(probabilities[tag]),
+            reading.genre_tags.get(tag, words),
+            tagger.tag_vectors[tag],
+        )
         for tag, words in zip(chosen, _reasons(reading, prediction, chosen), strict=True)
     ]
     return Suggestions(tags, reading.vector)
@@ -156,6 +177,12 @@ def _probabilities(reading: Reading, lifts: Floats, own: list[int]) -> Floats:
         meaning = unit(names.meanings.gists(text))[0] if reading.meaning is None else reading.meaning
         cosines = np.stack([names.meanings.names @ meaning, names.examples @ meaning])
         as_blurb = blurb_probabilities(prior, lifts, matches[:, 0], cosines)
+        if reading.genres:
+            # Plain modern wording alone would make any blurb a children's story in an old catalogue.
+            unnamed, its_own = (matches[:2, 0] <= 0).all(axis=0), list(reading.genre_tags)
+            unnamed[its_own] = False
+            as_blurb[unnamed] *= settings.BESIDE_A_GENRE
+            as_blurb[its_own] = np.maximum(as_blurb[its_own], settings.GENRE_TAG)
         probabilities += reading.blurbness * (as_blurb - probabilities)
     # A tag that only this novel bears would not exist without it.
     return np.where(authors > 0, probabilities, 0)

@@ -38,7 +38,7 @@ CALIBRATION_PENALTY = 10.0  # holds a small catalogue to the usual curve
 # What is offered
 LIKELY = 0.5  # a tag at least this probable is always offered
 UNANSWERED_SHARE = 0.25  # of held-out novels, whose best tag is too doubtful to offer
-LOWEST_CUT = 0.15  # these bound the probability that this leads to
+LOWEST_CUT = 1 / 8  # these bound the probability that this leads to
 HIGHEST_CUT = 1 / 3
 BLURB_CUT = 0.25
 HANDFUL = 50  # novels that two tags should leave together; the paper asks for a few dozen
@@ -57,3 +57,11 @@ TELLING_TAGS = 6.0  # the idf that shared tags need to count in full: one rare t
 MEANT_TAGS = 12  # nearest to a description
 LOOSE_MEANING = 0.35  # the cosine with a description from which a tag's name counts
 SAME_MEANING = 0.75
+
+# Genres
+GENRE_CUES = 2.0  # that show one in a text of GENRE_WORDS tokens or fewer
+GENRE_WORDS = 40
+GENRE_DILUTION = 0.35  # the power of a longer text's length by which it needs more
+GENRE_TAG = 0.55  # about how often the catalogue's tag for a genre that a text shows is right
+BESIDE_A_GENRE = 0.3  # of a blurb's probability, for a tag that neither its genre nor its words name
+SECOND_GENRE = 0.6  # of the first's strength

@@ -65,7 +65,13 @@ def test_a_text_that_fits_no_tag_gets_the_nearest_tagged_novels(member):
         text="Quarterly figures lay on the table. We read the price, paid the tax and signed the long form.",
     )
     assert reply.items == ()
-    assert "No tag" in reply.lines[0].text and "Tags: " in reply.lines[2].text
+    assert "None of" in reply.lines[0].text and "Tags: " in reply.lines[2].text
+
+
+def test_a_genre_that_the_catalogue_has_no_tag_for_is_still_named(member):
+    text = "The sheriff rode out to the ranch at dawn. Rustlers had driven the cattle into the canyon."
+    assert member.run("novel_tags", text=text).lines[0].text.startswith("Genre: western (from sheriff")
+    assert "Genre" not in member.run("novel_tags", text=VOYAGE).plain_text()
 
 
 def test_a_manuscript_is_read_across_its_length(member):

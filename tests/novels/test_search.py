@@ -2,7 +2,6 @@
 
 import pytest
 
-from bot.features.novels.leanings import spelt_out
 from storage.importer import import_entries
 from storage.readers.records import Entry
 from storage.rows import Work
@@ -94,9 +93,3 @@ def test_an_edited_novel_is_found_by_its_new_text_and_length(untagged):
     put(untagged.bot, {"Garden 3": VOYAGE * 20})
     best = untagged.run("novel_search", about="captain and crew of a ship", max_minutes=5).items[0]
     assert (best.label, best.facts) == ("Garden 3", {"minutes": 1})
-
-
-def test_a_genre_is_spelt_out_but_not_inside_a_word_or_for_an_essay():
-    assert spelt_out("a whodunit at sea", "en").split()[1:3] == ["detective", "murder"]
-    for wish in ("a comical sagaman", "ミステリーについての随筆"):
-        assert spelt_out(wish, "ja") == wish

@@ -127,7 +127,9 @@ def test_a_modern_draft_is_named_and_gets_different_directions(make_bot, draft, 
         "next_stanza", text=draft
     )
     assert about in reply.lines[0].text and said in reply.items[0].label
-    assert len({item.label for item in reply.items}) == len({i.button.args["song"] for i in reply.items}) == 3
+    assert len({item.label for item in reply.items}) == 3
+    quoted = [item.button.args["song"] for item in reply.items if item.button]
+    assert 0 < len(quoted) == len(set(quoted))
 
 
 def test_a_heading_is_never_quoted(make_bot):

@@ -1,9 +1,7 @@
-"""What a search for novels knows beyond any other: genres, and tags. Scores are in standard deviations."""
+"""What novels' tags add to a search's scores, in its units: standard deviations."""
 
 import functools
 import re
-import tomllib
-from importlib import resources
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,23 +23,6 @@ _OF_CHILDREN = re.compile(
     re.I,
 )
 _SHORT = re.compile("short stor|短[編篇]|掌編|ショートショート", re.I)
-
-
-def spelt_out(wish: str, lang: str) -> str:
-    """The wish, with what each genre is made of in place of its name, unless it asks for essays."""
-    if _ESSAY.search(wish):
-        return wish
-    pattern, genres = _genres()
-    return pattern.sub(
-        lambda named: f" {genres[(named.lastindex or 1) - 1].get(lang, named[0])} ", wish
-    ).strip()
-
-
-@functools.cache
-def _genres() -> tuple[re.Pattern[str], list[dict[str, str]]]:
-    genres = tomllib.loads((resources.files(__package__) / "genres.toml").read_text("utf-8"))["genres"]
-    names = "|".join(f"({genre['names']})" for genre in genres)
-    return re.compile(f"(?<![a-z])(?:{names})(?![a-z])", re.I), genres
 
 
 def towards_wish(model: TagModel, found: Found, wish: str) -> Found:

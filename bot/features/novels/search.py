@@ -10,7 +10,7 @@ from bot.core.command import ArgKind
 from bot.core.excerpts import clipped
 from bot.core.filters import MAX_MINUTES
 from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.novels.leanings import called_short, spelt_out, towards_novel, towards_wish
+from bot.features.novels.leanings import called_short, towards_novel, towards_wish
 from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line, tag_list
 from bot.features.novels.tagged import by_tags
 from bot.library.names import names_of
@@ -53,7 +53,7 @@ def novel_search(
         # A tag's novels may all be in another language than the member's.
         langs = {code.decode() for code in np.unique(model.langs[rows])}
         lang = lang or (None if turn.lang in langs else min(langs))
-    found = search(turn, "novels", spelt_out(wish, lang or turn.lang), None, exclude, lang, author)
+    found = search(turn, "novels", wish, None, exclude, lang, author)
     found = towards_wish(model, found, wish)
     if known:
         found = found.among(model.index.works[rows])
@@ -71,7 +71,7 @@ def similar_novels(
     lang: str | None = None,
     shorter: bool = False,
 ) -> Reply:
-    found = search(turn, "novels", spelt_out(about, lang or turn.lang), novel or text, exclude, lang)
+    found = search(turn, "novels", about, novel or text, exclude, lang)
     if novel:
         found = towards_novel(turn.model(ENGINE).tags, found, novel)
     title = turn.say("novels.like", title=novel.title) if novel else turn.say("novels.like_text")

@@ -17,6 +17,7 @@ from bot.library.novels import ENGINE, as_novel
 from bot.searching import search
 from bot.turn import Turn
 from engines.tags import Reading, Suggestion, Suggestions, nearest, recall, suggest, worth_offering
+from engines.tags.genres import genres_shown
 from engines.tags.paper import METHOD_A, USUAL_ALPHA, USUAL_PATTERN
 from engines.tags.query import read_tokens
 from engines.tags.words import excerpt
@@ -32,7 +33,7 @@ _FEWEST_KNOWN = 3
 _ANCHORS = 8  # the novels nearest to a text, which stand for it in a button
 _NEAREST_SHOWN = 3
 _GUESSES = 3
-_FAINTEST_GUESS = 0.05
+_FAINTEST_GUESS = 0.12
 _LONGEST_PASSAGE = 110
 _SENTENCE = re.compile(r"[^.!?。！？「」“”\"\n]{12,200}[.!?。！？]?")
 
@@ -110,19 +111,30 @@ def _by_default(
     reply = _listing(turn, novel, suggestions._replace(tags=shown), neighbours)
     offered_by_tag = {one.tag: one for one in offered}
     items = [_with_confidence(turn, item, offered_by_tag.get(item.id), text) for item in reply.items]
-    reply = replace(reply, items=tuple(items))
+    named = [*(novel.tags if novel else ()), *(one.tag for one in shown)]
+    genres = () if novel and novel.tags and shown else _genres(turn, text, reading.lang, named)
+    reply = replace(reply, lines=(*genres, *reply.lines), items=tuple(items))
     doubtful = [one for one in suggestions.tags if one.tag not in {kept.tag for kept in shown}]
     if not doubtful:
         return reply
     guesses = [
         turn.say("novels.guess", tag=one.tag, chance=one.score)
         for one in sorted(doubtful, key=lambda one: -one.score)[:_GUESSES]
-        if one.score >= _FAINTEST_GUESS
+        if one.score >= _FAINTEST_GUESS and one.tag not in named and not genres
     ]
     notes = [Line(turn.say("novels.guesses", tags=tag_list(turn, guesses)))] if guesses else []
     more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
     reply = replace(reply, notes=(*reply.notes, *notes), buttons=(more, *reply.buttons))
     return reply if shown else _with_nearest(turn, reply, novel or text, reading.lang)
+
+
+def _genres(turn: Turn, text: str, lang: str, tags: Sequence[str]) -> tuple[Line, ...]:
+    """The text's genres, but for those that one of these tags names."""
+    return tuple(
+        Line(turn.say("novels.genre", genre=genre.names[turn.lang], words=turn.listed(cues)), "strong")
+        for genre, _, cues in genres_shown(analyse(text, lang), lang)
+        if not any(map(genre.tags.search, tags))
+    )
 
 
 def _with_confidence(turn: Turn, item: Item, offered: Suggestion | None, text: str) -> Item:
@@ -179,7 +191,7 @@ def _listing(turn: Turn, novel: Work | None, suggestions: Suggestions, neighbour
             for place, one in enumerate(page.entries)
         ),
         start=page.start,
-        notes=(Line(_to_copy(tags), "code"),) if tags else (),
+        notes=(Line(turn.say("novels.to_copy")), Line(_to_copy(tags), "code")) if len(tags) > 1 else (),
         buttons=(*buttons, *page.buttons),
     )
 

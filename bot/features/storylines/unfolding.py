@@ -81,7 +81,7 @@ def _summary(reading: Reading) -> tuple[Line, ...]:
     if reading.song or reading.by_paper or not reading.draft.about:
         return (route,)
     about = reading.turn.say("storylines.about", themes=reading.about())
-    return (Line(about), route) if len(turns(reading.path)) > 1 else (Line(about, "strong"),)
+    return (Line(about), route) if len(reading.path) > 1 else (Line(about, "strong"),)
 
 
 def _notes(reading: Reading) -> tuple[Line, ...]:

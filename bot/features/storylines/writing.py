@@ -79,7 +79,7 @@ def _suggestion(reading: Reading, way: Direction, quoted: set[int]) -> Item:
     if quotation := _quotation(reading, way.sequels, quoted):
         song, words = quotation
         why.append(turn.say("storylines.example", line=words, song=byline(turn, song)))
-        button = Button(turn.say("storylines.buttons.example"), "lyrics", {"song": song.id})
+        button = Button(song.title, "lyrics", {"song": song.id})
     if reading.by_paper:
         key, label, detail = f"storyline-{reading.model.lang}-paper-{way.topic}", name, f"{way.share:.0%}"
     else:

@@ -10,7 +10,8 @@ from bot.charts.novels import tag_map
 from bot.core.errors import OperatorError
 from bot.core.reply import Chart
 from bot.library.library import Library
-from bot.library.novels import SITE_TAGS, as_novel, cached_encoding
+from bot.library.novels import SITE_TAGS, as_novel
+from bot.library.vectors import cached_encoding
 from bot.operations.evaluate.findings import Findings, Table
 from engines.tags import Novel, TagIndex, experiment, fit
 from engines.tags.experiment import COMMONEST, DEFAULT, OFFERED, PLAIN, TAGS, Answers, method_name

@@ -8,7 +8,7 @@ import numpy as np
 from bot.charts.storylines import tau_histogram, transition_heatmap
 from bot.core.errors import OperatorError
 from bot.library.library import Library
-from bot.library.novels import cached_encoding
+from bot.library.vectors import cached_encoding
 from bot.operations.evaluate.findings import Findings, Table
 from engines.storylines import TooFewSongs
 from engines.storylines.experiment import (
