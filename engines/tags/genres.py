@@ -26,7 +26,7 @@ class Shown(NamedTuple):
 
 
 @functools.cache
-def _genres() -> list[Genre]:
+def genres() -> list[Genre]:
     entries = tomllib.loads((resources.files(__package__) / "genres.toml").read_text("utf-8")).values()
     return [
         Genre(
@@ -43,7 +43,7 @@ def genres_shown(tokens: Sequence[Token], lang: str) -> list[Shown]:
     finder = CueFinder(tokens, lang)
     needed = GENRE_CUES * max(len(tokens) / GENRE_WORDS, 1) ** GENRE_DILUTION
     shown = []
-    for genre in _genres():
+    for genre in genres():
         uses = finder.count(genre.cues.get(lang, ()))
         strength = sum(map(math.sqrt, uses.values())) / needed
         if len(uses) > 1 and strength >= 1:

@@ -63,5 +63,5 @@ GENRE_CUES = 2.0  # that show one in a text of GENRE_WORDS tokens or fewer
 GENRE_WORDS = 40
 GENRE_DILUTION = 0.35  # the power of a longer text's length by which it needs more
 GENRE_TAG = 0.55  # about how often the catalogue's tag for a genre that a text shows is right
-BESIDE_A_GENRE = 0.3  # of a blurb's probability, for a tag that neither its genre nor its words name
-SECOND_GENRE = 0.6  # of the first's strength
+BESIDE_A_GENRE = 0.2  # of a blurb's probability, for a tag that neither its genre nor its words name
+SECOND_GENRE = 0.5  # of the first's strength

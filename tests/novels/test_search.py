@@ -30,7 +30,11 @@ def untagged(make_bot):
     """Most of its novels are cut to their first 20,000 characters, and none has a tag."""
     bot = make_bot(sample=False, encoder="none")
     cut = {f"Garden {n}": (f"Plot {n}. " + GARDEN * 300)[:20_000] for n in range(50)}
-    put(bot, cut | {"Long Voyage": (VOYAGE * 300)[:20_000], "Stairs": GHOST * 40, "Attic": GHOST * 150})
+    put(
+        bot,
+        cut
+        | {"Long Voyage": (VOYAGE * 300)[:20_000], "Stairs": GHOST * 40, "Attic": ("Hush! " + GHOST) * 140},
+    )
     return Member(bot)
 
 

@@ -101,10 +101,10 @@ def test_a_removed_song_vanishes_before_retraining(member):
 
 
 def test_next_stanza_gives_words_and_credited_lines(member):
-    best = member.run("next_stanza", text=f"{SEA}\n\n{ROAD}").items[0]
+    best = member.run("next_stanza", text=f"{SEA}\n\n{RAIN}").items[0]
     song = member.bot.library.catalogue.work(best.button.args["song"])
     words, example = best.why.split("\n")
-    assert "road" not in words and len(words.split(",")) >= 4
+    assert "umbrella" not in words and len(words.split(",")) >= 4
     assert song.title in example and example.split("“")[1].partition("”")[0].rstrip("…") in song.text.replace(
         "\n", " / "
     )

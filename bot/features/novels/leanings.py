@@ -8,13 +8,16 @@ from numpy.typing import NDArray
 
 from bot.searching import Found
 from engines.tags import TagModel, tagged_alike, tagged_as_meant
+from engines.tags.genres import genres
 from storage.rows import Work
 
 Scores = NDArray[np.floating]
 
 _SAME_TAGS = 3.0
 _TAG_MEANT = 2.0
+_RIGHT_GENRE = 1.5
 _RIGHT_FORM = 1.1
+_STORY_FORM = 1.8  # where stories are tagged as such, whatever is not is hardly a novel
 _STORY = re.compile("小説|物語")
 _ESSAY = re.compile("評論|エッセ[イー]|随筆|紀行|日記|伝記|ノンフィクション|essay|non-?fiction|memoir", re.I)
 _FOR_CHILDREN = re.compile("juvenile|children's|児童|童話", re.I)
@@ -27,8 +30,11 @@ _SHORT = re.compile("short stor|短[編篇]|掌編|ショートショート", re
 
 def towards_wish(model: TagModel, found: Found, wish: str) -> Found:
     """Favours tags that mean what was asked, and stories for adults unless it asks for essays or children."""
-    stories = _bearing(model, found, _STORY).astype(np.float32) - _bearing(model, found, _ESSAY)
-    found = found.plus(_RIGHT_FORM * (-stories if _ESSAY.search(wish) else stories))
+    stories = _STORY_FORM * _bearing(model, found, _STORY) - _RIGHT_FORM * _bearing(model, found, _ESSAY)
+    found = found.plus(-stories / 2 if _ESSAY.search(wish) else stories)
+    for genre in genres():
+        if any(name.lower() in wish.lower() for name in genre.names.values()) or genre.tags.search(wish):
+            found = found.plus(_RIGHT_GENRE * _bearing(model, found, genre.tags))
     if not _OF_CHILDREN.search(wish):
         found = found.plus(-_RIGHT_FORM * _bearing(model, found, _FOR_CHILDREN))
     if found.vector is None:
@@ -58,7 +64,7 @@ def _bearing(model: TagModel, found: Found, pattern: re.Pattern[str]) -> NDArray
     return _aligned(model, found, bears) > 0
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=32)
 def _matching(pattern: re.Pattern[str], tags: frozenset[str]) -> list[str]:
     return list(filter(pattern.search, tags))
 

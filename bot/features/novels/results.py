@@ -48,7 +48,7 @@ def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: fl
     length = ""
     if time.whole:
         length = turn.say("novels.minutes", count=minutes)
-    elif "max_minutes" in turn.args:
+    elif turn.args.keys() & {"max_minutes", "shorter"}:
         length = turn.say("novels.unknown_length")
     return Item(
         "novel",

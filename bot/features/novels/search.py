@@ -1,6 +1,5 @@
 """Novels for a wish, and novels like a novel."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,13 +7,13 @@ import numpy as np
 
 from bot.core.command import ArgKind
 from bot.core.excerpts import clipped
-from bot.core.filters import MAX_MINUTES
 from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.novels.leanings import called_short, towards_novel, towards_wish
+from bot.features.novels.leanings import towards_novel, towards_wish
 from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line, tag_list
 from bot.features.novels.tagged import by_tags
+from bot.features.novels.times import in_time
 from bot.library.names import names_of
-from bot.library.novels import ENGINE, reading_time
+from bot.library.novels import ENGINE
 from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search, status
 from bot.turn import Turn
 from engines.tags.words import is_reason
@@ -23,10 +22,6 @@ from storage.rows import Work
 _LONGEST_ECHO = 60  # characters of a description that the title repeats
 _COMMONEST_SHARED = 0.15  # of all tagged novels: a commoner tag is no reason
 _NEAR_TAGS = 3
-_SHORTER = 0.7  # of the time that the novels shown would take
-_WHOLE_MINUTES = 4  # a longer limit is rounded up to a minute
-_SURELY_SHORT = 1.0  # added to the score of a novel known to fit a time, beside those that only might
-_VERDICTS = ("none", "weak", "good")
 
 
 def novel_search(
@@ -110,14 +105,7 @@ def _with_lacking(turn: Turn, reply: Reply, tags: Sequence[str], lacking: Sequen
 def _reply(
     turn: Turn, found: Found, title: str, minutes: float | None, shorter: bool, liked: Work | str = ""
 ) -> Reply:
-    if shorter:
-        found_so_far = _within(turn, found, minutes)[0] if minutes else found
-        minutes = _shorter_limit(turn, found_so_far, minutes, liked)
-        # Buttons carry the limit itself, so that each "shorter" goes on from the last.
-        turn = turn.with_args(max_minutes=minutes, shorter=None)
-    notes = (Line(turn.say("novels.no_lengths")),) if shorter and not minutes else ()
-    if minutes:
-        found, notes = _within(turn, found, minutes)
+    turn, found, notes = in_time(turn, found, minutes, shorter, liked)
     page = turn.page(found.top(turn.wanted(NOVELS)), NOVELS)
     works = turn.library.catalogue.works_by_id(hit.id for hit in page.entries)
     hits = [hit for hit in page.entries if hit.id in works]
@@ -126,7 +114,7 @@ def _reply(
     if found.verdict != "good" and (found.closeness[found.excluded] >= GOOD).any():
         lines += (Line(turn.say("search.excluded")),)
     buttons = [*page.buttons, *(like_buttons(turn, items) if found.verdict != "none" else ())]
-    if any((item.facts["minutes"] or 0) > 1 for item in items):
+    if "shorter" not in turn.args and any((item.facts["minutes"] or 0) > 1 for item in items):
         buttons.append(turn.again(turn.say("novels.shorter"), replace=True, shorter=True))
     buttons += _other_languages(turn, found)
     return Reply(
@@ -172,31 +160,3 @@ def _shared_tags(turn: Turn, liked: Work | str, work: Work) -> list[str]:
     shared = set(work.tags).intersection(liked.tags) if isinstance(liked, Work) else ()
     counted = sorted((len(index.bearers(tag)), tag) for tag in shared)
     return [tag for count, tag in counted if count <= max(_COMMONEST_SHARED * len(index.works), 10)]
-
-
-def _within(turn: Turn, found: Found, limit: float) -> tuple[Found, tuple[Line, ...]]:
-    """The novels known to fit the time; if those match poorly, also those whose length is not known."""
-    model = turn.model(ENGINE)
-    might_fit = model.minutes.take(found.ids, mode="clip") <= limit
-    whole = model.whole.take(found.ids, mode="clip")
-    surely, possibly = found.where(might_fit & whole), found.where(might_fit)
-    unknown = int(np.count_nonzero(found.allowed & ~whole & might_fit))
-    if _VERDICTS.index(surely.verdict) >= _VERDICTS.index(possibly.verdict):
-        return surely, (Line(turn.say("novels.unknown_left_out", count=unknown)),) if unknown else ()
-    leaning = _SURELY_SHORT * (whole | called_short(model.tags, found))
-    return possibly.plus(leaning), (Line(turn.say("novels.unknown_shown")),)
-
-
-def _shorter_limit(turn: Turn, found: Found, limit: float | None, liked: Work | str) -> float | None:
-    """Less than the novel liked, or those that would be shown. A whole text is shorter than a cut one."""
-    compared = [liked] if isinstance(liked, Work) and not limit else []
-    compared = compared or list(
-        turn.library.catalogue.works_by_id(hit.id for hit in found.top(NOVELS)).values()
-    )
-    times = [reading_time(turn.model(ENGINE), work) for work in compared]
-    if not (
-        minutes := [_SHORTER * time.minutes if time.whole else time.minutes for time in times if time.minutes]
-    ):
-        return limit
-    shorter = min(float(np.median(minutes)), _SHORTER * (limit or math.inf))
-    return math.ceil(shorter) if shorter > _WHOLE_MINUTES else max(round(shorter, 1), MAX_MINUTES.minimum)

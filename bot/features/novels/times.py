@@ -1,0 +1,70 @@
+"""Reading times in a search, where many novels may be held only as an opening or a summary."""
+
+import math
+
+import numpy as np
+
+from bot.core.filters import MAX_MINUTES
+from bot.core.reply import Line
+from bot.features.novels.leanings import called_short
+from bot.features.novels.results import NOVELS
+from bot.library.novels import ENGINE, reading_time
+from bot.searching import GOOD, Found
+from bot.turn import Turn
+from storage.rows import Work
+
+_SHORTER = 0.7  # of the time that the novels shown would take
+_WHOLE_MINUTES = 4  # a longer limit is rounded up to a minute
+_SURELY_SHORT = 1.0  # added to the score of a novel known to fit a time, beside those that only might
+_ENOUGH_MATCHES = 3
+_FEW_WHOLE = 0.2  # of the novels: among so few, a wish would hardly be met
+
+
+def in_time(
+    turn: Turn, found: Found, minutes: float | None, shorter: bool, liked: Work | str
+) -> tuple[Turn, Found, tuple[Line, ...]]:
+    """The turn with the limit in force, the novels that may be shown, and what must be said of them."""
+    model = turn.model(ENGINE)
+    whole = model.whole.take(found.ids, mode="clip")
+    if (
+        shorter
+        and not minutes
+        and whole.mean() < _FEW_WHOLE
+        and (short := called_short(model.tags, found)).any()
+    ):
+        return turn, found.where(whole | short), (Line(turn.say("novels.called_short")),)
+    if shorter:
+        minutes = _shorter_limit(turn, _within(turn, found, minutes)[0] if minutes else found, minutes, liked)
+        # Buttons carry the limit itself, so that each "shorter" goes on from the last.
+        turn = turn.with_args(max_minutes=minutes, shorter=None)
+    if minutes:
+        return turn, *_within(turn, found, minutes)
+    return turn, found, (Line(turn.say("novels.no_lengths")),) if shorter else ()
+
+
+def _within(turn: Turn, found: Found, limit: float) -> tuple[Found, tuple[Line, ...]]:
+    """The novels known to fit the time; if few of those match, also those whose length is not known."""
+    model = turn.model(ENGINE)
+    might_fit = model.minutes.take(found.ids, mode="clip") <= limit
+    whole = model.whole.take(found.ids, mode="clip")
+    matches = found.allowed & might_fit & (found.closeness >= GOOD)
+    if np.count_nonzero(matches & whole) >= min(_ENOUGH_MATCHES, np.count_nonzero(matches)):
+        unknown = int(np.count_nonzero(found.allowed & might_fit & ~whole))
+        left_out = (Line(turn.say("novels.unknown_left_out", count=unknown)),) if unknown else ()
+        return found.where(might_fit & whole), left_out
+    leaning = _SURELY_SHORT * (whole.astype(np.float32) + (whole | called_short(model.tags, found)))
+    return found.where(might_fit).plus(leaning), (Line(turn.say("novels.unknown_shown")),)
+
+
+def _shorter_limit(turn: Turn, found: Found, limit: float | None, liked: Work | str) -> float | None:
+    """Less than the novel liked, or those that would be shown. A whole text is shorter than a cut one."""
+    if isinstance(liked, Work) and not limit:
+        compared = [liked]
+    else:
+        compared = list(turn.library.catalogue.works_by_id(hit.id for hit in found.top(NOVELS)).values())
+    times = [reading_time(turn.model(ENGINE), work) for work in compared]
+    minutes = [_SHORTER * time.minutes if time.whole else time.minutes for time in times if time.minutes]
+    if not minutes:
+        return limit
+    shorter = min(float(np.median(minutes)), _SHORTER * (limit or math.inf))
+    return math.ceil(shorter) if shorter > _WHOLE_MINUTES else max(round(shorter, 1), MAX_MINUTES.minimum)
