@@ -27,7 +27,7 @@ def facts(reply, name):
     ("about", "lang", "first"),
     [
         ("a new baby brother", "en", "Our Baby Is Too Loud"),
-        ("nervous about starting school", "en", "First Day, Wobbly Knees"),
+        ("the first day at school", "en", "First Day, Wobbly Knees"),
         ("歯みがき", "ja", "はみがき しゅっしゅっ"),
         ("a fire engine", "ja", "しょうぼうしゃ しゅつどう！"),
     ],

@@ -105,7 +105,7 @@ def test_what_a_request_asks_for_and_rules_out():
 
 
 def test_age_and_minutes_grow_with_the_text_and_the_catalogue_outranks_them(sample):
-    book = sample["en"][3]
+    book = sample["en"][9]
     long_tale = book._replace(text=(book.text + "\n") * 30)
     guide = fit_guide(
         [sample["en"][2], book, long_tale, book._replace(age=0), book._replace(is_picture_book=False)]
