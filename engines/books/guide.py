@@ -30,6 +30,10 @@ _FOR_ADULTS = 13
 _YOUNGEST_WITH_A_NOTE = 3
 _SCHOOL = re.compile("school|学校|がっこう|幼稚園|ようちえん", re.IGNORECASE)
 _SCHOOL_AGE = 3  # however short, a book about school is not for a baby
+_LAST_WORD = re.compile(r"\b([a-z]{2,20})(?:[,.!?;]|\s{0,3}$)", re.MULTILINE)
+_RIME = re.compile("(?:[aeiou]+[^aeiou]e|[aeiouy]+[^aeiouy]*)(?<!ing)(?<!ed)(?<!er)(?<!es)(?<![^aeiou]y)$")
+_RHYMED = 0.14  # of the clauses; couplets reach a half at most
+_FEWEST_RHYMES = 3
 _ENDING = 4  # sentences
 _OLD_OR_KATAKANA = re.compile("[ゐゑァ-ヶ]")
 _HARDEST_KANJI = 0.15  # the share of the letters at which a beginner is lost
@@ -86,6 +90,17 @@ def _difficulty(book: Book, minutes: float) -> float:
     unfamiliar = len(_OLD_OR_KATAKANA.findall(book.text)) / len(book.text)
     script = _kanji_share(book.text) / _HARDEST_KANJI + unfamiliar + ("ゐ" in book.text) / 2
     return min(script + minutes / _HARDEST_MINUTES, 2) / 2
+
+
+def _rhymes(book: Book) -> bool:
+    """Whether many clauses end like one of the next two. Spelling stands in for sound."""
+    words = _LAST_WORD.findall(book.text.lower()) if book.lang == "en" else []
+    rimes = [(word, rime[0]) for word in words if (rime := _RIME.search(word))]
+    rhymed = sum(
+        any(rime == other and word != later for later, other in rimes[place + 1 : place + 3])
+        for place, (word, rime) in enumerate(rimes)
+    )
+    return rhymed >= max(_FEWEST_RHYMES, _RHYMED * len(words))
 
 
 def _sleepiness(book: Book) -> float:
@@ -150,6 +165,7 @@ def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
         oldest=oldest,
         is_picture_book=np.array([bool(book.is_picture_book) for book in books], bool),
         sleepiness=np.array([*map(_sleepiness, books)], np.float32),
+        rhymes=np.array([*map(_rhymes, books)], bool),
         difficulty=np.array([*map(_difficulty, books, minutes)], np.float32),
         strengths=strengths,
         evidence=np.array([found.evidence for found in findings], np.int32).reshape(-1, len(NOTES)),

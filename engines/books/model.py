@@ -75,6 +75,7 @@ class Guide(Rows):
     oldest: Floats  # the oldest, where the catalogue says
     is_picture_book: Mask
     sleepiness: Floats  # from 0 to 1: how far it ends in sleep
+    rhymes: Mask  # in English
     difficulty: Floats  # from 0 to 1, for a beginner to read alone
     strengths: Floats  # book by note, from 0 to 1; NaN where there was nothing to examine
     evidence: Ints  # book by note: a place in `story_of(book)`, or -1

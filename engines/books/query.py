@@ -75,7 +75,8 @@ def like_book(shelf: Shelf, row: int) -> Facets:
     """A score for each row on each facet that the book has: makers from 0 to 1, the rest standardised."""
     facets: Facets = {}
     if len((sounds := row_of(shelf.sounds.signatures, row)).terms):
-        facets[Facet.WORDS] = _BETWEEN_BOOKS * np.arcsinh(_standard(dot(shelf.sounds.postings, sounds), row))
+        wording = np.arcsinh(_standard(dot(shelf.sounds.postings, sounds), row))
+        facets[Facet.WORDS] = np.asarray(_BETWEEN_BOOKS * wording, np.float32)
     if shelf.styles.books[row].any():
         facets[Facet.STYLE] = _standard(shelf.styles.books @ shelf.styles.books[row], row)
     if len((makers := row_of(shelf.makers.signatures, row)).terms):

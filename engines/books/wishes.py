@@ -57,7 +57,7 @@ def notes_named(term: str) -> set[str]:
 
 
 def occasions(description: str) -> frozenset[str]:
-    """Which of `bedtime`, `gentle` and `easy` (to read alone) it asks for. Bedtime is gentle too."""
+    """Which of `bedtime`, `gentle`, `rhyme` and `easy` (to read alone) it asks for. Bedtime is gentle too."""
     said = _said("gentle", description)
     is_short = len(description.encode(errors="replace")) <= _LONGEST_HINTING
     if "bedtime" in said or ("hint" in said and is_short):
@@ -102,10 +102,15 @@ class Wishes:
     def too_long(self, guide: Guide) -> Mask:
         return guide.minutes > np.float32(self.max_minutes or np.inf)
 
-    def unwanted(self, guide: Guide) -> Mask:
-        """The books of a kind or with a note that the member ruled out."""
+    def wrong_form(self, guide: Guide) -> Mask:
+        return (self.picture_books_only & ~guide.is_picture_book) | (
+            ("rhyme" in self.occasions) & ~guide.rhymes
+        )
+
+    def ruled_out(self, guide: Guide) -> Mask:
+        """The books with a note that the member refused."""
         refused: Mask = guide.notes @ np.isin(NOTES, list(self.refused))
-        return refused | ~guide.is_picture_book if self.picture_books_only else refused
+        return refused
 
     def withheld(self, guide: Guide) -> Mask:
         """The books that are left out to protect a child."""
@@ -147,7 +152,7 @@ class Wishes:
             is_unknown |= np.isnan(guide.ages)
         if self.max_minutes is not None:
             is_unknown |= np.isnan(guide.minutes)
-        return np.where(is_unknown, prior + _LAST, prior).astype(np.float32)
+        return np.asarray(np.where(is_unknown, prior + _LAST, prior), np.float32)
 
     @property
     def _unasked(self) -> Mask:

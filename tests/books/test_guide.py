@@ -147,3 +147,8 @@ def test_bedtime_prefers_a_story_that_ends_in_sleep_and_a_beginner_one_in_hiraga
     guide = fit_guide([Book(n, "ja", text) for n, text in enumerate(texts)])
     for occasion in "bedtime", "easy":
         assert Wishes(occasions=frozenset({occasion})).prior(guide).argmax() == 1
+
+
+def test_rhyme_is_told_from_prose(sample):
+    verse = "The cat\nsat on a mat.\nThe dog\nhid in a log.\nThe bee\nflew up a tree."
+    assert fit_guide([Book(1, "en", verse), sample["en"][9]]).rhymes.tolist() == [True, False]

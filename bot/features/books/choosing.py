@@ -66,7 +66,9 @@ def choose(turn: Turn, found: Found, wishes: Wishes, any_will_do: bool) -> Choic
     # A book that was added or edited since training has not been examined, so it is not offered.
     examined = (guide.ids == found.ids) & turn.alive(ENGINE, "books", found.ids)
     unread = ~np.isin(found.ids, turn.args.get("read", ()))
-    found = found.where(examined & unread & ~wishes.unwanted(guide) & ~wishes.too_long(guide))
+    found = found.where(examined & unread & ~wishes.wrong_form(guide) & ~wishes.too_long(guide))
+    ruled_out = found.allowed & wishes.ruled_out(guide)
+    found = replace(found, excluded=found.excluded | ruled_out).where(~ruled_out)
     closeness = np.where(wishes.beside_the_point(guide), 0, found.closeness)
     too_old, withheld, prior = wishes.too_old(guide), wishes.withheld(guide), wishes.prior(guide)
     matches = found.allowed & (closeness >= GOOD)

@@ -47,7 +47,10 @@ def _answer(turn: Turn, likeness: Likeness) -> Reply:
     wishes = wishes_of(turn, likeness.found, likeness.description, likeness.book)
     choice = choose(turn, likeness.found, wishes, likeness.any_will_do)
     if turn.args.get("shorter"):
-        limit = shorter_limit(turn, _best(turn, likeness, choice, _SHOWN), likeness.book)
+        # "Like this book but shorter" is measured against that book alone.
+        is_follow_up = turn.query.parent is not None or not (likeness.book and likeness.book.text)
+        shown = _best(turn, likeness, choice, _SHOWN) if is_follow_up else []
+        limit = shorter_limit(turn, shown, likeness.book)
         # Buttons carry the limit itself, so that each "shorter" goes on from the last.
         turn = turn.with_args(max_minutes=limit, shorter=None)
         choice = choose(turn, likeness.found, replace(wishes, max_minutes=limit), likeness.any_will_do)
