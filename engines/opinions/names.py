@@ -50,8 +50,9 @@ _VOWELS = re.compile("[aeiou]")
 _FEWEST_USES = 2
 _FEWEST_CONSONANTS = 3
 _ALIKE_CONSONANTS = 90  # of 100: under five consonants, all must agree
-_ALIKE_SOUNDS = 70
+_ALIKE_SOUNDS = 75
 _ALIKE_PHRASES = 55
+_LONG_NAME = 6  # consonants, which tell a name whatever its vowels
 _VARIANT_SLACK = 6  # below the best likeness, as ダ・ヴィンチ beside ダビンチ
 _MOST_VARIANTS = 3
 _SHORTEST_STEM = 4  # letters; a longer word loses its last, which may be an ending
@@ -121,12 +122,12 @@ class Names:
     def _holding(self, stem: str) -> list[int]:
         """The names that have a word which starts so."""
         text, starts = self._joined
-        pattern = re.escape(stem) if has_japanese(stem) else rf"[ \n]{re.escape(stem)}"
-        return [bisect.bisect_right(starts, found.end() - 1) - 1 for found in re.finditer(pattern, text)]
+        found = re.finditer(re.escape(stem if has_japanese(stem) else f" {stem}"), text)
+        return [bisect.bisect_right(starts, match.start()) - 1 for match in found]
 
     @functools.cached_property
     def _joined(self) -> tuple[str, list[int]]:
-        lines = [f"\n{name.lower()}" for name in self.spellings]
+        lines = [f" {name.lower()}\n" for name in self.spellings]
         return "".join(lines), [0, *itertools.accumulate(map(len, lines))]
 
 
@@ -134,8 +135,9 @@ def _likeness(one: str, other: str) -> float:
     """0 unless they are alike enough."""
     if has_japanese(one) == has_japanese(other):
         return fuzz.ratio(name_key(one), name_key(other), score_cutoff=_ALIKE_SPELLINGS)
-    # Vowels change much on the way, and may where two words or more agree in their consonants.
-    least = _ALIKE_PHRASES if all(re.search("[ ・]", name) for name in (one, other)) else _ALIKE_SOUNDS
+    # Vowels change much on the way, and may where many consonants agree.
+    is_long = all(re.search("[ ・]", name) for name in (one, other)) or len(_consonants(one)) >= _LONG_NAME
+    least = _ALIKE_PHRASES if is_long else _ALIKE_SOUNDS
     return fuzz.ratio(_sound(one), _sound(other), score_cutoff=least)
 
 
@@ -206,4 +208,4 @@ def title_key(title: str) -> str:
 def title_keys(item: str) -> list[str]:
     """Of an item's whole title, and of its main title and subtitles."""
     title = short_title(item)
-    return [title_key(part) for part in (title, *_TITLE_PARTS.split(title)) if part.strip()]
+    return [title_key(title), *filter(None, map(title_key, _TITLE_PARTS.split(title)))]

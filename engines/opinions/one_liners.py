@@ -31,7 +31,8 @@ _WITNESS_RIDGE = 3.0
 _SUBJECTIVITY_RIDGE = 0.1
 _FOLDS = 5
 _EXAMPLES_A_CLUSTER = 8
-_SHORT = 25  # words, up to which this classifier decides alone
+_LEFT_TO_REVIEWS = 0.15  # of the say on a short text: that classifier knows how the reviewers write
+_SHORT = 25  # words, up to which this classifier has its most say
 _LONG = 50  # and from which it has its least say
 _WORDS_A_LINE = 15  # a text with a headline is a whole review, however short
 _TOKENS_A_WORD = {"ja": 1.4, "en": 1.0, "de": 1.0}
@@ -158,7 +159,7 @@ class OneLiners:
         lines = np.diff(texts.corpus.by_line()[1])
         sizes = np.diff(texts.corpus.offsets) / _TOKENS_A_WORD[texts.lang] + _WORDS_A_LINE * (lines - 1)
         least = _WORTH_IN_REVIEWS / (_WORTH_IN_REVIEWS + classifier.size)
-        shares = np.interp(sizes, (_SHORT, _LONG), (1, least))
+        shares = np.interp(sizes, (_SHORT, _LONG), (1 - _LEFT_TO_REVIEWS * (1 - least), least))
         whole = classifier.evidence(texts.corpus) + classifier.bias
         return sigmoid(shares * np.log(own / (1 - own)) + (1 - shares) * whole)
 

@@ -1,6 +1,7 @@
 """One query, looked up as a title or a subject in every language (Sadamitsu et al., section 4.1)."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -47,6 +48,7 @@ _COMPARING = ("like", "than", "next", "no", "not", "unlike", "since", "after", "
 # headline three times.
 _USES = 3
 _USES_IN_MUSIC = 2  # such a review seldom dwells on another artist
+_ARTIST_SHARE = 0.55  # of the reviews that use a name, that are of music
 _MOST_PARTINGS = 3
 _LONGEST_TITLE = 6  # words, to be looked up one by one
 
@@ -263,14 +265,34 @@ def _sorted_out(
     for distance in (1, 2):
         weights[index.stands_at(places - distance, _COMPARING)] = 0
     matched, which = np.unique(rows, return_inverse=True)
-    is_music = shelf.media[matched] == "music"
     uses = np.bincount(which, weights * (lines > item_ends))
     uses = uses + (uses > 0) * _short_uses(shelf, patterns.values(), matched, np.bincount(which))
-    dwelling = uses >= np.where(is_music, _USES_IN_MUSIC, _USES)
-    # An album's item seldom names the artist. Any other item that lacks the name is another work.
-    is_artist = 2 * np.sum(shelf.media[named] == "music") >= len(named)
-    inferred = np.setdiff1d(matched[dwelling & ((is_music & is_artist) | (not len(named)))], named)
+    is_music = shelf.media[matched] == "music"
+    is_name = not keys.isdisjoint(shelf.names.keys) or any(
+        token.pos is Pos.PROPER for name in filter(has_japanese, patterns) for token in analyse(name, "ja")
+    )
+    is_recurring = _is_recurring([shelf.items[row] for row in matched], (uses > 0) & is_name)
+    if np.sum(is_music) > _ARTIST_SHARE * len(matched):
+        # An album's item seldom names the artist, and a book that does is about something else.
+        named, dwelling = (
+            named[shelf.media[named] != "book"],
+            is_music & ((uses >= _USES_IN_MUSIC) | is_recurring),
+        )
+    elif len(named):
+        dwelling = np.zeros(len(matched), bool)  # any item that lacks the name is another work
+    else:
+        dwelling = (uses >= _USES) | is_recurring
+    inferred = np.setdiff1d(matched[dwelling], named)
     return Hits(tried, patterns, matched, np.union1d(named, inferred), len(inferred) > 0)
+
+
+def _is_recurring(items: list[str], counted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where several reviewers of one item use a name, it is likely to be the author's."""
+    titles = [
+        title_keys(item)[0] if item and counts else "" for item, counts in zip(items, counted, strict=True)
+    ]
+    reviewers = Counter(titles)
+    return np.array([bool(title) and reviewers[title] > 1 for title in titles], bool)
 
 
 def _short_uses(shelf: Shelf, patterns: Iterable[Pattern], rows: Rows, in_full: Rows) -> Rows:

@@ -78,6 +78,10 @@ class Sentence(NamedTuple):
     def sure(self) -> bool:
         return self.margin >= 0 and not self.faulty
 
+    @property
+    def could_be_sure(self) -> bool:
+        return self.given(likeness=1).sure
+
     def given(self, likeness: float | None) -> "Sentence":
         """Judged again, where the cosine of its two versions is known."""
         gain = 0 if likeness is None else LIKENESS_WEIGHT * (likeness - USUAL_LIKENESS)

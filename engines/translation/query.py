@@ -60,7 +60,7 @@ def likely_language(model: Translator, text: str) -> str:
 
 
 def translate(
-    model: Translator, text: str, source: str, target: str, encoder: Encoder | None = None
+    model: Translator, text: str, source: str, target: str, encoder: Encoder | None = None, beam: int = BEAM
 ) -> Translation:
     """Sentence by sentence, keeping the lines. An encoder helps to tell which sentences went wrong."""
     from engines.translation.rendering import Renderer  # brings in numba
@@ -74,7 +74,7 @@ def translate(
             source == target,
         )
     size = int(len(text) / LETTERS_A_WORD[source]) + 1
-    beam = min(max(SEARCH_BUDGET // (size * len(route)), NARROWEST_BEAM), BEAM)
+    beam = min(max(SEARCH_BUDGET // (size * len(route)), NARROWEST_BEAM), beam)
     renderers = [Renderer(direction, beam) for direction in route]
 
     def through(original: str) -> Sentence:
@@ -94,7 +94,7 @@ def translate(
 
 def _compared(lines: list[list[Sentence]], encoder: Encoder) -> list[list[Sentence]]:
     """The closest calls among the faultless sentences, judged again by their two versions' cosine."""
-    faultless = (sentence for line in lines for sentence in line if not sentence.faulty)
+    faultless = (sentence for line in lines for sentence in line if sentence.could_be_sure)
     chosen = sorted(faultless, key=lambda sentence: abs(sentence.margin))[:MOST_COMPARED]
     vectors = encoder.encode(
         [legible(text) for sentence in chosen for text in (sentence.original, sentence.text)]

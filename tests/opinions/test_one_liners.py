@@ -1,4 +1,5 @@
 import time
+import timeit
 
 import numpy as np
 import pytest
@@ -37,6 +38,9 @@ def said(text, lang):
         ("en", "I wanted to love it", []),
         ("en", "I couldn't put it down", [("couldn't put it down", "suspense", 1, False)]),
         ("en", "I put it down", []),
+        ("en", "Don't waste your time", [("Don't waste your time", "general", -1, False)]),
+        ("en", "It couldn't be duller", [("duller", "suspense", -1, False)]),
+        ("ja", "こんなに退屈な本はない", [("退屈", "suspense", -1, False)]),
         ("en", "Never so bored", [("bored", "suspense", -1, False)]),
         (
             "en",
@@ -67,9 +71,7 @@ def test_reading_grows_linearly(unit):
     def seconds(repeats):
         lang = "ja" if not unit.isascii() else "de" if "gut" in unit else "en"
         tokens = analyse(unit * repeats, lang)
-        started = time.process_time()
-        read_remarks(tokens, lang)
-        return time.process_time() - started
+        return timeit.timeit(lambda: read_remarks(tokens, lang), timer=time.process_time, number=1)
 
     assert seconds(3000) < 30 * max(seconds(300), 0.002)
 

@@ -11,6 +11,7 @@ from bot.library.opinions import ENGINE, other_names
 from bot.turn import Turn
 from engines.opinions import Found, Hits, OpinionModel, Polarity, read_focus, search, verdicts
 from engines.opinions.index import Rows
+from engines.opinions.names import title_key
 from engines.text.analyser import analyse
 from engines.text.script import has_japanese
 
@@ -60,8 +61,8 @@ class Findings:
     def heading(self, lang: str) -> str:
         """The language, with the names that were searched in it where they are not the query."""
         hits, language = self.languages[lang], language_name(self.turn, lang)
-        names = list(hits.patterns)
-        if all(name.lower() in self.query.lower() for name in names):
+        names = list({title_key(name): name for name in reversed(hits.patterns)}.values())[::-1]
+        if all(title_key(name) in title_key(self.query) for name in names):
             return language
         terms = self.turn.listed(quoted(self.turn, name) for name in names)
         return self.turn.say("opinions.searched", language=language, terms=terms)

@@ -15,6 +15,7 @@ from engines.translation import (
 )
 
 _TERMS = 3
+_BEAM = 12  # a reply may try a dozen sentences
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Interpreter:
         translator = self._between(lang, self.turn.lang)
         if translator is None:
             return None
-        return translate(translator, text, lang, self.turn.lang, self.turn.library.encoder)
+        return translate(translator, text, lang, self.turn.lang, self.turn.library.encoder, _BEAM)
 
     def _between(self, source: str, target: str) -> Translator | None:
         usable = self.translator and source != target and self.translator.can_translate(source, target)

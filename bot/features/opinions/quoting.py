@@ -14,6 +14,7 @@ from storage.rows import Work
 _QUOTABLE_MARGIN = 0.7
 _VOUCHED_MARGIN = -0.3  # where both the encoder and the word lists find the same meaning in it
 _LEAST_LIKENESS = 0.85
+_LONGEST_TRIED = {"ja": 32, "en": 90, "de": 100}  # letters; a longer sentence is hardly ever sure
 _SHORTEST_CLAUSE = {"ja": 6, "en": 14, "de": 16}  # letters, to be quoted without its sentence
 
 
@@ -43,6 +44,8 @@ class Quoter:
         return self._worded(original, self._translated(original), "")
 
     def _translated(self, original: str) -> str | None:
+        if len(original) > _LONGEST_TRIED[self.review.lang]:
+            return None
         translation = self.interpreter.passage(original, self.review.lang)
         if translation is None or not translation.reliable:
             return None
