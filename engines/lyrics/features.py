@@ -21,10 +21,10 @@ _LEAST_SURPRISE = 0.8  # standard deviations above what a song of that length ha
 
 
 def theme_words(index: Index, theme: Theme) -> dict[int, float]:
-    """The theme's words that the songs have, and how central each is."""
+    """The theme's words that the songs have and that are not vague, and how central each is."""
     numbers = index.vocabulary.numbers
     weights = {modern_kanji(word): weight for word, weight in centralities(theme, index.lang).items()}
-    return {numbers[word]: weight for word, weight in weights.items() if word in numbers}
+    return {numbers[word]: weight for word, weight in weights.items() if word in numbers and says_something(word)}
 
 
 def theme_matrix(index: Index) -> csr_array:
