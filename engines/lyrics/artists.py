@@ -12,14 +12,14 @@ from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import Standing
 from engines.lyrics.query import Subject
 from engines.lyrics.settings import LESSER_KNOWN, MOST_ARTISTS, SHOWN
-from engines.vectors import top_k
+from engines.vectors import document_frequencies, top_k, unit
 
 _PRIOR_SONGS = 10  # so that one song of one does not outrank thirty of fifty
 _MOST_PERIODS = 10
 _RARE_SHARE = 0.03  # keeps a theme that hardly anyone has from standing out by a song or two
 _NOTABLE = 1.6  # times the usual share
 _ALIKE = 0.5  # of the greater share, from which two artists both have a subject
-_LEAST_CONTRASTED = 0.06  # the share below which a subject says nothing of an artist
+_LEAST_CONTRASTED = 0.035  # the share below which a subject says nothing of an artist
 _PLAIN_WORD = 0.55  # the weight of a favourite word that no theme has
 _FEW_SONGS = 5  # an artist with more needs two songs to show a subject
 _STEERING = 1.0  # the weight of a description beside likeness, both in standard deviations
@@ -55,23 +55,25 @@ class Profiles:
 
     def usual(self, *besides: int) -> Floats | None:
         """The mean share among the other artists, each counting once; None where there is no other."""
-        apart = [artist for artist in besides if self.peers[artist]]
+        apart = [artist for artist in set(besides) if self.peers[artist]]
         others = int(self.peers.sum()) - len(apart)
         return (self._peers_total - self.shares[apart].sum(axis=0)).clip(min=0) / others if others else None
 
-    def in_common(self, one: int, other: int) -> Floats:
-        """For each subject, how far both artists stand above the rest; 0 unless both notably do."""
-        usual = self.usual(one, other)
+    def distinction(self, artist: int, *besides: int) -> Floats:
+        """For each subject, how far the artist stands above the rest; 0 unless notably."""
+        usual = self.usual(artist, *besides)
         usual = np.zeros(self.songs.shape[1]) if usual is None else usual
-        pair = [one, other]
         # Half a song is taken off, so that a few songs of a few count for less than many of many.
-        lesser = ((self.songs[pair] - 0.5) / np.maximum(self.totals[pair], 1)[:, None]).min(axis=0)
-        shown = ((self.songs[pair] > 1) | (self.totals[pair] <= _FEW_SONGS)[:, None]).all(axis=0)
-        return np.where(
-            shown & (lesser > np.maximum(_NOTABLE * usual, _RARE_SHARE)),
-            (lesser - usual) / np.sqrt(usual + _RARE_SHARE),
-            0,
-        )
+        share = (self.songs[artist] - 0.5) / max(1, self.totals[artist])
+        shown = (self.songs[artist] > 1) | (self.totals[artist] <= _FEW_SONGS)
+        notable = shown & (share > np.maximum(_NOTABLE * usual, _RARE_SHARE))
+        return np.where(notable, (share - usual) / np.sqrt(usual + _RARE_SHARE), 0)
+
+    @cached_property
+    def leanings(self) -> Floats:
+        """Unit rows: how each artist departs from the mean one, so that two catalogues can be compared."""
+        roots = np.sqrt(self.songs / np.maximum(self.songs.sum(axis=1, keepdims=True), 1))
+        return unit(roots - roots[self.peers].mean(axis=0)) if self.peers.any() else roots
 
 
 def topic_profiles(model: LyricModel, alive: Mask) -> Profiles:
@@ -106,13 +108,14 @@ def contrast(one: Floats, other: Floats, count: int) -> tuple[list[int], list[in
 def subject_artists(model: LyricModel, subject: Subject, alive: Mask) -> list[Standing]:
     """For a topic as in the paper; otherwise by the share of their songs that are about it."""
     if subject.topic is not None:
-        return paper.topic_artists(model, subject.topic, alive)
+        return paper.topic_artists(model, subject.topic, subject.songs[alive[subject.songs]])
     songs = subject.songs[alive[subject.songs]]
     counts = model.songs.by_artist(songs)
     # The closest songs count up to twice, which also settles ties.
     weights = np.bincount(model.songs.artists[songs], np.linspace(2, 1, len(songs)), len(counts))
     shares = weights * (counts > 0) / (model.songs.counts + _PRIOR_SONGS)
-    best = top_k(shares * np.log1p(counts), min(MOST_ARTISTS, np.count_nonzero(counts)))
+    keys = shares * np.log1p(counts) + (model.songs.established & (counts > 0))
+    best = top_k(keys, min(MOST_ARTISTS, np.count_nonzero(counts)))
     return [Standing(int(artist), int(counts[artist]), None) for artist in best]
 
 
@@ -140,11 +143,26 @@ def similar_artists(
     """
     artists = model.likeness.neighbours[artist]
     scores = model.likeness.similarities[artist] - model.likeness.crowding[artists]
-    order = _usable(model, artist, artists, scores, present)
-    if leaning is None or not len(order):
+    gains = None if leaning is None else leaning - leaning[artist]
+    return _recommended(model, artists, scores, present & (np.arange(len(present)) != artist), gains)
+
+
+def similar_artists_across(
+    themes: Floats, model: LyricModel, profiles: Profiles, leaning: Floats | None = None
+) -> list[Neighbour]:
+    """`similar_artists` for an artist of another language, given their `Profiles.leanings` by theme."""
+    scores = profiles.leanings @ themes * profiles.totals / (profiles.totals + _PRIOR_SONGS)
+    return _recommended(model, np.arange(len(scores)), scores, profiles.totals > 0, leaning)
+
+
+def _recommended(
+    model: LyricModel, artists: Ints, scores: Floats, allowed: Mask, gains: Floats | None
+) -> list[Neighbour]:
+    order = _usable(model, artists, scores, allowed)
+    if gains is None or not len(order):
         lesser = order[~model.songs.popular[artists[order]]][:LESSER_KNOWN]
         return _listed(artists, scores, order, lesser)
-    gains = leaning[artists[order]] - leaning[artist]
+    gains = gains[artists[order]]
     steered = _standard(scores[order]) + _STEERING * _standard(gains)
     far = np.arange(len(order)) >= _STEERED
     order = order[np.lexsort((-steered, far, gains <= 0, ~model.songs.established[artists[order]]))]
@@ -155,7 +173,7 @@ def similar_artists_by_paper(model: LyricModel, artist: int, present: Mask) -> l
     """Eight popular and two lesser-known artists by Jensen-Shannon divergence, scored as 1 − divergence."""
     scores = 1 - paper.jensen_shannon(model.paper_artist_topics[artist], model.paper_artist_topics)
     artists = np.arange(len(scores))
-    order = _usable(model, artist, artists, scores, present)
+    order = _usable(model, artists, scores, present & (artists != artist))
     popular = model.songs.popular[order]
     quota = np.concatenate([order[popular][: SHOWN - LESSER_KNOWN], order[~popular][:LESSER_KNOWN]])
     return _listed(artists, scores, order, quota)
@@ -165,9 +183,9 @@ def _standard(values: Floats) -> Floats:
     return np.asarray((values - values.mean()) / max(values.std(), 1e-9))
 
 
-def _usable(model: LyricModel, artist: int, artists: Ints, scores: Floats, present: Mask) -> Ints:
+def _usable(model: LyricModel, artists: Ints, scores: Floats, allowed: Mask) -> Ints:
     """The places of those who can be recommended, by score, established artists first."""
-    places = np.flatnonzero(present[artists] & (artists != artist))
+    places = np.flatnonzero(allowed[artists])
     return places[np.lexsort((-scores[places], ~model.songs.established[artists[places]]))]
 
 
@@ -194,3 +212,11 @@ def strongest_words(model: LyricModel, weights: Floats, count: int = 5) -> list[
     """Those with the highest positive weights, spelt for showing."""
     words = np.flatnonzero(weights > 0)
     return model.index.spell(words[top_k(weights[words], count)].tolist())
+
+
+def subject_words(model: LyricModel, songs: Ints, count: int = 4) -> list[str]:
+    """The themed words that these songs have most beyond the catalogue's rate, spelt for showing."""
+    uses = document_frequencies(model.index.lines.select(songs).counts(len(model.frequencies)))
+    words = np.flatnonzero((uses >= min(2, len(songs))) & (model.vividness > 0) & model.index.is_noun)
+    lift = uses[words] / len(songs) / (model.frequencies[words] / len(model.songs.ids))
+    return model.index.spell(words[top_k(uses[words] * np.log(lift), count)].tolist())

@@ -24,7 +24,9 @@ def theme_words(index: Index, theme: Theme) -> dict[int, float]:
     """The theme's words that the songs have and that are not vague, and how central each is."""
     numbers = index.vocabulary.numbers
     weights = {modern_kanji(word): weight for word, weight in centralities(theme, index.lang).items()}
-    return {numbers[word]: weight for word, weight in weights.items() if word in numbers and says_something(word)}
+    return {
+        numbers[word]: weight for word, weight in weights.items() if word in numbers and says_something(word)
+    }
 
 
 def theme_matrix(index: Index) -> csr_array:

@@ -18,6 +18,7 @@ from engines.themes import THEMES, name_topics, says_something, telling_words
 from engines.vectors import document_frequencies, top_k
 
 _TELLING_WORDS = 25
+_MENTION = 0.8  # one of a theme's two most central words, or a few lesser ones
 _NAMING_WORDS_SHOWN = 4  # at most so many words that earned a name lead the telling ones
 
 
@@ -48,6 +49,9 @@ def fit_index(index: Index, seed: int = 0, corrections: Corrections | None = Non
     topics = _describe(index, clustering, topic_words, present, nouns, themes, given_names)
     base_rates = features.theme_rates(present, themes)
     leading = features.leading_themes(counts, themes, base_rates)
+    of_song = _true_to_names(clustering, topics, present, themes, leading)
+    held = corrections.held_topics(index.songs)
+    clustering = replace(clustering, of_song=np.where(held == NO_TOPIC, of_song, held).astype(np.int16))
     return LyricModel(
         index,
         frequencies,
@@ -71,25 +75,24 @@ def fold(model: LyricModel, songs: Sequence[Song], corpus: Corpus) -> LyricModel
     newcomers = index.select(added)
     if not stays.all():
         index = index.select(np.append(np.flatnonzero(stays), added))
-    counts, present = newcomers.counts(), presence(index.counts())
-
-    def extended(clustering: Clustering, words: csr_array) -> Clustering:
-        placed = _place(features.bag_counts(words, clustering.features), clustering.log_rates)
-        return replace(clustering, of_song=np.append(clustering.of_song[stays], placed))
-
-    clustering = extended(model.clustering, presence(counts))
-    relevance = song_relevance(newcomers, model.topics, clustering.of_song[stays.sum() :])
-    themes = features.theme_matrix(index)
+    counts, present, themes = newcomers.counts(), presence(index.counts()), features.theme_matrix(index)
     leading = features.leading_themes(counts, themes, model.themes.base_rates)
+    placed = replace(model.clustering, of_song=_place(presence(counts), model.clustering))
+    its_topics = _true_to_names(placed, model.topics, presence(counts), themes, leading)
+    relevance = song_relevance(newcomers, model.topics, its_topics)
     nouns = features.subject_nouns(index, present, themes)
-    paper_clustering = extended(model.paper_clustering, counts)
+
+    def extended(clustering: Clustering, topics: Ints) -> Clustering:
+        return replace(clustering, of_song=np.append(clustering.of_song[stays], topics))
+
+    paper_clustering = extended(model.paper_clustering, _place(counts, model.paper_clustering))
     artist_topics = paper_clustering.artist_shares(index.songs)
     return replace(
         model,
         index=index,
         frequencies=document_frequencies(present),
         vividness=features.vividness(themes),
-        clustering=clustering,
+        clustering=extended(model.clustering, its_topics),
         paper_clustering=paper_clustering,
         song_relevance=np.append(model.song_relevance[stays], relevance),
         themes=replace(model.themes, of_song=np.concatenate([model.themes.of_song[stays], leading])),
@@ -112,16 +115,38 @@ def _cluster(
     n_topics = max(settings.topic_count(len(rows)), max(corrections.anchors, default=0) + 1)
     fitted = sample_topics(bags.select(rows), n_topics, seed, given[rows])
     log_rates = fitted.estimate.log_rates()
-    of_song = _place(bags.counts, log_rates)
+    of_song = _likeliest(bags.counts, log_rates)
     of_song[rows] = fitted.topics
     return Clustering(
         of_song, word_features, log_rates, fitted.trace, fitted.converged
     ), fitted.estimate.topic_words
 
 
-def _place(bags: csr_array, log_rates: Floats) -> Ints:
+def _place(words: csr_array, clustering: Clustering) -> Ints:
+    return _likeliest(features.bag_counts(words, clustering.features), clustering.log_rates)
+
+
+def _likeliest(bags: csr_array, log_rates: Floats) -> Ints:
     """By their words alone, for songs that did not shape the topics."""
     return np.where(np.diff(bags.indptr) > 0, (bags @ log_rates).argmax(axis=1), NO_TOPIC).astype(np.int16)
+
+
+def _true_to_names(
+    clustering: Clustering, topics: Sequence[Topic], present: csr_array, themes: csr_array, leading: Ints
+) -> Ints:
+    """Each song's topic, unless it bears out another's name better; then the likeliest of those.
+
+    The model puts a poet's every landscape in one topic, and half of them would have no snow in "snow".
+    """
+    named = np.array([[theme in topic.name.themes for topic in topics] for theme in THEMES])
+    mentions = (present @ (themes @ csr_array(named.astype(np.float32)))).toarray() >= _MENTION
+    dwells = (named[leading] & (leading != NO_TOPIC)[:, :, None]).any(axis=1)
+    own = clustering.of_song[:, None] == np.arange(len(topics))
+    stays = own & ~named.any(axis=0)  # a manner of writing, or a list of words, is true of all its songs
+    support = 8 * stays + 4 * dwells + 2 * mentions + own
+    likelihoods = features.bag_counts(present, clustering.features) @ clustering.log_rates
+    best = np.where(support == support.max(axis=1, keepdims=True), likelihoods, -np.inf).argmax(axis=1)
+    return np.where(clustering.of_song == NO_TOPIC, NO_TOPIC, best).astype(np.int16)
 
 
 def _describe(

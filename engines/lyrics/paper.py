@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.lyrics import settings
-from engines.lyrics.bags import Floats, Ints, Mask
+from engines.lyrics.bags import Floats, Ints
 from engines.lyrics.index import Index, Lines
 from engines.lyrics.model import LyricModel, Topic
 
@@ -48,10 +48,9 @@ def song_relevance(index: Index, topics: Sequence[Topic], song_topics: Ints) -> 
     return means
 
 
-def topic_artists(model: LyricModel, topic: int, alive: Mask) -> list[Standing]:
-    """By the topic's place in θ, then by songs. Artists below the paper's threshold come last."""
-    songs = model.ranked_songs[topic]
-    counts = model.songs.by_artist(songs[alive[songs]])
+def topic_artists(model: LyricModel, topic: int, songs: Ints) -> list[Standing]:
+    """By the topic's place in θ, then by these songs of it. Artists below the paper's threshold come last."""
+    counts = model.songs.by_artist(songs)
     artists = np.flatnonzero(counts)
     shares = model.artist_topics[artists]
     places = 1 + (shares > shares[:, [topic]]).sum(axis=1)

@@ -102,7 +102,7 @@ def artist_topics(turn: Turn, artist: str) -> Reply:
         for topic in page.entries
     ]
     slices = [
-        Slice(model.topic_name(topic, turn.lang), turn.listed(model.topic_words(topic)), percents[topic])
+        Slice(model.topic_name(topic, turn.lang), _their_words(turn, book, number, topic), percents[topic])
         for topic in topics[:TOP_TOPICS]
     ]
     title = turn.say("lyrics.artist_topics", artist=artist)
@@ -130,6 +130,12 @@ def _topic_item(turn: Turn, book: Songbook, artist: int, topic: int) -> Item:
     leads_to = topic_button(turn, book, topic, "artist_songs", artist=model.songs.artist_names[artist])
     score = round(float(model.artist_topics[artist, topic]), 4)
     return Item("topic", model.topic_id(topic), leads_to.label, score=score, button=leads_to)
+
+
+def _their_words(turn: Turn, book: Songbook, artist: int, topic: int) -> str:
+    """What the topic is made of in this artist's hands."""
+    songs = book.songs_of(artist)
+    return turn.listed(lyrics.subject_words(book.model, songs[book.model.clustering.of_song[songs] == topic]))
 
 
 def _topic_evidence(turn: Turn, book: Songbook, artist: int, topic: int, examples: Examples) -> str:

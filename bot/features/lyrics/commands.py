@@ -22,7 +22,7 @@ COMMANDS = (
     Command(
         "similar_artists",
         similar_artists,
-        (_ARTIST, ABOUT, _METHOD),
+        (_ARTIST, ABOUT, LANG, _METHOD),
         listing=True,
         featured=True,
         more_like=("artist",),
@@ -34,7 +34,7 @@ COMMANDS = (
     Command(
         "topic_artists",
         topic_artists,
-        (replace(ABOUT, required=True), LANG, _TOPIC),
+        (replace(ABOUT, required=True), EXCLUDE, LANG, _TOPIC),
         listing=True,
         more_like=("topic",),
     ),
@@ -42,7 +42,7 @@ COMMANDS = (
     Command(
         "phrase",
         phrase,
-        (ABOUT, _ANY_ARTIST, LANG, _METHOD, _TOPIC, Arg("seed", ArgKind.STATE)),
+        (ABOUT, _ANY_ARTIST, EXCLUDE, LANG, _METHOD, _TOPIC, Arg("seed", ArgKind.STATE)),
         listing=True,
         featured=True,
     ),

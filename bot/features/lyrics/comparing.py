@@ -1,146 +1,105 @@
-"""What two artists share and where they differ."""
+"""What two artists share and where they differ, by the lexicon's themes, which also cross languages."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-
-import numpy as np
+from collections.abc import Iterator, Sequence
 
 from bot.charts.lyrics import back_to_back
 from bot.core.errors import Unanswerable
-from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.lyrics.lookup import artist_entries
+from bot.core.reply import Item, Known, Line, Reply
+from bot.features.lyrics.lookup import Artist, artist_entries
 from bot.features.lyrics.quotes import Examples
-from bot.features.lyrics.replies import button, rows, topic_button
-from bot.library.lyrics import Songbook
+from bot.features.lyrics.replies import button, rows
 from bot.turn import Turn
 from engines import lyrics
-from engines.lyrics import Subject
 from engines.lyrics.bags import Floats
-from engines.themes import BY_ID
+from engines.themes import BY_ID, Theme
 
-_EACH = 2  # subjects shown as shared, and as each artist's own
+_NAMED = 3  # themes that are named and charted as shared, and as each artist's own
+_QUOTED = 2  # of each three, those that are listed with a line
 _FEW_SONGS = 5
-
-
-@dataclass(frozen=True)
-class _Side:
-    """One artist's subjects: topics, or the lexicon's themes where the two sing in different languages."""
-
-    turn: Turn
-    book: Songbook
-    artist: int
-    by_theme: bool
-
-    @property
-    def name(self) -> str:
-        return self.book.model.songs.artist_names[self.artist]
-
-    @cached_property
-    def shares(self) -> Floats:
-        profiles = self.book.theme_profiles if self.by_theme else self.book.topic_profiles
-        return np.asarray(profiles.shares[self.artist])
-
-    def subject_id(self, number: int) -> str:
-        model = self.book.model
-        return model.themes.ids[number] if self.by_theme else model.topic_id(number)
-
-    def subject(self, number: int) -> Subject:
-        model, songs = self.book.model, self.book.songs_of(self.artist)
-        if self.by_theme:
-            return lyrics.theme_subject(model, BY_ID[self.subject_id(number)], songs)
-        return lyrics.topic_subject(model, number).within(
-            self.book.alive & (model.songs.artists == self.artist)
-        )
-
-    def songs_button(self, number: int) -> Button:
-        """Its label is the subject's name."""
-        if not self.by_theme:
-            return topic_button(self.turn, self.book, number, "artist_songs", artist=self.name)
-        name = Known(BY_ID[self.subject_id(number)].names[self.turn.lang])
-        return button(self.turn, "artist_songs", name, artist=self.name, about=name)
 
 
 def compare_artists(turn: Turn, artist: str, other: str) -> Reply:
     if artist == other:
         raise Unanswerable("error", "lyrics.compare.same_artist", artist=artist)
-    one, another = sides = _sides(turn, artist, other)
-    shared, ones, anothers = lyrics.contrast(one.shares, another.shares, _EACH)
-    groups = [(shared, sides), (ones, (one,)), (anothers, (another,))]
-    lines, items, examples = [], [], Examples(turn)
-    for numbers, owners in groups:
-        group = [_item(turn, sides, owners, number, examples) for number in numbers]
-        key = "lyrics.compare.both" if len(owners) == 2 else "lyrics.compare.more"
-        names = turn.listed(turn.say("reading.quoted", words=item.label) for item in group)
-        if group:
-            lines.append(turn.say(key, artist=owners[0].name, subjects=names))
-        elif len(owners) == 2:
-            lines.append(turn.say("lyrics.compare.nothing_shared"))
-        items += group
-    if not items:
-        raise Unanswerable("not_found", "lyrics.no_topics", artist=other if one.shares.any() else artist)
-    if not ones and not anothers:
-        lines.append(turn.say("lyrics.compare.no_difference"))
+    one, another = pair = artist_entries(turn, artist)[0], artist_entries(turn, other)[0]
+    shared, ones, anothers = lyrics.contrast(_shares(one), _shares(another), _NAMED)
+    if not (shared or ones or anothers):
+        raise Unanswerable("not_found", "lyrics.no_topics", artist=other if _shares(one).any() else artist)
+
+    def name(number: int) -> str:
+        return _theme(one, number).names[turn.lang]
+
+    def sentence(key: str, numbers: Sequence[int], whose: str = "") -> str:
+        names = turn.listed(turn.say("reading.quoted", words=name(number)) for number in numbers)
+        return names and turn.say(f"lyrics.compare.{key}", artist=whose, subjects=names)
+
+    differences = [sentence("more", ones, artist), sentence("more", anothers, other)]
+    lines = [
+        sentence("both", shared) or turn.say("lyrics.compare.nothing_shared"),
+        *(filter(None, differences) if any(differences) else [turn.say("lyrics.compare.no_difference")]),
+    ]
+    examples = Examples(turn)
+    items = [
+        _item(turn, pair, quoted, number, examples)
+        for numbers, quoted in ((shared, pair), (ones, [one]), (anothers, [another]))
+        for number in numbers[:_QUOTED]
+    ]
+    charted = {name(k): (_shares(one)[k], _shares(another)[k]) for k in (*ones, *shared, *anothers[::-1])}
     title = turn.say("lyrics.compare.title", artist=artist, other=other)
     return Reply(
         title=title,
         lines=tuple(map(Line, lines)),
         items=tuple(items),
-        chart=back_to_back(title, (artist, other), _charted(one, another, [*shared, *ones, *anothers])),
+        chart=back_to_back(title, (artist, other), charted),
         notes=tuple(map(Line, _notes(turn, one, another))),
         buttons=tuple(
-            button(turn, "artist_topics", turn.say("lyrics.about_artist", artist=name), artist=name)
-            for name in (artist, other)
+            button(turn, "artist_topics", turn.say("lyrics.about_artist", artist=each), artist=each)
+            for each in (artist, other)
         ),
     )
 
 
-def _sides(turn: Turn, artist: str, other: str) -> tuple[_Side, _Side]:
-    """Each in their main language, unless the other's is one that they have a fair number of songs in."""
-    firsts, seconds = artist_entries(turn, artist), artist_entries(turn, other)
-    together = [
-        (first, second)
-        for first in firsts
-        for second in seconds
-        if first[0] is second[0] and min(first[0].artist_sizes[[first[1], second[1]]]) >= _FEW_SONGS
-    ]
-    first, second = together[0] if together else (firsts[0], seconds[0])
-    by_theme = first[0] is not second[0]
-    return _Side(turn, *first, by_theme), _Side(turn, *second, by_theme)
+def _shares(artist: Artist) -> Floats:
+    shares: Floats = artist.book.theme_profiles.shares[artist.number]
+    return shares
+
+
+def _theme(artist: Artist, number: int) -> Theme:
+    return BY_ID[artist.book.model.themes.ids[number]]
 
 
 def _item(
-    turn: Turn, sides: Sequence[_Side], owners: Sequence[_Side], number: int, examples: Examples
+    turn: Turn, pair: Sequence[Artist], quoted: Sequence[Artist], number: int, examples: Examples
 ) -> Item:
-    leads_to = max(sides, key=lambda side: side.shares[number]).songs_button(number)
-    shares = (turn.say("lyrics.compare.share", artist=side.name, share=side.shares[number]) for side in sides)
+    theme, keener = _theme(pair[0], number), max(pair, key=lambda each: _shares(each)[number])
+    name, shares = Known(theme.names[turn.lang]), [float(_shares(each)[number]) for each in pair]
+    details = (
+        turn.say("lyrics.compare.share", artist=each.name, share=share)
+        for each, share in zip(pair, shares, strict=True)
+    )
+    lines = (
+        examples.of(each.book, lyrics.theme_subject(each.book.model, theme, each.songs), by_name=True)
+        for each in quoted
+    )
     return Item(
         "topic",
-        sides[0].subject_id(number),
-        leads_to.label,
-        rows(*(examples.of(side.book, side.subject(number), by_name=True) for side in owners)),
-        " · ".join(shares),
-        button=leads_to,
-        facts={"shares": [round(float(side.shares[number]), 4) for side in sides]},
+        theme.id,
+        name,
+        rows(*lines),
+        " · ".join(details),
+        button=button(turn, "artist_songs", name, artist=keener.name, about=name),
+        facts={"shares": [round(share, 4) for share in shares]},
     )
 
 
-def _charted(one: _Side, another: _Side, numbers: list[int]) -> dict[str, tuple[float, float]]:
-    """Those subjects and each artist's leading ones, from the first's own to the second's."""
-    leading = [int(k) for side in (one, another) for k in np.argsort(-side.shares)[:3] if side.shares[k]]
-    ordered = sorted({*numbers, *leading}, key=lambda k: another.shares[k] - one.shares[k])
-    return {one.songs_button(k).label: (float(one.shares[k]), float(another.shares[k])) for k in ordered}
-
-
-def _notes(turn: Turn, one: _Side, another: _Side) -> list[str]:
-    notes = [turn.say("lyrics.compare.by_theme")] if one.by_theme else []
-    for side, opposite in ((one, another), (another, one)):
-        model, size = side.book.model, side.book.artist_sizes[side.artist]
-        own = lyrics.favourite_words(model, side.artist)
-        if not side.by_theme:
-            own = own - 2 * lyrics.favourite_words(model, opposite.artist)
+def _notes(turn: Turn, one: Artist, another: Artist) -> Iterator[str]:
+    for artist, opposite in ((one, another), (another, one)):
+        model = artist.book.model
+        own = lyrics.favourite_words(model, artist.number)
+        if opposite.book is artist.book:
+            own = own - 2 * lyrics.favourite_words(model, opposite.number)
         if words := lyrics.strongest_words(model, own):
-            notes.append(turn.say("lyrics.compare.words", artist=side.name, words=turn.listed(words)))
-        if size < _FEW_SONGS:
-            notes.append(turn.say("lyrics.compare.few_songs", artist=side.name, count=size))
-    return notes
+            yield turn.say("lyrics.compare.words", artist=artist.name, words=turn.listed(words))
+        if len(artist.songs) < _FEW_SONGS:
+            yield turn.say("lyrics.compare.few_songs", artist=artist.name, count=len(artist.songs))
+    yield turn.say("lyrics.compare.shares")

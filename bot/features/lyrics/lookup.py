@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,15 +14,33 @@ from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import LyricModel, Subject
 from engines.lyrics.bags import Floats, Ints, Mask
-from engines.text.script import has_japanese
+from engines.text.analyser import analyse
+from engines.text.script import detect_language, has_japanese
+from engines.text.tokens import Pos
 from engines.themes import Theme, centralities, theme_named
 from engines.vectors import top_k
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
+_GUEST_SONGS = 5  # that are named
 _MOST_SONGS = 20_000  # on one subject
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
 _WORDS_OF_A_NAME = 0.45  # "starting over" is not about starting
 _EACH_FURTHER_WORD = 0.9  # the longer a description, the less any one word of it shows
+
+
+class Artist(NamedTuple):
+    """An artist's songs in one language."""
+
+    book: Songbook
+    number: int
+
+    @property
+    def name(self) -> str:
+        return self.book.model.songs.artist_names[self.number]
+
+    @property
+    def songs(self) -> Ints:
+        return self.book.songs_of(self.number)
 
 
 @dataclass(frozen=True)
@@ -59,14 +77,29 @@ def books_for(turn: Turn, about: str = "", lang: str | None = None) -> list[Song
     )
 
 
-def artist_entries(turn: Turn, name: str, lang: str | None = None) -> list[tuple[Songbook, int]]:
+def artist_entries(turn: Turn, name: str, lang: str | None = None) -> list[Artist]:
     """The artist in each language that they sing in, the main one first. `lang` narrows it where it can."""
     numbered = [(book, book.model.songs.artist_numbers.get(name)) for book in books_for(turn)]
-    found = [(book, artist) for book, artist in numbered if artist is not None and book.artist_sizes[artist]]
+    found = [
+        Artist(book, artist) for book, artist in numbered if artist is not None and book.artist_sizes[artist]
+    ]
     if not found:
-        raise Unanswerable("unavailable", "lyrics.artist_not_learnt", artist=name)
-    found = [entry for entry in found if entry[0].model.lang == lang] or found
-    return sorted(found, key=lambda entry: -entry[0].artist_sizes[entry[1]])
+        raise _absence(turn, name)
+    found = [entry for entry in found if entry.book.model.lang == lang] or found
+    return sorted(found, key=lambda entry: -entry.book.artist_sizes[entry.number])
+
+
+def _absence(turn: Turn, name: str) -> Unanswerable:
+    catalogue = turn.library.catalogue
+    if name in catalogue.creators("songs"):
+        return Unanswerable("unavailable", "lyrics.artist_not_learnt", artist=name)
+    songs = catalogue.works_by_id(
+        work for work, guest in catalogue.detail("songs", "featured") if guest == name
+    )
+    titles = [turn.say("lyrics.credit", song=song.title, artist=song.creator) for song in songs.values()]
+    return Unanswerable(
+        "not_found", "lyrics.guest_only", artist=name, songs=turn.listed(titles[:_GUEST_SONGS])
+    )
 
 
 def scopes(
@@ -127,15 +160,23 @@ def searched_scope(
     """The songs that really match, or the loose matches where there is none."""
     model = book.model
     author = None if artist is None else model.songs.artist_names[artist]
+    named = theme_named(about or "")
+    if named and named[0].kind == "mood" and _is_adjective(named[1]):
+        # "Dark" and 明るい ask for a mood, not for the light or for lines that say the word.
+        named = named[0], named[0].names[turn.lang]
+    if named:
+        about = Known(named[1])
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
     least = searching.GOOD if found.verdict == "good" else searching.WEAK
     songs = ranked_songs(book, found, found.closeness >= least)
-    resolved, named = searching.resolved(found), theme_named(about or "")
-    if named:
-        about = resolved["about"] = Known(named[1])
+    resolved = searching.resolved(found) | ({"about": Known(named[1])} if named else {})
     lemmas, theme = _lemmas_and_theme(found, named[0] if named else None)
     subject = Subject(songs, lyrics.word_weights(model, lemmas), tone=_tone(book, found))
     return Scope(book, artist, subject, about, found, theme, resolved)
+
+
+def _is_adjective(text: str) -> bool:
+    return analyse(text, detect_language(text))[0].pos is Pos.ADJECTIVE
 
 
 def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask) -> Ints:

@@ -25,6 +25,7 @@ def phrase(
     turn: Turn,
     about: str | None = None,
     artist: str | None = None,
+    exclude: Sequence[str] = (),
     lang: str | None = None,
     method: str = "default",
     topic: str | None = None,
@@ -35,7 +36,7 @@ def phrase(
         # Each day takes the next phrase of one pool, so that a channel does not get the best one daily.
         seed, turn = 0, turn.with_args(page=datetime.now(turn.settings.timezone).toordinal())
     seed = secrets.randbelow(2**31) if seed is None else seed
-    for scope in scopes(turn, artist, about, topic, lang):
+    for scope in scopes(turn, artist, about, topic, lang, exclude):
         if pool := _pool(turn, scope, method, seed):
             return _push(turn, scope, pool, artist, seed)
     return nothing_about(turn, artist, about)
@@ -43,15 +44,16 @@ def phrase(
 
 def _pool(turn: Turn, scope: Scope, method: str, seed: int) -> list[Quote]:
     book, subject = scope.book, scope.subject
-    if subject is None:
+    if subject is None or not scope.about:
         songs = np.flatnonzero(book.alive) if scope.artist is None else book.songs_of(scope.artist)
+        songs = subject.songs if subject else songs  # those that `exclude` leaves
         sample = np.random.default_rng(seed).choice(songs, min(len(songs), _SAMPLED_SONGS), replace=False)
         subject = Subject(sample, {})
     if method == "paper":
         return quotes(
             turn, book, lyrics.push_pool(book.model, subject.songs[: lyrics.POOL], subject.topic, seed)
         )
-    if found := scope.found:
+    if scope.about and (found := scope.found):
         if found.verdict == "none" or not subject.words:
             return []
         # A song that is about something else may still have a fine thought on the subject.
@@ -72,7 +74,7 @@ def _push(turn: Turn, scope: Scope, pool: Sequence[Quote], artist: str | None, s
         return Reply(lines=(Line(turn.say("lyrics.quoted_enough")),), status="not_found")
     is_last = page + 1 == pages
     # With no subject the pool is a sample of the songs, and the next seed draws another.
-    draws_again = is_last and scope.subject is None and artist is None
+    draws_again = is_last and not scope.about and artist is None
     notes = []
     if page < first:
         notes.append(turn.say("lyrics.started_again"))

@@ -1,6 +1,7 @@
 """Phrases as they are quoted: tidied, checked by meaning, and within what a channel may see of a song."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -26,7 +27,7 @@ _LOOSE_ENDS = " \u3000,;:、，-—–―"
 _LONGEST_TITLE = 30
 _SONGS_TRIED = 24  # for one line that shows a subject
 _LINES_TRIED = 4  # of the best from those songs, which are then fetched
-_QUOTED_BEFORE = 0.6  # what a phrase loses where the reply has already quoted its song
+_QUOTED_BEFORE = 1.2  # what a phrase loses each time that the reply has quoted its song
 _MEANING = 4.0  # the weight of the encoder's cosine beside a phrase's score
 
 
@@ -90,13 +91,13 @@ class Examples:
     """Lines that show what artists sing about. One reply quotes no song twice while another would do."""
 
     def __init__(self, turn: Turn) -> None:
-        self._turn, self._quoted = turn, set[int]()
+        self._turn, self._quoted = turn, Counter[int]()
 
     def of(self, book: Songbook, subject: Subject, *, by_name: bool = False) -> str:
         """A credited line on the subject, from one of its first songs; empty where there is none."""
         turn, ids = self._turn, book.model.songs.ids
         phrases = [
-            phrase._replace(score=phrase.score - _QUOTED_BEFORE * (ids[phrase.song] in self._quoted))
+            phrase._replace(score=phrase.score - _QUOTED_BEFORE * self._quoted[int(ids[phrase.song])])
             for phrase in lyrics.best_phrases(
                 book.model, replace(subject, songs=subject.songs[:_SONGS_TRIED])
             )
@@ -104,7 +105,7 @@ class Examples:
         best = quotes(turn, book, sorted(phrases, key=lambda phrase: -phrase.score)[:_LINES_TRIED])
         for quote in uncut(best):
             if line := quote.shown(turn):
-                self._quoted.add(quote.work.id)
+                self._quoted[quote.work.id] += 1
                 title = clipped(" ".join(quote.work.title.split()), _LONGEST_TITLE)
                 key = "lyrics.example_by" if by_name else "lyrics.example"
                 return turn.say(key, line=line, song=title, artist=quote.work.creator)

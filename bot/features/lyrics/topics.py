@@ -1,5 +1,7 @@
 """The list of topics, the artists for a topic or any subject, and flagging a wrong topic."""
 
+from collections.abc import Sequence
+
 from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Scope, books_for, scopes
 from bot.features.lyrics.quotes import Examples
@@ -43,8 +45,10 @@ def topics(turn: Turn, lang: str | None = None) -> Reply:
     )
 
 
-def topic_artists(turn: Turn, about: str, lang: str | None = None, topic: str | None = None) -> Reply:
-    for scope in scopes(turn, None, about, topic, lang):
+def topic_artists(
+    turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None, topic: str | None = None
+) -> Reply:
+    for scope in scopes(turn, None, about, topic, lang, exclude):
         subject, book = scope.subject, scope.book
         if subject and (ranked := lyrics.subject_artists(book.model, subject, book.alive)):
             page, examples = turn.page(ranked), Examples(turn)
