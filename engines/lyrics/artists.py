@@ -93,10 +93,14 @@ def _profiles(model: LyricModel, of_song: Ints, n_subjects: int, alive: Mask) ->
     return Profiles(counts, totals, model.songs.established & (totals > 0))
 
 
-def contrast(one: Floats, other: Floats, count: int) -> tuple[list[int], list[int], list[int]]:
-    """From two artists' shares: the subjects that both have, then those that each has far more of."""
+def contrast(
+    one: Floats, other: Floats, sizes: tuple[int, int], count: int
+) -> tuple[list[int], list[int], list[int]]:
+    """From two artists' shares and numbers of songs: what both have, then what each has far more of."""
     lesser, greater = np.minimum(one, other), np.maximum(one, other)
     alike, large = lesser >= _ALIKE * greater, greater >= _LEAST_CONTRASTED
+    size = np.where(one > other, *sizes)
+    large &= (np.rint(greater * size) > 1) | (size <= _FEW_SONGS)
     lead = np.where(~alike & large, one - other, 0)
 
     def best(scores: Floats) -> list[int]:

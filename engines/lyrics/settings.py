@@ -20,8 +20,8 @@ POPULAR_ARTISTS = 20  # the bar falls until this many artists clear it, or half 
 
 
 def topic_count(n_songs: int) -> int:
-    """Five for forty songs, and the paper's twenty from about six hundred."""
-    return min(TOPICS, max(1, round(0.8 * math.sqrt(n_songs))))
+    """Six for forty songs, and the paper's twenty from about five hundred."""
+    return min(TOPICS, max(1, round(0.9 * math.sqrt(n_songs))))
 
 
 def least_documents(n_songs: int) -> int:

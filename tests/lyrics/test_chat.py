@@ -136,7 +136,7 @@ def test_japanese_themes_find_english_lines(with_songs):
 
 def test_an_artist_with_one_song_gets_answers(with_songs):
     member = with_songs(songs([*[12] * 12, 1]))
-    similar = member.run("similar_artists", artist="artist12")
+    similar = member.run("similar_artists", artist="artist12", limit=10)
     assert len(similar.items) == 10
     assert similar.items[0].label in ("artist00", "artist04", "artist08")
     assert "Words that both favour" in similar.items[0].why
@@ -244,6 +244,12 @@ def test_a_similar_artist_comes_with_a_shared_theme_and_a_line_by_each(member):
     assert nearest.label == "なぎさ通り楽団"
     assert "どちらも「海」" in nearest.why
     assert "（汐見凪太『" in nearest.why and "（なぎさ通り楽団『" in nearest.why
+
+
+def test_similar_artists_can_be_sought_in_the_other_language(member):
+    nearest = member.run("similar_artists", artist="Saltmarsh Annie", lang="ja").items[0]
+    assert nearest.label in ("汐見凪太", "なぎさ通り楽団")
+    assert "Shared theme: the sea" in nearest.why
 
 
 def test_a_description_steers_similar_artists(member):

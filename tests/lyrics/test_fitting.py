@@ -59,7 +59,7 @@ def test_a_club_of_three_artists_gets_a_few_named_topics():
     topics = [
         topic for topic, its_songs in zip(model.topics, model.ranked_songs, strict=True) if len(its_songs)
     ]
-    assert len(topics) <= 5
+    assert len(topics) <= 6
     assert {topic.name.theme for topic in topics} == {"rain", "sea", "war", "flowers"}
 
 

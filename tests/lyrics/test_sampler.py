@@ -124,5 +124,5 @@ def test_thresholds_are_the_papers_at_its_size_and_shrink_below_it():
     assert (settings.topic_count(147_990), settings.least_documents(147_990)) == (20, 10)
     assert (settings.least_songs(paper), settings.popular_songs(paper)) == (10, 100)
     small = np.array([40, 30, 30, 20, 20, 20, 17, 10, 10, 3])
-    assert (settings.topic_count(200), settings.least_documents(200)) == (11, 2)
+    assert (settings.topic_count(200), settings.least_documents(200)) == (13, 2)
     assert (settings.least_songs(small), settings.popular_songs(small)) == (2, 20)

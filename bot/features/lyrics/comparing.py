@@ -22,7 +22,9 @@ def compare_artists(turn: Turn, artist: str, other: str) -> Reply:
     if artist == other:
         raise Unanswerable("error", "lyrics.compare.same_artist", artist=artist)
     one, another = pair = artist_entries(turn, artist)[0], artist_entries(turn, other)[0]
-    shared, ones, anothers = lyrics.contrast(_shares(one), _shares(another), _NAMED)
+    shared, ones, anothers = lyrics.contrast(
+        _shares(one), _shares(another), (len(one.songs), len(another.songs)), _NAMED
+    )
     if not (shared or ones or anothers):
         raise Unanswerable("not_found", "lyrics.no_topics", artist=other if _shares(one).any() else artist)
 

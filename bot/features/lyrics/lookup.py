@@ -1,7 +1,7 @@
 """Which language's songs, which artist and which subject a request means."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from engines.vectors import top_k
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
 _GUEST_SONGS = 5  # that are named
+_DWELLING = 1.0  # added to the search's score of such a song
 _MOST_SONGS = 20_000  # on one subject
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
 _WORDS_OF_A_NAME = 0.45  # "starting over" is not about starting
@@ -167,12 +168,22 @@ def searched_scope(
     if named:
         about = Known(named[1])
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
+    if named:
+        found = _with_theme(book, found, named[0])
     least = searching.GOOD if found.verdict == "good" else searching.WEAK
     songs = ranked_songs(book, found, found.closeness >= least)
     resolved = searching.resolved(found) | ({"about": Known(named[1])} if named else {})
     lemmas, theme = _lemmas_and_theme(found, named[0] if named else None)
     subject = Subject(songs, lyrics.word_weights(model, lemmas), tone=_tone(book, found))
     return Scope(book, artist, subject, about, found, theme, resolved)
+
+
+def _with_theme(book: Songbook, found: searching.Found, theme: Theme) -> searching.Found:
+    """The songs that dwell on a theme are real matches for its name, as they are when artists are compared."""
+    songs = lyrics.theme_subject(book.model, theme, np.flatnonzero(book.alive)).songs
+    dwells = np.isin(found.ids, book.model.songs.ids[songs]) & (found.scores > 0)
+    closeness = np.maximum(found.closeness, dwells * searching.GOOD)
+    return replace(found, closeness=closeness).plus(dwells * _DWELLING)
 
 
 def _is_adjective(text: str) -> bool:
