@@ -160,18 +160,11 @@ def members(starts: Ints, runs: Ints) -> Ints:
 def index_songs(songs: Sequence[Song], corpus: Corpus, lang: str) -> Index:
     """Text i of the corpus is song i's. Songs are put in an order that their ids and order do not affect."""
     old_types = sum("ゐ" in token.surface or "ゑ" in token.surface for token in corpus.types)
-    nothing = np.zeros(0, np.int32)
-    empty = Index(
-        lang,
-        Songs(nothing.astype(np.int64), nothing, nothing, []),
-        Lines(
-            nothing, *[np.zeros(1, np.int32)] * 2, nothing.astype(np.uint32), *[nothing.astype(np.uint8)] * 3
-        ),
-        Vocabulary([]),
-        [],
-        *[nothing.astype(bool)] * 2,
-        old_spelling=old_types > _OLD_SHARE * len(corpus.types),
-    )
+    nothing, no_flags, start = np.zeros(0, np.uint8), np.zeros(0, bool), np.zeros(1, np.int32)
+    no_lines = Lines(nothing, start, start, nothing, nothing, nothing, nothing)
+    old_spelling = old_types > _OLD_SHARE * len(corpus.types)
+    no_songs = Songs(nothing, nothing, nothing, [])
+    empty = Index(lang, no_songs, no_lines, Vocabulary([]), [], no_flags, no_flags, old_spelling)
     index = with_songs(empty, songs, corpus)
     texts = np.add.reduceat(index.lines.keys, index.lines.song_starts[:-1], dtype=np.uint64)
     return index.select(np.lexsort((index.songs.years, texts, index.songs.artists)))

@@ -1,7 +1,7 @@
 """Which lines of a song are verse, and which runs of them make a whole thought that can be quoted alone."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -175,6 +175,10 @@ def _is_apparatus(lines: _Lines) -> Mask:
     return np.asarray(bracketed | noted | (labels == words) | dated | heading)
 
 
+def _first_that_holds(rules: Sequence[tuple[Any, Any]], otherwise: int) -> NDArray[Any]:
+    return np.select([where for where, _ in rules], [grade for _, grade in rules], otherwise)
+
+
 def _english_breaks(lines: _Lines, written: Mask, ends_stanza: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
     """How surely each line ends a thought, and how surely at best it starts one."""
     stop, pause = lines.ends_in(_STOPS), lines.ends_in(frozenset(",:—–-"))
@@ -193,7 +197,7 @@ def _english_breaks(lines: _Lines, written: Mask, ends_stanza: Mask) -> tuple[ND
         (punctuated | _next(continues), BROKEN),
         (_ends_couplet(written, ends_stanza), LIKELY),
     ]
-    ends = np.select(*zip(*rules, strict=True), default=DOUBTFUL)
+    ends = _first_that_holds(rules, DOUBTFUL)
     starts = np.select([continues, links], [DOUBTFUL, LIKELY], SURE)
     return ends, starts
 
@@ -246,5 +250,5 @@ def _japanese_breaks(lines: _Lines, written: Mask, ends_stanza: Mask) -> tuple[N
         (plain & (_next(starts_afresh) | _ends_couplet(written, ends_stanza)), LIKELY),
         (plain | noun, DOUBTFUL),
     ]
-    ends = np.select(*zip(*rules, strict=True), default=BROKEN)
+    ends = _first_that_holds(rules, BROKEN)
     return ends, np.select([continues, links], [BROKEN, LIKELY], SURE)

@@ -149,7 +149,7 @@ def _names_from_words(
     topic: int, telling: Sequence[tuple[str, str]], lang: str, theme: Theme | None
 ) -> Iterator[TopicName]:
     """Ever longer names, the last of which no other topic can have. `telling` is lemmas and spellings."""
-    gloss = {word: other for word, _ in telling if (other := _in_other_language(word, lang))}
+    gloss = {word: meaning for word, _ in telling if (meaning := _in_other_language(word, lang))}
     if theme:
         # A leading word that has a gloss can be read in both languages.
         readable = [pair for pair in telling[:_LEAD] if pair[0] in gloss]

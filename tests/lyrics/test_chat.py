@@ -283,7 +283,7 @@ def test_artists_are_listed_with_their_counts_before_any_training(make_bot, tmp_
 
 
 def test_a_description_finds_songs_that_lack_its_words(member):
-    reply = member.run("artist_songs", artist="Wren Hollowell", about="someone I love has died")
+    reply = member.run("artist_songs", artist="Wren Hollowell", about="a funeral")
     assert reply.items[0].label == "Her Reading Glasses"
     assert (
         "Reading Glasses"

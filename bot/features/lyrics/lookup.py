@@ -59,7 +59,7 @@ class Scope:
     @property
     def args(self) -> dict[str, Any]:
         """What a button needs to find this subject again."""
-        topic = self.subject and self.subject.topic
+        topic = self.subject.topic if self.subject else None
         return {"about": self.about, "topic": None if topic is None else self.book.model.topic_id(topic)}
 
 
@@ -169,7 +169,9 @@ def searched_scope(
         about = Known(named[1])
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
     if named:
-        found = _with_theme(book, found, named[0])
+        found = _with_theme(book, found, named[0], searching.GOOD)
+    elif described := found.rankings[0][1].theme:
+        found = _with_theme(book, found, described, searching.WEAK)
     least = searching.GOOD if found.verdict == "good" else searching.WEAK
     songs = ranked_songs(book, found, found.closeness >= least)
     resolved = searching.resolved(found) | ({"about": Known(named[1])} if named else {})
@@ -178,11 +180,14 @@ def searched_scope(
     return Scope(book, artist, subject, about, found, theme, resolved)
 
 
-def _with_theme(book: Songbook, found: searching.Found, theme: Theme) -> searching.Found:
-    """The songs that dwell on a theme are real matches for its name, as they are when artists are compared."""
-    songs = lyrics.theme_subject(book.model, theme, np.flatnonzero(book.alive)).songs
-    dwells = np.isin(found.ids, book.model.songs.ids[songs]) & (found.scores > 0)
-    closeness = np.maximum(found.closeness, dwells * searching.GOOD)
+def _with_theme(book: Songbook, found: searching.Found, theme: Theme, least: float) -> searching.Found:
+    """The songs that have a theme, or are in a topic named after it alone, are at least this close."""
+    model = book.model
+    topics = [number for number, topic in enumerate(model.topics) if topic.name.themes == [theme]]
+    songs = [lyrics.theme_subject(model, theme, np.flatnonzero(book.alive)).songs]
+    songs += [model.ranked_songs[topic] for topic in topics]
+    dwells = np.isin(found.ids, model.songs.ids[np.concatenate(songs)]) & (found.scores > 0)
+    closeness = np.maximum(found.closeness, dwells * np.float32(least))
     return replace(found, closeness=closeness).plus(dwells * _DWELLING)
 
 
