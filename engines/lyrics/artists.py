@@ -104,7 +104,7 @@ def contrast(
     lead = np.where(~alike & large, one - other, 0)
 
     def best(scores: Floats) -> list[int]:
-        return list(top_k(scores, min(count, np.count_nonzero(scores > 0))).tolist())
+        return list(top_k(scores, min(count, int(np.count_nonzero(scores > 0)))).tolist())
 
     return best(np.where(alike & large, lesser, 0)), best(lead), best(-lead)
 
@@ -119,7 +119,7 @@ def subject_artists(model: LyricModel, subject: Subject, alive: Mask) -> list[St
     weights = np.bincount(model.songs.artists[songs], np.linspace(2, 1, len(songs)), len(counts))
     shares = weights * (counts > 0) / (model.songs.counts + _PRIOR_SONGS)
     keys = shares * np.log1p(counts) + (model.songs.established & (counts > 0))
-    best = top_k(keys, min(MOST_ARTISTS, np.count_nonzero(counts)))
+    best = top_k(keys, min(MOST_ARTISTS, int(np.count_nonzero(counts))))
     return [Standing(int(artist), int(counts[artist]), None) for artist in best]
 
 

@@ -51,7 +51,7 @@ def topic_subject(model: LyricModel, topic: int) -> Subject:
 
 def theme_subject(model: LyricModel, theme: Theme, among: Ints) -> Subject:
     """Of the songs `among`, those that dwell on the theme, the ones that it leads first."""
-    _, songs = np.nonzero(model.themes.ids.index(theme.id) == model.themes.of_song[among].T)
+    _, songs = np.nonzero(np.equal(model.themes.ids.index(theme.id), model.themes.of_song[among].T))
     return Subject(among[songs], theme_words(model.index, theme))
 
 

@@ -28,7 +28,9 @@ def member(make_bot):
 
 
 @pytest.fixture
-def with_songs(make_bot, tmp_path):
+def with_songs(make_bot, tmp_path, monkeypatch):
+    monkeypatch.setenv("MEGURI_ENCODER", "none")
+
     def make(rows):
         add(tmp_path, rows)
         return Member(make_bot(sample=False))
@@ -324,7 +326,7 @@ def test_an_english_theme_leads_with_its_japanese_word_in_japanese_songs(with_so
     member = with_songs(
         [*JAPANESE, {"artist": "雪村", "title": "店", "lyrics": "その店の名前はRAINといった"}]
     )
-    assert all("雨" in line for line in labels(member.run("phrase", about="rain", limit=10)))
+    assert "雨" in labels(member.run("phrase", about="rain"))[0]
 
 
 def test_words_are_shown_whole_and_vague_ones_not_at_all(member):

@@ -15,6 +15,11 @@ from tests.lyrics.catalogues import add, meguri, songs
 SONG = "rain artist00 0"
 
 
+@pytest.fixture(autouse=True)
+def without_encoder(isolated_environment, monkeypatch):
+    monkeypatch.setenv("MEGURI_ENCODER", "none")
+
+
 @pytest.fixture
 def member(make_bot, tmp_path):
     add(tmp_path, songs([5] * 4))

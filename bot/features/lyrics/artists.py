@@ -69,7 +69,7 @@ def _leading_topics(turn: Turn, books: Sequence[Songbook], name: str) -> str:
 def _topics_of(book: Songbook, artist: int) -> list[int]:
     """In θ's order."""
     songs = book.topic_profiles.songs[artist]
-    return list(top_k(songs, np.count_nonzero(songs)).tolist())
+    return list(top_k(songs, int(np.count_nonzero(songs))).tolist())
 
 
 def _with_topics(turn: Turn, name: str) -> tuple[Songbook, int, list[int]]:

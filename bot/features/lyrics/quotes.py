@@ -22,7 +22,7 @@ from engines.text.legible import legible
 from engines.vectors import top_k, unit
 from storage.rows import Work
 
-_QUOTATION_MARKS = ("“”", "「」", "『』", "()", "（）")
+_QUOTATION_MARKS = {"“": "”", "「": "」", "『": "』", "(": ")", "（": "）"}
 _LOOSE_ENDS = " \u3000,;:、，-—–―"
 _LONGEST_TITLE = 30
 _SONGS_TRIED = 24  # for one line that shows a subject
@@ -40,7 +40,7 @@ class Quote(NamedTuple):
         """Without the marks that only make sense beside the lines around it."""
         lines = self.work.text.split("\n")[self.phrase.line : self.phrase.line + self.phrase.span]
         text = "\n".join(line.strip() for line in lines)
-        for opening, closing in _QUOTATION_MARKS:
+        for opening, closing in _QUOTATION_MARKS.items():
             is_enclosed = text.startswith(opening) and text.endswith(closing) and text.count(opening) == 1
             if is_enclosed or text.count(opening) != text.count(closing):
                 text = text.replace(opening, "").replace(closing, "")
