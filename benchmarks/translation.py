@@ -1,13 +1,15 @@
-"""Translation: BLEU on the test files, training time and memory, and decoding beside NLTK's StackDecoder.
+"""Translation: BLEU and faithfulness on the test files, training, and decoding beside NLTK's StackDecoder.
 
-    python -m benchmarks.translation DATA_DIR [ja_en] [en_de]
+    python -m benchmarks.translation DATA_DIR [ja_en] [en_de] [quick]
 
-Each pair of languages is trained in a process of its own, and the two run side by side.
+Each pair of languages is trained in a process of its own, and the two run side by side. `quick` learns from
+every twentieth pair and tests on every fifth.
 """
 
 import gzip
 import itertools
 import multiprocessing
+import re
 import resource
 import statistics
 import sys
@@ -18,23 +20,32 @@ from pathlib import Path
 
 import numpy as np
 from nltk.translate import PhraseTable, StackDecoder
+from sacrebleu.metrics.chrf import CHRF
 
+from benchmarks import generated
+from bot.core.settings import DEFAULT_ENCODER
+from bot.library.encoder import load_encoder
 from engines.translation import (
     Translator,
+    translate,
     word_translations,
 )
-from engines.translation.decoder import BEAM
+from engines.translation.doubt import numbers
 from engines.translation.experiment import score_pair
 from engines.translation.fitting import fit_pair
 from engines.translation.kernels import advance
 from engines.translation.options import gather
-from engines.translation.rendering import render
+from engines.translation.rendering import Renderer
 from engines.translation.sentences import START
-from engines.translation.settings import SEARCH_FEATURES, WORD_LM
+from engines.translation.settings import BEAM, SEARCH_FEATURES, WORD_LM
 from engines.translation.source import look_up
 from engines.translation.writing import read_words, split_sentences
 
-BLEU_TARGETS = {"ja→en": 22, "en→ja": 32, "en→de": 30, "de→en": 36}
+NEGATION = re.compile(
+    r"\b(?:not|no|never|cannot|nothing|nobody|nicht|nichts|nie|niemals|niemand\w*|kein\w*)\b|n't|な[いかく]|ません|ず",
+    re.I,
+)
+LONG_TEXT = 2000  # characters
 PEER_WORDS, PEER_SENTENCES = 7, 2  # NLTK takes minutes over a sentence of 20 words
 LONG_WORDS, LONG_SENTENCES = range(20, 25), 30
 
@@ -99,43 +110,74 @@ def read_pairs(path):
 def decoding(direction, tested, trained):
     lang = direction.source.lang
     short = sentences_of(tested, lang, [PEER_WORDS], PEER_SENTENCES)
-    own = sum(seconds(render, direction, text) for text in short) / len(short)
+    own = sum(seconds(Renderer(direction).render, text) for text in short) / len(short)
     peer = sum(peer_seconds(direction, text) for text in short) / len(short)
     # The test files have few long sentences, so training sentences make up the number.
     long = sentences_of(itertools.chain(tested, trained), lang, LONG_WORDS, LONG_SENTENCES)
-    times = [1000 * seconds(render, direction, text) for text in long]
+    times = [1000 * seconds(Renderer(direction).render, text) for text in long]
     return (
         f"{lang}→{direction.target.lang} decoding at beam {BEAM}: {PEER_WORDS} words {own * 1000:.1f} ms, "
-        f"NLTK {peer * 1000:,.0f} ms, {peer / own:,.0f}× (target 20×); 20 to 24 words "
-        f"{statistics.mean(times):.0f} ms, at most {max(times):.0f} (target 50)"
+        f"NLTK {peer * 1000:,.0f} ms, {peer / own:,.0f}×; 20 to 24 words "
+        f"{statistics.mean(times):.0f} ms, at most {max(times):.0f}"
     )
 
 
-def measure(folder, name):
+def faithfulness(translator, source, target, pairs):
+    """A negation or number is dropped if the source and the reference have it, and the output lacks it."""
+    encoder = load_encoder(DEFAULT_ENCODER, download=True)
+    negations, figures, quality = [], [], {True: [], False: []}
+    for text, reference in pairs:
+        result = translate(translator, text, source, target, encoder)
+        sure = all(sentence.sure for sentence in result.sentences)
+        quality[sure].append(CHRF(lowercase=True).sentence_score(result.text, [reference]).score)
+        if NEGATION.search(text) and NEGATION.search(reference):
+            negations.append((not NEGATION.search(result.text), sure))
+        if shared := numbers(text, source) & numbers(reference, target):
+            figures.append((not shared <= numbers(result.text, target, ones=True), sure))
+    tallies = [
+        f"{name} {len(rows)}, dropped {sum(lost for lost, _ in rows)}, unmarked {rows.count((True, True))}"
+        for name, rows in (("negations", negations), ("numbers", figures))
+    ]
+    return (
+        f"{source}→{target} {'; '.join(tallies)}; {len(quality[False]) / len(pairs):.0%} marked unsure, "
+        f"chrF {np.mean(quality[False]):.0f} against {np.mean(quality[True]):.0f}"
+    )
+
+
+def long_text(translator, source, target, folder):
+    reviews = itertools.islice(generated.rows(folder, f"reviews_{source}_test"), 50)
+    text = " ".join(review["text"] for review in reviews)[:LONG_TEXT]
+    taken = seconds(translate, translator, text, source, target, load_encoder(DEFAULT_ENCODER))
+    return f"{source}→{target} {LONG_TEXT:,} characters of reviews: {taken:.2f} s"
+
+
+def measure(folder, quick, name):
     trained, tested = (read_pairs(folder / f"parallel_{name}_{part}.tsv.gz") for part in ("train", "test"))
+    if quick:
+        trained, tested = trained[::20], tested[::5]
     started, processor = time.perf_counter(), time.process_time()
     model = fit_pair(tuple(name.split("_")), trained, [])
     lines = [
         f"{name} training on {len(trained):,} pairs: {time.perf_counter() - started:.0f} s, "
-        f"{time.process_time() - processor:.0f} s of CPU (target 600), "
-        f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB (target 4)"
+        f"{time.process_time() - processor:.0f} s of CPU, "
+        f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB"
     ]
     for way, _, bleu, chrf, plain_bleu, plain_chrf in score_pair(model, tested):
-        lines.append(
-            f"{way} BLEU {bleu} (target {BLEU_TARGETS[way]}), chrF {chrf}; "
-            f"word by word {plain_bleu}, {plain_chrf}"
-        )
+        lines.append(f"{way} BLEU {bleu}, chrF {chrf}; word by word {plain_bleu}, {plain_chrf}")
     for side, direction in enumerate(model.directions):
         lines.append(decoding(direction, *([pair[side] for pair in pairs] for pairs in (tested, trained))))
+        route = Translator([model]), direction.source.lang, direction.target.lang
+        lines.append(faithfulness(*route, [pair[::-1] if side else pair for pair in tested]))
+        lines.append(long_text(*route, folder))
     lookup, words = partial(word_translations, Translator([model])), model.left.vocabulary.words[100:1100]
     total = sum(seconds(lookup, word, model.left.lang, model.right.lang, 3) for word in words)
     return "\n".join([*lines, f"{name} looking up a word: {1000 * total / len(words):.2f} ms"])
 
 
-def main(folder, *names):
-    names = names or ("ja_en", "en_de")
+def main(folder, *options):
+    names = [name for name in options if name != "quick"] or ("ja_en", "en_de")
     with ProcessPoolExecutor(len(names), multiprocessing.get_context("spawn")) as pool:
-        for report in pool.map(measure, [Path(folder)] * len(names), names):
+        for report in pool.map(partial(measure, Path(folder), "quick" in options), names):
             print(report, flush=True)
 
 

@@ -168,7 +168,7 @@ def _joined(old: Shelf, new: Shelf) -> Shelf:
         items=old.items + new.items,
         media=np.append(old.media, new.media),
         index=old.index.joined(new.index),
-        statements=Statements(*map(np.concatenate, zip(old.statements, moved, strict=True))),
+        statements=Statements._make(np.concatenate(both) for both in zip(old.statements, moved, strict=True)),
         names=old.names.joined(new.names),
         presence=vstack([old.presence, new.presence], format="csr"),
     )

@@ -166,8 +166,8 @@ def points(model: OpinionModel, rows: Mapping[str, Rows]) -> list[Point]:
     for lang, chosen in rows.items():
         shelf = model.languages[lang].shelf
         wanted = np.flatnonzero(np.isin(shelf.statements.rows, chosen))
-        own_rows, *columns = (column[wanted] for column in shelf.statements)
-        listed = (column.tolist() for column in (shelf.ids[own_rows], *columns))
+        columns = shelf.ids[shelf.statements.rows], *shelf.statements[1:]
+        listed = (column[wanted].tolist() for column in columns)
         for review, subject, side, spans, merit in zip(*listed, strict=True):
             sentence, clause, phrase = map(tuple, spans)
             quotes[subject, side].append(Quote(lang, review, sentence, clause, phrase, merit))
