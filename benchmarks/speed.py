@@ -1,15 +1,16 @@
 """Times every operator command, and every chat command through the terminal, Slack and Discord.
 
-python -m benchmarks.speed DATA_DIR WORK_DIR sample|data|papers [build] [operate] [chat] [start] [memory]
+python -m benchmarks.speed DATA_DIR WORK_DIR sample|data|papers [PART...]
 
-The catalogue is built in WORK_DIR and kept, so that later parts can run alone.
+The parts are build, operate, chat, start, change and memory. The catalogue is built in WORK_DIR and kept,
+so that later parts can run alone.
 """
 
 import asyncio
-import contextlib
 import gc
 import json
 import random
+import re
 import sys
 import time
 from pathlib import Path
@@ -29,8 +30,30 @@ from engines.text.script import split_stanzas
 from engines.themes.lexicon import THEMES
 
 FIVE_QUESTIONS = ("similar_artists", "artist_topics", "phrase", "novel_tags", "similar_books")
-OWN_TARGETS = ("opinions", "translate", "novel_tags+file", "similar_books+file")
-REPEATS = {"terminal": 100, "slack": 12, "discord": 12}
+WITH_FILES = ("novel_tags+file", "similar_books+file")
+ENCODING = (
+    *("song_search", "similar_songs", "line_search", "novel_search", "similar_novels", "book_search"),
+    *(
+        "similar_books",
+        "topic_artists",
+        "phrase",
+        "storyline",
+        "similar_storylines",
+        "next_stanza",
+        "arrange",
+    ),
+    *("novel_tags", "sentiment", "opinions"),
+)
+OWN_TARGETS = ("translate", *WITH_FILES)
+DESCRIBED = {
+    "song_search": {
+        "en": "a poem about {} to read on a long night",
+        "ja": "長い夜に読みたい、{}の詩を探して",
+    },
+    "novel_search": {"en": "a novel about {}, without war", "ja": "{}を描いた小説、戦争もの以外で"},
+    "book_search": {"en": "a picture book about {} for a 4 year old", "ja": "4歳向けの、{}の絵本"},
+}
+REPEATS = {"terminal": 40, "slack": 7, "discord": 7}
 
 
 def build(data: Path, home: Path, size: str) -> None:
@@ -80,7 +103,7 @@ class Questions:
         self._ids = {kind: catalogue.ids(kind) for kind in ("songs", "novels", "books", "reviews")}
         self._tags = catalogue.tags()[:100]
         self.names = [name for name, command in bot.commands.items() if not command.hidden]
-        self.names += ["novel_tags+file", "similar_books+file", "unknown"]
+        self.names += [*WITH_FILES, "unknown"]
 
     def _work(self, kind: str):
         return self._bot.home.catalogue.work(self._chance.choice(self._ids[kind]))
@@ -108,7 +131,11 @@ class Questions:
             }
         if name == "unknown":
             return {"text": review.text[:60]}
+        if name == "line_search":
+            return {"command": name, "args": {"text": max(song.text.split("\n")[:8], key=len)[1:60]}}
         theme = pick(THEMES).names[lang]
+        if name in ("song_search", "novel_search", "book_search"):
+            return {"text": DESCRIBED[name][lang].format(theme)}
         values = {
             "artist": song.creator,
             "song": song.title,
@@ -117,6 +144,7 @@ class Questions:
             "tags": pick(self._tags),
         }
         values |= {"novel": self._work("novels").title, "book": self._work("books").title}
+        values |= {"other": self._work("songs").creator, "work": values["book"]}
         return {"text": wording(lang)[f"commands.{name}.example"].format(**values)}
 
 
@@ -152,26 +180,51 @@ async def chat(bot: Bot, questions: Questions) -> None:
                 ]
                 row += f"{np.median(times) * 1000:>8.1f}"
             print(row, flush=True)
-        plain = np.concatenate([times for name, times in texts.items() if name not in OWN_TARGETS])
-        print(f"all text replies: mean {plain.mean():.2f} ms, p99 {np.percentile(plain, 99):.1f} ms")
+        for label, encodes in (("without the encoder", False), ("with the encoder", True)):
+            names = [name for name in texts if (name in ENCODING) == encodes and name not in OWN_TARGETS]
+            times = np.concatenate([texts[name] for name in names])
+            print(f"replies {label}: mean {times.mean():.2f} ms, p99 {np.percentile(times, 99):.1f} ms")
         chartless = [name for name in FIVE_QUESTIONS if not len(charts[name])]
         for service in served.services:
-            rate = await driver.per_second(service, [questions.draw(name) for name in chartless * 250])
+            rate = await driver.per_second(service, [questions.draw(name) for name in chartless * 50])
             print(f"{type(service).__name__}: {rate:.0f} a second of {', '.join(chartless)}")
-        print(f"serve: {served.process.memory_info().rss / 2**20:.0f} MB")
+        print(f"serve: {footprint(served.process)}")
+
+
+def footprint(process: psutil.Process) -> str:
+    """Mapped model files count as resident while the system has room to cache them."""
+    used = process.memory_info()
+    return f"{used.rss / 2**20:.0f} MB resident, {used.shared / 2**20:.0f} MB of it mapped files"
 
 
 async def start(home: Path) -> None:
-    """Three starts with every model, and three with only those of songs and novels."""
-    others = [home / "models" / f"{name}.npz" for name in ("books", "opinions", "translation")]
-    for label, aside in (("every model", []), ("songs and novels", others)):
-        with contextlib.ExitStack() as stack:
-            for path in aside:
-                stack.callback(path.rename(path.with_suffix(".aside")).rename, path)
-            for _ in range(3):
-                async with driver.serving(home) as served:
-                    megabytes = served.process.memory_info().rss / 2**20
-                    print(f"{label}: ready in {served.seconds_to_ready:.1f} s, {megabytes:.0f} MB")
+    for _ in range(3):
+        async with driver.serving(home) as served:
+            print(f"ready in {served.seconds_to_ready:.1f} s, {footprint(served.process)}")
+
+
+async def change(data: Path, home: Path) -> None:
+    """From the end of an import of ten songs until a serving bot answers with one of them."""
+    word = "".join(random.choices("アカサタナハマヤラワ", k=8))
+    real = random.sample(generated.rows(data, "songs_ja"), 10)
+    songs = [
+        {"artist": word, "title": f"{word}{n}", "lyrics": f"{word}の海\n{song['lyrics']}"}
+        for n, song in enumerate(real)
+    ]
+    questions = [
+        {"command": "line_search", "args": {"text": f"{word}の海"}},
+        {"command": "song_search", "args": {"about": word, "lang": "ja"}},
+        {"command": "artist_songs", "args": {"artist": word}},
+    ]
+    async with driver.serving(home) as served:
+        await asyncio.to_thread(
+            show, home, "import", "songs", generated.write(home.with_name(f"{word}.jsonl"), songs)
+        )
+        started = time.perf_counter()
+        for question in questions:
+            while not re.search(rf"{word}\d", (await driver.timed(served.services[0], question))[1].text):
+                await asyncio.sleep(0.25)
+            print(f"{question['command']} finds them after {time.perf_counter() - started:.1f} s", flush=True)
 
 
 def memory(bot: Bot, questions: Questions) -> None:
@@ -196,6 +249,8 @@ def main(data: Path, work: Path, size: str, parts: list[str]) -> None:
         asyncio.run(chat(bot, Questions(bot, home.parent)))
     if "start" in parts:
         asyncio.run(start(home))
+    if "change" in parts:
+        asyncio.run(change(data, home))
     if "memory" in parts:
         memory(bot, Questions(bot, home.parent))
     if "operate" in parts:
