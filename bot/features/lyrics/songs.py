@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from bot.core.reply import Item, Reply
-from bot.features.lyrics.lookup import Scope, scopes
+from bot.features.lyrics.lookup import Scope, ranked_songs, scopes
 from bot.features.lyrics.quotes import quotes
 from bot.features.lyrics.replies import button, echo, nothing_about, subject_lines, topic_label, within_limit
+from bot.searching import WEAK
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import Phrase, Subject
@@ -45,9 +46,11 @@ def artist_songs(
 
 
 def _ranked(scope: Scope) -> list[int]:
-    """With no subject, each song is scored for its own topic."""
+    """Real matches, then looser ones. With no subject, each song is scored for its own topic."""
     if scope.subject:
-        return list(scope.subject.songs.tolist())
+        found = scope.found
+        looser = ranked_songs(scope.book, found, found.closeness >= WEAK).tolist() if found else []
+        return list(dict.fromkeys([*scope.subject.songs.tolist(), *looser]))
     assert scope.artist is not None
     songs = scope.book.songs_of(scope.artist)
     return list(songs[np.argsort(-scope.book.model.song_relevance[songs], kind="stable")].tolist())
@@ -63,6 +66,8 @@ def _song_item(turn: Turn, scope: Scope, song: int) -> list[Item]:
         work = quote.work
         # Where the title names the subject, a song's topic would only repeat or contradict it.
         details = ["" if scope.about else topic_label(turn, book, song), str(work.year or "")]
+        if scope.subject and song not in scope.subject.songs:
+            details.append(turn.say("search.looser"))
         leads_to = button(turn, "lyrics", work.title, song=work.id, **scope.args)
         why, detail = quote.shown(turn) if best else "", turn.listed(filter(None, details))
         items.append(Item("song", work.public_id, work.title, why, detail, work=work.id, button=leads_to))
