@@ -99,14 +99,16 @@ def contrast(
     """From two artists' shares and numbers of songs: what both have, then what each has far more of."""
     lesser, greater = np.minimum(one, other), np.maximum(one, other)
     alike, large = lesser >= _ALIKE * greater, greater >= _LEAST_CONTRASTED
-    size = np.where(one > other, *sizes)
-    large &= (np.rint(greater * size) > 1) | (size <= _FEW_SONGS)
-    lead = np.where(~alike & large, one - other, 0)
+    # One song of many shows nothing.
+    in_one, in_other = (
+        (np.rint(x * size) > 1) | (size <= _FEW_SONGS) for x, size in zip((one, other), sizes, strict=True)
+    )
+    lead = np.where(~alike & large & np.where(one > other, in_one, in_other), one - other, 0)
 
     def best(scores: Floats) -> list[int]:
         return list(top_k(scores, min(count, int(np.count_nonzero(scores > 0)))).tolist())
 
-    return best(np.where(alike & large, lesser, 0)), best(lead), best(-lead)
+    return best(np.where(alike & large & in_one & in_other, lesser, 0)), best(lead), best(-lead)
 
 
 def subject_artists(model: LyricModel, subject: Subject, alive: Mask) -> list[Standing]:

@@ -54,7 +54,7 @@ def _read(model: LyricModel, songs: Ints, subject: Subject) -> _Thoughts:
     def total(values: Floats | Mask | None) -> Floats:
         return np.bincount(thoughts, values, len(starts)).astype(np.float64)
 
-    greatest, relevance = word_relevance(thoughts, words, subject.words, len(starts), n_words)
+    greatest, relevance = word_relevance(thoughts, words, subject.facets, len(starts), n_words)
     sizes = total(None)
     is_rare = model.frequencies[words] <= _RARE_SHARE * len(model.songs.ids)
     scores = (
@@ -84,12 +84,12 @@ def best_phrases(model: LyricModel, subject: Subject) -> list[Phrase]:
 def phrase_pool(model: LyricModel, subject: Subject, seed: int = 0) -> list[Phrase]:
     """Up to POOL thoughts that share no line, the best first; the seed reorders those that are close.
 
-    Given `subject.words`, each speaks of the subject. Broken ones are offered only where no other is.
+    Given `subject.facets`, each speaks of the subject. Broken ones are offered only where no other is.
     """
     songs = subject.songs[:_MOST_SONGS_READ]
     thoughts = _read(model, songs, subject)
     lines = thoughts.lines
-    fitting = (lines.widths > 0) & (thoughts.on_subject | (not subject.words))
+    fitting = (lines.widths > 0) & (thoughts.on_subject | (not subject.facets))
     choices = (fitting & (lines.wholeness >= least) for least in (LIKELY, DOUBTFUL))
     places = np.flatnonzero(next((choice for choice in choices if choice.any()), fitting))
     scores = thoughts.scores[places] + np.random.default_rng(seed).normal(0, _CHANCE, len(places))

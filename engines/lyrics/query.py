@@ -1,6 +1,6 @@
 """What a request is about, and how much each song and line has to do with it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from engines.themes import Theme
 
 _TELLING_WEIGHT = 0.55  # of a topic's first telling word, beside the words of the themes that name it
 _SECOND_THEME = 0.9
+_FURTHER_FACETS = 0.9  # autumn and dusk together are worth more than autumn twice
 _FURTHER_WORDS = 0.3  # how much a line's other words add to its best one
 
 
@@ -22,7 +23,9 @@ class Subject:
     """A topic, or anything that a search can rank songs for."""
 
     songs: Ints  # those about it, the most relevant first
-    words: dict[int, float]  # how surely each word speaks of it, up to 1
+    facets: Sequence[
+        Mapping[int, float]
+    ] = ()  # for each thing in it, how surely each word shows that, up to 1
     topic: int | None = None
     tone: Floats | None = None  # each word's cosine with the subject, where there are word vectors
 
@@ -46,26 +49,26 @@ def topic_subject(model: LyricModel, topic: int) -> Subject:
     for rank, theme in enumerate(described.name.themes):
         for word, centrality in theme_words(model.index, theme).items():
             words[word] = max(words.get(word, 0), centrality * _SECOND_THEME**rank)
-    return Subject(model.ranked_songs[topic], words, topic)
+    return Subject(model.ranked_songs[topic], [words], topic)
 
 
 def theme_subject(model: LyricModel, theme: Theme, among: Ints) -> Subject:
     """Of the songs `among`, those that dwell on the theme, the ones that it leads first."""
     _, songs = np.nonzero(np.equal(model.themes.ids.index(theme.id), model.themes.of_song[among].T))
-    return Subject(among[songs], theme_words(model.index, theme))
+    return Subject(among[songs], [theme_words(model.index, theme)])
 
 
 def word_subject(model: LyricModel, word: int, among: Ints) -> Subject:
     """Of the songs `among`, those that have the word."""
     lines = model.index.lines.select(among)
     songs = np.unique(lines.line_songs[lines.word_lines[lines.words == word]])
-    return Subject(among[songs], {word: 1.0})
+    return Subject(among[songs], [{word: 1.0}])
 
 
-def word_weights(model: LyricModel, lemmas: Mapping[str, float]) -> dict[int, float]:
-    """`Subject.words` from weighted lemmas."""
+def word_weights(model: LyricModel, lemmas: Iterable[tuple[str, float]]) -> dict[int, float]:
+    """One of `Subject.facets`, from weighted lemmas. A lemma takes its greatest weight."""
     numbers, weights = model.index.vocabulary.numbers, {}
-    for lemma, weight in sorted(lemmas.items(), key=lambda pair: pair[1]):
+    for lemma, weight in sorted(lemmas, key=lambda pair: pair[1]):
         if (word := numbers.get(modern_kanji(lemma))) is not None:
             weights[word] = weight
     return weights
@@ -78,15 +81,18 @@ def distinct(texts: Ints, words: Ints, n_words: int) -> tuple[Ints, Ints]:
 
 
 def word_relevance(
-    texts: Ints, words: Ints, weights: Mapping[int, float], n_texts: int, n_words: int
+    texts: Ints, words: Ints, facets: Sequence[Mapping[int, float]], n_texts: int, n_words: int
 ) -> tuple[Floats, Floats]:
     """Each text's greatest weight, and its relevance: one telling word counts for more than several vague."""
-    table = np.zeros(n_words)
-    table[list(weights)] = list(weights.values())
-    greatest = np.zeros(n_texts)
-    np.maximum.at(greatest, texts, table[words])
-    further = np.bincount(texts, table[words], n_texts) - greatest
-    return greatest, greatest + _FURTHER_WORDS * np.minimum(further, 2 * greatest)
+    greatest, totals = np.zeros((2, max(1, len(facets)), n_texts))
+    for facet, its_greatest, its_total in zip(facets, greatest, totals, strict=False):
+        table = np.zeros(n_words)
+        table[list(facet)] = list(facet.values())
+        np.maximum.at(its_greatest, texts, table[words])
+        its_total += np.bincount(texts, table[words], n_texts)
+    best, covered = greatest.max(axis=0), greatest.sum(axis=0)
+    further_words = np.minimum(totals.sum(axis=0) - covered, 2 * best)
+    return best, best + _FURTHER_FACETS * (covered - best) + _FURTHER_WORDS * further_words
 
 
 def emphasis(model: LyricModel, song: int, subject: Subject | None = None) -> Floats:
@@ -94,7 +100,7 @@ def emphasis(model: LyricModel, song: int, subject: Subject | None = None) -> Fl
     lines, n_words = model.index.lines.select(np.array([song])), len(model.index.vocabulary)
     if subject and subject.topic is None:
         pairs = distinct(lines.word_lines, lines.words, n_words)
-        _, scores = word_relevance(*pairs, subject.words, len(lines.keys), n_words)
+        _, scores = word_relevance(*pairs, subject.facets, len(lines.keys), n_words)
     else:
         topic = subject.topic if subject else model.clustering.of_song[song]
         scores = line_relevance(lines, model.topics, np.array([topic]), n_words)

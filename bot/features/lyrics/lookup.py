@@ -175,8 +175,8 @@ def searched_scope(
     least = searching.GOOD if found.verdict == "good" else searching.WEAK
     songs = ranked_songs(book, found, found.closeness >= least)
     resolved = searching.resolved(found) | ({"about": Known(named[1])} if named else {})
-    lemmas, theme = _lemmas_and_theme(found, named[0] if named else None)
-    subject = Subject(songs, lyrics.word_weights(model, lemmas), tone=_tone(book, found))
+    facets, theme = _facets_and_theme(model, found, named[0] if named else None)
+    subject = Subject(songs, facets, tone=_tone(book, found))
     return Scope(book, artist, subject, about, found, theme, resolved)
 
 
@@ -202,34 +202,39 @@ def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask) -> Ints:
     return songs[(songs >= 0) & book.alive[songs]]
 
 
-def _lemmas_and_theme(found: searching.Found, named: Theme | None) -> tuple[dict[str, float], Theme | None]:
-    """How surely each word shows the description, and the theme that it has most of.
+def _facets_and_theme(
+    model: LyricModel, found: searching.Found, named: Theme | None
+) -> tuple[list[dict[int, float]], Theme | None]:
+    """For each thing that was asked for, how surely each word shows it; and the theme that it has most of.
 
     The search weighs a theme's words by rarity, which finds songs; a line about rain should say "rain".
     """
     index, ranking = found.rankings[0]
     asked = found.description.words if found.description else ()
     cues = ranking.cues[: len(asked)]  # each word's synonyms, weighted by its rarity
-    rarities = np.array([cue.weights.max(initial=0) for cue in cues])
-    # In "heartbreak at night", the night counts only as much as that word does for the search.
-    importance = rarities / rarities.max(initial=1e-6)
-    by_word = {
-        its[0]: weight for word, weight in zip(asked, importance, strict=True) if (its := theme_named(word))
-    }
-    themes = {named: 1.0} if named else by_word or ({ranking.theme: 1.0} if ranking.theme else {})
-    weight_of_words = _EACH_FURTHER_WORD ** max(0, len(asked) - 2) / rarities.max(initial=1e-6)
-    if named and len(asked) > 1:
-        weight_of_words *= _WORDS_OF_A_NAME
-    weighted = [
-        (index.vocabulary.words[word], weight * weight_of_words)
-        for cue in cues
-        for word, weight in zip(cue.words.tolist(), cue.weights.tolist(), strict=True)
-    ]
-    for theme, share in themes.items():
-        weighted += [
+    rarest = max((cue.weights.max(initial=1e-6) for cue in cues), default=1.0)
+    literalness = (
+        _WORDS_OF_A_NAME if named and len(asked) > 1 else _EACH_FURTHER_WORD ** max(0, len(asked) - 2)
+    )
+
+    def theme_lemmas(theme: Theme, share: float) -> list[tuple[str, float]]:
+        return [
             (word, _THEME_WORDS * share * weight) for word, weight in centralities(theme, index.lang).items()
         ]
-    return dict(sorted(weighted, key=lambda pair: pair[1])), max(themes, key=themes.__getitem__, default=None)
+
+    facets, themes = [], {}
+    for word, cue in zip(asked, cues, strict=False):
+        lemmas = [index.vocabulary.words[number] for number in cue.words.tolist()]
+        facet = list(zip(lemmas, (cue.weights * literalness / rarest).tolist(), strict=True))
+        if not named and (its := theme_named(word)):
+            # In "heartbreak at night", the night counts only as much as that word does for the search.
+            themes[its[0]] = cue.weights.max(initial=0) / rarest
+            facet += theme_lemmas(its[0], themes[its[0]])
+        facets.append(facet)
+    theme = named or max(themes, key=themes.__getitem__, default=ranking.theme)
+    if theme and not themes:
+        facets = [[pair for facet in facets for pair in facet] + theme_lemmas(theme, 1)]
+    return [lyrics.word_weights(model, facet) for facet in facets], theme
 
 
 def _tone(book: Songbook, found: searching.Found) -> Floats | None:

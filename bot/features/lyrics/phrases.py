@@ -18,7 +18,8 @@ from engines.lyrics import Subject
 
 MOST_PHRASES = 10  # at once: a channel sees short excerpts only
 _SAMPLED_SONGS = 150  # where no subject says which to read
-_REREAD = 14  # the leading phrases, which the encoder puts in order of meaning
+_REREAD = 28  # the leading phrases, which the encoder puts in order of meaning
+_REREAD_FOR_SCENERY = 10  # a line that says "snow" is nearly always about it
 
 
 def phrase(
@@ -48,18 +49,19 @@ def _pool(turn: Turn, scope: Scope, method: str, seed: int) -> list[Quote]:
         songs = np.flatnonzero(book.alive) if scope.artist is None else book.songs_of(scope.artist)
         songs = subject.songs if subject else songs  # those that `exclude` leaves
         sample = np.random.default_rng(seed).choice(songs, min(len(songs), _SAMPLED_SONGS), replace=False)
-        subject = Subject(sample, {})
+        subject = Subject(sample)
     if method == "paper":
         return quotes(
             turn, book, lyrics.push_pool(book.model, subject.songs[: lyrics.POOL], subject.topic, seed)
         )
     if scope.about and (found := scope.found):
-        if found.verdict == "none" or not subject.words:
+        if found.verdict == "none" or not any(subject.facets):
             return []
         # A song that is about something else may still have a fine thought on the subject.
         subject = replace(subject, songs=ranked_songs(book, found, found.allowed))
     pool = uncut(quotes(turn, book, lyrics.phrase_pool(book.model, subject, seed)))
-    return by_meaning(turn, pool[:_REREAD], scope) + pool[_REREAD:]
+    reread = _REREAD_FOR_SCENERY if scope.theme and scope.theme.kind == "scenery" else _REREAD
+    return by_meaning(turn, pool[:reread], scope) + pool[reread:]
 
 
 def _push(turn: Turn, scope: Scope, pool: Sequence[Quote], artist: str | None, seed: int) -> Reply:

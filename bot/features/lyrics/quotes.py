@@ -28,7 +28,7 @@ _LONGEST_TITLE = 30
 _SONGS_TRIED = 24  # for one line that shows a subject
 _LINES_TRIED = 8  # of the best from those songs, which are then fetched
 _QUOTED_BEFORE = 1.2  # what a phrase loses each time that the reply has quoted its song
-_MEANING = 4.0  # the weight of the encoder's cosine beside a phrase's score
+_MEANING = 5.0  # the weight of the encoder's cosine beside a phrase's score
 
 
 class Quote(NamedTuple):

@@ -59,7 +59,7 @@ def _ranked(scope: Scope) -> list[int]:
 def _song_item(turn: Turn, scope: Scope, song: int) -> list[Item]:
     """Empty for a song that has just been removed."""
     book, alone = scope.book, np.array([song])
-    subject = replace(scope.subject, songs=alone) if scope.subject else Subject(alone, {})
+    subject = replace(scope.subject, songs=alone) if scope.subject else Subject(alone)
     best = lyrics.best_phrases(book.model, subject)
     items = []
     for quote in quotes(turn, book, best or [Phrase(song, 0)]):
