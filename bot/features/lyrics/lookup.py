@@ -1,7 +1,7 @@
 """Which language's songs, which artist and which subject a request means."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,24 +9,19 @@ import numpy as np
 from bot import searching
 from bot.core.errors import Unanswerable
 from bot.core.reply import Known
+from bot.features.lyrics.searched import facets_and_theme, ranked_songs, tone, with_theme
 from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import LyricModel, Subject
-from engines.lyrics.bags import Floats, Ints, Mask
+from engines.lyrics.bags import Ints
 from engines.text.analyser import analyse
 from engines.text.script import detect_language, has_japanese
 from engines.text.tokens import Pos
-from engines.themes import Theme, centralities, theme_named
-from engines.vectors import top_k
+from engines.themes import Theme, theme_named
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
 _GUEST_SONGS = 5  # that are named
-_DWELLING = 1.0  # added to the search's score of such a song
-_MOST_SONGS = 20_000  # on one subject
-_THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
-_WORDS_OF_A_NAME = 0.45  # "starting over" is not about starting
-_EACH_FURTHER_WORD = 0.9  # the longer a description, the less any one word of it shows
 
 
 class Artist(NamedTuple):
@@ -169,78 +164,16 @@ def searched_scope(
         about = Known(named[1])
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
     if named:
-        found = _with_theme(book, found, named[0], searching.GOOD)
+        found = with_theme(book, found, named[0], searching.GOOD)
     elif described := found.rankings[0][1].theme:
-        found = _with_theme(book, found, described, searching.WEAK)
+        found = with_theme(book, found, described, searching.WEAK)
     least = searching.GOOD if found.verdict == "good" else searching.WEAK
     songs = ranked_songs(book, found, found.closeness >= least)
     resolved = searching.resolved(found) | ({"about": Known(named[1])} if named else {})
-    facets, theme = _facets_and_theme(model, found, named[0] if named else None)
-    subject = Subject(songs, facets, tone=_tone(book, found))
+    facets, theme = facets_and_theme(model, found, named[0] if named else None)
+    subject = Subject(songs, facets, tone=tone(book, found))
     return Scope(book, artist, subject, about, found, theme, resolved)
-
-
-def _with_theme(book: Songbook, found: searching.Found, theme: Theme, least: float) -> searching.Found:
-    """The songs that have a theme, or are in a topic named after it alone, are at least this close."""
-    model = book.model
-    topics = [number for number, topic in enumerate(model.topics) if topic.name.themes == [theme]]
-    songs = [lyrics.theme_subject(model, theme, np.flatnonzero(book.alive)).songs]
-    songs += [model.ranked_songs[topic] for topic in topics]
-    dwells = np.isin(found.ids, model.songs.ids[np.concatenate(songs)]) & (found.scores > 0)
-    closeness = np.maximum(found.closeness, dwells * np.float32(least))
-    return replace(found, closeness=closeness).plus(dwells * _DWELLING)
 
 
 def _is_adjective(text: str) -> bool:
     return analyse(text, detect_language(text))[0].pos is Pos.ADJECTIVE
-
-
-def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask) -> Ints:
-    """The model's songs among those of the search that are allowed and `wanted`, the best first."""
-    places = np.flatnonzero(found.allowed & wanted)
-    songs = book.model.songs.find(found.ids[places[top_k(found.scores[places], _MOST_SONGS)]])
-    return songs[(songs >= 0) & book.alive[songs]]
-
-
-def _facets_and_theme(
-    model: LyricModel, found: searching.Found, named: Theme | None
-) -> tuple[list[dict[int, float]], Theme | None]:
-    """For each thing that was asked for, how surely each word shows it; and the theme that it has most of.
-
-    The search weighs a theme's words by rarity, which finds songs; a line about rain should say "rain".
-    """
-    index, ranking = found.rankings[0]
-    asked = found.description.words if found.description else ()
-    cues = ranking.cues[: len(asked)]  # each word's synonyms, weighted by its rarity
-    rarest = max((cue.weights.max(initial=1e-6) for cue in cues), default=1.0)
-    literalness = (
-        _WORDS_OF_A_NAME if named and len(asked) > 1 else _EACH_FURTHER_WORD ** max(0, len(asked) - 2)
-    )
-
-    def theme_lemmas(theme: Theme, share: float) -> list[tuple[str, float]]:
-        return [
-            (word, _THEME_WORDS * share * weight) for word, weight in centralities(theme, index.lang).items()
-        ]
-
-    facets, themes = [], {}
-    for word, cue in zip(asked, cues, strict=False):
-        lemmas = [index.vocabulary.words[number] for number in cue.words.tolist()]
-        facet = list(zip(lemmas, (cue.weights * literalness / rarest).tolist(), strict=True))
-        if not named and (its := theme_named(word)):
-            # In "heartbreak at night", the night counts only as much as that word does for the search.
-            themes[its[0]] = cue.weights.max(initial=0) / rarest
-            facet += theme_lemmas(its[0], themes[its[0]])
-        facets.append(facet)
-    theme = named or max(themes, key=themes.__getitem__, default=ranking.theme)
-    if theme and not themes:
-        facets = [[pair for facet in facets for pair in facet] + theme_lemmas(theme, 1)]
-    return [lyrics.word_weights(model, facet) for facet in facets], theme
-
-
-def _tone(book: Songbook, found: searching.Found) -> Floats | None:
-    """Each word's cosine with the description, by the search's word vectors."""
-    index, ranking = found.rankings[0]
-    if index.meaning is None or ranking.direction is None:
-        return None
-    cosines = np.append(index.meaning.words @ ranking.direction, 0)
-    return np.asarray(cosines.take(book.numbers_in(index.vocabulary), mode="clip"))

@@ -9,9 +9,10 @@ from datetime import datetime
 import numpy as np
 
 from bot.core.reply import Item, Line, Reply
-from bot.features.lyrics.lookup import Scope, ranked_songs, scopes
+from bot.features.lyrics.lookup import Scope, scopes
 from bot.features.lyrics.quotes import Quote, by_meaning, quotes, uncut
 from bot.features.lyrics.replies import button, credit, echo, nothing_about, subject_lines
+from bot.features.lyrics.searched import ranked_songs
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import Subject

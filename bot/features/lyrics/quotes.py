@@ -28,6 +28,7 @@ _LONGEST_TITLE = 30
 _SONGS_TRIED = 24  # for one line that shows a subject
 _LINES_TRIED = 8  # of the best from those songs, which are then fetched
 _QUOTED_BEFORE = 1.2  # what a phrase loses each time that the reply has quoted its song
+_AVOIDING = 0.6  # the weight of the themes that would not do, beside the description
 _MEANING = 5.0  # the weight of the encoder's cosine beside a phrase's score
 
 
@@ -75,6 +76,11 @@ def by_meaning(turn: Turn, quoted: Sequence[Quote], scope: Scope) -> list[Quote]
     if scope.theme:
         # One word tells the encoder less than the lexicon's sentence for it.
         meaning = unit(meaning + _vector(encoder, scope.theme.description))
+    need = scope.found.description.need if scope.found and scope.found.description else None
+    if need and need.avoid:
+        # "Our hopes are dashed" has the words of encouragement, and the meaning of despair.
+        avoided = np.sum([_vector(encoder, theme.description) for theme in need.avoid], axis=0)
+        meaning = meaning - _AVOIDING * unit(avoided)
     cosines = np.array([_vector(encoder, quote.text) for quote in quoted]) @ meaning
     scores = np.array([quote.phrase.score for quote in quoted]) + _MEANING * cosines
     return [quoted[place] for place in top_k(scores, len(scores))]

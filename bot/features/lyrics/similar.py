@@ -7,9 +7,10 @@ import numpy as np
 
 from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Line, Reply
-from bot.features.lyrics.lookup import Artist, Scope, artist_entries, books_for, ranked_songs, searched_scope
+from bot.features.lyrics.lookup import Artist, Scope, artist_entries, books_for, searched_scope
 from bot.features.lyrics.quotes import Examples
 from bot.features.lyrics.replies import HARDLY_ANY, button, echo, rows, within_limit
+from bot.features.lyrics.searched import ranked_songs
 from bot.library.lyrics import Songbook
 from bot.turn import Turn
 from engines import lyrics

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from bot.core.reply import Item, Reply
-from bot.features.lyrics.lookup import Scope, ranked_songs, scopes
+from bot.features.lyrics.lookup import Scope, scopes
 from bot.features.lyrics.quotes import quotes
 from bot.features.lyrics.replies import button, echo, nothing_about, subject_lines, topic_label, within_limit
+from bot.features.lyrics.searched import ranked_songs
 from bot.searching import WEAK
 from bot.turn import Turn
 from engines import lyrics

@@ -1,0 +1,85 @@
+"""What the search found, in the lyric model's songs and words."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bot import searching
+from bot.library.lyrics import Songbook
+from engines import lyrics
+from engines.lyrics import LyricModel
+from engines.lyrics.bags import Floats, Ints, Mask
+from engines.search.description import Concept, concepts_of
+from engines.themes import Theme, centralities
+from engines.vectors import top_k
+
+_DWELLING = 1.0  # added to the search's score of such a song
+_MOST_SONGS = 20_000  # on one subject
+_THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
+_BESIDE_A_THEME = 0.45  # "starting over" is not about starting, nor "heartbreak at night" about the night
+
+
+def with_theme(book: Songbook, found: searching.Found, theme: Theme, least: float) -> searching.Found:
+    """The songs that have a theme, or are in a topic named after it alone, are at least this close."""
+    model = book.model
+    topics = [number for number, topic in enumerate(model.topics) if topic.name.themes == [theme]]
+    songs = [lyrics.theme_subject(model, theme, np.flatnonzero(book.alive)).songs]
+    songs += [model.ranked_songs[topic] for topic in topics]
+    dwells = np.isin(found.ids, model.songs.ids[np.concatenate(songs)]) & (found.scores > 0)
+    closeness = np.maximum(found.closeness, dwells * np.float32(least))
+    return replace(found, closeness=closeness).plus(dwells * _DWELLING)
+
+
+def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask) -> Ints:
+    """The model's songs among those of the search that are allowed and `wanted`, the best first."""
+    places = np.flatnonzero(found.allowed & wanted)
+    songs = book.model.songs.find(found.ids[places[top_k(found.scores[places], _MOST_SONGS)]])
+    return songs[(songs >= 0) & book.alive[songs]]
+
+
+def facets_and_theme(
+    model: LyricModel, found: searching.Found, named: Theme | None
+) -> tuple[list[dict[int, float]], Theme | None]:
+    """For each thing that was asked for, how surely each word shows it; and the theme that it has most of.
+
+    The search favours rare words, which finds songs; but a line about rain should say "rain".
+    """
+    (index, ranking), description = found.rankings[0], found.description
+    if description is None:
+        return [], None
+    concepts = concepts_of(index, description)
+    own = concepts[: len(description.words)]
+    theme = named or (description.need.theme if description.need else None)
+
+    def lemmas(concept: Concept, share: float) -> list[tuple[str, float]]:
+        words = [index.vocabulary.words[number] for number in concept.words.words.tolist()]
+        return list(zip(words, (share * concept.words.weights).tolist(), strict=True))
+
+    def of_theme(theme: Theme | None, share: float) -> list[tuple[str, float]]:
+        weights = centralities(theme, index.lang) if theme else {}
+        return [(word, _THEME_WORDS * share * weight) for word, weight in weights.items()]
+
+    if theme or description.need:
+        heart = [pair for concept in concepts[len(own) :][:1] for pair in lemmas(concept, _THEME_WORDS)]
+        heart += of_theme(theme, 1)
+        if named and len(own) == 1:
+            facets = [heart + lemmas(own[0], 1)]
+        else:
+            facets = [heart, *(lemmas(concept, _BESIDE_A_THEME) for concept in own)]
+    else:
+        rarities = np.array([concept.weight * index.idf[concept.words.words[:1]].sum() for concept in own])
+        shares = np.sqrt(rarities / rarities.max(initial=1e-6)).tolist()
+        facets = [
+            lemmas(one, share) + of_theme(one.theme, share) for one, share in zip(own, shares, strict=True)
+        ]
+        theme = ranking.theme
+    return [lyrics.word_weights(model, facet) for facet in facets], theme
+
+
+def tone(book: Songbook, found: searching.Found) -> Floats | None:
+    """Each word's cosine with the description, by the search's word vectors."""
+    index, ranking = found.rankings[0]
+    if index.meaning is None or ranking.direction is None:
+        return None
+    cosines = np.append(index.meaning.words @ ranking.direction, 0)
+    return np.asarray(cosines.take(book.numbers_in(index.vocabulary), mode="clip"))
