@@ -136,6 +136,9 @@ class Catalogue(Store):
         for row in self.query(sql, [kind, lang]):  # the texts stay out of the sort
             yield _work(row + self.query("SELECT text FROM texts WHERE id = ?", row[:1]).fetchone())
 
+    def works_from(self, source: str, kind: Kind | None = None) -> Iterator[Work]:
+        return map(_work, self.query(f"{_WORKS} WHERE source = ? AND coalesce(kind = ?, 1)", [source, kind]))
+
     def identified(self, typed: str, kind: WorkKind | None = None) -> list[int]:
         """The works that a `#number`, an imported id or an ISBN names, in any width, case or hyphenation."""
         typed = typed.strip()

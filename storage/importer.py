@@ -10,9 +10,10 @@ from typing import Any
 from storage.catalogue import Catalogue
 from storage.errors import StorageError, UnreadableFile
 from storage.import_report import ImportReport
-from storage.matching import LISTINGS, FileWriter
+from storage.listings import mirror
 from storage.readers.records import Batch, Entry, Note, Skipped
 from storage.rows import SAMPLE_SOURCE, WORK_KINDS, Alias, Kind, Pair, SemanticClass, Sense
+from storage.work_writer import FileWriter
 
 # An import that drops more than both of these is more often a cut-off or filtered file than a wish.
 _LARGE_SHARE = 0.25
@@ -74,54 +75,21 @@ def _write_works(
     """Real works end the built-in sample, so that fiction never mixes with them."""
     left: dict[str, set[int]] = {}  # by file
     roots: dict[str, str] = {}
+    joined = Counter[str]()  # by root: chapters that go, but whose text stays
     (last_stored,) = connection.execute("SELECT coalesce(max(id), 0) FROM works").fetchone()
     for batch in batches:
         if batch.source != SAMPLE_SOURCE and catalogue.holds_sample():
             report.ended_sample = remove_source(catalogue, SAMPLE_SOURCE) > 0
-        left[batch.origin] = FileWriter(catalogue, report, batch, set(left)).write()
+        writer = FileWriter(catalogue, report, batch, left.keys())
+        left[batch.origin] = writer.write()
+        joined[batch.root] += writer.joined
         if batch.root:
             roots[batch.root] = batch.source
     # Only now, so that a work may move from one file to another.
-    sql = f"""SELECT origin, id FROM {LISTINGS} WHERE +kind = ?2 AND +id <= ?3
-        AND origin >= ?1 AND origin < ?1 || '0' AND substr(origin, length(?1) + 1, 1) IN ('', '/')"""
     for root, source in roots.items() if last_stored else ():
-        listed = connection.execute(sql, (root, report.kind, last_stored)).fetchall()
         before = report.dropped
-        works = {work for _, work in listed}
-        leaving = [(origin, work) for origin, work in listed if origin not in left or work in left[origin]]
-        snapshots = _snapshots(connection, works) - left.keys() if leaving else set()
-        for origin, work in leaving:
-            connection.executemany(
-                "DELETE FROM copies WHERE work = ? AND origin = ?", [(work, s) for s in snapshots]
-            )
-            _unlist(connection, report, work, origin)
-        _weigh_drop(report, source, report.dropped - before, len(works))
-
-
-def _snapshots(connection: sqlite3.Connection, works: set[int]) -> set[str]:
-    """Files such as an export, with most of these works and none of their own. They hold none back."""
-    sql = """SELECT origin FROM copies WHERE work IN (SELECT value FROM json_each(?)) GROUP BY 1
-        HAVING 2 * count(*) > ? AND NOT EXISTS (SELECT 1 FROM works WHERE works.origin = copies.origin)"""
-    return {origin for (origin,) in connection.execute(sql, (json.dumps(list(works)), len(works)))}
-
-
-def _unlist(connection: sqlite3.Connection, report: ImportReport, work: int, origin: str) -> None:
-    """The work goes, unless another file lists it."""
-    run = connection.execute
-    run("DELETE FROM copies WHERE work = ? AND origin = ?", (work, origin))
-    sql = "SELECT origin, source, trim(title || ' / ' || creator, ' /') FROM works WHERE id = ?"
-    owner, source, name = run(sql, [work]).fetchone()
-    if owner == origin:
-        heir = run("SELECT origin, source FROM copies WHERE work = ?", [work]).fetchone()
-        if heir is None:
-            run("DELETE FROM texts WHERE id = ?", [work])
-            run("DELETE FROM works WHERE id = ?", [work])
-            report.count("dropped", [name or f"#{work}"])
-            return
-        source = heir[1]
-        run("UPDATE works SET origin = ?, source = ? WHERE id = ?", (*heir, work))
-        run("DELETE FROM copies WHERE work = ? AND origin = ?", (work, heir[0]))
-    report.record(Note(name, "it has left this file, but stays while another lists it", source))
+        held = mirror(connection, report, root, left, last_stored)
+        _weigh_drop(report, source, report.dropped - before - joined[root], held)
 
 
 def _write_resources(
@@ -155,9 +123,7 @@ def _write_resources(
             if hash(row) not in met
         ]
         if len(left) == held[source]:  # with no row in common, it is another file of that name
-            report.record(
-                Note(source, "earlier rows of this name stay (`meguri remove source` takes them out)")
-            )
+            report.record(Note(source, "earlier rows of this name stay, since this file has none of them"))
             continue
         for table, columns, row in left:
             connection.execute(f"DELETE FROM {table} WHERE {' = ? AND '.join(columns)} = ?", row)
@@ -215,6 +181,14 @@ def remove_source(catalogue: Catalogue, source: str, kind: Kind | None = None) -
             _delete(catalogue, table, f"source = ? AND coalesce({own} = ?, 1)", [source, kind])
             for table, own in _KIND_IN.items()
         )
+
+
+def resources_of(catalogue: Catalogue, source: str, kind: Kind | None = None) -> Iterator[tuple[str, ...]]:
+    """A source's pairs, senses, classes and aliases, each as the values of its `Resource`."""
+    for table, columns in _TABLES.values():
+        values = ", ".join(column for column in columns if column != "kind")
+        sql = f"SELECT {values} FROM {table} WHERE source = ? AND coalesce({_KIND_IN[table]} = ?, 1)"
+        yield from catalogue.query(sql, [source, kind])
 
 
 def forget_copies(catalogue: Catalogue, source: str, kind: Kind | None = None) -> int:

@@ -9,7 +9,7 @@ from storage.catalogue import Catalogue
 
 class Takedown(NamedTuple):
     id: int
-    scope: str  # work or artist
+    scope: str  # work, artist or source
     kind: str  # empty for every kind
     name: str
     day: str

@@ -4,7 +4,7 @@ import click
 
 from adapters.cli.wiring import open_home
 from bot.operations import removing
-from storage.rows import KINDS, Kind
+from storage.rows import KINDS, SAMPLE_SOURCE, Kind
 from storage.takedowns import Takedown, Takedowns
 
 
@@ -18,8 +18,8 @@ from storage.takedowns import Takedown, Takedowns
 def remove(what: str, name: str, kind: Kind | None, artist: str | None, every: bool, dry_run: bool) -> None:
     """Take rows out of the catalogue. A running bot stops showing them at once.
 
-    A work or an artist stays down through later imports, until `meguri takedowns lift`. Removing a source
-    undoes its import. A work's NAME is its title, its imported id, its ISBN or its #number.
+    They stay down through later imports and fetches, until `meguri takedowns lift`. To update a source,
+    just import it again. A work's NAME is its title, its imported id, its ISBN or its #number.
 
     \b
       meguri remove work 帰郷 --artist 中原中也
@@ -31,11 +31,10 @@ def remove(what: str, name: str, kind: Kind | None, artist: str | None, every: b
     catalogue = open_home().catalogue
     if what == "source":
         count = removing.remove_source(catalogue, name, kind=kind, dry_run=dry_run)
-        click.echo(
-            "Importing it again brings it back; `remove work` and `remove artist` are for good."
-            if count
-            else "Its works came first from other sources, and stay under those. `meguri status` lists them."
-        )
+        if not count:
+            click.echo(
+                "Its works came first from other sources, and stay under those. `meguri status` lists them."
+            )
     else:
         if what == "work":
             removal = removing.remove_work(
@@ -46,9 +45,9 @@ def remove(what: str, name: str, kind: Kind | None, artist: str | None, every: b
         click.echo(removing.listing(removal.works))
         for other in removal.spared:
             click.echo(f"“{other}” counts as another artist, and stays. Remove it by that name.")
-        if not dry_run:
-            click.echo("No import brings this back, until `meguri takedowns lift`.")
         count = len(removal.works)
+    if not dry_run and (what, name) != ("source", SAMPLE_SOURCE):
+        click.echo("No import or fetch brings this back, until `meguri takedowns lift`.")
     click.echo(f"{'Would remove' if dry_run else 'Removed'} {count:,} {'row' if count == 1 else 'rows'}.")
 
 
@@ -60,7 +59,7 @@ def _line(takedown: Takedown) -> str:
 @click.group(invoke_without_command=True)
 @click.pass_context
 def takedowns(context: click.Context) -> None:
-    """List the works and artists that no import brings back."""
+    """List the works, artists and sources that no import brings back."""
     if context.invoked_subcommand is None:
         click.echo("\n".join(map(_line, Takedowns(open_home().catalogue).all())) or "Nothing is taken down.")
 
@@ -68,6 +67,6 @@ def takedowns(context: click.Context) -> None:
 @takedowns.command()
 @click.argument("name")
 def lift(name: str) -> None:
-    """Let a work or an artist be imported again. NAME is its name, or its number in the list."""
+    """Let a work, an artist or a source be imported again. NAME is its name, or its number in the list."""
     click.echo("\n".join(map(_line, removing.lift(open_home().catalogue, name))))
     click.echo("Lifted. Import or fetch the works again to bring them back.")

@@ -1,5 +1,6 @@
 """Importing an operator's files."""
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from storage.readers.paths import read_path
 from storage.readers.records import Batch, Entry, Note, ReadOptions, Remark, Skipped
 from storage.readers.values import LANGUAGES, language_code
 from storage.rows import Kind, Work
+from storage.takedowns import Takedown
 
 _TAKEN_DOWN = "taken down (`meguri takedowns lift NUMBER` lets it back in)"
 
@@ -63,23 +65,35 @@ def import_batches(
     guard = Guard(catalogue, kind)
     spellings = Spellings(catalogue) if kind in ("songs", "aliases") else None
 
-    def admitted(entries: Iterable[Entry | Remark]) -> Iterator[Entry | Remark]:
-        for entry in entries:
-            on_row()
-            if not (isinstance(entry, Entry) and isinstance(work := entry.row, Work)):
-                yield entry
-            elif takedown := guard.takedown_of(work):
-                yield Skipped(
-                    entry.place, _TAKEN_DOWN, f"{work.title} (takedown {takedown.id}, {takedown.name})"
-                )
-            else:
-                yield Entry(entry.place, spellings.respelt(work)) if spellings else entry
+    withheld = 0
 
-    report = import_entries(catalogue, kind, (b._replace(entries=admitted(b.entries)) for b in batches))
-    report.withheld = report.skips[_TAKEN_DOWN].count if _TAKEN_DOWN in report.skips else 0
+    def admitted(batch: Batch) -> Iterator[Entry | Remark]:
+        nonlocal withheld
+        for entry in batch.entries:
+            on_row()
+            if not isinstance(entry, Entry):
+                yield entry
+            elif guard.is_needed and (takedown := guard.takedown_of(entry.row, batch.source)):
+                withheld += 1
+                yield _withheld(entry, takedown)
+            elif spellings and isinstance(entry.row, Work):
+                yield Entry(entry.place, spellings.respelt(entry.row))
+            else:
+                yield entry
+
+    report = import_entries(catalogue, kind, (batch._replace(entries=admitted(batch)) for batch in batches))
+    report.withheld = withheld
     for other, kept in spellings.settle() if spellings else ():
         report.record(Note(other, "one artist's songs are filed under one spelling", kept))
     return report
+
+
+def _withheld(entry: Entry, takedown: Takedown) -> Skipped:
+    title = entry.row.title if isinstance(entry.row, Work) else ""
+    if takedown.scope != "source":
+        return Skipped(entry.place, _TAKEN_DOWN, f"{title} (takedown {takedown.id}, {takedown.name})")
+    command = f"meguri takedowns lift {shlex.quote(takedown.name)}"
+    return Skipped(entry.place, f"taken down with its source (`{command}` lets it back in)", title)
 
 
 def language_of(text: str) -> str:

@@ -11,7 +11,7 @@ from engines.text.folding import name_key
 from storage import importer
 from storage.catalogue import Catalogue
 from storage.exporting import as_read_today
-from storage.rows import WORK_KINDS, Kind, Work
+from storage.rows import SAMPLE_SOURCE, WORK_KINDS, Kind, Resource, Work
 from storage.takedowns import Takedown, Takedowns
 
 _MAX_LISTED = 20
@@ -88,17 +88,28 @@ def remove_artist(
 
 
 def remove_source(catalogue: Catalogue, name: str, *, kind: Kind | None = None, dry_run: bool = False) -> int:
-    """Undoes an import, which may then be made again."""
+    """The source stays down by its name, and its rows under any name. The sample's removal blocks nothing."""
     with importer.writing(catalogue, dry_run=dry_run):
+        marks, titles = set(map(_hashed, importer.resources_of(catalogue, name, kind))), set()
+        for work in catalogue.works_from(name, kind):
+            marks |= {_row_mark(work), _row_mark(today := as_read_today(work))}
+            titles |= {key_of(work.title), key_of(today.title)}
         copies = importer.forget_copies(catalogue, name, kind)
         count = importer.remove_source(catalogue, name, kind)
-    if not count and not copies:
-        raise _no_such("source", name, (h.source for h in catalogue.holdings() if kind in (None, h.kind)))
+        if not count and not copies:
+            raise _no_such("source", name, (h.source for h in catalogue.holdings() if kind in (None, h.kind)))
+        # A work that another source holds a double of is still wanted.
+        namesakes = (
+            n for one in WORK_KINDS for title, n, _ in catalogue.titles(one) if key_of(title) in titles
+        )
+        marks -= {_row_mark(as_read_today(work)) for work in catalogue.works_by_id(namesakes).values()}
+        if name != SAMPLE_SOURCE:
+            Takedowns(catalogue).add("source", kind or "", name, marks)
     return count
 
 
 def lift(catalogue: Catalogue, name: str) -> list[Takedown]:
-    """Ends the takedown of that number, or else those of that artist or title."""
+    """Ends the takedown of that number, or else those of that artist, title or source."""
     takedowns, key = Takedowns(catalogue), name_key(name)
     with importer.writing(catalogue):
         held = takedowns.all()
@@ -115,15 +126,23 @@ def lift(catalogue: Catalogue, name: str) -> list[Takedown]:
 
 
 class Guard:
-    """Tells which incoming works were taken down."""
+    """Tells which incoming rows were taken down."""
 
     def __init__(self, catalogue: Catalogue, kind: Kind) -> None:
-        held = [one for one in Takedowns(catalogue).all() if one.kind in ("", kind) and kind in WORK_KINDS]
+        held = [one for one in Takedowns(catalogue).all() if one.kind in ("", kind)]
+        self.is_needed = bool(held)
         self._identity = Identities(catalogue) if held else key_of
         self._works = {mark: one for one in held if one.scope == "work" for mark in one.marks}
         self._artists = {self._identity(m): one for one in held if one.scope == "artist" for m in one.marks}
+        self._sources = {one.name: one for one in held if one.scope == "source"}
+        self._rows = {mark: one for one in held if one.scope == "source" for mark in one.marks}
 
-    def takedown_of(self, work: Work) -> Takedown | None:
+    def takedown_of(self, row: Work | Resource, source: str) -> Takedown | None:
+        if found := self._sources.get(source) or (self._rows and self._rows.get(_row_mark(row))):
+            return found
+        return self._of_work(row) if isinstance(row, Work) else None
+
+    def _of_work(self, work: Work) -> Takedown | None:
         for name in credited(work) if self._artists else ():
             if found := self._artists.get(self._identity(name)):
                 return found
@@ -152,9 +171,8 @@ def _clues(work: Work, makers: set[str]) -> set[str]:
 def _marks(work: Work, makers: set[str]) -> set[str]:
     """What a work is still known by after its title, maker or text has changed. Hashed, to keep no text."""
     title, body = key_of(work.title), work.body
-    opening = name_key(body[: 3 * _MARKED_LETTERS])[:_MARKED_LETTERS]
     end = name_key(body[-3 * _MARKED_LETTERS :])[-_MARKED_LETTERS:]
-    texts = [("opening", opening), ("end", end), ("text", body)] if body else []
+    texts = [("opening", _opening(body)), ("end", end), ("text", body)] if body else []
     marks: list[tuple[str, ...]] = [("by", maker, *text) for maker in makers for text in texts]
     if work.kind != "reviews":  # “Great!” names no one review
         marks += [("named", title, maker) for maker in makers]
@@ -163,7 +181,24 @@ def _marks(work: Work, makers: set[str]) -> set[str]:
         marks += [("id", work.external_id, *text) for text in (("title", title), *texts) if text[1]]
     if work.isbn:
         marks.append(("isbn", work.isbn))
-    return {hashlib.blake2b("\0".join(mark).encode(), digest_size=8).hexdigest() for mark in marks}
+    return set(map(_hashed, marks))
+
+
+def _row_mark(row: Work | Resource) -> str:
+    """The one mark kept for each row of a source, which may have very many."""
+    if not isinstance(row, Work):
+        return _hashed(row)
+    is_told_by_text = row.kind != "reviews" and len(row.body) >= _MARKED_LETTERS
+    maker = "" if is_told_by_text else key_of(row.creator)
+    return _hashed((row.kind, key_of(row.title), maker, _opening(row.body)))
+
+
+def _opening(text: str) -> str:
+    return name_key(text[: 3 * _MARKED_LETTERS])[:_MARKED_LETTERS]
+
+
+def _hashed(parts: Iterable[str]) -> str:
+    return hashlib.blake2b("\0".join(parts).encode(), digest_size=8).hexdigest()
 
 
 def _outlines(catalogue: Catalogue, kind: Kind | None) -> list[Work]:

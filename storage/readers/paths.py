@@ -33,11 +33,14 @@ def read_path(path: Path, source: str, options: ReadOptions) -> Iterator[Batch]:
         raise UnreadableFile(f"{path}: there is no file in it.")
     if texts:
         records = read_texts((found for found in documents_at(path) if found.label in texts), options.kind)
-        yield Batch(source, entries_of(records, options), root, root)
+        yield Batch(source, entries_of(records, options), root, root, of_texts=True)
 
 
 def _is_about_the_folder(document: Document) -> bool:
-    return document.is_member and document.path.with_suffix("").as_posix().lower() in _ABOUT_THE_FOLDER
+    return document.is_member and (
+        document.path.with_suffix("").as_posix().lower() in _ABOUT_THE_FOLDER
+        or document.path.stem == "README"
+    )
 
 
 def _holds_a_text(document: Document, options: ReadOptions) -> bool:

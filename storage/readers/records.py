@@ -56,3 +56,4 @@ class Batch(NamedTuple):
     entries: Iterable[Entry | Remark]
     origin: str = ""  # its full path, which tells apart files of one name
     root: str = ""  # the path that was imported, where it holds the whole of its source as it now is
+    of_texts: bool = False  # each work is a file, which may be imported alone or with any folder around it

@@ -165,6 +165,7 @@ def test_an_exported_cell_is_no_formula(catalogue, load, tmp_path):
     run("export", "books", "-o", tmp_path / "out.csv")
     assert ",'=1+1," in (tmp_path / "out.csv").read_text()
     run("remove", "source", "a.jsonl")
+    run("takedowns", "lift", "a.jsonl")
     run("import", "books", tmp_path / "out.csv")
     (book,) = stored(catalogue, "books")
     assert (book.title, book.text, book.notes, book.age, book.age_to) == ("=1+1", "'@home", (), 3, 5)
