@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from storage.catalogue import Catalogue
 from storage.readers.entries import entries_of
-from storage.readers.headers import FIELDS, PAIR_KINDS
+from storage.readers.headers import FIELDS, FOLDED_IN, PAIR_KINDS
 from storage.readers.records import Entry, ReadOptions, Record
 from storage.readers.tables import FORMULA
 from storage.rows import WORK_KINDS, Kind, Work
@@ -26,7 +26,9 @@ def as_read_today(work: Work) -> Work:
 
 def _cells(work: Work) -> dict[str, Any]:
     return {
-        field: getattr(work, _ATTRIBUTES.get(field, field)) for field in FIELDS[work.kind] if field != "grade"
+        field: getattr(work, _ATTRIBUTES.get(field, field))
+        for field in FIELDS[work.kind]
+        if field not in FOLDED_IN
     }
 
 
@@ -48,7 +50,7 @@ def _rows(catalogue: Catalogue, kind: Kind) -> Iterator[dict[str, Any]]:
 def _fields(catalogue: Catalogue, kind: Kind) -> list[str]:
     if kind in PAIR_KINDS:
         return sorted({lang for h in catalogue.holdings() if h.kind == kind for lang in h.lang.split("-")})
-    middle = [field for field in FIELDS[kind] if field not in (*_LAST, "grade")]
+    middle = [field for field in FIELDS[kind] if field not in (*_LAST, *FOLDED_IN)]
     return [field for field in dict.fromkeys([*_FIRST, *middle, *_LAST]) if field in FIELDS[kind]]
 
 

@@ -54,7 +54,7 @@ class Listing:
         return work not in self.works or self._run(sql, [work]).fetchone() is not None
 
     def neighbours(self) -> tuple[set[int], set[int]]:
-        """For texts: the works of the folders around and within, and those of files beside it that are gone."""
+        """For texts: the works of folders around and within it, and of vanished files beside it."""
         nested, gone = set[int](), set[int]()
         if self._batch.of_texts:
             own = Path(self.origin)
@@ -65,6 +65,8 @@ class Listing:
                     nested |= self._listed_by(origin)
                 elif _is_gone(origin):
                     gone |= self._listed_by(origin)
+        elif self._batch.root:
+            gone = self._listed_by(self._batch.root)  # format 1 filed a folder's tables under the folder
         return nested, gone
 
     def meet_other_files(self, claimed: set[int], rows: int, *, has_news: bool) -> set[int]:

@@ -21,9 +21,7 @@ _COPY_MARK = re.compile(r"(?: ?\(\d{1,2}\)|(?: - | )[Cc]opy(?: \d)?|(?: - | ?の
 
 
 def _digest(row: Row) -> int:
-    return hash(
-        (row.lang, id_key(row.external_id), row.title, row.creator, row.isbn, row.details, row.text_hash)
-    )
+    return hash((row.lang, id_key(row.external_id), *row[2:7]))  # from the title to the text's hash
 
 
 class FileWriter:
@@ -133,7 +131,7 @@ class FileWriter:
                 return
 
     def _join_chapters(self) -> None:
-        """Files once read as works, with their folder as the author: the novel takes the first one's number."""
+        """Where chapters were stored as works by their folder, the novel takes the first one's number."""
         by_folder: dict[str, list[Stored]] = {}
         for stored in self._stored.numbered(self._listing.works - self._matcher.claimed):
             by_folder.setdefault(stored.creator, []).append(stored)

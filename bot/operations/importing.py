@@ -76,8 +76,8 @@ def import_batches(
             elif guard.is_needed and (takedown := guard.takedown_of(entry.row, batch.source)):
                 withheld += 1
                 yield _withheld(entry, takedown)
-            elif spellings and isinstance(entry.row, Work):
-                yield Entry(entry.place, spellings.respelt(entry.row))
+            elif spellings and isinstance(song := entry.row, Work):
+                yield entry if (respelt := spellings.respelt(song)) is song else Entry(entry.place, respelt)
             else:
                 yield entry
 

@@ -17,15 +17,15 @@ _STAGES = {
     r"乳幼児|未就学児?|就学前": (0, 6, _YEARS),
     r"toddlers?": (1, 3, _YEARS),
     r"幼児|幼稚園児?|保育園児?|園児": (3, 6, _YEARS),
-    r"pre-?(?:school(?:ers?)?|k(?:indergarten)?|s)|pk|tk|nursery": (3, 5, _GRADE),
+    r"pre-?(?:school(?:ers?)?|k(?:indergarten)?|s)|pk|p(?= ?[-–] ?[\dk])|tk|nursery": (3, 5, _GRADE),
     r"年少": (3, 4, _YEARS),
     r"年中": (4, 5, _YEARS),
     r"年長": (5, 6, _YEARS),
     r"reception": (4, 5, _BRITISH_YEAR),
     r"kindergarten|k": (5, 6, _GRADE),
-    r"ks ?1": (5, 7, _YEARS),
-    r"ks ?2": (7, 11, _YEARS),
-    r"ks ?3": (11, 14, _YEARS),
+    r"(?:ks|key stage) ?1": (5, 7, _YEARS),
+    r"(?:ks|key stage) ?2": (7, 11, _YEARS),
+    r"(?:ks|key stage) ?3": (11, 14, _YEARS),
     r"(?:小学?[校生]?\W*)?(?:低・?中学年)": (6, 10, _GRADE),
     r"(?:小学?[校生]?\W*)?(?:中・?高学年)": (8, 12, _GRADE),
     r"(?:小学?[校生]?\W*)?(?:低学年|初級)": (6, 8, _GRADE),
@@ -45,7 +45,7 @@ _UNITS_BEFORE = {
     r"中(?:学[校生]?)?": _JUNIOR_HIGH,
     r"高(?:校生?|等学校)?": _SENIOR_HIGH,
     r"^years?|year|yr|y": _BRITISH_YEAR,
-    r"ages?|aged": _YEARS,
+    r"ages?|aged|r-?(?=1[58])": _YEARS,
 }
 _UNITS_AFTER = {
     r"[歳才]|さい|years?|yrs?|yo|y|jahren?": _YEARS,
@@ -55,8 +55,8 @@ _UNITS_AFTER = {
 _TERM = re.compile(
     "|".join(
         [
-            r"(\d++(?:\.\d++)?+)(?:(?<=\d)[歳才]\d++[かヶカケヵ]月)?",
-            *(rf"(?<![a-z])({unit})(?=[ :第]*+(?:\d|k|pre))" for unit in _UNITS_BEFORE),
+            r"(\d++(?:\.\d++)?+)(?:[歳才]\d++[かヶカケヵ]月| ?(?:years?|yrs?|y) ?\d++ ?m(?:onths?|os?)?)?",
+            *(rf"(?<![a-z])({unit})(?=[ :第]*+(?:\d|k|p))" for unit in _UNITS_BEFORE),
             *(rf"(?<![a-z])({words})(?![a-z])" for words in (*_STAGES, *_UNITS_AFTER)),
         ]
     )
@@ -64,7 +64,9 @@ _TERM = re.compile(
 _MEANINGS = [None, *_UNITS_BEFORE.values(), *_STAGES.values(), *_UNITS_AFTER.values()]
 _KANJI_NUMBER = re.compile("[〇一二三四五六七八九十]+(?=[歳才年・、〜~]|$)")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
-_ORDINAL = re.compile("|".join(_ORDINALS))
+_CARDINALS = "one two three four five six seven eight nine ten eleven twelve".split()
+_NUMERALS = {word: f"{number}th" for number, word in enumerate(_ORDINALS, 1)}
+_NUMERALS |= {word: str(number) for number, word in enumerate(_CARDINALS, 1)}
 _FILLER = re.compile(
     r"(?<![a-z])(?:to|and|or|up|under|over|from|for|old(?:er)?|younger|above|plus|about|through|ab|ages?|"
     r"reading|interest|recommended)(?![a-z])"
@@ -81,8 +83,8 @@ class Ages(NamedTuple):
 def ages_of(value: object, *, grades: bool = False) -> Ages:
     """`grades` says that a bare number is a school year."""
     text = _KANJI_NUMBER.sub(lambda numeral: in_digits(numeral[0]), narrow(value).lower()[:_LONGEST_CELL])
-    text = _ORDINAL.sub(lambda word: f"{_ORDINALS.index(word[0]) + 1}th", text)
-    if isinstance(value, datetime.date) or re.search(r"\d月\d+日|\d/\d", text):
+    text = re.sub("[a-z]+", lambda word: _NUMERALS.get(word[0], word[0]), text)
+    if isinstance(value, datetime.date) or re.search(r"\d月\d+日|\d/\d|\d{4}-\d", text):
         raise BadValue("the spreadsheet turned the age into a date")
     spans = _spans(text, _GRADE if grades else _YEARS)
     # “Level 2” and “PG-13” hold numbers that are no ages.

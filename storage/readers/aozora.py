@@ -12,11 +12,13 @@ _COLOPHON = re.compile(r"^(?:底本[：:]|［＃本文終わり］)", re.MULTILI
 _SIGNS = re.compile(r"［＃|^底本：|【テキスト中に現れる記号について】", re.MULTILINE)
 _OUTSIDE_CHARACTER = re.compile(r"※［＃([^［］\n]*)］")
 _NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]*］)*］")
-_RUBY = re.compile(r"｜([^｜《》\n]*)《[^《》\n]*》|(?<=[^\s、。「『（])《[^《》\n]*》")
-_PLAIN_RUBY = re.compile(r"[｜|]([^｜|《》\n]++)《[^《》\n]++》|(?<=[㐀-鿿々])《[ぁ-ヿ]++》")
+_RUBY = re.compile(
+    r"｜([^｜《》\n]*)《[^《》\n]*》|(?<=[^\s、。「『（])(?!(?<=[ぁ-ゖ])《[^《》\n㐀-鿿]*+[㐀-鿿])《[^《》\n]*》"
+)
+_PLAIN_RUBY = re.compile(r"[｜|]([^｜|《》。\n]++)《[^《》\n]++》|[｜|](《)|(?<=[㐀-鿿々])《[ぁ-ヿ]++》")
 # Narou's ruby in parentheses is certain only after a bar, and a bar just before a bracket means no ruby.
 _BRACKETED_RUBY = re.compile(
-    r"[｜|]([^｜|《》()（）\s]{1,20}+)[(（][ぁ-ヿ・]{1,30}+[)）]|[｜|](?=[(（][ぁ-ヿ])"
+    r"[｜|]([^｜|《》()（）\s]{1,20}+)[(（][ぁ-ヿ・]{1,30}+[)）](?!《)|[｜|](?=[(（][ぁ-ヿ])"
 )
 _EMPHASIS = re.compile(r"《《([^《》\n]*+)》》")  # Kakuyomu's dots beside a word
 _HEADING = re.compile(r"［＃(?:「.{1,300}」は|ここから)?(?:同行|窓)?([大中小])見出し］")
@@ -106,10 +108,10 @@ def without_ruby(text: str) -> str:
     """For text that shows no other sign of the notation, where 《》 may be ordinary brackets."""
     if text.isascii():
         return text
-    if "《" in text:
-        text = _PLAIN_RUBY.sub(lambda ruby: ruby[1] or "", _EMPHASIS.sub(r"\1", text))
     if "｜" in text or "|" in text:
         text = _BRACKETED_RUBY.sub(lambda ruby: ruby[1] or "", text)
+    if "《" in text:
+        text = _PLAIN_RUBY.sub(lambda ruby: ruby[1] or ruby[2] or "", _EMPHASIS.sub(r"\1", text))
     if "〔" in text:
         text = _IN_ACCENT_BRACKETS.sub(_accented, text)
     return _spelt_out(text) if "＼" in text or "〵" in text else text

@@ -2,6 +2,7 @@
 
 import contextlib
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from typing import Any
@@ -19,6 +20,7 @@ MAX_MARKUP_BYTES = 64 * MEGABYTE
 _MARKUP = (".xml", ".rels", ".opf", ".xhtml", ".html", ".htm")
 _RELATORS = {"ill": "illustrators", "trl": "translators"}
 _ABOUT = {"title": "title", "description": "summary", "publisher": "publisher", "rights": "credit"}
+_NOTE_NUMBER = re.compile(r"""<a (?=[^<>]{0,300}type=["']noteref)[^<>]*+>(?:<sup>)?[^<>]*+(?:</sup>)?</a>""")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WORD_MARKS = {
     f"{_WORD}{tag}": mark for tag, mark in (("p", "\n"), ("br", "\n"), ("cr", "\n"), ("tab", "\t"))
@@ -66,16 +68,20 @@ def parse_epub(document: Document) -> dict[str, Any]:
         package = xml_root(archive.read(path))
         items = {item.get("id"): item for item in package.iterfind(".//{*}item")}
         spine = (items[r.get("idref")] for r in package.iterfind(".//{*}itemref") if r.get("linear") != "no")
+        contents = {part.get("href") for part in package.iterfind(".//{*}reference[@type='toc']")}
         names = dict.fromkeys(
             posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.get("href"))))
             for item in spine
-            if "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "").split()
+            if "html" in item.get("media-type", "html")
+            and "nav" not in item.get("properties", "").split()
+            and item.get("href") not in contents
         )
         if "META-INF/encryption.xml" in archive.namelist():
             locked = xml_root(archive.read("META-INF/encryption.xml")).iterfind(".//{*}CipherReference")
             if any(unquote(part.get("URI", "")) in names for part in locked):
                 raise UnreadableFile(f"{document.label}: locked by DRM, so its text cannot be read.")
-        chapters = [html_text(Document.of_bytes(document.label, archive.read(n)).text()) for n in names]
+        pages = (Document.of_bytes(document.label, archive.read(name)).text() for name in names)
+        chapters = [html_text(_NOTE_NUMBER.sub("", page)) for page in pages]
     text = "\n\n".join(filter(None, chapters))
     if len(text) > MAX_ROW_CHARACTERS:
         raise too_long(document.label)

@@ -25,7 +25,9 @@ def _remembering(parse: Callable[[object], object]) -> Callable[[object], object
 
 
 def _text_of(value: object) -> str:
-    return without_markup(values.text_of(value))
+    text = without_markup(values.text_of(value))
+    # Feeds often escape their HTML twice.
+    return without_markup(values.text_of(text)) if "&" in text else text
 
 
 _PARSERS: Mapping[str, Callable[[object], object]] = {
@@ -48,7 +50,9 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
 }
 # A work is still worth having without these.
 _DISPENSABLE = ("id", "isbn", "year", "age", "grade", "age_to", "level", "pages", "notes")
-_MAY_BE_WAIVED = frozenset((*_DISPENSABLE, *_ROLES, "summary", "publisher", "shelf", "url")) - {"notes"}
+_MAY_BE_WAIVED = frozenset(
+    (*_DISPENSABLE, *_ROLES, "summary", "tags", "volume", "publisher", "shelf", "url")
+) - {"notes"}
 _CATALOGUERS_MARK = re.compile(r"(?:\s[/:;=]|／)$")  # leads to the next field of a MARC record
 
 
@@ -72,7 +76,7 @@ def entries_of(records: Iterable[Record | Remark], options: ReadOptions) -> Iter
 
 def _parsed(record: Record, notes: list[tuple[str, str]]) -> dict[str, Any]:
     """The fields that have a value."""
-    fields = {}
+    fields: dict[str, Any] = {}
     for name, value in record.values.items():
         if isinstance(value, str):
             if not value or value.isspace() or (name in _MAY_BE_WAIVED and values.says_none(value)):
@@ -89,8 +93,11 @@ def _parsed(record: Record, notes: list[tuple[str, str]]) -> dict[str, Any]:
             notes.append((f"{name} left empty: {error}", str(value)[:40]))
     # An ISBN column serves as the id, but words such as “ask at the desk” in it name no book.
     typed = record.values.get("isbn")
-    if typed and typed == record.values.get("id") and not re.search("[1-9１-９]", str(typed)):
-        fields.pop("id", None)
+    if typed and typed == record.values.get("id"):
+        if not re.search("[1-9１-９]", str(typed)):
+            fields.pop("id", None)
+        elif fields.get("isbn") and not isbn13(fields["id"]):  # as in “0-306-40615-2 (pbk.)”
+            fields["id"] = fields["isbn"]
     return fields
 
 
@@ -150,6 +157,8 @@ def _song(fields: dict[str, Any], notes: list[tuple[str, str]]) -> str:
 def _prose(fields: dict[str, Any], kind: WorkKind, notes: list[tuple[str, str]]) -> str:
     _need(fields, "title")
     fields["title"] = _CATALOGUERS_MARK.sub("", fields["title"]).rstrip() or fields["title"]
+    if (volume := fields.pop("volume", "")) and not fields["title"].endswith(volume):
+        fields["title"] += f" {volume}"
     if not (fields.get("text") or fields.get("summary")):
         if kind != "books" or not any(fields.get(name) for name in (*_ROLES, "isbn")):
             raise BadValue("no text or summary", fields["title"])

@@ -33,6 +33,7 @@ _PROSE = {
     "blurb annotation abstract plot 要旨 解説 comments",
     "authors": "authors author 著者 作 著者名 作者 作者名 文 著 writer creator 責任表示",
     "isbn": "isbn13 isbn isbn10 isbnコード",
+    "volume": "volume 巻次 巻号",
     "pages": "pages ページ数 頁数 ページ pagecount numberofpages",
     "translators": "translators translator 訳 訳者 翻訳 翻訳者",
     "publisher": "publisher 出版社 出版者 発行所",
@@ -93,6 +94,7 @@ _NEEDED: Mapping[Kind, Sequence[Sequence[str]]] = {
     "thesaurus": (["class"], ["word", "parent", "label"]),
     "aliases": (["name"], ["alias"]),
 }
+FOLDED_IN = ("grade", "volume")  # read into the age and the title, and so not exported
 PAIR_KINDS = ("parallel", "dictionary")
 _DECORATION = re.compile(r"\([^()]*\)|[\W_]")
 

@@ -1,7 +1,7 @@
 """The words of a song, from LRC, ChordPro, subtitles, OpenLyrics, chord sheets and copied web pages."""
 
 import re
-from collections import Counter
+from itertools import groupby
 from typing import NamedTuple
 
 from storage.errors import UnreadableFile
@@ -14,11 +14,13 @@ _SECTION = (
     r"(?:guitar )?solo|break(?:down)?|coda|ending|(?:大|落ち|ラス)?サビ|[A-DＡ-Ｄ]メロ|イントロ|アウトロ|"
     r"[間前後]奏|[1-9１-９]番|くり[返かえ]{1,2}し|繰り?返し"
 )
+_REFRAIN_MARKS = "※△☆★＊"  # each opens the lines that a label such as ※くり返し repeats
 _TIMES = r"(?:[x×] ?\d+|\d+ ?x)"
 _BRACKETED_LABEL = rf"\[(?:repeat )?(?:{_SECTION}|produced by|part \w)(?![a-z])[^\[\]\n]{{0,80}}\]"
 _BRACKETED_LINE = re.compile(r"^\[[^\[\]\n]{2,80}\]$", re.MULTILINE)
 _LABEL = re.compile(
-    rf"{_BRACKETED_LABEL}|[(（【<＜〈※*]?(?:repeat )?(?:{_SECTION}) ?\d?(?: {_TIMES})?[)）】>＞〉]?[:：.]?",
+    rf"{_BRACKETED_LABEL}|[(（【<＜〈*{_REFRAIN_MARKS}]{{0,3}}(?:repeat )?(?:{_SECTION}) ?\d?"
+    rf"(?: ?\(?{_TIMES}\)?)?[)）】>＞〉*]?[:：.]?|[♪♫ ]+|\[(?:music|applause|音楽|拍手)\]",
     re.IGNORECASE,
 )
 _ALSO_SUNG = (
@@ -34,30 +36,34 @@ _ALSO_SUNG = (
     "繰返し",
 )
 _CREDIT = re.compile(
-    r"(?:作[詞词曲]|[編编]曲|訳詞|[词曲]|制作人|lyrics|lyricist|composer|arranger)"
+    r"(?:作[詞词曲]|[編编]曲|訳詞|[詞词曲歌唄]|歌手|演唱|制作人|混音|录音|母带|和声|监制|吉他|贝斯|出品|发行|"
+    r"lyrics|lyricist|composer|arranger|producer|(?:song)?writer(?:s|\(s\))?)"
     r"(?:[・･/、&][作編编詞词曲]{1,2}){0,2} ?[:：]"
     r"|(?:lyrics|words|music|words and music|written|composed|arranged|produced) by"
     r"(?: ?[:：]|(?-i:(?: (?:[A-Z](?![A-Z]{2})[\w.'-]*+,?|and|&)){2,12})$)",
     re.IGNORECASE,
 )
-_CHORD_NAME = r"[A-G][#b♯♭]?(?:maj|min|dim|aug|sus|add|[mM+°Δ]|[#b♯♭-]?\d{1,2}|\([#b\d,+-]+\)){0,5}+"
+_CHORD_NAME = r"[A-G][#b♯♭]?(?:maj|min|dim|aug|sus|add|[mM+°Δ△]|[#b♯♭-]?\d{1,2}|\([#b\d,+-]+\)){0,5}+"
 _CHORD = re.compile(rf"\(?(?:{_CHORD_NAME}(?:(?:/|on)[A-G][#b♯♭]?)?|N\.?C\.?)\)?\*?")
 _NARROW = {code: code - 0xFEE0 for code in range(ord("！"), ord("～"))}
 _INLINE_CHORD = re.compile(rf"\[{_CHORD.pattern}\]")
-_BESIDE_CHORDS = re.compile(rf"[|/:.%→-]+|\(?{_TIMES}\)?")
+_SO_MANY_TIMES = re.compile(rf" ?[(（]{_TIMES}[)）]$", re.MULTILINE)
+_BESIDE_CHORDS = re.compile(rf"[|/:.%→=-]+|\(?{_TIMES}\)?|[x\d]{{6}}")  # the last is a fingering
 _SETTING = re.compile(r"(?:tuning|key|capo|tempo|bpm|chords|strumming|カポ|キー) ?[:：\d]|no capo$", re.I)
 _TABLATURE = re.compile(r"[A-Ga-g][#b]? ?[|:][-\d|hpbrx/\\~ ]{6,}")
 # Most songs have nothing to leave out, and this finds that out in one pass.
 _MAY_BE_NOTATION = re.compile(
-    r"\n(?=[ -~\t（【＜〈※作编編訳词曲制サイア間前後大落ラ繰く１-９Ａ-Ｇ])[ \t|]*+"
+    r"\n(?=[ -~\t（【＜〈※△☆★＊♪♫作编編訳詞词曲歌唄制サイア間前後大落ラ繰く１-９Ａ-Ｇ])[ \t|]*+"
     rf"(?:[Ａ-Ｇ]|{_CHORD.pattern}(?![^\s|])(?! +[a-z]{{2}})|"
     rf"(?i:{_LABEL.pattern})(?: *$|(?<=:))|(?i:{_CREDIT.pattern}))",
     re.MULTILINE,
 )
+_PAGE_SIGNS = (" Lyrics", "You might also like", "Submit Corrections")
 _PAGE_HEADER = re.compile(r"\A\d++ Contributors?[^\n]{0,600}? Lyrics(?:[^\[]{0,1000}?Read More\s?)?")
 _PAGE_FURNITURE = re.compile(
     r"You might also like(?=[\[\dA-Z\n]|\Z)|See [^\n]{1,60} LiveGet tickets as low as \$\d+"
     r"|(?<![\d.])[\d.]{0,6}K?(?:EmbedShare URLCopyEmbedCopy|Embed)\Z"
+    r'|\A"[^\n]{1,200}" lyrics\n[^\n]{1,200} Lyrics\s++(?:"[^\n]{1,200}"\n)?|\n ?Submit Corrections\b(?s:.*)'
     r"|\*{3,7} This Lyrics is NOT for Commercial use \*{3,7}(?:\s\(\d+\))?"
 )
 
@@ -67,7 +73,9 @@ _LRC_FIELDS = {"ar": "artist", "ti": "title", "au": "credit"}
 _TIME = r"(\d{1,4}):(\d\d?)(?:[.:](\d{1,3}))?"
 _STAMP = re.compile(rf"\[{_TIME}\]\s*")
 _STAMPS = re.compile(rf"(?:\[{_TIME}\]\s*)+")
-_WORD_STAMP = re.compile(rf"[<\[]{_TIME}[>\]]")
+_WORD_STAMP = re.compile(rf"[<\[](?:\d\d:)?{_TIME}[>\]]")
+_ROMAJI = re.compile(r"(?:[kgsztdnhbpmrjfwyc]{0,3}+[aiueoāīūēō]|n|[ ,.'!?-])++", re.IGNORECASE)
+_KANA = re.compile("[ぁ-ヿ]")
 
 _DIRECTIVE = re.compile(r"\{\s*([\w!-]++)[:\s]*+(.*)\}")
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
@@ -99,7 +107,7 @@ def sung_words(text: str, title: str = "") -> Sung:
         left_out.append(found[0])
         return "\n" if found[0].startswith("[") else ""
 
-    if " Lyrics" in text or text.endswith(("Embed", "Copy")) or "You might also like" in text:
+    if (" " in text and any(sign in text for sign in _PAGE_SIGNS)) or text.endswith(("Embed", "Copy")):
         text = _PAGE_FURNITURE.sub(leave, _PAGE_HEADER.sub(leave, text))
         before, header, after = text.partition(f"{title} Lyrics")
         if title and header and (not before or before.startswith("Translations")):
@@ -110,9 +118,11 @@ def sung_words(text: str, title: str = "") -> Sung:
         if left_out:  # where some labels are known, the other lines in brackets are labels too
             text = _BRACKETED_LINE.sub(leave, text)
         text = text.replace("[ch]", "").replace("[/ch]", "")
-        if len(chords := _INLINE_CHORD.findall(text)) > 2:
+        if len(chords := _INLINE_CHORD.findall(text)) > 1:
             left_out.append(chords[0])
             text = _INLINE_CHORD.sub("", text)
+    if ")" in text or "）" in text:
+        text = _SO_MANY_TIMES.sub(leave, text)
     if not left_out and not _MAY_BE_NOTATION.search("\n" + text):
         return Sung(text)
     lines = text.split("\n")
@@ -129,6 +139,10 @@ def sung_words(text: str, title: str = "") -> Sung:
             kept.append(line)
             continue
         left_out.append(bare)
+    marks = "".join(mark for mark in _REFRAIN_MARKS if any(mark in label for label in left_out))
+    kept = [line.lstrip(marks) for line in kept]
+    if credits and kept[:1] == [title] and _CREDIT.match(next(filter(None, lines[1:]), "")):
+        del kept[0]  # a heading
     return Sung(tidy(kept), left_out[0], tuple(credits)) if left_out else Sung(text)
 
 
@@ -172,7 +186,7 @@ def parse_lrc(text: str, label: str) -> dict[str, str]:
             words = _SINGER.sub("", re.sub(" +", " ", _WORD_STAMP.sub("", line[stamps.end() :])).strip())
             timed += [(time, True, words) for time in times]
             latest = min(times)
-        elif not start:
+        elif not start and not line.startswith('{"'):  # some players write their credits as JSON
             timed.append((latest, False, line))
     if sum(len(words) for _, _, words in timed) > MAX_ROW_CHARACTERS:
         raise too_long(label)
@@ -185,32 +199,41 @@ def parse_lrc(text: str, label: str) -> dict[str, str]:
 
 def _without_translations(timed: list[tuple[float, bool, str]]) -> tuple[list[str], list[str]]:
     """Lines that share a time stamp are translations if most stamps have one, or its script is another."""
-    is_sung = [is_stamped and bool(words) and not _CREDIT.match(words) for _, is_stamped, words in timed]
-    counts = Counter(line[0] for line, sung in zip(timed, is_sung, strict=True) if sung)
-    doubled = {time for time, count in counts.items() if count in (2, 3)}
-    is_bilingual = len(doubled) > max(1, len(counts) / 2)
-    first: dict[float, str] = {}
-    lines, translations = [], []
-    for (time, _, words), sung in zip(timed, is_sung, strict=True):
-        if (
-            sung
-            and time in doubled
-            and time in first
-            and (is_bilingual or words.isascii() != first[time].isascii())
-        ):
-            translations.append(words)
-            continue
-        lines.append(words)
-        if sung:
-            first[time] = words
-    return lines, translations
+    sung = [(time, words) for time, is_stamped, words in timed if is_stamped and words]
+    at: dict[float, list[str]] = {}
+    for time, words in sung:
+        if not _CREDIT.match(words):
+            at.setdefault(time, []).append(words)
+    doubled = {time: group for time, group in at.items() if len(group) in (2, 3)}
+    is_bilingual = len(doubled) > max(1, len(at) / 2)
+    # The first is the song's own, unless it only spells out the Japanese below it.
+    is_romanised = 2 * sum(_romanises(*group[:2]) for group in doubled.values()) > len(doubled)
+    translations = {
+        (time, words): None
+        for time, group in doubled.items()
+        for words in group
+        if words != (own := group[is_romanised]) and (is_bilingual or words.isascii() != own.isascii())
+    }
+    lines = [words for time, _, words in timed if (time, words) not in translations]
+    return lines, [words for _, words in translations]
+
+
+def _romanises(latin: str, japanese: str) -> bool:
+    return bool(_ROMAJI.fullmatch(latin) and _KANA.search(japanese))
 
 
 def parse_subtitles(text: str) -> dict[str, str]:
     """SRT and WebVTT: the lines of each cue that follow its times."""
-    cues = (cue.partition("-->")[2].split("\n")[1:] for cue in re.split(r"\n[ \t]*+\n", text))
-    lines = (_STYLE.sub("", _WORD_STAMP.sub("", line)).strip("♪♫ ") for cue in cues for line in cue)
-    return {"text": "\n".join(filter(None, lines))}
+    # Captions that roll up show each line again, and stamp its words only the first time.
+    is_rolling = "><c>" in text
+    cues = (
+        cue.partition("-->")[2].split("\n")[1:]
+        for cue in re.split(r"\n\n" if is_rolling else r"\n[ \t]*+\n", text)
+    )
+    lines = filter(
+        None, (_STYLE.sub("", _WORD_STAMP.sub("", line)).strip("♪♫ ") for cue in cues for line in cue)
+    )
+    return {"text": "\n".join((line for line, _ in groupby(lines)) if is_rolling else lines)}
 
 
 def is_openlyrics(document: Document) -> bool:

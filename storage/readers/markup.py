@@ -17,7 +17,7 @@ _BLOCKS = frozenset("p div li tr dt dd h1 h2 h3 h4 h5 h6 blockquote section hr p
 _UNREAD = frozenset(("head", "script", "style", "rt", "rp", "nav"))
 
 _PIXIV = re.compile(
-    r"\[\[(?:rb|jumpuri|emphasismark):([^\[\]>]*+)>[^\[\]]*+\]\]"
+    r"\[\[(?:rb|jumpuri|emphasismark):([^\[\]>＞]*+)[>＞][^\[\]]*+\]\]"
     r"|\[(?:newpage|(?:pixivimage|uploadedimage|jump):[\w-]++)\]"
 )
 _PIXIV_WRAPPER = re.compile(r"\[(?:chapter|b|i):([^\[\]]*+)\]")
@@ -31,8 +31,12 @@ _GUTENBERG_FIELD = re.compile(
     r"^(Title|Author|Translator|Illustrator)s?: (.+(?:\n {2,}+\S.*)*+)", re.MULTILINE
 )
 _GUTENBERG_PRODUCER = re.compile(r"\A\s*+(?:Produced by|E-?text prepared by|Transcribed from) .*(?:\n.+)*+")
+_GUTENBERG_NOTATION = re.compile(r"\[Illustration[^\[\]]*+\]|(?<!\w)_([^_]{1,300}+)_(?!\w)")
 _GUTENBERG_LAST_LINE = re.compile(r"^End of (?:the )?Project Gutenberg", re.MULTILINE | re.IGNORECASE)
 
+_FRONT_MATTER = re.compile(r"\A---\n((?:[\w -].*\n){1,60}?)---\n")
+_FRONT_FIELD = re.compile(r"""^(title|author): *+["']?+(.*[^\s"'])""", re.MULTILINE)
+_MARKDOWN = re.compile(r"^#{1,6} +(?=\S)|\*\*([^*\n]++)\*\*|\[([^\[\]\n]++)\]\(http[^()\s]*+\)", re.MULTILINE)
 _PAGE_BREAK = re.compile(r"^##[ \t]*$", re.MULTILINE)
 _STORYBOOK_TITLE = re.compile(r"\s*#[ \t]+(.+)")
 _STORYBOOK_CREDIT = re.compile(r"^[*-][ \t]++([A-Za-z ]+):[ \t]*(.*)$", re.MULTILINE)
@@ -86,6 +90,8 @@ def html_text(marked: str) -> str:
 
 def without_markup(text: str) -> str:
     """Each notation is looked for only where its first character occurs, which keeps imports quick."""
+    if book := parse_gutenberg(text):
+        text = book["text"]
     if "<" in text:
         text = _NAROU_IMAGE.sub("", text)
         text = html_text(text) if _TAG.search(text) else text
@@ -97,11 +103,12 @@ def without_markup(text: str) -> str:
 
 def parse_gutenberg(text: str) -> dict[str, str] | None:
     """What stands between the START and END lines, named by the header. None for any other text."""
-    if "***" not in text or not (start := _GUTENBERG_START.search(text)):
+    if "*" not in text or not (start := _GUTENBERG_START.search(text)):
         return None
     body = _GUTENBERG_END.split(text[start.end() :], maxsplit=1)[0]
     body = _GUTENBERG_LAST_LINE.split(_GUTENBERG_PRODUCER.sub("", body), maxsplit=1)[0]
-    fields = {"text": body.strip("\n"), "credit": "Project Gutenberg"}
+    body = tidy(_GUTENBERG_NOTATION.sub(r"\1", body).split("\n"))
+    fields = {"text": body, "credit": "Project Gutenberg"}
     for name, value in _GUTENBERG_FIELD.findall(text[: start.start()]):
         fields.setdefault("title" if name == "Title" else f"{name.lower()}s", value)
     return fields
@@ -110,7 +117,10 @@ def parse_gutenberg(text: str) -> dict[str, str] | None:
 def parse_storybook(markdown: str) -> dict[str, str]:
     """A title, pages after bare `##` lines, and a block of credits. Other Markdown gives a title and text."""
     fields = {}
-    if title := _STORYBOOK_TITLE.match(markdown):
+    if (front := _FRONT_MATTER.match(markdown)) and re.match(r"\w+:", front[1]):
+        fields = {name.replace("author", "authors"): value for name, value in _FRONT_FIELD.findall(front[1])}
+        markdown = markdown[front.end() :]
+    if "title" not in fields and (title := _STORYBOOK_TITLE.match(markdown)):
         fields["title"], markdown = title[1].strip(), markdown[title.end() :]
     pages = _PAGE_BREAK.split(_STORYBOOK_IMAGE.sub("", markdown))
     credits = {name.lower(): value.strip() for name, value in _STORYBOOK_CREDIT.findall(pages[-1])}
@@ -123,4 +133,4 @@ def parse_storybook(markdown: str) -> dict[str, str]:
         fields["credit"] = "; ".join(
             f"{n.title()}: {v}" for n, v in credits.items() if n not in _STORYBOOK_FIELDS
         )
-    return {**fields, "text": tidy("\n\n".join(pages).split("\n"))}
+    return {**fields, "text": tidy(_MARKDOWN.sub(r"\1\2", "\n\n".join(pages)).split("\n"))}

@@ -8,7 +8,7 @@ from storage.readers.values import JAPANESE, BadValue, as_list, distinct, line_o
 _LONGEST_CELL = 5000
 _JAPANESE_ROLES = {
     "authors": "作 著 文 さく ぶん 原作 原案 再話 詩 編 編著 共著 著者 作者 監修 脚本",
-    "illustrators": "絵 え 画 イラスト 写真 挿絵 さし絵 作画",
+    "illustrators": "絵 え 画 イラスト 写真 しゃしん 挿絵 さし絵 作画",
     "translators": "訳 やく 翻訳 共訳 訳者",
 }
 _ROLES = {word: role for role, words in _JAPANESE_ROLES.items() for word in words.split()}
@@ -38,8 +38,12 @@ _DATES = re.compile(
     r"(?:\d{3,4}\?? ?[-–~〜－] ?(?:\d{2,4}\??)?|-\d{4}|\d{4}(?!\d))[)）.]?"
 )
 _ANCIENT = re.compile(r"\d\?? (?:B\.?C|A\.?D)")
-_FULLER_FORM = re.compile(r"(?<=\.) \([^()]*\)")  # Wells, H. G. (Herbert George)
-_BETWEEN_PEOPLE = re.compile(r"[、;；|\n／＆]| [&/] | (?:and|with) |(?<=[a-z])/(?=[A-Z])")
+_FULLER_FORM = re.compile(r"(?<=[.a-z]) \([^()]*\)")  # Wells, H. G. (Herbert George)
+_BETWEEN_PEOPLE = re.compile(
+    r"[、;；|\n／＆]| [&/] | (?:and|with) |(?<=[a-z])/(?=[A-Z])"
+    # Between katakana, a dot is part of one name.
+    r"|(?<=[ぁ-ゖ㐀-鿿]{3})[/・](?=[ぁ-ゖ㐀-鿿]{3})"
+)
 _AND_OTHERS = re.compile(r" \[?(?:et al\.?|ほか|他)\]?(?![^\W著編訳作文])")
 _AFTER_NAME = re.compile(r"(?:jr|sr)\.?|ii|iii|iv|ph\.? ?d\.?|m\.d\.|inc\.?|ltd\.?", re.IGNORECASE)
 _BEFORE_NAME = re.compile(
@@ -55,7 +59,8 @@ _KATAKANA = re.compile("[ァ-ヿ＝=A-ZＡ-Ｚ.． ]+")
 _SURNAME_LETTERS = 3  # 佐々木, 宮沢: with a given name, a Japanese name is seldom so short
 _FEATURING = re.compile(
     r"(?:[(\[（]|(?<![A-Za-z0-9])(?<=.))"
-    r"(?:(?:feat|ft|ｆｅａｔ)[.．]|(?:feat|ft|featuring) |フィーチャリング)",
+    r"(?:(?:feat|ft|ｆｅａｔ)[.．]|(?:feat|ft|featuring|f/) |フィーチャリング)"
+    r"|(?<=.)feat\.(?=[^ -~])|(?-i:[(\[]with (?=[A-Z]))",  # あおPfeat.初音ミク, and “Rain (with Bo Kim)”
     re.IGNORECASE,
 )
 
@@ -88,7 +93,7 @@ def _by_role(text: str, role: str) -> Iterator[tuple[list[str], str]]:
     elif (parts := _ROLE_AFTER.split(text))[1:] and not re.fullmatch(r"[㐀-鿿]{1,2}\s文", text):  # 幸田 文
         yield from zip([*map(roles, parts[1::2]), [role]], parts[::2], strict=True)
     else:
-        start, current = 0, [role]
+        start, current, last = 0, [role], ""
         for mark in _ENGLISH_ROLE.finditer(text):
             is_drawn, is_put = mark["drawn"] or mark["drew"], mark["put"] or mark["did"]
             named = ["illustrators" if is_drawn else "translators" if is_put else role]
@@ -97,6 +102,8 @@ def _by_role(text: str, role: str) -> Iterator[tuple[list[str], str]]:
             if mark[0].endswith(" "):  # “illustrated by” leads its names
                 yield current, text[start : mark.start()]
                 current = named
+            elif start == mark.start():  # a second role of the same person
+                yield named, last
             else:
                 *others, last = _BETWEEN_PEOPLE.split(text[start : mark.start()])
                 leading, _, name = last.rpartition(", ")
@@ -160,6 +167,7 @@ def lead_and_guests(value: object) -> tuple[str, tuple[str, ...]]:
     lead, *others = distinct(line_of(value).split("; ") if listed is None else listed) or ("",)
     if mark := _FEATURING.search(lead):
         lead, others = lead[: mark.start()].rstrip(" ,-　") or lead, [*guests_in(lead), *others]
+    lead = lead.removesuffix(" - Topic")  # a video site's name for an artist's channel
     if lead.endswith(", The"):
         lead = "The " + lead.removesuffix(", The")
     return lead, tuple(others)

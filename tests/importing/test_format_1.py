@@ -8,10 +8,14 @@ import pytest
 
 from bot.operations import removing
 from bot.operations.importing import import_paths
+from storage import corrections
 from storage.backup import restore
 from storage.catalogue import Catalogue
 from storage.exporting import write_jsonl
 from storage.home import DATABASES
+from storage.importer import import_entries
+from storage.readers.records import Batch, Entry
+from storage.rows import Work
 from tests.importing.making import counts, stored, zipped
 
 ROWS = [
@@ -61,6 +65,48 @@ def test_importing_again_applies_the_new_readings_and_keeps_the_numbers(catalogu
     assert (counts(report), report.dropped) == ((0, 1, 0, 0), 1)
     assert [(song.id, song.creator, song.featured) for song in stored(catalogue)] == [(2, "Bo", ("Cy",))]
     assert len(stored(catalogue, "books")) == 1
+
+
+WRAPPED = (
+    "Title: Mill\nAuthor: Ann Lee\n*** START OF THE PROJECT GUTENBERG EBOOK ***\nThe _old_ mill.\n"
+    "*** END OF THE PROJECT GUTENBERG EBOOK ***\nA licence that is much longer than the book."
+)
+CHAPTERS = {f"Glass/00{n}.txt": f"Chapter {n} of it." for n in range(1, 5)}
+
+
+@pytest.mark.parametrize(
+    ("files", "misread", "expected"),
+    [
+        ({"pg1.txt": WRAPPED}, [Work("novels", "en", "pg1", WRAPPED, "")], ("Mill", "Ann Lee", None)),
+        (
+            {"Al/Tides/01 Low.txt": "[Chorus]\nlow water"},
+            [Work("songs", "en", "01 Low", "[Chorus]\nlow water", "Tides")],
+            ("Low", "Al", None),
+        ),
+        (
+            CHAPTERS,
+            [Work("novels", "en", name[6:9], text, "Glass") for name, text in CHAPTERS.items()],
+            ("Glass", "", None),
+        ),
+        (
+            {"b.csv": 'title,author,isbn,summary\nFox /,"Kim, Bo",N/A,A fox.'},
+            [Work("books", "en", "Fox /", "", "Kim, Bo", external_id="N/A", summary="A fox.")],
+            ("Fox", "Bo Kim", None),
+        ),
+    ],
+)
+def test_a_misread_work_keeps_its_number_and_corrections(
+    catalogue, write, tmp_path, files, misread, expected
+):
+    root, kind = tmp_path / "in", misread[0].kind
+    import_entries(catalogue, kind, [Batch("in", [Entry("", work) for work in misread], str(root))])
+    corrections.write(catalogue, "song_topic", "4", "t1")
+    for name, content in files.items():
+        write(f"in/{name}", content)
+    assert counts(import_paths(catalogue, kind, [root])) == (0, 1, 0, 0)
+    (work,) = (work for work in stored(catalogue, kind) if work.source == "in")
+    assert (work.id, work.title, work.creator, work.external_id) == (4, *expected)
+    assert corrections.read(catalogue, "song_topic") == {"4": "t1"}
 
 
 def test_its_credits_are_understood_by_a_takedown(catalogue, write):

@@ -17,6 +17,7 @@ MARKS = [
     *"""［＃~※［＃「~《《~／＼~［＃「あ」は中見出し］~--------------------~\n【~\n底本：~[[rb:~[chapter:~\
 [00:01]~[ar:~<00:01>~{t:~{soc}\n~{chorus}\n~\n{ns~-->~[Verse ~Am ~C7~(9~Embed~See ~ Lyrics~1 Contributors~\
 Words by A~<p>~<a ~<b ~&amp~![~\n##\n~\n* Text: ~\n*** START OF THE PROJECT GUTENBERG ~\nTitle: ~ :: ~etw.~\
+(x2~"a" lyrics\n~_a~[Illustration~**~---\ntitle: ~kya~\
  feat. ~ by ~／作 ~, 1961-~小学~grade ~歳~['~["~\\'""".split("~"),
 ]
 SMALL = 3000  # characters

@@ -327,3 +327,39 @@ def test_a_killed_import_changes_nothing(catalogue, load, write):
     )
     assert killed.returncode == 9
     assert songs_of(stored(catalogue)) == [("A", "X", RAIN)] and catalogue.problem() is None
+
+
+def test_a_text_is_one_work_alone_in_its_folder_or_copied(catalogue, load, write, tmp_path):
+    write("lyrics/A/Sun.txt", SUN)
+    load("songs", "lyrics/A/Rain.txt", RAIN)
+    write("lyrics/A/Rain.txt", f"{RAIN}!")
+    assert counts(import_paths(catalogue, "songs", [tmp_path / "lyrics"])) == (1, 1, 0, 0)
+    assert counts(load("songs", "lyrics/A/Sun.txt", f"oh {SUN}")) == (0, 1, 0, 0)
+    assert counts(load("songs", "elsewhere/A - Rain (1).txt", f"{RAIN}!")) == (0, 0, 1, 0)
+    for name, text in [("Rain - Copy", f"{RAIN}!"), ("Rain のコピー", f"{RAIN}!"), ("Rain (2)", WIND)]:
+        write(f"lyrics/A/{name}.txt", text)
+    assert counts(import_paths(catalogue, "songs", [tmp_path / "lyrics"])) == (1, 0, 2, 2)
+    assert [song.title for song in stored(catalogue)] == ["Rain", "Sun", "Rain (2)"]
+
+
+def test_a_renamed_text_doubles_nothing(catalogue, load, tmp_path):
+    load("novels", "draft.txt", RAIN)
+    (tmp_path / "draft.txt").unlink()
+    load("novels", "Rain.txt", RAIN)
+    assert [(novel.id, novel.title) for novel in stored(catalogue, "novels")] == [(1, "Rain")]
+
+
+def test_an_isbn_in_the_wrong_row_overwrites_nothing(catalogue, load):
+    load("books", "a.csv", f"isbn,title,summary\n0306406152,Owls,{RAIN}")
+    load("books", "b.csv", f'isbn,title,summary\n978-0-306-40615-7,Badger,"{WIND}"')
+    assert [book.title for book in stored(catalogue, "books")] == ["Owls", "Badger"]
+
+
+def test_an_isbn_is_one_book_whatever_stands_beside_it(load):
+    rows = [
+        ("isbn", "title"),
+        ("0306406152 (pbk.)", "Owls"),
+        ("306406152", "Owls"),
+        ("9780306406157", "Owls"),
+    ]
+    assert counts(load("books", "a.csv", table(rows))) == (1, 0, 0, 2)
