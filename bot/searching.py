@@ -44,7 +44,7 @@ Verdict = Literal["good", "weak", "none"]
 
 _LONGEST_WORD = 30
 _REAL_MATCH = 0.5  # of score: a loose match seldom stands above a real one
-_NEAREST = 5  # works shown where nothing is close
+_NEAREST, _NEAREST_TO_A_PLOT = 3, 5  # works shown where nothing is close
 
 
 class Hit(NamedTuple):
@@ -105,7 +105,11 @@ class Found:
         """The best that are allowed and at least weakly close; where none is, the nearest few."""
         shown = self.allowed & (self.closeness >= WEAK)
         if not shown.any():
-            shown, count = self.allowed & (self.scores > 0), min(count, _NEAREST)
+            is_plot = self.description is not None and self.description.is_plot
+            shown, count = (
+                self.allowed & (self.scores > 0),
+                min(count, _NEAREST_TO_A_PLOT if is_plot else _NEAREST),
+            )
         editions = np.concatenate([index.editions for index, _ in self.rankings])
         rows = engine.diversify(
             np.where(shown, self.scores + _REAL_MATCH * (self.closeness >= GOOD), -np.inf),

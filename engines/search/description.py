@@ -160,13 +160,16 @@ def interpreted(index: Index, description: Description) -> tuple[Description, Th
     if description.need or description.is_plot or not description.text:
         return description, themes
     theme, share = next(iter(themes.shares.items()), (None, 0.0))
+    if theme and theme.kind != "mood" and len(description.words) == 1 and not _is_named(description):
+        # Coffee is near the theme of drink, but is asked for by name.
+        return description, themes._replace(clarity=settings.THING_CLARITY * themes.clarity)
     if theme and min(share, themes.clarity) >= _SURE_THEME and (need := need_for(theme)):
         return replace(description.with_need(need), sentence=f"{description.sentence}. {need.says}"), themes
     return description, themes
 
 
 def concepts_of(index: Index, description: Description) -> list[Concept]:
-    """One for each word, then one for each aspect of the need."""
+    """One for each word, then for each aspect of the need, and for its theme."""
     meaning, words = index.meaning, description.words
     exact = [index.weighted(dict.fromkeys((word, *translations(word)), 1.0)) for word in words]
     concepts = [Concept(same, None, settings.PLAIN_WORD) for same in exact]
@@ -187,6 +190,9 @@ def concepts_of(index: Index, description: Description) -> list[Concept]:
         direction = unit(meaning.words[common].sum(axis=0)) if meaning else None
         # The need's first aspect is its heart; the member's own words come before the rest.
         concepts.append(Concept(group, direction, settings.PLAIN_WORD / 2 if place and words else 1.0))
+    if description.need and (theme := description.need.theme):
+        direction = theme_direction(meaning, theme) if meaning else None
+        concepts.append(Concept(theme_words(index, {theme: 1.0}), direction, settings.PLAIN_WORD))
     return concepts
 
 
@@ -253,6 +259,10 @@ def _nearest(cosines: Floats, count: int, sharpness: float) -> Weighted:
     words = related[top_k(cosines[related], count)]
     likeness = (cosines[words] - settings.UNRELATED_COSINE) / (1 - settings.UNRELATED_COSINE)
     return Weighted(words, likeness**sharpness)
+
+
+def _is_named(description: Description) -> bool:
+    return any(map(_named_by, (description.text, *description.words)))
 
 
 def _named_by(word: str) -> Theme | None:

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 _FIRST_LETTERS = 3  # tell apart an author's works of one title
 _OPENING = 80  # letters
 _WORKS_A_TOPIC = 3  # a small index gets fewer topics, or each would be one work
+_FEWEST_TOPICS = 8  # fewer would be noise
 _RIDGE = 0.01  # of the mean variance; keeps whitening from magnifying directions that hold nothing
 
 
@@ -122,10 +123,12 @@ def meanings_of(meaning: Meaning, reading: Reading, tf_idf: csr_array, encode: E
 
 
 def edition_of(document: Document) -> tuple[int, int]:
-    """Editions of a work share its title and first letters, or else a long opening."""
+    """Editions of a work share its author, and its title and first letters, or else a long opening."""
     opening = name_key((document.text or document.summary)[: 2 * _OPENING])[:_OPENING]
     by_title = f"{document.author}\n{name_key(document.title)}\n{opening[:_FIRST_LETTERS]}"
-    return _digest(by_title), _digest(opening if len(opening) == _OPENING else by_title + opening)
+    return _digest(by_title), _digest(
+        document.author + opening if len(opening) == _OPENING else by_title + opening
+    )
 
 
 def author_code(author: str) -> int:
@@ -161,15 +164,16 @@ def _affordable(dimensions: int, tf_idf: csr_array) -> int:
 
 
 def _fit_topics(tf_idf: csr_array, frequencies: NDArray[np.int32], seed: int) -> Topics:
-    from sklearn.utils.extmath import randomized_svd
-
     sample = tf_idf[:: tf_idf.shape[0] // settings.MOST_TOPIC_WORKS + 1]
     shared = np.flatnonzero(frequencies >= settings.LEAST_TOPIC_WORKS)
     dimensions = min(
         _affordable(settings.TOPIC_DIMENSIONS, tf_idf), sample.shape[0] // _WORKS_A_TOPIC, len(shared)
     )
+    dimensions = dimensions if dimensions >= _FEWEST_TOPICS else 0
     words = np.zeros((tf_idf.shape[1], dimensions), np.float16)
     if dimensions:
+        from sklearn.utils.extmath import randomized_svd
+
         words[shared] = randomized_svd(sample[:, shared], dimensions, n_iter=4, random_state=seed)[2].T
     places = unit(tf_idf @ words.astype(np.float32))
     centre = places.mean(axis=0)

@@ -37,6 +37,7 @@ _STRONG = 3.0  # standard deviations; beyond this a score grows slowly, so that 
 _PASSING_MENTION = 0.5  # the count at which a word is half present
 _FIELD_AS_COSINE = 0.55  # without an encoder, a work full of a theme's words stands for this cosine
 _EVERY_WORD = 0.55  # the share of a work that mentions each word once; it is always a weak match at least
+_FEW_AND_MANY = (2, 3)  # works, as powers of ten
 _CLEAR_THEME = 0.5
 # Characters of an example, in Japanese; English takes more to say as much.
 _EXAMPLE_READ, _KEYWORDS_READ, _FEW_LINES = 6_000, 1_500, 100
@@ -70,7 +71,7 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     description, themes = interpreted(index, description)
     concepts, meaning, need = concepts_of(index, description), index.meaning, description.need
     clarity = 1.0 if need else themes.clarity
-    specific = 0.0 if is_broad else _specificity(description, concepts, themes)
+    specific = 0.0 if is_broad else _specificity(description, clarity)
     words = _match_words(index, concepts)
     of_themes = theme_words(index, themes.shares).times(themes.clarity)
     direction = _direction(index, description, themes, 0 if need else settings.THEME_PULL * (1 - specific))
@@ -186,15 +187,10 @@ def _direction(index: Index, description: Description, themes: Themes, pull: flo
     return meaning.place(vector).astype(np.float32)
 
 
-def _specificity(description: Description, concepts: list[Concept], themes: Themes) -> float:
-    """From 0 for a mood to 1 for a plot. Coffee is near the theme of drink, but is asked for by name."""
-    if description.need:
-        return 0.0
+def _specificity(description: Description, clarity: float) -> float:
+    """From 0 for a mood to 1 for a plot."""
     discount = settings.PERSONAL_DISCOUNT if description.is_personal else settings.CLARITY_DISCOUNT
-    is_mood = any(theme.kind == "mood" for theme in itertools.islice(themes.shares, 1))
-    is_thing = len(concepts) == 1 and concepts[0].theme is None and not is_mood
-    least = settings.THING_SPECIFIC if is_thing else settings.LEAST_SPECIFIC * (1 - themes.clarity)
-    return max(description.detail * (1 - discount * themes.clarity), least)
+    return max(description.detail * (1 - discount * clarity), settings.LEAST_SPECIFIC * (1 - clarity))
 
 
 def _absent(index: Index, description: Description, concepts: list[Concept]) -> tuple[str, ...]:
@@ -219,6 +215,8 @@ def _closeness(scores: Floats, cosines: Floats, words: _WordMatch, detail: float
     evidence -= weights.unknown * (1 - words.reach) * (1 - clarity) * (1 - detail)
     # In long works most words turn up somewhere, so a close one must also stand out as the index allows.
     evidence -= np.maximum(min(2.0, math.log(len(scores)) / 2) - scores, 0)
+    # Among few works, less is close by chance.
+    evidence += weights.few * float(np.interp(math.log10(len(scores)), _FEW_AND_MANY, [1, 0]))
     closeness = 1 / (1 + np.exp(weights.good - evidence))
     return np.maximum(closeness, settings.WEAK * (words.shares >= _EVERY_WORD), dtype=np.float32)
 

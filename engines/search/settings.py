@@ -69,11 +69,11 @@ SPECIFIC = Mix(words=0.6, field=0.0, topics=0.0, meaning=0.4)
 BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the mix shifts
 # A long description with a clear theme may be a mood with its backstory, and in the first person mostly is.
 CLARITY_DISCOUNT, PERSONAL_DISCOUNT = 0.15, 0.7
-LEAST_SPECIFIC = 0.3  # the share of SPECIFIC for a subject that is no theme of the lexicon
-THING_SPECIFIC = 0.6  # and for one word that names no theme
+LEAST_SPECIFIC = 0.45  # the share of SPECIFIC for a subject that is no theme of the lexicon
+THING_CLARITY = 0.4  # of the clarity of a theme that one word is only near
 
 # Having every aspect of a short description, not much of one
-MOST_ASPECTS = 5
+MOST_ASPECTS = 6
 STRICTNESS = 0.7  # of the soft minimum
 ENOUGH = 0.02  # the shortfall below which more of every aspect adds little
 PLAIN_WORD = 0.5  # the weight of a word that names no theme
@@ -95,6 +95,7 @@ class Evidence(NamedTuple):
     detail: float = 4.8  # of that share itself, for a long description, of which no work has every word
     clarity: float = 1.2
     unknown: float = 2.5  # against the share of its words that no work has
+    few: float = 0.8
     good: float = 3.6  # the sum at which closeness is GOOD
 
 
