@@ -9,12 +9,14 @@ Without an encoder (`encode=None`) it ranks by words alone.
 
 from engines.search.description import Description, read_query
 from engines.search.evidence import Passage, best_passages, shared_words
+from engines.search.example import by_example, steered
 from engines.search.exclusion import mentions
 from engines.search.fitting import fit, fold
 from engines.search.lines import LineIndex, LineMatch, find_line, fit_lines, fold_lines
 from engines.search.model import Document, Index
 from engines.search.picking import diversify
-from engines.search.query import Ranking, by_description, by_example, steered
+from engines.search.query import by_description
+from engines.search.ranking import Ranking
 from engines.search.settings import GOOD, WEAK
 
 __all__ = [

@@ -19,8 +19,7 @@ from engines.text.kana import respell
 from engines.text.legible import familiar, spelling, translations, written
 from engines.text.script import fold_kana, has_japanese
 from engines.text.tokens import LINE_BREAK, Pos, Token
-from engines.themes import CLEAR, THEMES, Theme, find_theme, score_themes
-from engines.themes.reading import centralities
+from engines.themes import CLEAR, THEMES, Theme, centralities, find_theme, score_themes
 from engines.vectors import top_k, unit
 
 # These name the kind of thing wanted, not its subject.
@@ -77,7 +76,7 @@ class Description:
         # With so little around it, a word that the encoder does not know would leave nothing.
         is_bare = len(glosses) <= settings.BROAD_WORDS and glosses != list(self.words)
         if not (glosses and (self.need or is_bare)):
-            return self.encode([self.sentence])[0]
+            return np.asarray(self.encode([self.sentence])[0])
         sentence, glossed = self.encode([self.sentence, ", ".join(glosses)])
         return unit(
             sentence + (settings.OWN_WORDS if self.need else settings.GLOSSES / len(glosses)) * glossed

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.search.model import Floats, Index, Numbers
-from engines.search.query import Ranking
+from engines.search.ranking import Ranking
 from engines.search.reading import numbered
 from engines.text.analyser import analyse
 from engines.text.kana import respell
@@ -55,13 +55,14 @@ def best_passages(
 
 def shared_words(index: Index, ranking: Ranking, row: int, count: int = 4) -> list[str]:
     """Words of the work in that row which were asked for, the most telling first."""
-    postings, best = index.postings, {}
+    postings = index.postings
+    best: dict[str, float] = {}
     for words, weights in ranking.cues:
         for place in np.argsort(-weights, kind="stable").tolist():
             rows = postings.rows[postings.starts[words[place]] : postings.starts[words[place] + 1]]
             if weights[place] < _WEAKEST_CUE * weights.max():
                 break
-            if rows[min(np.searchsorted(rows, np.int32(row)), len(rows) - 1)] == row:
+            if rows[min(int(np.searchsorted(rows, np.int32(row))), len(rows) - 1)] == row:
                 best[index.spelt(words[place])] = weights[place]
                 break
     shown = [word for word in best if not word.isascii() or len(word) >= _SHORTEST_SHOWN]
@@ -81,7 +82,8 @@ def _best_verse(index: Index, ranking: Ranking, text: str, count: int, longest: 
     edges = offsets_of([len(line) + _BREAK_WIDTH for line in lines])
     lengths = edges[starts + verse.spans[starts]] - edges[starts] - _BREAK_WIDTH
     merits *= _LINE_COST ** verse.spans[starts] * _aptness(lengths, longest)
-    passages, taken = [], np.zeros(len(lines) + 1, bool)
+    passages: list[Passage] = []
+    taken = np.zeros(len(lines) + 1, bool)
     for place in top_k(merits, len(merits)).tolist():
         rows = slice(int(starts[place]), int(starts[place]) + int(verse.spans[starts[place]]))
         if len(passages) < count and not taken[rows].any():

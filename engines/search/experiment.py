@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.search.description import read_query
+from engines.search.example import by_example
 from engines.search.lines import LineIndex, find_line
 from engines.search.model import Document, Encode, Floats, Index
-from engines.search.query import by_description, by_example
+from engines.search.query import by_description
 from engines.search.reading import Reading
 from engines.text.analyser import analyse, analyse_corpus
 from engines.text.folding import name_key

@@ -115,7 +115,7 @@ def subject_weights(weights: Floats, is_name: NDArray[np.bool_]) -> Floats:
 
 def topics_of(topics: Topics, tf_idf: csr_array) -> Floats:
     used = np.unique(tf_idf.indices)
-    return unit(tf_idf[:, used] @ topics.words[used].astype(np.float32)) - topics.centre
+    return np.asarray(unit(tf_idf[:, used] @ topics.words[used].astype(np.float32)) - topics.centre)
 
 
 def meanings_of(meaning: Meaning, reading: Reading, tf_idf: csr_array, encode: Encode | None) -> Floats:

@@ -12,7 +12,7 @@ from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
 from engines.vectors import unit
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Numbers = NDArray[np.integer[Any]]
 Encode = Callable[[Sequence[str]], Floats]
 Analyse = Callable[[Sequence[str], str], Corpus]

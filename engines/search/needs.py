@@ -9,7 +9,7 @@ from importlib import resources
 from engines.text.analyser import analyse
 from engines.text.legible import spelling
 from engines.text.script import fold_kana, has_japanese, normalise
-from engines.themes import THEMES, Theme
+from engines.themes import BY_ID, Theme
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,6 @@ def need_for(theme: Theme) -> Need | None:
 
 @functools.cache
 def needs() -> list[Need]:
-    themes = {theme.id: theme for theme in THEMES}
     table = tomllib.loads((resources.files("engines.search") / "needs.toml").read_text("utf-8"))
     return [
         Need(
@@ -57,8 +56,8 @@ def needs() -> list[Need]:
             ),
             entry["says"],
             tuple(entry["aspects"]),
-            themes[entry["theme"]] if "theme" in entry else None,
-            tuple(themes[avoided] for avoided in entry.get("avoid", "").split()),
+            BY_ID[entry["theme"]] if "theme" in entry else None,
+            tuple(BY_ID[avoided] for avoided in entry.get("avoid", "").split()),
             entry.get("backstory", False),
         )
         for name, entry in table.items()

@@ -1,10 +1,7 @@
-"""Scoring every work of an index, for a description or an example."""
+"""Scoring every work of an index for a description."""
 
 import itertools
 import math
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,47 +13,22 @@ from engines.search.description import (
     Themes,
     concepts_of,
     interpreted,
-    read_query,
     theme_direction,
     theme_words,
     widened,
     words_near,
 )
-from engines.search.fitting import meanings_of, subject_weights, topics_of
-from engines.search.model import Directions, Document, Encode, Floats, Index, Weighted
-from engines.search.reading import Reading
-from engines.text.analyser import analyse, analyse_corpus
-from engines.text.kana import respell
-from engines.text.legible import legible, spelling
-from engines.text.script import sample_across
-from engines.text.tokens import Pos
-from engines.themes import THEMES, Theme
-from engines.vectors import idf, top_k, unit
+from engines.search.model import Floats, Index, Weighted
+from engines.search.ranking import Ranking, meaning_cosines, mixed, saturated, standardised, tempered
+from engines.themes import THEMES
+from engines.vectors import idf
 
-_STRONG = 3.0  # standard deviations; beyond this a score grows slowly, so that a caller's prior still counts
 _PASSING_MENTION = 0.5  # the count at which a word is half present
 _FIELD_AS_COSINE = 0.55  # without an encoder, a work full of a theme's words stands for this cosine
-_EVERY_WORD = 0.55  # the share of a work that mentions each word once; it is always a weak match at least
+_MENTIONED = 0.55  # the share of a work that mentions each word once; it is always a weak match at least
 _FEW_AND_MANY = (2, 3)  # works, as powers of ten
 _CLEAR_THEME = 0.5
-# Characters of an example, in Japanese; English takes more to say as much.
-_EXAMPLE_READ, _KEYWORDS_READ, _FEW_LINES = 6_000, 1_500, 100
-_ENGLISH_LENGTH = 4
-_FOREIGN_KEYWORDS = 8
-_EXAMPLE_CUES = 0.3  # beside those of a description that steers
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """One score and one closeness for each row of the index."""
-
-    scores: Floats  # in standard deviations: 0 for an average work, 3 or more for a strong match
-    closeness: Floats  # from 0 to 1, and comparable between queries: see GOOD and WEAK
-    cues: tuple[Weighted, ...] = field(default=(), repr=False)  # the words that show each thing asked for
-    direction: Floats | None = field(default=None, repr=False)  # what was asked, among the word vectors
-    theme: Theme | None = None  # the one that a description clearly has
-    absent: tuple[str, ...] = field(default=(), repr=False)  # its words that no work has, in any form
-    unfit: Weighted | None = field(default=None, repr=False)  # words that do not suit what was asked
+_MUCH_ABSENT = 1 / 3  # of what was asked
 
 
 class _WordMatch(NamedTuple):
@@ -78,84 +50,34 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     aspects = [widened(index, one) for one in concepts] if 1 < len(concepts) <= settings.MOST_ASPECTS else []
     avoided = [theme_direction(meaning, theme) for theme in need.avoid] if need and meaning else []
     unfit = theme_words(index, dict.fromkeys(need.avoid if need else (), 1.0))
-    cosines, *others = _cosines(index, [direction, *(aspect.direction for aspect in aspects), *avoided])
+    # One pass over the works' vectors serves the description, its aspects and what it avoids.
+    cosines, *others = meaning_cosines(
+        index, [direction, *(aspect.direction for aspect in aspects), *avoided]
+    )
+
     around = [of_themes, words_near(meaning, direction)] if meaning and direction is not None else [of_themes]
-    in_field = _saturated(index.postings.total(Weighted.joined(around), len(index)), settings.SATURATION)
+    in_field = saturated(index.postings.total(Weighted.joined(around), len(index)), settings.SATURATION)
     topic = index.topic_of(Weighted.joined([concept.words for concept in concepts]))
     topics = index.topics.works.cosines(topic + themes.clarity * index.topic_of(of_themes))
     mix = specific * np.array(settings.SPECIFIC) + (1 - specific) * np.array(settings.BROAD)
-    scores = _mixed(mix.tolist(), [words.scores, in_field, topics, cosines])
+    scores = mixed(mix.tolist(), [words.scores, in_field, topics, cosines])
     if aspects:
         together = _all_at_once(index, aspects, others[: len(aspects)])
-        scores = _mixed((1, 1 if need else _separateness(aspects)), [scores, together])
+        scores = mixed((1, 1 if need else _separateness(aspects)), [scores, together])
+    scores += settings.EVERY_WORD * _fewness(len(index)) * words.shares**2
     if avoided:
-        nearest = np.max([*map(_standardised, others[len(aspects) :])], axis=0)
-        spoken = _saturated(index.postings.total(unfit, len(index)), settings.SATURATION)
-        scores -= settings.AVOIDANCE * _mixed((1, 1), [nearest, spoken]).clip(0)
+        nearest = np.max([*map(standardised, others[len(aspects) :])], axis=0)
+        spoken = saturated(index.postings.total(unfit, len(index)), settings.SATURATION)
+        scores -= settings.AVOIDANCE * mixed((1, 1), [nearest, spoken]).clip(0)
+
     nearness = cosines if direction is not None else _FIELD_AS_COSINE * np.maximum(in_field, words.shares / 2)
     closeness = _closeness(scores, nearness, words, description.detail, clarity)
     absent = _absent(index, description, concepts)
-    if len(absent) >= len(concepts) / 3 and absent:
-        closeness *= settings.GOOD
+    if absent and len(absent) >= _MUCH_ABSENT * len(concepts):
+        closeness *= settings.GOOD  # at best a loose match
     cues = (*words.cues, of_themes.times(index.idf[of_themes.words]))
     theme = next(iter(themes.shares)) if themes.clarity >= _CLEAR_THEME else None
-    return Ranking(_tempered(scores), closeness, cues, direction, theme, absent, unfit)
-
-
-def by_example(
-    index: Index, example: Document, lang: str, encode: Encode | None = None, oeuvre: float = 0.0
-) -> Ranking:
-    """Ranks by likeness to a work or a pasted text in `lang`. The index knows its own works by id.
-
-    `oeuvre` is the weight of an author's works together, beside each work's own.
-    """
-    stretch = 1 if lang == "ja" else _ENGLISH_LENGTH
-    if lang != index.lang:
-        return _relative(by_description(index, _summed_up(example, lang, stretch, encode), is_broad=True))
-    rows, meaning = np.flatnonzero(index.ids == example.id), index.meaning
-    text = sample_across(example.text, stretch * (_KEYWORDS_READ if len(rows) else _EXAMPLE_READ))
-    reading = Reading.of([example._replace(text=text)], lang, analyse_corpus)
-    counts = reading.counts(index.vocabulary)
-    tf_idf = counts.tf_idf(subject_weights(index.idf, index.is_name))
-    in_body = np.flatnonzero(np.isin(tf_idf.indices, counts.body.indices))
-    best = in_body[top_k(tf_idf.data[in_body], settings.KEYWORDS)]
-    keywords = Weighted(tf_idf.indices[best], tf_idf.data[best]).times(index.idf[tf_idf.indices[best]])
-    if len(rows):
-        topic = _with_oeuvre(index, index.topics.works, rows[0], oeuvre)
-        direction = _with_oeuvre(index, meaning.works, rows[0], oeuvre) if meaning else None
-    else:
-        common = tf_idf[:, : len(index.spellings)]
-        topic = topics_of(index.topics, common)[0] * (common.nnz > 0)
-        direction = unit(meanings_of(meaning, reading, common, encode)[0]) if meaning else None
-    # The root keeps one rare word in common from outweighing all else.
-    words = np.sqrt(index.postings.total(keywords, len(index), settings.SATURATION / 2))
-    label = index.weighted(dict.fromkeys(filter(None, map(spelling, reading.labels.types)), 1.0))
-    labelled = index.postings.total(
-        label.times(index.idf[label.words]), len(index), 2 * settings.LABEL_WEIGHT
-    )
-    channels = [words, labelled, index.topics.works.cosines(topic), *_cosines(index, [direction])]
-    for channel in channels:  # the example itself would be much of the variance
-        channel[rows] = channel.mean()
-        if oeuvre:
-            works = np.bincount(index.oeuvres) + settings.UNKNOWN_AUTHOR_WORKS
-            channel += oeuvre * (np.bincount(index.oeuvres, channel - channel.mean()) / works)[index.oeuvres]
-    scores = _mixed(settings.ALIKE, channels)
-    cues = tuple(Weighted(keywords.words[[n]], np.sqrt(keywords.weights[[n]])) for n in range(len(best)))
-    if not example.title and len(text) <= stretch * _FEW_LINES:
-        # A few lines have too few words to go by, so what they tell of counts as much.
-        told = by_description(index, read_query(text, encode, literally=True), is_broad=True)
-        scores, cues, direction = _mixed((1, 2), [scores, told.scores]), told.cues, told.direction
-    return _relative(Ranking(_tempered(scores), scores, cues, direction))
-
-
-def steered(alike: Ranking, described: Ranking) -> Ranking:
-    """Like an example and as described: a work gains little from more of one than it has of the other."""
-    likeness, fit = (_STRONG * np.tanh(ranking.scores / _STRONG) for ranking in (alike, described))
-    scores = _standardised(likeness + settings.STEERING * fit + np.minimum(likeness, fit))
-    # Both at once is much to ask, so each is judged leniently.
-    closeness = np.minimum(described.closeness, alike.closeness + settings.WEAK / 2) + settings.WEAK / 2
-    cues = (*described.cues, *(cue.times(_EXAMPLE_CUES) for cue in alike.cues))
-    return replace(described, scores=scores, closeness=closeness.clip(max=1), cues=cues)
+    return Ranking(tempered(scores), closeness, cues, direction, theme, absent, unfit)
 
 
 def _match_words(index: Index, concepts: list[Concept]) -> _WordMatch:
@@ -168,8 +90,8 @@ def _match_words(index: Index, concepts: list[Concept]) -> _WordMatch:
         lacking = np.prod(1 - pooled.weights * index.postings.frequencies(pooled.words) / len(index))
         rarity = float(idf(len(index) * (1 - lacking), len(index)))
         counts = index.postings.total(pooled, len(index))
-        scores += rarity**settings.RARITY_POWER * likeness**0.5 * _saturated(counts, settings.SATURATION)
-        shares += rarity * likeness * _saturated(counts, _PASSING_MENTION)
+        scores += rarity**settings.RARITY_POWER * likeness**0.5 * saturated(counts, settings.SATURATION)
+        shares += rarity * likeness * saturated(counts, _PASSING_MENTION)
         cues.append(synonyms.times(np.sqrt(rarity * index.idf[synonyms.words])))
         reach += rarity * likeness
         whole += rarity
@@ -193,18 +115,18 @@ def _specificity(description: Description, clarity: float) -> float:
     return max(description.detail * (1 - discount * clarity), settings.LEAST_SPECIFIC * (1 - clarity))
 
 
-def _absent(index: Index, description: Description, concepts: list[Concept]) -> tuple[str, ...]:
-    """A long description always has some words to spare, and a theme is shown by other words."""
-    if description.detail:
-        return ()
-    least = settings.ABSENT if description.lang == index.lang else settings.ABSENT_ABROAD
-    lacking = (not one.theme and one.words.weights.max(initial=0) < least for one in concepts)
-    return tuple(itertools.compress(description.words, lacking))
+def _all_at_once(index: Index, aspects: list[Concept], cosines: list[Floats]) -> Floats:
+    """A soft minimum of how well a work has each aspect."""
+    shortfall = np.zeros(len(index), np.float32)
+    for aspect, nearness in zip(aspects, cosines, strict=True):
+        counts = saturated(index.postings.total(aspect.words, len(index)), settings.SATURATION / 2)
+        shortfall += aspect.weight * np.exp(-settings.STRICTNESS * mixed((1, 1), [counts, nearness]))
+    return np.asarray(-np.log(shortfall + settings.ENOUGH))
 
 
 def _separateness(aspects: list[Concept]) -> float:
     """Many plain words are one way of putting a thing, and not several things that are each wanted."""
-    return float(np.mean([aspect.weight for aspect in aspects])) ** 3 * min(1, 2 / len(aspects)) ** 1.5
+    return float(np.mean([aspect.weight for aspect in aspects]) ** 3 * (2 / len(aspects)) ** 1.5)
 
 
 def _closeness(scores: Floats, cosines: Floats, words: _WordMatch, detail: float, clarity: float) -> Floats:
@@ -216,69 +138,19 @@ def _closeness(scores: Floats, cosines: Floats, words: _WordMatch, detail: float
     # In long works most words turn up somewhere, so a close one must also stand out as the index allows.
     evidence -= np.maximum(min(2.0, math.log(len(scores)) / 2) - scores, 0)
     # Among few works, less is close by chance.
-    evidence += weights.few * float(np.interp(math.log10(len(scores)), _FEW_AND_MANY, [1, 0]))
+    evidence += weights.few * _fewness(len(scores))
     closeness = 1 / (1 + np.exp(weights.good - evidence))
-    return np.maximum(closeness, settings.WEAK * (words.shares >= _EVERY_WORD), dtype=np.float32)
+    return np.asarray(np.maximum(closeness, settings.WEAK * (words.shares >= _MENTIONED)), np.float32)
 
 
-def _relative(ranking: Ranking) -> Ranking:
-    """Any work has its nearest, so an example's closeness is only how far a work stands out."""
-    reach = min(1.0, np.log(len(ranking.scores) + 1) / 5)  # nothing stands far out of a few
-    closeness = np.interp(
-        ranking.scores, reach * np.array([0, 0.8, 1.8, 5]), [0, settings.WEAK, settings.GOOD, 1]
-    )
-    return replace(ranking, closeness=closeness.astype(np.float32), theme=None, absent=())
+def _fewness(works: int) -> float:
+    return float(np.interp(math.log10(works), _FEW_AND_MANY, [1, 0]))
 
 
-def _summed_up(example: Document, lang: str, stretch: int, encode: Encode | None) -> Description:
-    """A work in another language, as its commonest nouns and its opening."""
-    text = sample_across(example.text or example.summary, stretch * _KEYWORDS_READ)
-    tokens = analyse(respell("\n".join([example.title, example.title, *example.tags, text])), lang)
-    nouns = Counter(filter(None, (spelling(token) for token in tokens if token.pos is Pos.NOUN)))
-    words = tuple(word for word, _ in nouns.most_common(_FOREIGN_KEYWORDS))
-    opening = legible(f"{example.title}. {(example.summary or example.text)[: stretch * _FEW_LINES]}")
-    return Description("", lang, words, opening, encode)
-
-
-def _with_oeuvre(index: Index, works: Directions, row: int, weight: float) -> Floats:
-    if not weight:
-        return works.at(row)
-    theirs = works.at(np.flatnonzero(index.oeuvres == index.oeuvres[row]))
-    return unit(works.at(row) + weight * theirs.sum(axis=0) / (len(theirs) + settings.UNKNOWN_AUTHOR_WORKS))
-
-
-def _all_at_once(index: Index, aspects: list[Concept], cosines: list[Floats]) -> Floats:
-    """A soft minimum of how well a work has each aspect."""
-    shortfall = np.zeros(len(index), np.float32)
-    for aspect, nearness in zip(aspects, cosines, strict=True):
-        counts = _saturated(index.postings.total(aspect.words, len(index)), settings.SATURATION / 2)
-        shortfall += aspect.weight * np.exp(-settings.STRICTNESS * _mixed((1, 1), [counts, nearness]))
-    return -np.log(shortfall + settings.ENOUGH)
-
-
-def _cosines(index: Index, directions: list[Floats | None]) -> list[Floats]:
-    if index.meaning is None:
-        return list(np.zeros((len(directions), len(index)), np.float32))
-    nowhere = np.zeros(index.meaning.words.shape[1], np.float32)
-    return list(
-        index.meaning.works.cosines(np.array([nowhere if one is None else one for one in directions]))
-    )
-
-
-def _saturated(counts: Floats, half: float) -> Floats:
-    return counts / (counts + half)
-
-
-def _mixed(weights: Sequence[float], channels: Sequence[Floats]) -> Floats:
-    total = sum(weight * _standardised(channel) for weight, channel in zip(weights, channels, strict=True))
-    return _standardised(np.asarray(total, np.float32))
-
-
-def _tempered(scores: Floats) -> Floats:
-    return np.minimum(scores, _STRONG) + 2 * np.log1p(np.maximum(scores - _STRONG, 0) / 2)
-
-
-def _standardised(scores: Floats) -> Floats:
-    centred = (scores - scores.mean()).astype(np.float32, copy=False)
-    centred /= math.sqrt(centred @ centred / len(centred)) + 1e-6
-    return centred
+def _absent(index: Index, description: Description, concepts: list[Concept]) -> tuple[str, ...]:
+    """A long description always has some words to spare, and a theme is shown by other words."""
+    if description.detail:
+        return ()
+    least = settings.ABSENT if description.lang == index.lang else settings.ABSENT_ABROAD
+    lacking = (not one.theme and one.words.weights.max(initial=0) < least for one in concepts)
+    return tuple(itertools.compress(description.words, lacking))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.search import settings
 from engines.search.model import Analyse, Document, Encode, Floats
@@ -97,7 +98,8 @@ class Reading:
         if summary := self._written(self.summaries.tokens(row)[: 2 * size]):
             passages = [summary, *passages[1:]]
         title = label[: [token.pos for token in label].index(Pos.BREAK)][: settings.LABEL_TOKENS]
-        return [f"{self._written(title).capitalize()}. {passages[0]}".lstrip(". "), *passages[1:]]
+        opening = passages[0] or self._written(label[len(title) :][:size])  # tags, for want of anything else
+        return [f"{self._written(title).capitalize()}. {opening}".lstrip(". "), *passages[1:]]
 
     def _written(self, tokens: list[Token]) -> str:
         tokens = [token for token in tokens if token.pos is not Pos.BREAK]
@@ -107,7 +109,7 @@ class Reading:
         return text.capitalize() if text[:2].isupper() and text[: settings.LABEL_TOKENS].isupper() else text
 
 
-def numbered(corpus: Corpus, vocabulary: Vocabulary) -> np.ndarray[tuple[int], np.dtype[np.int32]]:
+def numbered(corpus: Corpus, vocabulary: Vocabulary) -> NDArray[np.int32]:
     """The word of each type of token, or -1."""
     numbers = vocabulary.numbers
     return np.array([numbers.get(spelling(token) or "", -1) for token in corpus.types], np.int32)

@@ -49,9 +49,9 @@ ABSENT, ABSENT_ABROAD = 0.5, 0.25
 OWN_WORDS = 0.8  # of the member's other words, beside what a need says
 GLOSSES = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
 MOST_THEMES = 3
-SCENERY_PULL = 0.5  # of the pull: "animals" says less than "elephants" did
-THEME_TEMPERATURE = 0.25
+THEME_TEMPERATURE = 0.25  # of the softmax that shares a description among them
 THEME_PULL = 0.9  # of a clear theme's vector on the description's
+SCENERY_PULL = 0.5  # of that pull: "animals" says less than "elephants" did
 
 
 class Mix(NamedTuple):
@@ -66,6 +66,7 @@ class Mix(NamedTuple):
 # A mood is met by what a work is like; a plot, by the very things that it names.
 BROAD = Mix(words=0.08, field=0.27, topics=0.27, meaning=0.48)
 SPECIFIC = Mix(words=0.6, field=0.0, topics=0.0, meaning=0.4)
+EVERY_WORD = 1.0  # added for having them all, which among few works no standardised score can show
 BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the mix shifts
 # A long description with a clear theme may be a mood with its backstory, and in the first person mostly is.
 CLARITY_DISCOUNT, PERSONAL_DISCOUNT = 0.15, 0.7
@@ -95,7 +96,7 @@ class Evidence(NamedTuple):
     detail: float = 4.8  # of that share itself, for a long description, of which no work has every word
     clarity: float = 1.2
     unknown: float = 2.5  # against the share of its words that no work has
-    few: float = 0.8
+    few: float = 0.8  # added in an index of a hundred works or fewer
     good: float = 3.6  # the sum at which closeness is GOOD
 
 

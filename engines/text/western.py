@@ -16,6 +16,7 @@ _ADJECTIVE_ENDINGS = ("ful", "less", "ous", "able", "ible", "ical", "ive")
 _POETIC = {"o'er": "over", "e'er": "ever", "ne'er": "never", "e'en": "even"}
 # Where simplemma gives an obsolete word, or takes a common word for a form of a rarer one.
 _LEMMAS = {"gone": "go", "bade": "bid", "swore": "swear", "worse": "bad", "quoth": "say", "lying": "lie"}
+_LEMMAS |= {"skies": "sky", "leaves": "leaf"}
 _LEMMAS |= {
     word: word for word in "bare wan span spade bloke laden elder unseen untold unbroken unspoken".split()
 }

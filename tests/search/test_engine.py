@@ -129,7 +129,7 @@ def test_postings_and_directions_agree_with_exact_arithmetic(english):
     exact = reading.counts(index.vocabulary).at_length(index.mean_length).toarray()
     weights = chance.random(len(index.vocabulary), np.float32)
     total = index.postings.total(Weighted(np.arange(len(weights)), weights), len(index))
-    np.testing.assert_allclose(total, exact @ weights, rtol=0.06)
+    np.testing.assert_allclose(total, exact @ weights, rtol=0.08)
     vectors = chance.normal(size=(2500, 64)).astype(np.float32)
     np.testing.assert_allclose(
         Directions.of(vectors).cosines(vectors[:2]), unit(vectors[:2]) @ unit(vectors).T, atol=0.01

@@ -47,7 +47,7 @@ def credited(turn: Turn, work: Work) -> str:
 
 def song_items(turn: Turn, found: Found, hits: Sequence[Hit], shows_words: bool = False) -> tuple[Item, ...]:
     works = turn.library.catalogue.works_by_id(hit.id for hit in hits)
-    items = []
+    items: list[Item] = []
     for hit in hits:
         if (song := works.get(hit.id)) is None:
             continue

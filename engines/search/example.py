@@ -1,0 +1,111 @@
+"""Scoring every work of an index for its likeness to an example."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from engines.search import settings
+from engines.search.description import (
+    Description,
+    read_query,
+)
+from engines.search.fitting import meanings_of, subject_weights, topics_of
+from engines.search.model import Directions, Document, Encode, Floats, Index, Weighted
+from engines.search.query import by_description
+from engines.search.ranking import STRONG, Ranking, meaning_cosines, mixed, standardised, tempered
+from engines.search.reading import Reading
+from engines.text.analyser import analyse, analyse_corpus
+from engines.text.kana import respell
+from engines.text.legible import legible, spelling
+from engines.text.script import sample_across
+from engines.text.tokens import Pos
+from engines.vectors import top_k, unit
+
+# Characters of an example, in Japanese; English takes more to say as much.
+_EXAMPLE_READ, _KEYWORDS_READ, _FEW_LINES = 6_000, 1_500, 100
+_ENGLISH_LENGTH = 4
+_FOREIGN_KEYWORDS = 8
+_EXAMPLE_CUES = 0.3  # beside those of a description that steers
+
+
+def by_example(
+    index: Index, example: Document, lang: str, encode: Encode | None = None, oeuvre: float = 0.0
+) -> Ranking:
+    """Ranks by likeness to a work or a pasted text in `lang`. The index knows its own works by id.
+
+    `oeuvre` is the weight of an author's works together, beside each work's own.
+    """
+    stretch = 1 if lang == "ja" else _ENGLISH_LENGTH
+    if lang != index.lang:
+        return _relative(by_description(index, _summed_up(example, lang, stretch, encode), is_broad=True))
+    rows, meaning = np.flatnonzero(index.ids == example.id), index.meaning
+    text = sample_across(example.text, stretch * (_KEYWORDS_READ if len(rows) else _EXAMPLE_READ))
+    reading = Reading.of([example._replace(text=text)], lang, analyse_corpus)
+    counts = reading.counts(index.vocabulary)
+    tf_idf = counts.tf_idf(subject_weights(index.idf, index.is_name))
+    in_body = np.flatnonzero(np.isin(tf_idf.indices, counts.body.indices))
+    best = in_body[top_k(tf_idf.data[in_body], settings.KEYWORDS)]
+    keywords = Weighted(tf_idf.indices[best], tf_idf.data[best]).times(index.idf[tf_idf.indices[best]])
+    if len(rows):
+        topic = _with_oeuvre(index, index.topics.works, rows[0], oeuvre)
+        direction = _with_oeuvre(index, meaning.works, rows[0], oeuvre) if meaning else None
+    else:
+        common = tf_idf[:, : len(index.spellings)]
+        topic = topics_of(index.topics, common)[0] * (common.nnz > 0)
+        direction = unit(meanings_of(meaning, reading, common, encode)[0]) if meaning else None
+    # The root keeps one rare word in common from outweighing all else.
+    words = np.sqrt(index.postings.total(keywords, len(index), settings.SATURATION / 2))
+    label = index.weighted(dict.fromkeys(filter(None, map(spelling, reading.labels.types)), 1.0))
+    labelled = index.postings.total(
+        label.times(index.idf[label.words]), len(index), 2 * settings.LABEL_WEIGHT
+    )
+    channels = [words, labelled, index.topics.works.cosines(topic), *meaning_cosines(index, [direction])]
+    for channel in channels:  # the example itself would be much of the variance
+        channel[rows] = channel.mean()
+        if oeuvre:
+            works = np.bincount(index.oeuvres) + settings.UNKNOWN_AUTHOR_WORKS
+            channel += oeuvre * (np.bincount(index.oeuvres, channel - channel.mean()) / works)[index.oeuvres]
+    scores = mixed(settings.ALIKE, channels)
+    cues = tuple(Weighted(keywords.words[[n]], np.sqrt(keywords.weights[[n]])) for n in range(len(best)))
+    if not example.title and len(text) <= stretch * _FEW_LINES:
+        # A few lines have too few words to go by, so what they tell of counts as much.
+        told = by_description(index, read_query(text, encode, literally=True), is_broad=True)
+        scores, cues, direction = mixed((1, 2), [scores, told.scores]), told.cues, told.direction
+    return _relative(Ranking(tempered(scores), scores, cues, direction))
+
+
+def steered(alike: Ranking, described: Ranking) -> Ranking:
+    """Like an example and as described: a work gains little from more of one than it has of the other."""
+    likeness, fit = (STRONG * np.tanh(ranking.scores / STRONG) for ranking in (alike, described))
+    scores = standardised(likeness + settings.STEERING * fit + np.minimum(likeness, fit))
+    # Both at once is much to ask, so each is judged leniently.
+    closeness = np.minimum(described.closeness, alike.closeness + settings.WEAK / 2) + settings.WEAK / 2
+    cues = (*described.cues, *(cue.times(_EXAMPLE_CUES) for cue in alike.cues))
+    return replace(described, scores=scores, closeness=closeness.clip(max=1), cues=cues)
+
+
+def _relative(ranking: Ranking) -> Ranking:
+    """Any work has its nearest, so an example's closeness is only how far a work stands out."""
+    reach = min(1.0, np.log(len(ranking.scores) + 1) / 5)  # nothing stands far out of a few
+    closeness = np.interp(
+        ranking.scores, reach * np.array([0, 0.8, 1.8, 5]), [0, settings.WEAK, settings.GOOD, 1]
+    )
+    return replace(ranking, closeness=closeness.astype(np.float32), theme=None, absent=())
+
+
+def _summed_up(example: Document, lang: str, stretch: int, encode: Encode | None) -> Description:
+    """A work in another language, as its commonest nouns and its opening."""
+    text = sample_across(example.text or example.summary, stretch * _KEYWORDS_READ)
+    tokens = analyse(respell("\n".join([example.title, example.title, *example.tags, text])), lang)
+    nouns = Counter(filter(None, (spelling(token) for token in tokens if token.pos is Pos.NOUN)))
+    words = tuple(word for word, _ in nouns.most_common(_FOREIGN_KEYWORDS))
+    opening = legible(f"{example.title}. {(example.summary or example.text)[: stretch * _FEW_LINES]}")
+    return Description("", lang, words, opening, encode)
+
+
+def _with_oeuvre(index: Index, works: Directions, row: int, weight: float) -> Floats:
+    if not weight:
+        return works.at(row)
+    theirs = works.at(np.flatnonzero(index.oeuvres == index.oeuvres[row]))
+    return unit(works.at(row) + weight * theirs.sum(axis=0) / (len(theirs) + settings.UNKNOWN_AUTHOR_WORKS))

@@ -1,0 +1,54 @@
+"""A ranking, and the arithmetic that joins several scores into one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engines.search.model import Floats, Index, Weighted
+from engines.themes import Theme
+
+STRONG = 3.0  # standard deviations; beyond this a score grows slowly, so that a caller's prior still counts
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One score and one closeness for each row of the index."""
+
+    scores: Floats  # in standard deviations: 0 for an average work, 3 or more for a strong match
+    closeness: Floats  # from 0 to 1, and comparable between queries: see GOOD and WEAK
+    cues: tuple[Weighted, ...] = field(default=(), repr=False)  # the words that show each thing asked for
+    direction: Floats | None = field(default=None, repr=False)  # what was asked, among the word vectors
+    theme: Theme | None = None  # the one that a description clearly has
+    absent: tuple[str, ...] = field(default=(), repr=False)  # its words that no work has, in any form
+    unfit: Weighted | None = field(default=None, repr=False)  # words that do not suit what was asked
+
+
+def meaning_cosines(index: Index, directions: list[Floats | None]) -> list[Floats]:
+    """Of every work to each direction; zero without an encoder."""
+    if index.meaning is None:
+        return list(np.zeros((len(directions), len(index)), np.float32))
+    nowhere = np.zeros(index.meaning.words.shape[1], np.float32)
+    return list(
+        index.meaning.works.cosines(np.array([nowhere if one is None else one for one in directions]))
+    )
+
+
+def saturated(counts: Floats, half: float) -> Floats:
+    return np.asarray(counts / (counts + half))
+
+
+def standardised(scores: Floats) -> Floats:
+    centred = (scores - scores.mean()).astype(np.float32, copy=False)
+    centred /= math.sqrt(centred @ centred / len(centred)) + 1e-6
+    return centred
+
+
+def mixed(weights: Sequence[float], channels: Sequence[Floats]) -> Floats:
+    total = sum(weight * standardised(channel) for weight, channel in zip(weights, channels, strict=True))
+    return standardised(np.asarray(total, np.float32))
+
+
+def tempered(scores: Floats) -> Floats:
+    return np.asarray(np.minimum(scores, STRONG) + 2 * np.log1p(np.maximum(scores - STRONG, 0) / 2))
