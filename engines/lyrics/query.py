@@ -27,7 +27,7 @@ class Subject:
         Mapping[int, float]
     ] = ()  # for each thing in it, how surely each word shows that, up to 1
     topic: int | None = None
-    tone: Floats | None = None  # each word's cosine with the subject, where there are word vectors
+    tone: Floats | None = None  # how well each word suits the subject, from −1 to 1
 
     def within(self, kept: Mask) -> "Subject":
         """`kept` has a value for every song."""

@@ -28,6 +28,7 @@ class Theme:
     words: dict[str, tuple[str, ...]]  # the analyser's lemmas
     spellings: dict[str, tuple[str, ...]]  # the same words as people write them
     subtle: bool = False  # its words have other uses, so it takes more of them to show it
+    opposites: tuple[str, ...] = ()  # ids of the moods that belie it
 
 
 def _theme(theme_id: str, kind: Kind, entry: dict[str, Any]) -> Theme:
@@ -41,6 +42,7 @@ def _theme(theme_id: str, kind: Kind, entry: dict[str, Any]) -> Theme:
         words={lang: tuple(pair[-1] for pair in words) for lang, words in pairs.items()},
         spellings={lang: tuple(pair[0] for pair in words) for lang, words in pairs.items()},
         subtle=entry.get("subtle", False),
+        opposites=tuple(entry.get("opposites", "").split()),
     )
 
 

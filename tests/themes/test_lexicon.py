@@ -1,7 +1,7 @@
 import pytest
 
 from engines.text.analyser import analyse
-from engines.themes.lexicon import THEMES, find_theme
+from engines.themes.lexicon import BY_ID, THEMES, find_theme
 
 
 def test_every_theme_has_enough_distinct_words_in_both_languages():
@@ -56,3 +56,8 @@ def test_a_theme_is_found_however_it_is_written(text, theme):
 @pytest.mark.parametrize("text", ["", "s", "???", "the", "carburettor", "量子力学"])
 def test_other_text_finds_nothing(text):
     assert find_theme(text) is None
+
+
+def test_opposites_are_other_moods():
+    opposites = [BY_ID[other] for theme in THEMES for other in theme.opposites]
+    assert opposites and {theme.kind for theme in opposites} == {"mood"}

@@ -171,7 +171,7 @@ def searched_scope(
     songs = ranked_songs(book, found, found.closeness >= least)
     resolved = searching.resolved(found) | ({"about": Known(named[1])} if named else {})
     facets, theme = facets_and_theme(model, found, named[0] if named else None)
-    subject = Subject(songs, facets, tone=tone(book, found))
+    subject = Subject(songs, facets, tone=tone(book, found, theme))
     return Scope(book, artist, subject, about, found, theme, resolved)
 
 

@@ -19,6 +19,7 @@ from engines.lyrics import Subject
 
 MOST_PHRASES = 10  # at once: a channel sees short excerpts only
 _SAMPLED_SONGS = 150  # where no subject says which to read
+_SONGS_FOR_A_FEELING = 80
 _REREAD = 28  # the leading phrases, which the encoder puts in order of meaning
 _REREAD_FOR_SCENERY = 10  # a line that says "snow" is nearly always about it
 
@@ -51,6 +52,7 @@ def _pool(turn: Turn, scope: Scope, method: str, seed: int) -> list[Quote]:
         songs = subject.songs if subject else songs  # those that `exclude` leaves
         sample = np.random.default_rng(seed).choice(songs, min(len(songs), _SAMPLED_SONGS), replace=False)
         subject = Subject(sample)
+    is_scenery = scope.theme is not None and scope.theme.kind == "scenery"
     if method == "paper":
         return quotes(
             turn, book, lyrics.push_pool(book.model, subject.songs[: lyrics.POOL], subject.topic, seed)
@@ -58,10 +60,11 @@ def _pool(turn: Turn, scope: Scope, method: str, seed: int) -> list[Quote]:
     if scope.about and (found := scope.found):
         if found.verdict == "none" or not any(subject.facets):
             return []
-        # A song that is about something else may still have a fine thought on the subject.
-        subject = replace(subject, songs=ranked_songs(book, found, found.allowed))
+        # Any song may have a fine thought on snow, but a hopeful thought comes from a hopeful song.
+        songs = ranked_songs(book, found, found.allowed)
+        subject = replace(subject, songs=songs if is_scenery else songs[:_SONGS_FOR_A_FEELING])
     pool = uncut(quotes(turn, book, lyrics.phrase_pool(book.model, subject, seed)))
-    reread = _REREAD_FOR_SCENERY if scope.theme and scope.theme.kind == "scenery" else _REREAD
+    reread = _REREAD_FOR_SCENERY if is_scenery else _REREAD
     return by_meaning(turn, pool[:reread], scope) + pool[reread:]
 
 

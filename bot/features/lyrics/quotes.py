@@ -11,6 +11,7 @@ import numpy as np
 from bot import searching
 from bot.core.excerpts import clipped
 from bot.features.lyrics.lookup import Scope
+from bot.features.lyrics.searched import unwanted
 from bot.library.lyrics import Songbook
 from bot.quoting import excerpt, longest_excerpt
 from bot.turn import Turn
@@ -76,10 +77,8 @@ def by_meaning(turn: Turn, quoted: Sequence[Quote], scope: Scope) -> list[Quote]
     if scope.theme:
         # One word tells the encoder less than the lexicon's sentence for it.
         meaning = unit(meaning + _vector(encoder, scope.theme.description))
-    need = scope.found.description.need if scope.found and scope.found.description else None
-    if need and need.avoid:
-        # "Our hopes are dashed" has the words of encouragement, and the meaning of despair.
-        avoided = np.sum([_vector(encoder, theme.description) for theme in need.avoid], axis=0)
+    if scope.found and (others := unwanted(scope.found, scope.theme)):
+        avoided = np.sum([_vector(encoder, theme.description) for theme in others], axis=0)
         meaning = meaning - _AVOIDING * unit(avoided)
     cosines = np.array([_vector(encoder, quote.text) for quote in quoted]) @ meaning
     scores = np.array([quote.phrase.score for quote in quoted]) + _MEANING * cosines

@@ -10,9 +10,10 @@ from engines import lyrics
 from engines.lyrics import LyricModel
 from engines.lyrics.bags import Floats, Ints, Mask
 from engines.search.description import Concept, concepts_of
-from engines.themes import Theme, centralities
+from engines.themes import BY_ID, Theme, centralities
 from engines.vectors import top_k
 
+_AVOIDED = -1.0  # the tone of such a word
 _DWELLING = 1.0  # added to the search's score of such a song
 _MOST_SONGS = 20_000  # on one subject
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
@@ -76,10 +77,20 @@ def facets_and_theme(
     return [lyrics.word_weights(model, facet) for facet in facets], theme
 
 
-def tone(book: Songbook, found: searching.Found) -> Floats | None:
-    """Each word's cosine with the description, by the search's word vectors."""
-    index, ranking = found.rankings[0]
-    if index.meaning is None or ranking.direction is None:
-        return None
-    cosines = np.append(index.meaning.words @ ranking.direction, 0)
-    return np.asarray(cosines.take(book.numbers_in(index.vocabulary), mode="clip"))
+def unwanted(found: searching.Found, theme: Theme | None) -> list[Theme]:
+    """The themes that would not do: "our hopes are dashed" has the words of hope, and is despair."""
+    need = found.description.need if found.description else None
+    opposites = [BY_ID[other] for other in theme.opposites] if theme else []
+    return list(dict.fromkeys([*(need.avoid if need else ()), *opposites]))
+
+
+def tone(book: Songbook, found: searching.Found, theme: Theme | None) -> Floats:
+    """Each word's cosine with the description, less for the words of themes that would not do."""
+    (index, ranking), model = found.rankings[0], book.model
+    tones = np.zeros(len(model.index.vocabulary))
+    if index.meaning is not None and ranking.direction is not None:
+        cosines = np.append(index.meaning.words @ ranking.direction, 0)
+        tones += cosines.take(book.numbers_in(index.vocabulary), mode="clip")
+    avoided = [word for other in unwanted(found, theme) for word in other.words.get(model.lang, ())]
+    tones[model.index.vocabulary.encode(avoided)] = _AVOIDED
+    return tones
