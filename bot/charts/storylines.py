@@ -53,7 +53,7 @@ def flow_chart(alt: str, topics: Sequence[str], first: int) -> Chart:
     return chart(alt, paint, size)
 
 
-def tau_histogram(title: str, taus: Mapping[str, NDArray[np.float64]]) -> Chart:
+def tau_histogram(title: str, taus: Mapping[str, NDArray[np.floating]]) -> Chart:
     def paint(figure: Figure) -> None:
         figure.set_layout_engine("constrained")
         axes = figure.subplots()
@@ -68,7 +68,7 @@ def tau_histogram(title: str, taus: Mapping[str, NDArray[np.float64]]) -> Chart:
     return chart(title, paint)
 
 
-def transition_heatmap(title: str, names: Sequence[str], transitions: NDArray[np.float64]) -> Chart:
+def transition_heatmap(title: str, names: Sequence[str], transitions: NDArray[np.floating]) -> Chart:
     """`transitions` has START as its last row and END as its last column."""
     percent = 100 * np.roll(transitions, 1, axis=0)
 

@@ -16,6 +16,7 @@ from engines.storylines.words import Encode, WordSpace, fit_words
 from engines.text.tokens import Corpus
 
 _FITTED_TOKENS = 3_000_000
+_MOST_READ_BY_CUES = 3_000  # stanzas in a language; each takes half a millisecond
 _DECODED_AT_ONCE = 10_000
 
 
@@ -34,7 +35,9 @@ def fit(
     arranger, paper = fit_arranger(stanzas, rng), fit_content(stanzas, lang, rng)
     words = fit_words(stanzas.corpus, encode, seed)
     themes = fit_themes(words, lang, encode)
-    paths, paper_paths = _decode(corpus, lang, words, themes, paper)
+    paths, paper_paths = _decode(
+        corpus, lang, words, themes, paper, len(stanzas.corpus) <= _MOST_READ_BY_CUES
+    )
     sequels = find_sequels(sample, drawn, words, lang, rng)
     return Storylines(
         lang, np.asarray(works, np.int64), words, themes, paths, sequels, arranger, paper, paper_paths
@@ -43,7 +46,8 @@ def fit(
 
 def fold(model: Storylines, corpus: Corpus, works: ArrayLike) -> Storylines:
     """The model with these songs read by it, each in place of any with its id. It learns nothing new."""
-    paths, paper_paths = _decode(corpus, model.lang, model.words, model.themes, model.paper)
+    cues = len(model.paths.topics) <= _MOST_READ_BY_CUES
+    paths, paper_paths = _decode(corpus, model.lang, model.words, model.themes, model.paper, cues)
     rows = len(model.works) + np.arange(len(corpus))
     sequels = find_sequels(corpus, rows, model.words, model.lang, np.random.default_rng(0))
     return replace(
@@ -64,12 +68,12 @@ def sample_songs(corpus: Corpus, rng: np.random.Generator) -> Indices:
 
 
 def _decode(
-    corpus: Corpus, lang: str, words: WordSpace, themes: ThemeSpace, paper: ContentModel
+    corpus: Corpus, lang: str, words: WordSpace, themes: ThemeSpace, paper: ContentModel, cues: bool
 ) -> tuple[Paths, Paths]:
     by_themes, by_topics = [], []
     for first in range(0, len(corpus), _DECODED_AT_ONCE):
         stanzas = Stanzas.of_songs(corpus.select(range(first, min(first + _DECODED_AT_ONCE, len(corpus)))))
-        chosen = choose_themes(score_by_words(themes, words, stanzas.corpus, lang), stanzas.songs)
+        chosen = choose_themes(score_by_words(themes, words, stanzas.corpus, lang, cues), stanzas.songs)
         by_themes.append(Paths.of(chosen, stanzas.songs))
         by_topics.append(paper.decode(stanzas))
     return Paths.join(by_themes), Paths.join(by_topics)

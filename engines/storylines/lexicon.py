@@ -50,5 +50,5 @@ def turnings() -> dict[int | None, list[Turning]]:
     return {
         after: [turning(*target) for target in entry["to"].items()]
         for entry in _read("turns.toml")["turns"]
-        for after in [THEME_NUMBERS[theme] for theme in entry["after"]] or [None]
+        for after in [THEME_NUMBERS.get(theme) for theme in entry["after"]] or [None]
     }

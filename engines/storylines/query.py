@@ -29,6 +29,7 @@ _SECOND_THEME = 0.72  # of the first theme's score, from which another is named 
 _SAME_THEME = 0.6  # the cosine from which a second theme would add nothing
 _WHOLE_DRAFT = 0.7  # its weight beside the stanza before the gap
 _NEIGHBOURS = 1200  # sequels of the stanzas most like the draft's
+_FEWEST_NEIGHBOURS = 150
 _FROM_THE_CATALOGUE = 3  # directions
 _GIVEN_WORDS = 4  # of a direction's own
 _WORDS = 6
@@ -183,7 +184,9 @@ class _Neighbours:
         sequels = model.sequels
         likeness = sequels.likeness(draft.lead)
         rows = np.flatnonzero((model.works >= 0 if allowed is None else allowed)[sequels.songs])
-        self._rows = rows = rows[top_k(likeness[rows], min(_NEIGHBOURS, len(rows) // 3 + _QUOTATIONS))]
+        self._rows = rows = rows[
+            top_k(likeness[rows], min(_NEIGHBOURS, max(len(rows) // 3, _FEWEST_NEIGHBOURS)))
+        ]
         self._likeness, self._flaws = likeness[rows], sequels.flaws[rows]
         self._songs, self._gists = sequels.songs[rows], sequels.gists[rows] / np.float32(BYTE)
         self._topics = paths.topics[paths.offsets[self._songs] + sequels.places[rows]]

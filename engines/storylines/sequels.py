@@ -67,16 +67,14 @@ def find_sequels(
     tokens, offsets = gather(edges.ravel(), 2 * np.arange(len(starts)))
     quoted = Corpus(corpus.types, corpus.ids[tokens], offsets)
     bags = words.bags(quoted)
-    flaws = np.sum(
+    flaws = np.array(
         [
             verse.wholeness[starts] < SURE,
             _has(quoted, lambda token: token.surface.lower() in _ARCHAIC),
             _has(quoted, lambda token: token.surface in _SPEECH_MARKS),
             ~_has(quoted, lambda token: token.lemma in _SINGER_OR_HEARER),
         ],
-        axis=0,
-        dtype=np.uint8,
-    )
+    ).sum(axis=0, dtype=np.uint8)
     kept = np.flatnonzero(np.diff(bags.indptr) >= _FEWEST_QUOTED)
     starts, stanza = starts[kept], stanza_of[starts[kept]]
     text = stanzas.song_of[stanza]

@@ -17,8 +17,7 @@ from engines.storylines.stanzas import Floats, Indices, owners
 from engines.storylines.words import BYTE, Encode, WordSpace
 from engines.text.cues import CueFinder
 from engines.text.tokens import Corpus, Token
-from engines.themes import THEMES, embed_themes
-from engines.themes.reading import centralities
+from engines.themes import THEMES, centralities, embed_themes
 from engines.vectors import unit
 
 CLEAR = 4.0  # the score from which a theme is named
@@ -45,13 +44,16 @@ class ThemeSpace:
     @functools.cached_property
     def kinship(self) -> Floats:
         """Themes by themes: 1 for the same, and up to a half for a near one."""
-        return np.maximum(np.maximum(self.places @ self.places.T, 0) ** 2 / 2, np.eye(len(THEMES)))
+        near: Floats = np.maximum(self.places @ self.places.T, 0) ** 2 / 2
+        np.fill_diagonal(near, 1)
+        return near
 
 
 def fit_themes(words: WordSpace, lang: str, encode: Encode | None) -> ThemeSpace:
     places = np.array([words.mean(theme.words.get(lang, ())) for theme in THEMES])
     if not encode:
-        return ThemeSpace(places, *np.zeros((2, len(THEMES), 0), np.float32), np.zeros(0, np.float32))
+        nothing = np.zeros((len(THEMES), 0), np.float32)
+        return ThemeSpace(places, nothing, nothing, nothing[0])
     descriptions = embed_themes(encode)
     lines = encode([line for sound in sounds().values() for line in sound.lines])
     themes = [theme for theme, sound in sounds().items() for _ in sound.lines]
@@ -61,9 +63,9 @@ def fit_themes(words: WordSpace, lang: str, encode: Encode | None) -> ThemeSpace
     return ThemeSpace(places, descriptions, unit(heard), usual_line)
 
 
-def score_by_words(themes: ThemeSpace, words: WordSpace, stanzas: Corpus, lang: str) -> Floats:
-    """Stanzas by themes, fast enough for a whole catalogue."""
-    scores = _by_lexicon(stanzas, lang)
+def score_by_words(themes: ThemeSpace, words: WordSpace, stanzas: Corpus, lang: str, cues: bool) -> Floats:
+    """Stanzas by themes. Without `cues` it is fast enough for a catalogue of any size."""
+    scores = _by_phrases(stanzas, lang) if cues else _by_lexicon(stanzas, lang)
     if words.is_encoded:
         scores += _GIST * words.gists(words.bags(stanzas)) @ themes.places.T
     return scores
@@ -71,19 +73,11 @@ def score_by_words(themes: ThemeSpace, words: WordSpace, stanzas: Corpus, lang: 
 
 def score_closely(themes: ThemeSpace, stanzas: Corpus, lang: str, encoded: Floats | None) -> Floats:
     """Stanzas by themes, for one text: by its phrases too, and by each stanza as `encoded` whole."""
-    scores = _by_lexicon(stanzas, lang)
-    addressed = np.zeros_like(scores)
-    for stanza in range(len(stanzas)):
-        tokens = stanzas.tokens(stanza)
-        finder, has_you = CueFinder(tokens, lang), any(token.surface.lower() in _YOU for token in tokens)
-        for theme, sound in sounds().items():
-            scores[stanza, theme] += _CUES * np.log1p(len(_cues_in(finder, theme, lang)))
-            addressed[stanza, theme] = has_you and sound.addressed
-    scores[scores == 0] = -_NO_WORD
+    scores = _by_phrases(stanzas, lang)
     if encoded is not None:
         scores += _DESCRIPTION * encoded @ themes.descriptions.T
         scores += _SOUND * unit(encoded - themes.usual_line) @ themes.sounds.T
-    return scores + _ADDRESSED * addressed
+    return scores
 
 
 def choose_themes(scores: Floats, songs: Indices) -> NDArray[np.int16]:
@@ -122,6 +116,19 @@ def _cosine(words: WordSpace, word: int | None, place: Floats) -> float:
 
 def _cues_in(finder: CueFinder, theme: int, lang: str) -> list[str]:
     return list(finder.count(sounds()[theme].cues.get(lang, ()))) if theme in sounds() else []
+
+
+def _by_phrases(stanzas: Corpus, lang: str) -> Floats:
+    scores = _by_lexicon(stanzas, lang)
+    addressed = [theme for theme, sound in sounds().items() if sound.addressed]
+    for stanza, row in enumerate(scores):
+        tokens = stanzas.tokens(stanza)
+        finder = CueFinder(tokens, lang)
+        row[list(sounds())] += _CUES * np.log1p([len(_cues_in(finder, theme, lang)) for theme in sounds()])
+        row[row == 0] = -_NO_WORD
+        if any(token.surface.lower() in _YOU for token in tokens):
+            row[addressed] += _ADDRESSED
+    return scores
 
 
 def _by_lexicon(stanzas: Corpus, lang: str) -> Floats:

@@ -96,7 +96,8 @@ def calibrate(cases: Iterable[Cases], rng: np.random.Generator) -> Calibration:
     size = len(_USUAL_SLOPES)
     batches = [_subsample(batch, rng) for batch in cases]
     if not any(len(right) for _, right, _ in batches):
-        return Calibration(*np.zeros((3, size)), np.ones(size), np.zeros((size + 1, size + 1)))
+        zeros = np.zeros(size)
+        return Calibration(zeros, zeros, zeros, np.ones(size), np.zeros((size + 1, size + 1)))
     measures, right, weights = map(np.concatenate, zip(*batches, strict=True))
     form = np.zeros((size + 1, size + 1), np.float32)
     spread = np.maximum(measures.std(axis=0), np.finfo(np.float16).eps)

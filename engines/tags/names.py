@@ -45,7 +45,7 @@ class Meanings:
         return unit(encoded - self.centre)
 
     def vectors(self, words: NDArray[np.integer]) -> Floats:
-        return self.words[words].astype(np.float32) / _BYTE
+        return np.asarray(self.words[words].astype(np.float32) / _BYTE)
 
     def gists(self, texts: csr_array) -> Floats:
         """Each text's weighted sum of its words."""

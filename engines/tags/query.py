@@ -179,7 +179,7 @@ def _probabilities(reading: Reading, lifts: Floats, own: list[int]) -> Floats:
         as_blurb = blurb_probabilities(prior, lifts, matches[:, 0], cosines)
         if reading.genres:
             # Plain modern wording alone would make any blurb a children's story in an old catalogue.
-            unnamed, its_own = (matches[:2, 0] <= 0).all(axis=0), list(reading.genre_tags)
+            unnamed, its_own = np.maximum(matches[0, 0], matches[1, 0]) <= 0, list(reading.genre_tags)
             unnamed[its_own] = False
             as_blurb[unnamed] *= settings.BESIDE_A_GENRE
             as_blurb[its_own] = np.maximum(as_blurb[its_own], settings.GENRE_TAG)

@@ -3,7 +3,7 @@
 # What is read
 JAPANESE_READ = 6_000  # characters of one text: about four thousand tokens
 OTHER_READ = 24_000  # the same number of tokens
-NOVELS_READ_WHOLE = 7_000  # a larger language shares this many novels' worth of reading among its novels
+NOVELS_READ_WHOLE = 5_000  # a larger language shares this many novels' worth of reading among its novels
 MOST_WORDS = 60_000  # word numbers are stored in 16 bits
 SMALL_CATALOGUE = 200  # below it, even a word seen in one novel is worth keeping
 

@@ -97,3 +97,8 @@ def test_an_edited_novel_is_found_by_its_new_text_and_length(untagged):
     put(untagged.bot, {"Garden 3": VOYAGE * 20})
     best = untagged.run("novel_search", about="captain and crew of a ship", max_minutes=5).items[0]
     assert (best.label, best.facts) == ("Garden 3", {"minutes": 1})
+
+
+def test_short_does_not_empty_a_list_of_very_short_novels(member):
+    reply = member.run("novel_search", about="ghosts", shorter=True)
+    assert "Ghost stories" in reply.items[0].why and "Nothing shorter" in reply.plain_text()

@@ -133,6 +133,7 @@ def test_a_folded_song_is_read_as_a_fitted_one_and_replaces_its_old_self(corpus,
 
 def test_every_sound_and_turning_is_in_both_languages():
     assert all(sound.cues.keys() == {"en", "ja"} for sound in sounds().values())
+    assert turnings()[None][0].advice["en"].startswith("Let something in the scene")
     ways = [way for some in turnings().values() for way in some]
     assert all(way.advice.keys() == way.words.keys() == {"en", "ja"} for way in ways)
 

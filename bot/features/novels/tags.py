@@ -109,8 +109,8 @@ def _by_default(
     is_counted = bool(turn.args.keys() & {"limit", "page"})
     shown = suggestions.tags if is_counted else offered[:_TAGS]
     reply = _listing(turn, novel, suggestions._replace(tags=shown), neighbours)
-    offered_by_tag = {one.tag: one for one in offered}
-    items = [_with_confidence(turn, item, offered_by_tag.get(item.id), text) for item in reply.items]
+    passages = _passages(text, offered)
+    items = [_with_confidence(turn, item, passages.get(item.id)) for item in reply.items]
     named = [*(novel.tags if novel else ()), *(one.tag for one in shown)]
     genres = () if novel and novel.tags and shown else _genres(turn, text, reading.lang, named)
     reply = replace(reply, lines=(*genres, *reply.lines), items=tuple(items))
@@ -137,20 +137,26 @@ def _genres(turn: Turn, text: str, lang: str, tags: Sequence[str]) -> tuple[Line
     )
 
 
-def _with_confidence(turn: Turn, item: Item, offered: Suggestion | None, text: str) -> Item:
-    chance = turn.say("novels.chance" if offered else "novels.doubtful", chance=item.score)
-    passage = _passage(text, offered.words) if offered else ""
+def _with_confidence(turn: Turn, item: Item, passage: str | None) -> Item:
+    """A doubtful tag has None for its passage."""
+    chance = turn.say("novels.doubtful" if passage is None else "novels.chance", chance=item.score)
     why = f"{item.why}\n{turn.say('novels.passage', passage=passage)}" if passage else item.why
-    return replace(item, why=why, detail=f"{chance} · {item.detail}", facts={"doubtful": not offered})
+    return replace(item, why=why, detail=f"{chance} · {item.detail}", facts={"doubtful": passage is None})
 
 
-def _passage(text: str, words: Sequence[str]) -> str:
-    """The first sentence that holds most of the words, if that is two or more."""
-    sentences = (clipped(sentence.strip(), _LONGEST_PASSAGE) for sentence in _SENTENCE.findall(text))
-    starts = [f" {word}" if word.isascii() else word for word in words]
-    counted = ((sum(start in sentence for start in starts), sentence) for sentence in sentences)
-    count, sentence = max(counted, key=lambda pair: pair[0], default=(0, ""))
-    return sentence if count >= 2 else ""
+def _passages(text: str, suggestions: Sequence[Suggestion]) -> dict[str, str]:
+    """For each tag a sentence of its own that holds most of its words, if that is two or more."""
+    sentences = [clipped(sentence.strip(), _LONGEST_PASSAGE) for sentence in _SENTENCE.findall(text)]
+    # A Japanese sentence that opens with と is the rest of one that began with speech.
+    sentences = [sentence for sentence in sentences if not sentence.startswith("と")]
+    passages = {}
+    for suggestion in suggestions:
+        starts = [f" {word}" if word.isascii() else word for word in suggestion.words]
+        counts = [sum(start in sentence for start in starts) for sentence in sentences]
+        passages[suggestion.tag] = (
+            sentences.pop(counts.index(max(counts))) if max(counts, default=0) > 1 else ""
+        )
+    return passages
 
 
 def _with_nearest(turn: Turn, reply: Reply, subject: Work | str, lang: str) -> Reply:

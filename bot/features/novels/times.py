@@ -33,13 +33,16 @@ def in_time(
         and (short := called_short(model.tags, found)).any()
     ):
         return turn, found.where(whole | short), (Line(turn.say("novels.called_short")),)
-    if shorter:
-        minutes = _shorter_limit(turn, _within(turn, found, minutes)[0] if minutes else found, minutes, liked)
-        # Buttons carry the limit itself, so that each "shorter" goes on from the last.
-        turn = turn.with_args(max_minutes=minutes, shorter=None)
-    if minutes:
-        return turn, *_within(turn, found, minutes)
-    return turn, found, (Line(turn.say("novels.no_lengths")),) if shorter else ()
+    within, notes = _within(turn, found, minutes) if minutes else (found, ())
+    if not shorter:
+        return turn, within, notes
+    limit = _shorter_limit(turn, within, minutes, liked)
+    tighter, its_notes = _within(turn, found, limit) if limit else (found, ())
+    if not limit or not tighter.allowed.any() or (within.verdict == "good" and tighter.verdict != "good"):
+        why = Line(turn.say("novels.none_shorter" if limit else "novels.no_lengths"))
+        return turn.with_args(shorter=None), within, (why, *notes)
+    # Buttons carry the limit itself, so that each "shorter" goes on from the last.
+    return turn.with_args(max_minutes=limit, shorter=None), tighter, its_notes
 
 
 def _within(turn: Turn, found: Found, limit: float) -> tuple[Found, tuple[Line, ...]]:
@@ -48,7 +51,7 @@ def _within(turn: Turn, found: Found, limit: float) -> tuple[Found, tuple[Line, 
     might_fit = model.minutes.take(found.ids, mode="clip") <= limit
     whole = model.whole.take(found.ids, mode="clip")
     matches = found.allowed & might_fit & (found.closeness >= GOOD)
-    if np.count_nonzero(matches & whole) >= min(_ENOUGH_MATCHES, np.count_nonzero(matches)):
+    if (matches & whole).sum() >= min(_ENOUGH_MATCHES, int(matches.sum())):
         unknown = int(np.count_nonzero(found.allowed & might_fit & ~whole))
         left_out = (Line(turn.say("novels.unknown_left_out", count=unknown)),) if unknown else ()
         return found.where(might_fit & whole), left_out

@@ -64,7 +64,7 @@ class Reading:
     @functools.cached_property
     def path(self) -> list[int]:
         """A catalogue song keeps the path by which it is found, unless it has been edited since."""
-        rows = np.flatnonzero(self.model.works == self.song.id) if self.song else []
+        rows = np.flatnonzero(self.model.works == self.song.id).tolist() if self.song else []
         if len(rows) and self.alive[rows[0]] and (path := self.paths.path(rows[0])):
             return path
         draft = self.draft
