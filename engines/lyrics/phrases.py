@@ -13,8 +13,9 @@ from engines.lyrics.query import Subject, distinct, word_relevance
 from engines.text.verse import DOUBTFUL, LIKELY
 
 _ABOUT_IT = 0.5  # the weight of a word that makes a thought speak of its subject
+_EVIDENCE = 1.3  # gained by such a thought, where one is chosen to show a song
 _MOST_SONGS_READ = 300
-_WHOLENESS = np.array([-1.2, -0.85, -0.35, 0.0])  # what a thought loses, from BROKEN to SURE
+_WHOLENESS = np.array([-1.5, -1.1, -0.65, 0.0])  # what a thought loses, from BROKEN to SURE
 _AMPLE_WORDS = 5  # a thought with fewer different content words says little
 _THINNESS = 0.1  # lost for each word short of that
 _LENGTH = 0.02  # lost for each word beyond it
@@ -24,7 +25,7 @@ _VIVIDNESS = 0.4  # gained by a thought of nothing but themes' central words
 _TONE = 0.8  # the weight of all its words' nearness to the subject
 _ECHO = 0.8  # lost by one that is all repeats
 _SONG_RANK = 0.12  # lost each time that a song's rank for the subject is e times lower
-_SAME_SONG = 0.25  # lost for each better thought from the same song
+_SAME_SONG = 0.5  # lost for each better thought from the same song
 _SAME_ARTIST = 0.08  # lost each time that the better thoughts by the same artist are e times more
 _CHANCE = 0.06  # the spread of the noise that makes each seed's order its own
 
@@ -76,7 +77,7 @@ def best_phrases(model: LyricModel, subject: Subject) -> list[Phrase]:
     """Each song's thought that best shows the subject, in the songs' order. A song of no verse has none."""
     thoughts = _read(model, subject.songs, subject)
     # Evidence comes before polish: a broken line on the subject is better than a whole one off it.
-    keys = thoughts.scores + thoughts.on_subject
+    keys = thoughts.scores + _EVIDENCE * thoughts.on_subject
     best = np.lexsort((-keys, thoughts.lines.line_songs))[thoughts.lines.song_starts[:-1]]
     return [thoughts.phrase(subject.songs, at, float(keys[at])) for at in best if np.isfinite(keys[at])]
 
