@@ -176,7 +176,7 @@ def _is_apparatus(lines: _Lines) -> Mask:
 
 
 def _first_that_holds(rules: Sequence[tuple[Any, Any]], otherwise: int) -> NDArray[Any]:
-    return np.select([where for where, _ in rules], [grade for _, grade in rules], otherwise)
+    return np.asarray(np.select([where for where, _ in rules], [grade for _, grade in rules], otherwise))
 
 
 def _english_breaks(lines: _Lines, written: Mask, ends_stanza: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
