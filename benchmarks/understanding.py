@@ -1,12 +1,14 @@
 """How many labelled messages the bot reads rightly, on the catalogue in MEGURI_HOME.
 
-python -m benchmarks.understanding MESSAGES.jsonl... [--misses]
+python -m benchmarks.understanding MESSAGES.jsonl... [--misses] [--answer]
 
 A line has `text`, `command` and `args`. Lines that share a `conversation` follow each other, and `absent`
 lists the arguments that must not carry over. `about` is a gloss, so only its presence is compared, unless
-the line says whether it is `hard`: then every argument must be exactly right.
+the line says whether it is `hard`: then every argument must be exactly right. With --answer the
+commands run too, which a follow-up about a result needs.
 """
 
+import functools
 import json
 import sys
 import time
@@ -26,10 +28,22 @@ _EXACT = ("artist", "other", "author", "song", "novel", "book", "work", "age", "
 
 
 def commands_that_only_parse() -> dict:
-    def echo(turn, **args):
-        return Reply(resolved={"limit": turn.args.get("limit")})
+    return {
+        name: _answering(command, lambda turn, **args: Reply()) for name, command in all_commands().items()
+    }
 
-    return {name: replace(command, handler=echo) for name, command in all_commands().items()}
+
+def commands_as_understood() -> dict:
+    """They answer, so that "the second one" has a meaning, but leave the arguments as they were read."""
+    return {name: _answering(command, command.handler) for name, command in all_commands().items()}
+
+
+def _answering(command, handler):
+    @functools.wraps(command.handler)  # its module tells its feature
+    def answer(turn, **args):
+        return replace(handler(turn, **args), answered=None, resolved={"limit": turn.args.get("limit")})
+
+    return replace(command, handler=answer)
 
 
 def faults(reply: Reply, message: dict) -> list[str]:
@@ -83,9 +97,11 @@ def score(bot: Bot, path: Path) -> tuple[dict[str, tuple[int, int]], Counter, li
 
 
 if __name__ == "__main__":
-    parsing = Bot(Settings(), commands_that_only_parse())
+    parsing = Bot(
+        Settings(), commands_as_understood() if "--answer" in sys.argv else commands_that_only_parse()
+    )
     parsing.handle(terminal.request(text="warm 準備"))
-    for file in (Path(name) for name in sys.argv[1:] if name != "--misses"):
+    for file in (Path(name) for name in sys.argv[1:] if not name.startswith("--")):
         started = time.process_time()
         groups, kinds, misses = score(parsing, file)
         each = (time.process_time() - started) / sum(seen for _, seen in groups.values())

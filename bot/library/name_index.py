@@ -112,5 +112,6 @@ class NameIndex:
     names: Strings
     works: NDArray[np.int64]  # catalogue numbers; 0 for a person or a tag
     creators: Strings
+    counts: NDArray[np.int32]  # a person's works
     keys: Keys
     sounds: Keys  # romaji

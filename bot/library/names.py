@@ -69,7 +69,7 @@ class Names:
     def match(self, typed: str) -> tuple[Tier, list[Entity]]:
         """What `find` gives, and how surely."""
         plain = normalise(typed).strip().lower()
-        tier, rows = self._named(plain) or self._named(_AFFIX.sub("", plain).strip()) or (Tier.PART, [])
+        tier, rows = self._rows_for(typed)
         if not rows and self.kind in WORK_ARGS:
             reading = name_key(spellings.reading_of(plain))
             rows = self._rows_of([reading]) if len(reading) >= _UNMISTAKABLE_READING else []
@@ -78,6 +78,10 @@ class Names:
             return tier, as_typed
         referred = self._by_reference(typed) if self.kind in WORK_ARGS else []
         return (Tier.SPELLING, referred) if referred else (tier, found)
+
+    def works_of(self, typed: str) -> int:
+        """How many works those people have who go by this name."""
+        return int(self.index.counts[self._rows_for(typed)[1]].sum())
 
     def near(self, typed: str, limit: int = 5) -> list[Entity]:
         """Names a slip away, then names that begin or end this way."""
@@ -135,13 +139,14 @@ class Names:
             _add(keys, name_key(spelling), tier, rows_of[name])
             if has_japanese(name):
                 _add(sounds, sound_key(spelling), tier, rows_of[name])
-        if credits:
-            _favour_the_prolific(keys, [credits[entity.name] for entity in entities])
-            _favour_the_prolific(sounds, [credits[entity.name] for entity in entities])
+        counts = [credits[entity.name] for entity in entities]
+        for entries in (keys, sounds) if credits else ():
+            _favour_the_prolific(entries, counts)
         return NameIndex(
             Strings.of([entity.name for entity in entities]),
             np.array([entity.work or 0 for entity in entities], np.int64),
             Strings.of([entity.creator for entity in entities]),
+            np.array(counts, np.int32),
             Keys.of(keys),
             Keys.of(sounds),
         )
@@ -175,6 +180,10 @@ class Names:
         else:
             for name in filter(spellings.may_be_shortened, names):
                 yield from ((name, short, Tier.PART) for short in spellings.short_titles(name))
+
+    def _rows_for(self, typed: str) -> tuple[Tier, list[int]]:
+        plain = normalise(typed).strip().lower()
+        return self._named(plain) or self._named(_AFFIX.sub("", plain).strip()) or (Tier.PART, [])
 
     def _named(self, plain: str) -> tuple[Tier, list[int]] | None:
         found = [self.index.keys.get(name_key(plain))]

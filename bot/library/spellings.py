@@ -13,10 +13,10 @@ from engines.text.script import has_japanese
 from storage.errors import DamagedModel
 from storage.models import ModelFiles
 
-VERSION = f"4.{analyser.VERSION}"
+VERSION = f"5.{analyser.VERSION}"
 _ASIDE = re.compile(r"[(（\[].*?[)）\]]")
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)
-_GENERATION = re.compile(r",? (?:Jr|Sr|Sir|Mrs|Baron|Baroness)\b\.?")
+_ADDITION = re.compile(r",? (?:Jr|Sr|Sir|Mrs|Baron|Baroness)\b\.?| '[^']+'$")  # a rank or a nickname
 _SUBTITLE = re.compile(r"[:;　―—]|, or[, ]| - ")
 _BY_SCRIPT = re.compile("([㐀-鿿々]{2,3})([㐀-鿿]{2})|([㐀-鿿々]{2,3})([ぁ-ん]{2,}|[ァ-ー]{2,})")
 _SHORTENABLE = re.compile("|".join(part.pattern for part in (_ASIDE, _ARTICLE, _SUBTITLE)), re.IGNORECASE)
@@ -82,7 +82,7 @@ def people_in(credit: str) -> list[str]:
 
 def _words_of(name: str) -> list[str]:
     """A person's name without asides, and with the family name last if a comma shows which it is."""
-    family, _, given = _GENERATION.sub("", _ASIDE.sub("", name)).partition(",")
+    family, _, given = _ADDITION.sub("", _ASIDE.sub("", name)).partition(",")
     return re.split(r"[\s・,]+", _ARTICLE.sub("", f"{given} {family}".strip()))
 
 

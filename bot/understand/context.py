@@ -36,6 +36,15 @@ class Context:
         """The last request's arguments, from its first page."""
         return {name: value for name, value in self._memory.recall(self.last.asked).items() if name != "page"}
 
+    @property
+    def is_recalled(self) -> bool:
+        """False once the member's words in the last request have expired."""
+        try:
+            self.in_force()
+        except Unanswerable:
+            return False
+        return True
+
     def kept_for(self, command: Command) -> dict[str, Any]:
         """The subject and filters in force, as far as another command takes them."""
         args = self.in_force()

@@ -14,7 +14,7 @@ from bot.understand.parser import Parse, shipped
 from bot.understand.spelled import unquoted
 from engines.text.analyser import analyse
 from engines.text.folding import name_key
-from engines.text.script import detect_language, has_japanese
+from engines.text.script import detect_language, has_japanese, normalise
 from engines.text.tokens import Pos
 from storage.rows import CONTENT_NOTES
 
@@ -23,7 +23,8 @@ _KINDS_OF_SLOT = {"person": PERSON_ARGS, "title": tuple(WORK_ARGS)}
 _TAG_JOINER = re.compile(r"( ?(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“”「」『』#]) ?| )")
 _MOST_TAG_PIECES = 40
 _ARTICLE = re.compile("^(?:the|an?) ", re.IGNORECASE)
-_LEAD_IN = re.compile("^(?:the|an?|more) ")
+_LEAD_IN = re.compile("^(?:(?:the|an?|more|of|about|on|with) )+")
+_LOOSE_END = re.compile(" (?:or|and|the|an?|with|for|to|is|theme)$")
 _EDGES = " \n,.、。!?！？:;-"
 # A setting that a command lacks is worth a word only where the member surely meant it.
 _MISSED_SETTINGS = ("age", "max_minutes", "lang")
@@ -44,8 +45,8 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
         if values and (arg := command.arg(slot)) and arg.kind is not ArgKind.STATE:
             args[slot] = _value(turn, arg, values)
             values.clear()
-    if command.arg("tags") and "tags" not in args and _is_a_tag(turn, args.get("about", "")):
-        args["tags"] = [args.pop("about")]
+    if command.arg("tags"):
+        _settle_tags(turn, args, read)
     if command.arg("target") and "text" in args and detect_language(args["text"]) != turn.lang:
         args["target"] = turn.lang  # unless the member names another
     unused = [words for values in slots.values() for words in values]
@@ -78,6 +79,7 @@ def _value(turn: Turn, arg: Arg, values: list[str]) -> Any:
 
 def _bare(words: str) -> str:
     """Without an article or a comparative, unless it may be a title."""
+    words = _LOOSE_END.sub("", words)
     if not words.islower() or words.count(" ") > 2:
         return words
     words = _LEAD_IN.sub("", words)
@@ -158,13 +160,21 @@ def _settle_work(turn: Turn, arg: Arg, args: dict[str, Any], people: list[str], 
         people.clear()
 
 
-def _is_a_tag(turn: Turn, words: str) -> bool:
-    return len(names_of(turn.library, ArgKind.TAGS).find(words)) == 1
+def _settle_tags(turn: Turn, args: dict[str, Any], read: Parse) -> None:
+    """Unless the member speaks of tags, words are tags if the catalogue has them all, else a description."""
+    if read.cues & {"TAG", "TAGGED"} and "tags" in args:
+        return
+    words = [*args.pop("tags", ()), *filter(None, [args.pop("about", "")])]
+    known = names_of(turn.library, ArgKind.TAGS)
+    if words and all(len(known.find(each)) == 1 for each in words):
+        args["tags"] = words
+    elif words:
+        args["about"] = joined(words)
 
 
 def _tags_in(words: str, names: Names) -> list[str]:
     """Splits at joining words, except inside a tag that the catalogue has."""
-    pieces = _TAG_JOINER.split(words, _MOST_TAG_PIECES)
+    pieces = _TAG_JOINER.split(normalise(words), _MOST_TAG_PIECES)
     tags, start = [], 0
     while start < len(pieces):
         known = (end for end in range(len(pieces), start, -2) if names.find("".join(pieces[start:end])))

@@ -15,13 +15,13 @@ from bot.understand.filling import PERSON_ARGS, filled, joined, term_of
 from bot.understand.forms import in_digits, languages_in, place_in
 from bot.understand.parser import Parse
 from bot.understand.requests import is_distinctive
-from bot.understand.shelves import holding, shelf_of
+from bot.understand.shelves import SHELVES, holding, shelf_of
 from bot.understand.spelled import unquoted
 from engines.text.folding import name_key
 
 FOLLOW_UPS = ("refine", "swap", "loosen", "more", "pick", "alike", "yes")
 _NO_REQUEST = (UNKNOWN, "mention", "swap", "pasted")
-_EXPECTED = 1.5  # nats
+_EXPECTED = 2.2  # nats
 _LONGEST_ANSWER = 80  # characters of a name or a theme
 _SURE = 0.85  # the probability from which a message is a new request, though a text was asked for
 _OTHER_AGES = {
@@ -32,8 +32,8 @@ _LIFTED = {
     ("max_minutes", "shorter"): re.compile("long|length|time|minute|short|長|時間|短"),
     ("age",): re.compile(r"\bage\b|年齢"),
     ("lang",): re.compile("language|言語"),
-    ("author",): re.compile("author|作者"),
 }
+_ANYONE = re.compile("author|poet|artist|anyone|anybody|作者|誰|だれ|詩人")
 
 
 def expectations(context: Context | None) -> dict[str, float]:
@@ -52,6 +52,8 @@ def followed(turn: Turn, context: Context, message: str, read: Parse) -> Query |
         return None
     if last.awaiting and (answer := _answer(turn, context, command, message, read)):
         return answer
+    if _is_elliptical(turn, command, read) and context.is_recalled:
+        return _refined(turn, context, command, read)
     place = place_in(in_digits(read.rest))
     asks_again = read.intent == command.name and "MORE" in read.cues and not read.slots
     match read.intent:
@@ -75,9 +77,22 @@ def followed(turn: Turn, context: Context, message: str, read: Parse) -> Query |
             return _loosened(turn, context, command, read)
         case "swap":
             return _swapped(turn, context, command, read)
-        case "mention" if "title" not in read.slots and command.listing:
+        case "mention" if "title" not in read.slots and command.listing and context.is_recalled:
             return _swapped(turn, context, command, read)
     return None
+
+
+def _is_elliptical(turn: Turn, last: Command, read: Parse) -> bool:
+    """A search with neither a subject nor a kind of its own only changes the last: "any by Poe?"."""
+    shelf = shelf_of(read.intent)
+    is_search = read.intent == "anything" or (shelf is not None and read.intent != shelf.like)
+    if not is_search or not shelf_of(last.name) or read.slots.keys() - {"person", "exclude"}:
+        return False
+    names_kind = any(other.cue in read.cues for other in SHELVES)
+    points_back = shelf is shelf_of(last.name) and bool(read.cues & {"INSTEAD", "THIS", "MORE", "SHORT"})
+    change = filled(turn, last, replace(read, slots={"exclude": read.slots.get("exclude", [])}))
+    is_taken = ("person" in read.slots or bool(change.args)) and not change.unused
+    return is_taken and (points_back or not names_kind)
 
 
 def _again(turn: Turn, context: Context, command: Command, args: dict[str, Any], *unused: str) -> Query:
@@ -127,7 +142,7 @@ def _as_answer(
         choice = dict(languages_in(in_digits(whole))).get("target", whole.lower())
         return {first.name: choice} if choice in first.choices and "text" not in read.slots else None
     if text := next((arg for arg in awaited if arg.kind is ArgKind.TEXT), None):
-        is_text = is_bare or read.probability < _SURE or ("\n" in whole and read.intent == turn.command)
+        is_text = is_bare or read.probability < _SURE or ("\n" in whole and "text" not in read.slots)
         if not whole or (is_text and (text is first or not is_short)):
             return {text.name: whole}
     is_plain = read.intent != UNKNOWN or not read.cues
@@ -171,9 +186,11 @@ def _refined(turn: Turn, context: Context, command: Command, read: Parse) -> Que
     if "person" in read.slots:
         return _swapped(turn, context, command, read)
     in_force, change = context.in_force(), filled(turn, command, read)
-    if not change.args and not command.listing and context.last.items:
+    if not change.args and not command.listing and command.arg_of_kind(*WORK_ARGS) and context.last.items:
         return _alike(turn, context, context.last.items[0], read)  # "shorter", of the one work on show
     args = _merged(in_force, change)
+    if "max_minutes" in change.args:
+        args["shorter"] = None
     for years, words in _OTHER_AGES.items():
         if "age" in args and "age" not in change.args and words.search(read.unnamed.lower()):
             args["age"] = max(0, min(args["age"] + years, 18))
@@ -190,6 +207,9 @@ def _loosened(turn: Turn, context: Context, command: Command, read: Parse) -> Qu
     if allowed := [*map(term_of, read.slots.get("exclude", ()))]:
         still = [term for term in args.get("exclude", ()) if term not in allowed]
         return _again(turn, context, command, args | {"exclude": still or None})
+    shelf = shelf_of(command.name)
+    if shelf and _ANYONE.search(read.rest.lower()):
+        return _again(turn, context, turn.commands[shelf.search], args | {"author": None})
     lifted = [name for names, words in _LIFTED.items() if words.search(read.rest.lower()) for name in names]
     lifted = lifted or [arg.name for arg in command.args if arg.filter]
     return _again(turn, context, command, args | dict.fromkeys(lifted))
@@ -225,4 +245,6 @@ def _swapped(turn: Turn, context: Context, command: Command, read: Parse) -> Que
         args, target = args | {"tags": None}, subject or next((a for a in command.args if a.is_name), None)
     if target is None:
         return None
-    return _again(turn, context, command, _merged(args, settings) | {target.name: words})
+    if slot != "about" and "about" in read.slots:
+        args = args | {"about": joined(read.slots["about"]), "tags": None}
+    return _again(turn, context, command, _merged(args, settings) | {target.name: words}, *settings.unused)

@@ -104,8 +104,12 @@ _STAGES = (
     _Form(r"年中(?!行事)|ねんちゅう|\bpre-?school|\bpre-?k\b|\breception\b", _always(4)),
     _Form(r"年長|ねんちょう|\bkinderg[ae]r[td]", _always(5)),
     _Form(r"\btoddler", _always(2)),
-    _Form(r"\b(?:baby|babies|infant|newborn)\b(?! (?:bro|sis|is))|赤ちゃん|あかちゃん|乳児", _always(0)),
-    _Form("園児|幼児|未就学", _always(4)),
+    _Form(
+        r"\b(?:for|to|my|a) (?:a |my |our )?(?:baby|babies|infant|newborn)\b(?! (?:bro|sis|is))"
+        r"|\bbaby book|赤ちゃん|あかちゃん|乳児",
+        _always(0),
+    ),
+    _Form("園児|幼児|未就学|保育園|幼稚園", _always(4)),
     _Form("低学年", _always(7)),
     _Form("中学年", _always(9)),
     _Form("高学年", _always(11)),
@@ -161,8 +165,8 @@ _LANGUAGE = re.compile(
     + ")(?P<of>から|の文|を)?"
 )
 _SHORTER = re.compile(
-    r"\bshort(?:er|est|ish)?\b(?! stor)|(?:too|not|nothing|not as) long\b|\bquick(?:er)?\b(?! q| 1[.,:])"
-    r"|短(?![編篇歌])|みじか|長すぎ|長くない|長い(?:な|の[はが]無理)|(?:ちょっと|どれも)長い|^ながい|[さサ][くク][っッ]と|すぐ(?:読め|終わ)"
+    r"\bshort(?:er|est|ish)?\b|(?:too|not|nothing|not as) long\b|\bquick(?:er)?\b(?! q| 1[.,:])"
+    r"|短(?!歌)|掌編|みじか|長すぎ|長くない|長い(?:な|の[はが]無理)|(?:ちょっと|どれも)長い|^ながい|[さサ][くク][っッ]と|すぐ(?:読め|終わ)"
 )
 _METHOD = re.compile(
     r"(?P<paper>\bpaper(?:['’]s)? method|(?:the|using) paper\b|論文)|(?:method |手法 ?)(?P<named>[a-z]{1,9})"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.intents import Unit
+from engines.intents import Mark, Unit
 from engines.intents.network import Floats
 from engines.intents.units import JAPANESE, LATIN, WORDLIKE
 
@@ -21,6 +21,7 @@ _QUOTED = 4.0
 _WHOLE_LINES = 7.0
 _SET_APART = 3.0
 _TEXT_WORD = 1.5
+_AFTER_A_TEXT = ("LANGUAGE", "POLARITY", "TRANSLATE", "SOURCE", "SIMILAR")  # cues
 _POINTERS = (":", "→", "⇒", ">")
 
 
@@ -51,6 +52,8 @@ def _totals(values: NDArray[np.floating]) -> NDArray[np.floating]:
 
 
 def _cut(before: Unit, after: Unit) -> float:
+    if "-" in (before.key, after.key) and not after.spaced and LATIN[0] in (before.kind, after.kind):
+        return _CUT_KANA
     # The analyser cuts a run of hiragana almost at random.
     return 0 if after.begins_word else _CUT_KANA if before.kind == after.kind == "hiragana" else _CUT_WORD
 
@@ -65,6 +68,29 @@ def is_glued(units: Sequence[Unit], place: int, cued: set[int]) -> bool:
     if units[place].kind == "capital":  # any sentence opens with one
         return place > 1 and "grammar" not in (units[place - 1].pos, units[place].pos)
     return units[place].kind in ("kanji", "katakana") and not units[place].spaced
+
+
+def whole_text(units: Sequence[Unit], cues: Sequence[Mark], start: int, end: int) -> tuple[int, int]:
+    """A pasted text, widened to the request's colon or line. Losing a part of it would change the answer."""
+    breaks = [place for place, unit in enumerate(units) if unit.kind == "break"]
+    if not breaks:
+        pointer = next((place for place in range(1, start) if units[place].key in _POINTERS), None)
+        if pointer is None or units[start - 1].kind == "quote":
+            return start, end
+        asks_more = any(cue.start >= end and cue.label in _AFTER_A_TEXT for cue in cues)
+        return pointer + 1, end if asks_more else len(units)
+    asks_first = any(cue.end <= min(start, breaks[0]) for cue in cues)
+    asks_last = any(cue.start >= max(end, breaks[-1]) for cue in cues)
+    if not asks_first:
+        return (0, max(end, breaks[-1])) if asks_last else (start, end)
+    # A second line that ends as a question is still the request.
+    asked = [
+        at for at in breaks[1:2] if at < start and units[at - 1].key in "?:" and units[at - 2].key != "?"
+    ]
+    start = min(start, (asked or breaks)[0] + 1)
+    if asks_last and end <= breaks[-1] and start < breaks[-1]:
+        return start, breaks[-1]
+    return start, len(units) - (units[start - 1].kind == units[-1].kind == "quote")
 
 
 def _quotations(units: Sequence[Unit]) -> set[tuple[int, int]]:

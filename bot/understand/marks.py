@@ -15,6 +15,7 @@ from engines.themes import THEMES
 PEOPLE = ("artist", "novelist", "storyteller")
 TITLES = ("song", "novel", "book")
 _SURENESS = {Tier.SPELLING: "exact", Tier.ALIAS: "reading", Tier.READING: "reading", Tier.PART: "part"}
+_FEW_WORKS = 5
 _LONGEST_NAME = 32  # units
 _LONGEST_ROMAJI = 6  # words
 _SHORTEST_ROMAJI = 4  # letters; "do I" is not 土井
@@ -47,8 +48,20 @@ def name_marks(units: Sequence[Unit], known: dict[str, Names]) -> list[Mark]:
         marks += [
             Mark(*span, label(kind, _SURENESS[tier])) for span, tier in tiers.items() if tier in _SURENESS
         ]
+    marks = [mark for mark in marks if not _is_sideline(units, known, mark)]
     addresses = (place for place, unit in enumerate(units) if unit.kind == "address")
     return marks + [Mark(place, place + 1, label("novel", "exact")) for place in addresses]
+
+
+def _is_sideline(units: Sequence[Unit], known: dict[str, Names], mark: Mark) -> bool:
+    """漱石 is a novelist, though he left two poems."""
+    if (kind := mark.label.split()[1]) not in PEOPLE:
+        return False
+    name = " ".join(unit.key for unit in units[mark.start : mark.end])
+    works = known[kind].works_of(name)
+    return works < _FEW_WORKS and any(
+        known[other].works_of(name) >= _FEW_WORKS + 2 * works for other in PEOPLE
+    )
 
 
 def outermost(marks: Sequence[Mark]) -> list[Mark]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from bot.core.query import UNKNOWN
 from bot.library import codec
 from bot.library.library import Library
-from bot.understand.layout import is_glued, layout_gains
+from bot.understand.layout import is_glued, layout_gains, whole_text
 from bot.understand.marks import indexes, name_marks, outermost, theme_marks
 from engines.intents import (
     Cues,
@@ -37,6 +37,8 @@ _NEGATION = re.compile(
     r"|ないで|んといて|んとって|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
 )
 _VERB_ENDING = re.compile("[てで](?:い?る|いた|しまった|くれる)?|たい|[ただ]|ない|ます|ました")
+_AVERSIONS = ("EXCLUDE", "NOT", "LESS", "SUITABLE", "HARM", "BUT")  # cues, one of which an exclusion needs
+_NO_AVERSION = 5.0  # nats
 _SURE = 0.9  # the probability below which the encoder is asked
 _SECOND_OPINION = 0.4  # its weight beside the network's
 _STAND_INS = {"person": "X", "title": "X", "query": "X", "text": "…"}
@@ -90,15 +92,23 @@ def parse(
         return [Parse(UNKNOWN)]
     parser = shipped()
     cues, names = parser.cues.marks(units), name_marks(units, indexes(library))
-    features = describe(units, cues + theme_marks(units), outermost(names))
+    themes = theme_marks(units)
+    features = describe(units, cues + themes, outermost(names))
     cued = {edge for cue in cues if size_of(units[cue.start : cue.end]) for edge in (cue.start, cue.end)}
     whole = [name for name in names if not any(is_glued(units, at, cued) for at in (name.start, name.end))]
     layout = layout_gains(units, cued, parser.network.frames(features), parser.network.slots)
+    if not any(cue.label.split()[0] in _AVERSIONS for cue in cues):
+        layout[:, :, parser.network.slots.index("exclude")] -= _NO_AVERSION
+
+    def bonus(start: int, end: int, family: str) -> float:
+        # A person's name is less often an ordinary word than a title is.
+        is_rare = family == "person" and all(theme.start != start for theme in themes)
+        return _NAME_BONUS[min(size_of(units[start:end]) + is_rare, len(_NAME_BONUS) - 1)]
 
     def favoured(intent: str) -> dict[Span, float]:
-        kinds = kinds_of(intent)
+        kinds = {*kinds_of(intent), *("tag" for cue in cues if cue.label == "TAG")}
         return {
-            Span(start, end, label.split()[0]): _NAME_BONUS[size_of(units[start:end])]
+            Span(start, end, label.split()[0]): bonus(start, end, label.split()[0])
             for start, end, label in whole
             if label.split()[1] in kinds
         }
@@ -125,7 +135,7 @@ def _pieces(message: str, units: Sequence[Unit], spans: Iterable[Span]) -> Itera
     for start, end, slot in spans:
         yield message[reached : units[start].start], ""
         reached = units[end - 1].end
-        ends_in_verb = slot == "about" and units[end - 1].pos == "verb"
+        ends_in_verb = slot in ("about", "text") and units[end - 1].pos == "verb"
         if ends_in_verb and (ending := _VERB_ENDING.match(message, reached)):
             reached = ending.end()
         yield message[units[start].start : reached], slot
@@ -171,7 +181,8 @@ def _mended(units: Sequence[Unit], cues: list[Mark], spans: Sequence[Span]) -> l
     """A message has one text and one query, and a description runs on over a word or two inside it."""
     for slot in ("text", "query"):
         if parts := [span for span in spans if span.slot == slot]:
-            whole = Span(parts[0].start, parts[-1].end, slot)
+            edges = parts[0].start, parts[-1].end
+            whole = Span(*(whole_text(units, cues, *edges) if slot == "text" else edges), slot)
             spans = sorted([whole, *(span for span in spans if _is_outside(span, [whole]))])
     asking = {cue.start for cue in cues if units[cue.start].has_meaning}
     mended = list(spans[:1])

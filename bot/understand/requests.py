@@ -1,9 +1,11 @@
 """A reading as a request of its own. It takes from the conversation only what it points at."""
 
+import re
 from dataclasses import replace
 
-from bot.core.command import ArgKind, Command
+from bot.core.command import WORK_ARGS, ArgKind, Command
 from bot.core.query import UNKNOWN, Query
+from bot.library.names import finder_of
 from bot.turn import Turn
 from bot.understand.context import Context
 from bot.understand.filling import filled
@@ -22,6 +24,7 @@ _NEAREST = {
     "cannot_translate": (),
 }
 _REMARKS = ("thanks", "farewell", "no", "pasted", *_NEAREST)
+_FIRST_TWO = re.compile("(?:1th|top) 2|2人|1th .{0,9}2th|1番目と2")
 _ORDINARY_SIZE = 2  # a title of this size or less may as well be a word: 雨, Spring
 
 
@@ -73,12 +76,16 @@ def _on_the_right_shelf(turn: Turn, read: Parse) -> Query:
 
 
 def _pointing(turn: Turn, context: Context, command: Command, query: Query, read: Parse) -> Query:
-    """With "the second one" or "on the same theme" filled in."""
+    """With "the second one" or "on the same theme" filled in, and a title meaning the work just shown."""
     if "same" in read.slots:
         kept = {name: value for name, value in context.kept_for(command).items() if name != "author"}
         return replace(query, args=kept | dict(query.args), parent=context.last.interaction)
     if len(people := [arg.name for arg in command.args if arg.kind is ArgKind.ARTIST]) == 2:
         return _compared(context, command, query, read, *people)
+    if (work := command.arg_of_kind(*WORK_ARGS)) and isinstance(title := query.args.get(work.name), str):
+        namesakes = {entity.work for entity in finder_of(turn.library, work.kind).find(title)}
+        shown = namesakes & {item.work for item in context.last.items}
+        return query.with_args(**{work.name: shown.pop()}) if len(shown) == 1 else query
     takes_a_result = command.missing(query.args) and not command.arg("time") and not turn.request.attachment
     if takes_a_result and context.last.items and (place := place_in(in_digits(read.rest))):
         shelf = next((shelf for shelf in SHELVES if shelf.title == context.item(place).kind), None)
@@ -99,13 +106,15 @@ def _compared(
         return query
     place = place_in(in_digits(read.rest))
     listed = [item.id for item in context.last.items if item.kind == "artist"]
-    if first not in query.args and len(listed) > 1:
-        people: dict[str, object] = {first: listed[0], second: listed[1]}
-    elif place and first in query.args:
-        people = {first: context.about_item(query.lang, command, place, {}).args.get(first)}
-        people[second] = query.args[first]
-    elif (earlier := context.this(command, (first,))) and first in query.args:
-        people = {first: earlier[first], second: query.args[first]}
+    named, subject = query.args.get(first), context.this(command, (first,)).get(first)
+    people: dict[str, object]
+    if not named and len(listed) > 1 and (not subject or _FIRST_TWO.search(in_digits(read.rest))):
+        people = {first: listed[0], second: listed[1]}
+    elif place or (listed and not named):
+        pointed = context.about_item(query.lang, command, place or 1, {}).args.get(first)
+        people = {first: pointed, second: named} if named else {first: subject, second: pointed}
+    elif named and subject:
+        people = {first: subject, second: named}
     else:
         return query
     return replace(query, parent=context.last.interaction).with_args(**people)

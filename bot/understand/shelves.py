@@ -33,10 +33,11 @@ def shelf_of(command: str) -> Shelf | None:
 
 
 def holding(turn: Turn, slot: str, name: str) -> list[Shelf]:
-    """The shelves that have this `title` or `person`, the surest match first."""
+    """The shelves that have this `title` or `person`, the surest match or the most works first."""
     known = indexes(turn.library)
     matches = {shelf: known[getattr(shelf, slot)].match(name) for shelf in SHELVES}
-    return sorted((shelf for shelf in SHELVES if matches[shelf][1]), key=lambda shelf: matches[shelf][0])
+    found = (shelf for shelf in SHELVES if matches[shelf][1])
+    return sorted(found, key=lambda shelf: (matches[shelf][0], -known[shelf.person].works_of(name)))
 
 
 def kinds_of_name(command: Command | None) -> Iterator[str]:

@@ -14,6 +14,7 @@ _WORD = f"{SPELLING}="
 
 _LONGEST_CUE = 12  # units
 _MISTYPED_LENGTHS = range(4, 21)
+_LONG_WORD = 7  # letters
 _SIZE_STEPS = (2, 4, 6, 9, 13)
 _UNIT_SIZES = {"kanji": 2, "latin": 3, "capital": 4}
 
@@ -88,7 +89,7 @@ def _spelt_words(units: Sequence[Unit]) -> Iterator[tuple[int, int, str]]:
 
 def size_of(units: Sequence[Unit]) -> int:
     """From 0 to 5, roughly how unlikely it is that these units match a name by accident."""
-    weight = sum(_UNIT_SIZES.get(unit.kind, 1) for unit in units)
+    weight = sum(_UNIT_SIZES.get(unit.kind, 1) + (2 if len(unit.key) >= _LONG_WORD else 0) for unit in units)
     return sum(weight > step for step in _SIZE_STEPS)
 
 

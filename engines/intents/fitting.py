@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engines.intents import network
 from engines.intents.features import CUE, SPELLING
-from engines.intents.model import Example, IntentModel, Meanings
+from engines.intents.model import VOTE, Example, IntentModel, Meanings
 from engines.intents.network import Floats, Weights
 from engines.intents.settings import Settings
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Ints = NDArray[np.intp]
 _WARM_UP = 0.03  # the share of the steps over which the rate rises
@@ -29,8 +32,6 @@ class _Message(NamedTuple):
 
 def fit(examples: Iterable[Example], settings: Settings | None = None, seed: int = 0) -> IntentModel:
     """The model of these messages. An intent may later fill only the slots that it fills among them."""
-    from scipy.sparse import csr_array
-
     settings, chance = settings or Settings(), np.random.default_rng(seed)
     messages, features, intents, slots = _numbered(examples, settings.least_uses)
     weights = _initial(settings, len(intents), 1 + 2 * len(slots), chance)
@@ -41,9 +42,7 @@ def fit(examples: Iterable[Example], settings: Settings | None = None, seed: int
     batches = [batch for _ in range(settings.epochs) for batch in _batches(messages, settings.batch, chance)]
     for step, batch in enumerate(batches):
         tags = np.stack([message.tags for message in batch], 1).astype(np.intp)
-        places, shown = _shown(batch, tags, sorts, settings, chance)
-        used, columns = np.unique(shown, return_inverse=True)
-        counts = csr_array((np.ones(len(places), np.float32), (places, columns)), (tags.size, len(used)))
+        used, counts = _counts(*_shown(batch, tags, sorts, settings, chance), tags.size)
         embedded = (counts @ embeddings[used]).reshape(*tags.shape, -1)
         answers = np.array([message.intent for message in batch])
         _, of_weights, of_embedded = gradients(weights, embedded, answers, tags, settings, chance)
@@ -60,9 +59,37 @@ def fit(examples: Iterable[Example], settings: Settings | None = None, seed: int
     framing = uses[:, 0] >= np.maximum(settings.framing_uses, settings.framing_odds * uses[:, 1])
     unit = float(np.abs(embeddings).max()) / np.iinfo(np.int8).max
     layers = {name: layer.astype(np.float16) for name, layer in weights._asdict().items()}
-    return IntentModel(
-        features, intents, slots, takes, framing, np.rint(embeddings / unit).astype(np.int8), unit, layers
-    )
+    stepped = np.rint(embeddings / unit).astype(np.int8)
+    votes = _votes(messages, (len(features), len(intents)), settings, chance)
+    return IntentModel(features, intents, slots, takes, framing, stepped, unit, votes, layers)
+
+
+def _votes(
+    messages: list[_Message], shape: tuple[int, int], settings: Settings, chance: np.random.Generator
+) -> NDArray[np.int8]:
+    """A logistic regression on each message's set of features, some of them hidden at each pass."""
+    votes, squares = np.zeros(shape, np.float32), np.full(shape[0], 1e-3, np.float32)
+    sets = [np.unique(message.features) for message in messages]
+    order = np.concatenate([chance.permutation(len(messages)) for _ in range(settings.epochs)])
+    for batch in np.array_split(order, len(order) // settings.vote_batch + 1):
+        features = np.concatenate([sets[place] for place in batch])
+        rows = np.repeat(np.arange(len(batch)), [len(sets[place]) for place in batch])
+        kept = chance.random(len(features)) > settings.vote_dropout
+        used, counts = _counts(rows[kept], features[kept], len(batch))
+        errors = np.exp(network.log_softmax(counts @ votes[used] / (1 - settings.vote_dropout)))
+        errors[np.arange(len(batch)), [messages[place].intent for place in batch]] -= 1
+        gradient = counts.T @ errors
+        squares[used] += (gradient**2).sum(1)
+        votes[used] -= settings.vote_rate * gradient / np.sqrt(squares[used, None])
+    return np.rint(votes / VOTE).clip(-127, 127).astype(np.int8)
+
+
+def _counts(rows: Ints, features: NDArray[np.int32], height: int) -> tuple[NDArray[np.int32], "csr_array"]:
+    """The distinct features, and how often each row has each of them."""
+    from scipy.sparse import csr_array
+
+    used, columns = np.unique(features, return_inverse=True)
+    return used, csr_array((np.ones(len(rows), np.float32), (rows, columns)), (height, len(used)))
 
 
 def fit_meanings(vectors: Floats, intents: list[str]) -> Meanings:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from engines.intents.features import word_of
 from engines.intents.network import Floats, Weights
 
+VOTE = 0.125  # nats
+
 
 class Span(NamedTuple):
     """Units `start` up to `end` fill a slot."""
@@ -47,6 +49,7 @@ class IntentModel:
     framing: NDArray[np.bool_]  # by feature: it is common, and nearly always outside the slots
     embeddings: NDArray[np.int8]  # features by width, in steps of `step`
     step: float
+    votes: NDArray[np.int8]  # features by intents, in steps of `VOTE`: a linear model that knows no order
     layers: dict[str, NDArray[np.float16]]  # the fields of `Weights`
 
     @functools.cached_property
@@ -61,6 +64,12 @@ class IntentModel:
         """Whether each unit is of a word that requests are framed in, rather than made of."""
         words = (self._rows.get(word_of(unit)) for unit in features)
         return [row is not None and bool(self.framing[row]) for row in words]
+
+    def vote(self, features: list[list[str]]) -> Floats:
+        """The linear model's score for each intent."""
+        rows = {self._rows[name] for unit in features for name in unit if name in self._rows}
+        total: Floats = self.votes[list(rows)].sum(0, np.float32)
+        return total * np.float32(VOTE)
 
     def embed(self, features: list[list[str]]) -> Floats:
         """Units by width: the sum of each unit's known features."""

@@ -10,6 +10,8 @@ from engines.intents.network import Floats
 
 _MOST_READINGS = 4
 _FARTHEST_BEHIND = 5.0  # nats, beyond which no spans can make up for an intent's score
+# The two models err differently: the network in plain cases, the linear one where order matters.
+_NETWORK_SHARE, _LINEAR_SHARE = 0.65, 0.45
 _SPANS_SHARE = 0.3  # how much the spans' score counts in choosing among intents
 
 
@@ -28,7 +30,8 @@ def read(
     """
     weights = model.weights
     states = network.encode(weights, model.embed(features)[:, None]).states
-    logs = network.intent_scores(weights, states.max(0))[0]
+    logs = _NETWORK_SHARE * network.intent_scores(weights, states.max(0))[0]
+    logs += _LINEAR_SHARE * model.vote(features)
     logs += [(expected or {}).get(intent, 0) for intent in model.intents]
     intents = np.argsort(-logs)[:_MOST_READINGS]
     intents = intents[logs[intents] > logs.max() - _FARTHEST_BEHIND]

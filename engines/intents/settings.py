@@ -27,3 +27,7 @@ class Settings:
     # A word frames requests if it stands outside the slots this often, and at these odds.
     framing_uses: int = 40
     framing_odds: float = 2.0
+    # The linear model beside the network.
+    vote_batch: int = 128
+    vote_rate: float = 0.35  # Adagrad's
+    vote_dropout: float = 0.3

@@ -72,7 +72,7 @@ def test_a_title_may_be_any_words(bot, title):
 @pytest.mark.parametrize(
     "message",
     [
-        "青春の歌の歌詞",
+        "「青春の歌」の歌詞",
         "宮沢和史に似た歌手",
         "萩原朔太郎子に似た人",
         "artists like Peter Blake",
