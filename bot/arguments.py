@@ -15,6 +15,7 @@ from storage.rows import CONTENT_NOTES, WORK_KINDS, Work
 
 _MOST_TAGS = 20
 _MOST_CHOICES = 20
+_EXAMPLE_NAMES = 3
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _ITEM_KINDS: dict[str, ItemKind] = {"songs": "song", "novels": "novel", "books": "book"}
 
@@ -176,9 +177,20 @@ def _entity(turn: Turn, arg: Arg, typed: str, place: int | None = None) -> Entit
     offered = (matches or found or names.near(typed))[:_MOST_CHOICES]
     works = turn.library.catalogue.works_by_id(entity.work for entity in offered if entity.work)
     items = tuple(_choice(turn, arg, place, entity, works.get(entity.work or 0)) for entity in offered)
-    lines = [heading, turn.say("name.did_you_mean")] if items and not matches else [heading]
+    lines = [heading]
+    if not matches:
+        lines.append(
+            turn.say("name.did_you_mean") if items else _way_on(turn, arg, names.first(_EXAMPLE_NAMES))
+        )
     status: Status = "choose" if matches else "not_found"
     raise NeedsAnswer(Reply(lines=tuple(map(Line, lines)), items=items, status=status, awaiting=(arg.name,)))
+
+
+def _way_on(turn: Turn, arg: Arg, some: list[Entity]) -> str:
+    """For a name that nothing here resembles: what is here, or another way to ask."""
+    if arg.kind in WORK_ARGS:
+        return turn.say("name.describe_it")
+    return turn.say("name.such_as", names=turn.listed(entity.name for entity in some))
 
 
 def _are_prose(turn: Turn, entities: list[Entity]) -> bool:

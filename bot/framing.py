@@ -49,7 +49,7 @@ def _with_reading(turn: Turn, command: Command, reply: Reply) -> Reply:
     if filters:
         opening.append(Line(" · ".join(label for label, _ in filters)))
     if unused := turn.query.unused:
-        parts = (turn.say("reading.quoted", words=clipped(part, _LONGEST_ECHO)) for part in unused)
+        parts = (turn.say("reading.quoted", words=_echo(part)) for part in unused)
         opening.append(Line(turn.say("reading.unused", parts=turn.listed(parts))))
     ways = [_other_reading(turn, other) for other in turn.query.alternatives]
     ways += [
@@ -78,17 +78,21 @@ def _filters(turn: Turn, command: Command) -> Iterator[tuple[str, dict[str, Any]
 
 
 def _worded(turn: Turn, arg: Arg, value: object) -> str:
-    words = clipped(str(value), _LONGEST_ECHO)
+    words = _echo(str(value))
     return turn.say_or(
         f"filter_values.{arg.name}.{words}", turn.say(f"filters.{arg.name}", value=words, count=value)
     )
 
 
+def _echo(words: str) -> str:
+    return clipped(" ".join(words.split()), _LONGEST_ECHO)
+
+
 def _other_reading(turn: Turn, other: Query) -> Button:
     command = turn.commands[other.command]
-    action = turn.say_or(f"commands.{command.name}.action", turn.say(f"commands.{command.name}.help"))
+    action = turn.say_or(f"commands.{command.name}.action", turn.say(f"commands.{command.name}.name"))
     subjects = (other.args.get(arg.name) for arg in command.args if arg.kind in FREE_TEXT_ARGS or arg.is_name)
-    subject = next((clipped(words, _LONGEST_ECHO) for words in subjects if isinstance(words, str)), "")
+    subject = next((_echo(words) for words in subjects if isinstance(words, str)), "")
     key = "reading.instead_about" if subject else "reading.instead"
     return Button(turn.say(key, action=action, subject=subject), command.name, other.args)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import importlib
 import json
 import time
 from pathlib import Path
@@ -14,7 +13,7 @@ from bot.core.errors import OperatorError
 from bot.library.engines import ENGINES
 from bot.library.names import every_index
 from bot.operations import training
-from bot.operations.evaluate.findings import Findings, Table
+from bot.operations.evaluate.findings import Table
 
 
 @click.command()
@@ -69,15 +68,15 @@ def train(
 @click.option("--json", "as_json", is_flag=True, help="Print the tables as JSON.")
 def evaluate(engine: str, output: Path | None, as_json: bool) -> None:
     """Run a paper's experiment on your catalogue, beside its baselines."""
+    from bot.operations.evaluate.experiments import EXPERIMENTS
+
     library = open_library()
     if not library.has_data(wanted := ENGINES[engine]):
         raise OperatorError(
             f"There is nothing to evaluate. Run `meguri import {wanted.needs[0]} FILE` first."
         )
     with progress(engine) as step:
-        findings: Findings = importlib.import_module(f"bot.operations.evaluate.{engine}").evaluate(
-            library, step
-        )
+        findings = EXPERIMENTS[engine](library, step)
     if as_json:
         tables = [dataclasses.asdict(table) for table in findings.tables]
         click.echo(json.dumps(tables, ensure_ascii=False, default=float))

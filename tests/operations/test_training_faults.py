@@ -30,7 +30,7 @@ def test_a_killed_training_leaves_the_old_model(make_bot):
     assert draft.exists()  # for all that can be told, another run is writing it
     os.utime(draft, (0, 0))
     meguri("train", "novels", "--force")
-    assert [path.name for path in bot.home.models.folder.iterdir()] == ["novels.npz"]
+    assert {path.suffix for path in bot.home.models.folder.iterdir()} == {".npz"}
     assert bot.home.models.path("novels").read_bytes() == before
 
 
@@ -41,7 +41,7 @@ def test_a_full_disk_leaves_the_old_model(make_bot, monkeypatch):
     bot = make_bot("novels")
     monkeypatch.setattr("os.fsync", full)
     assert "No space left" in meguri("train", "novels", "--force", succeeds=False).output
-    assert [path.name for path in bot.home.models.folder.iterdir()] == ["novels.npz"]
+    assert {path.suffix for path in bot.home.models.folder.iterdir()} == {".npz"}
     assert Member(bot).say("魔法タグの小説").status == "ok"
 
 

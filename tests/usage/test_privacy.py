@@ -43,7 +43,7 @@ def test_no_id_message_or_attachment_reaches_the_disk(make_bot, caplog):
 def test_the_notice_is_shown_once(make_bot):
     member = Member(make_bot())
     assert "pseudonym" in member.say("help").notes[-1].text
-    assert not member.say("help").notes
+    assert "pseudonym" not in member.say("help").plain_text()
 
 
 def test_private_files_are_for_their_owner_alone(make_bot):

@@ -39,7 +39,7 @@ def test_a_simulation_through_the_buttons_gives_its_rates_back(make_bot):
             truth["by name"] += 1
             member.say("what topics does 青葉ミナト sing about")
         else:
-            topic = chance.choices(member.say("topics").items[:5], (9, 6, 4, 2, 1))[0]
+            topic = chance.choices(member.run("topics", limit=5).items, (9, 6, 4, 2, 1))[0]
             topics[topic.id] += 1
             member.click(member.click(topic.button).items[0].button)
         reply = member.say("push a phrase")
