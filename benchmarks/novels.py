@@ -153,7 +153,7 @@ def search(data):
     tagged = TagModel(
         index, np.full(TAGGED_ROWS, b"ja"), chance.integers(50_000, size=TAGGED_ROWS), places, {}
     )
-    loaded = SimpleNamespace(model=Novels(tagged, {}, None, None), manifest=SimpleNamespace(clock=0))
+    loaded = SimpleNamespace(model=Novels(tagged, {}, None, None, None), manifest=SimpleNamespace(clock=0))
     present = np.ones(TAGGED_ROWS, bool)
     library = SimpleNamespace(
         alive=lambda kind, ids, clock: present.take(ids),

@@ -1,7 +1,8 @@
 """The catalogue's novels: their tags, and how long each takes to read."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,11 @@ _OTHER_A_MINUTE = 1350  # characters: about 240 words
 _AT_THE_LIMIT = 0.98  # of the longest text; a cut may fall at the last word or sentence before a limit
 _CUT_SHARE = 0.2  # of the texts being at the limit, which whole ones never are
 _FEWEST_CUT = 20
+_APPARATUS = re.compile(
+    r"序文?$|序に|[「』」]序|自序|はしがき|まえがき|あとがき|後記|跋|解説|解題|年譜|目次|遺書|口上|広告|書簡|選評|寸評|研究$"
+    r"|\b(?:preface|index of|bibliography|quotations from|quotes and images)\b",
+    re.I,
+)
 
 
 class ReadingTime(NamedTuple):
@@ -34,6 +40,7 @@ class ReadingTime(NamedTuple):
 class Novels:
     tags: tags.TagModel
     cuts: dict[str, int]  # by language, where texts were cut to their openings: the length that shows it
+    apparatus: NDArray[np.int64]  # works that their titles show to be prefaces, letters and the like
     minutes: NDArray[np.float32]  # this and `whole` are indexed by catalogue number
     whole: NDArray[np.bool_]
 
@@ -65,14 +72,16 @@ def _timed(model: Novels, lengths: Iterable[tuple[int, str, int]]) -> Novels:
     minutes, whole = np.pad(model.minutes, room), np.pad(model.whole, room)
     for number, time in times.items():
         minutes[number], whole[number] = time
-    return Novels(model.tags, model.cuts, minutes, whole)
+    return replace(model, minutes=minutes, whole=whole)
 
 
 def _train(training: Training[Novels]) -> Novels:
-    catalogue, novels, lengths, cuts = training.catalogue, [], [], {}
+    catalogue, novels, lengths, cuts, apparatus = training.catalogue, [], [], {}, []
     for lang in catalogue.languages("novels"):
         for work in catalogue.works("novels", lang):
             lengths.append((work.id, lang, len(work.text)))
+            if _APPARATUS.search(work.title):
+                apparatus.append(work.id)
             if work.tags:
                 novels.append(as_novel(work))
         if cut := _cut_length([length for _, its_lang, length in lengths if its_lang == lang]):
@@ -88,11 +97,16 @@ def _train(training: Training[Novels]) -> Novels:
         analyse=training.corpus,
         step=training.step,
     )
-    return _timed(Novels(model, cuts, np.zeros(0, np.float32), np.zeros(0, bool)), lengths)
+    untimed = Novels(model, cuts, np.array(apparatus, np.int64), np.zeros(0, np.float32), np.zeros(0, bool))
+    return _timed(untimed, lengths)
 
 
 def _fold(training: Training[Novels], model: Novels, works: Sequence[Work]) -> Novels:
-    folded = Novels(tags.fold(model.tags, [*map(as_novel, works)]), model.cuts, model.minutes, model.whole)
+    others = np.setdiff1d(model.apparatus, [work.id for work in works])
+    apparatus = np.append(others, [work.id for work in works if _APPARATUS.search(work.title)]).astype(
+        np.int64
+    )
+    folded = replace(model, tags=tags.fold(model.tags, [*map(as_novel, works)]), apparatus=apparatus)
     return _timed(folded, ((work.id, work.lang, len(work.text)) for work in works))
 
 

@@ -1,7 +1,7 @@
 """What a draft is about, where it could go next, and the order of its stanzas."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engines.storylines import subjects
 from engines.storylines.arranger import Arranger
-from engines.storylines.lexicon import THEME_NUMBERS, Turning, turnings
+from engines.storylines.lexicon import THEME_NUMBERS, Turning, sounds, turnings
 from engines.storylines.model import Storylines
 from engines.storylines.paper import ContentModel
 from engines.storylines.paths import UNCLEAR, Paths
@@ -40,6 +40,9 @@ _FOUND_WORDS_SEARCHED = 60
 _SYNONYM = 0.7  # the cosine from which a word only repeats another
 _QUOTATIONS = 8  # candidates a direction, since some will be gone or already shown
 _LEAST_SHOWN = 0.36  # the cosine from which a line shows a theme
+_LEAST_READ = 0.33  # the same for the encoder's reading of it
+_SURE_LEAD = 3.5  # of the best theme's score over the next unlike one's
+_RIVALS = 3
 _GRIM = ("death", "despair", "madness", "crime", "war")
 _FACING_DEATH = ("death", "grief", "war")
 _FLAW = 0.08  # in cosine
@@ -51,6 +54,8 @@ class Draft:
     lyrics: Lyrics
     path: list[int]  # each stanza's theme in THEMES, or UNCLEAR
     about: list[int]  # the themes of the whole: none, one or two
+    is_sure: bool  # of the first
+    rivals: list[int]  # other themes that it might be about, and that there is advice for
     gist: Floats  # of the whole
     lead: Floats  # of what the next stanza follows
     before: int  # the place of that stanza
@@ -70,8 +75,10 @@ class Direction(NamedTuple):
     sequels: list[int]  # rows of `Storylines.sequels` to quote, best first
 
 
-def read_draft(model: Storylines, lyrics: Lyrics, encode: Encode | None = None) -> Draft:
-    """What some lyrics are about. `encode` is the one given to `fit`."""
+def read_draft(
+    model: Storylines, lyrics: Lyrics, encode: Encode | None = None, theme: int | None = None
+) -> Draft:
+    """What some lyrics are about, unless their writer has given the `theme`. `encode` is as for `fit`."""
     words, themes, corpus = model.words, model.themes, lyrics.stanzas.corpus
     written = [place for place in range(len(corpus)) if place not in lyrics.gaps]
     gists, encoded = words.gists(words.bags(corpus)), None
@@ -82,16 +89,30 @@ def read_draft(model: Storylines, lyrics: Lyrics, encode: Encode | None = None) 
     scores = subjects.score_closely(themes, corpus, model.lang, encoded)[written]
     path = np.full(len(corpus), UNCLEAR)
     path[written] = subjects.choose_themes(scores, np.array([0, len(written)]))
-    about = _about(model, (scores.mean(axis=0) + scores.max(axis=0)) / 2)
+    overall = (scores.mean(axis=0) + scores.max(axis=0)) / 2
+    about, is_sure = _about(model, overall)
+    if theme is not None:
+        about, is_sure, path[written] = [theme], True, theme
+    rivals = [one for one in top_k(overall, len(THEMES)).tolist() if one in sounds() and one not in about[:1]]
     gist = unit(unit(gists[written].sum(axis=0)) + themes.places[about[:1]].sum(axis=0))
     beside = [place for gap in lyrics.gaps[:1] for place in (gap - 1, gap + 1) if place in written]
     before = beside[0] if beside else written[-1]
-    return Draft(lyrics, path.tolist(), about, gist, unit(gists[before] + _WHOLE_DRAFT * gist), before)
+    return Draft(
+        lyrics,
+        path.tolist(),
+        about,
+        is_sure,
+        rivals[:_RIVALS],
+        gist,
+        unit(gists[before] + _WHOLE_DRAFT * gist),
+        before,
+    )
 
 
-def _about(model: Storylines, scores: Floats) -> list[int]:
+def _about(model: Storylines, scores: Floats) -> tuple[list[int], bool]:
     best = _distinct(model, scores, 2)
-    return [theme for theme in best if scores[theme] >= max(subjects.CLEAR, _SECOND_THEME * scores.max())]
+    about = [theme for theme in best if scores[theme] >= max(subjects.CLEAR, _SECOND_THEME * scores.max())]
+    return about, bool(about) and scores.max() - scores[best[1:]].max(initial=0) >= _SURE_LEAD
 
 
 def _distinct(model: Storylines, scores: Floats, count: int) -> list[int]:
@@ -123,10 +144,13 @@ def _is_noun(token: Token) -> bool:
 
 
 def _is_thing(before: Token, nouns: list[Token], lang: str) -> bool:
-    if not any(map(spelling, nouns)) or not all(says_something(noun.lemma) for noun in nouns):
+    is_whole = all(spelling(noun) and says_something(noun.lemma) for noun in nouns if noun.pos is Pos.NOUN)
+    if not is_whole or not any(map(spelling, nouns)):
         return False
     if lang == "ja":
-        return before.pos is not Pos.NUMBER and "副詞可能" not in nouns[-1].detail
+        # A lone character is often the stem of a verb that the analyser does not know.
+        is_stem = len(nouns) == 1 and len(nouns[0].surface) == 1
+        return before.pos is not Pos.NUMBER and "副詞可能" not in nouns[-1].detail and not is_stem
     # English parts of speech are guessed: "the porch light" is a thing, and "your face freezes" is not.
     is_compound = len(nouns) == 2 and nouns[1].surface == nouns[1].lemma
     return before.lemma in _DETERMINERS and "'" not in nouns[0].surface and (len(nouns) == 1 or is_compound)
@@ -143,12 +167,7 @@ def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> 
     # Both common after such stanzas, and commoner there than elsewhere.
     merit = shares**1.5 / np.sqrt(usual)
     seen = [Turning(theme, {}, {}) for theme in _distinct(model, merit, _FROM_THE_CATALOGUE)]
-    if draft.ahead != UNCLEAR:
-        seen.insert(len(seen[:1]), Turning(draft.ahead, {}, {}))
-    so_far = [draft.path[draft.before], *draft.about]
-    fitting = next((turnings()[theme] for theme in so_far if theme in turnings()), [])
-    general = sorted(turnings()[None], key=lambda turning: -merit[turning.theme])
-    ways = [*fitting, *seen[:1], *general[:1], *seen[1:2], *general[1:2], *seen[2:], *general[2:]]
+    ways = _in_order(draft, seen, sorted(turnings()[None], key=lambda turning: -merit[turning.theme]))
     # Advice to go where the draft has already been comes last.
     ways.sort(key=lambda turning: bool(turning.advice) and turning.theme in draft.path)
     taken: set[int] = set()
@@ -163,6 +182,29 @@ def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> 
             yield Direction(
                 theme, float(shares[theme]), advice, near.words(own, aim), near.quotations(theme, aim)
             )
+
+
+def _in_order(draft: Draft, seen: list[Turning], general: list[Turning]) -> list[Turning]:
+    """Advice for the draft's theme leads. The less that theme tells, the sooner come the other kinds."""
+    advised = [theme for theme in (draft.path[draft.before], *draft.about) if theme in turnings()]
+    fitting = turnings()[advised[0]] if advised else general
+    if draft.ahead != UNCLEAR:
+        return [Turning(draft.ahead, {}, {}), *general[:2], *fitting, *seen, *general]
+    if not advised or THEMES[advised[0]].kind == "scenery":
+        return [*fitting[:1], *seen[:1], *fitting[1:], *seen[1:], *general]
+    return (
+        [*fitting, *seen, *general]
+        if draft.is_sure
+        else [*fitting[:2], *general[:1], *fitting, *seen, *general]
+    )
+
+
+def best_quotation(model: Storylines, theme: int, quotations: Sequence[str], encode: Encode) -> int | None:
+    """The place of the one that shows the theme best when read whole; None if none shows it."""
+    themes = model.themes
+    aim = unit(themes.descriptions[theme] + themes.sounds[theme])
+    cosines = encode([legible(quotation) for quotation in quotations]) @ aim
+    return int(cosines.argmax()) if cosines.max(initial=0) >= _LEAST_READ else None
 
 
 def directions_by_chain(model: Storylines, draft: Draft, allowed: Mask | None = None) -> Iterator[Direction]:

@@ -102,3 +102,8 @@ def test_an_edited_novel_is_found_by_its_new_text_and_length(untagged):
 def test_short_does_not_empty_a_list_of_very_short_novels(member):
     reply = member.run("novel_search", about="ghosts", shorter=True)
     assert "Ghost stories" in reply.items[0].why and "Nothing shorter" in reply.plain_text()
+
+
+def test_a_preface_comes_after_the_stories(untagged):
+    put(untagged.bot, {"Preface to the Ghost Stories": "Ghost! " + GHOST * 30})
+    assert set(labels(untagged.run("novel_search", about="ghost"))[:2]) == {"Stairs", "Attic"}

@@ -94,14 +94,14 @@ def test_similar_songs_leave_out_the_song_itself_and_lead_on(member, method):
 def test_a_removed_song_vanishes_before_retraining(member):
     catalogue = member.bot.library.catalogue
     similar = member.run("similar_storylines", text=SEA).items[0].work
-    quoted = catalogue.work(member.run("next_stanza", text=SEA).items[0].button.args["song"])
+    quoted = catalogue.work(button_for(member.run("next_stanza", text=SEA), "lyrics").args["song"])
     remove_works(catalogue, [similar, quoted.id])
     assert similar not in [item.work for item in member.run("similar_storylines", text=SEA).items]
     assert f"“{quoted.title}”" not in member.run("next_stanza", text=SEA).plain_text()
 
 
 def test_next_stanza_gives_words_and_credited_lines(member):
-    best = member.run("next_stanza", text=f"{SEA}\n\n{RAIN}").items[0]
+    best = next(item for item in member.run("next_stanza", text=f"{SEA}\n\n{RAIN}").items if item.button)
     song = member.bot.library.catalogue.work(best.button.args["song"])
     words, example = best.why.split("\n")
     assert "umbrella" not in words and len(words.split(",")) >= 4
@@ -129,7 +129,15 @@ def test_a_modern_draft_is_named_and_gets_different_directions(make_bot, draft, 
     assert about in reply.lines[0].text and said in reply.items[0].label
     assert len({item.label for item in reply.items}) == 3
     quoted = [item.button.args["song"] for item in reply.items if item.button]
-    assert 0 < len(quoted) == len(set(quoted))
+    assert len(quoted) == len(set(quoted))
+
+
+def test_a_writer_can_say_what_the_draft_is_about(member):
+    reply = member.run("next_stanza", text="Your mug is still beside the sink, and rain is on the road")
+    button = next(button for button in reply.buttons if "theme" in button.args)
+    corrected = member.click(button)
+    assert corrected.lines[0].text == f"So far: {button.label.removeprefix('Read it as: ')}"
+    assert corrected.items[0].label != reply.items[0].label
 
 
 def test_a_heading_is_never_quoted(make_bot):

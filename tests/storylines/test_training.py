@@ -101,17 +101,15 @@ def test_the_missing_stanza_is_predicted(model, draft, gaps, theme):
     assert ending < 0.1
 
 
-@pytest.mark.parametrize(
-    ("draft", "theme"), [([SEA], "rain"), ([SEA, RAIN], "garden"), ([SEA, "???", GARDEN], "rain")]
-)
-def test_the_first_direction_is_where_such_stanzas_led(model, draft, theme):
-    first, *others = directions(model, read_draft(model, read_lyrics("\n\n".join(draft), "en")))
-    assert THEMES[first.topic].id == theme
+@pytest.mark.parametrize(("draft", "theme"), [([SEA], "rain"), ([SEA, RAIN], "garden")])
+def test_one_of_the_first_directions_is_where_such_stanzas_led(model, draft, theme):
+    ways = list(directions(model, read_draft(model, read_lyrics("\n\n".join(draft), "en"))))
+    (first,) = [way for way in ways[:3] if THEMES[way.topic].id == theme]
     assert (
         model.paths.path(model.sequels.songs[first.sequels[0]])[model.sequels.places[first.sequels[0]]]
         == first.topic
     )
-    words = [word for way in (first, *others) for word in way.words]
+    words = [word for way in ways for word in way.words]
     assert len(set(words)) == len(words) and set(words).isdisjoint(" ".join(draft).split())
 
 

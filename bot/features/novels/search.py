@@ -49,7 +49,7 @@ def novel_search(
         langs = {code.decode() for code in np.unique(model.langs[rows])}
         lang = lang or (None if turn.lang in langs else min(langs))
     found = search(turn, "novels", wish, None, exclude, lang, author)
-    found = towards_wish(model, found, wish)
+    found = towards_wish(turn.model(ENGINE), found, wish)
     if known:
         found = found.among(model.index.works[rows])
     reply = _reply(turn, found, _title(turn, known, wish), max_minutes, shorter)
@@ -68,7 +68,7 @@ def similar_novels(
 ) -> Reply:
     found = search(turn, "novels", about, novel or text, exclude, lang)
     if novel:
-        found = towards_novel(turn.model(ENGINE).tags, found, novel)
+        found = towards_novel(turn.model(ENGINE), found, novel)
     title = turn.say("novels.like", title=novel.title) if novel else turn.say("novels.like_text")
     if about:
         title = turn.say("search.steered", title=title, about=_echo(about))

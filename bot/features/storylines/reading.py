@@ -12,6 +12,7 @@ from bot.core.reply import Button, Line
 from bot.library.storylines import ENGINE
 from bot.turn import Turn
 from engines.storylines import Draft, Lyrics, Storylines, read_draft, read_lyrics
+from engines.storylines.lexicon import THEME_NUMBERS
 from engines.storylines.paths import UNCLEAR, Paths, turns
 from engines.storylines.stanzas import VERSE, as_sung
 from engines.storylines.subjects import telling
@@ -44,7 +45,8 @@ class Reading:
     def draft(self) -> Draft:
         """Without one known word, any answer would be a guess."""
         encoder, corpus = self.turn.library.encoder, self.lyrics.stanzas.corpus
-        draft = read_draft(self.model, self.lyrics, encoder.encode if encoder else None)
+        told = THEME_NUMBERS.get(self.turn.args.get("theme", ""))
+        draft = read_draft(self.model, self.lyrics, encoder.encode if encoder else None, told)
         if self.by_paper:
             is_known = self.model.paper.count(corpus).nnz
         else:

@@ -1,6 +1,6 @@
 """Help for someone writing a song: what could come next, and in what order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -15,6 +15,7 @@ from engines.storylines import (
     Direction,
     arrange_by_chain,
     arrange_by_cues,
+    best_quotation,
     directions,
     directions_by_chain,
     images,
@@ -27,12 +28,13 @@ from storage.rows import Work
 
 MOST_STANZAS = 60
 _DIRECTIONS = 3
+_READ_WHOLE = 4  # quotations a direction, at about 4 ms each
 _LONGEST_LINE = 60
 _CLEAR_ODDS = 1000
 _TELLING_SCORE = 0.05
 
 
-def next_stanza(turn: Turn, text: str, method: str = "default") -> Reply:
+def next_stanza(turn: Turn, text: str, method: str = "default", theme: str = "") -> Reply:
     reading = read(turn, None, text, method)
     gaps, suggest = reading.lyrics.gaps, directions_by_chain if reading.by_paper else directions
     ways = list(islice(suggest(reading.model, reading.draft, reading.alive), turn.wanted(_DIRECTIONS)))
@@ -46,8 +48,23 @@ def next_stanza(turn: Turn, text: str, method: str = "default") -> Reply:
         items=tuple(_suggestion(reading, way, quoted) for way in page.entries),
         start=page.start,
         notes=_hints(reading),
-        buttons=(*page.buttons, *(reading.button(c, text=text) for c in ("storyline", "similar_storylines"))),
+        buttons=(
+            *page.buttons,
+            *_corrections(reading),
+            *(reading.button(c, text=text) for c in ("storyline", "similar_storylines")),
+        ),
     )
+
+
+def _corrections(reading: Reading) -> list[Button]:
+    """A writer knows better what a draft is about."""
+    turn, rivals = reading.turn, [] if reading.by_paper else reading.draft.rivals
+    return [
+        turn.again(
+            turn.say("storylines.rather", theme=reading.name(theme)), replace=True, theme=THEMES[theme].id
+        )
+        for theme in (rivals[:1] if reading.draft.is_sure else rivals)
+    ]
 
 
 def _so_far(reading: Reading) -> str:
@@ -56,8 +73,11 @@ def _so_far(reading: Reading) -> str:
         return turn.say("storylines.so_far", route=route)
     if not reading.draft.about:
         return turn.say("storylines.so_far_unclear")
-    key = "storylines.so_far_by_stanza" if len(turns(reading.path)) > 1 else "storylines.so_far"
-    return turn.say(key, route=reading.about(), stanzas=route)
+    if len(turns(reading.path)) > 1:
+        return turn.say("storylines.so_far", route=route)
+    return turn.say(
+        "storylines.so_far" if reading.draft.is_sure else "storylines.so_far_perhaps", route=reading.about()
+    )
 
 
 def _hints(reading: Reading) -> tuple[Line, ...]:
@@ -76,7 +96,7 @@ def _hints(reading: Reading) -> tuple[Line, ...]:
 def _suggestion(reading: Reading, way: Direction, quoted: set[int]) -> Item:
     turn, name = reading.turn, reading.name(way.topic)
     why, button = [turn.say("storylines.words", words=turn.listed(way.words))] if way.words else [], None
-    if quotation := _quotation(reading, way.sequels, quoted):
+    if quotation := _quotation(reading, way, quoted):
         song, words = quotation
         why.append(turn.say("storylines.example", line=words, song=byline(turn, song)))
         button = Button(song.title, "lyrics", {"song": song.id})
@@ -90,20 +110,33 @@ def _suggestion(reading: Reading, way: Direction, quoted: set[int]) -> Item:
     return Item("topic", key, label, "\n".join(why), detail, round(way.share, 4), button=button)
 
 
-def _quotation(reading: Reading, rows: Sequence[int], quoted: set[int]) -> tuple[Work, str] | None:
-    """The first that is not the draft's own, from a song not `quoted` yet. It adds that song."""
-    model, turn = reading.model, reading.turn
+def _quotation(reading: Reading, way: Direction, quoted: set[int]) -> tuple[Work, str] | None:
+    """From a song not `quoted` yet, which it adds."""
+    turn, encoder = reading.turn, reading.turn.library.encoder
+    candidates = list(
+        islice((one for one in _lines(reading, way.sequels) if one[0].id not in quoted), _READ_WHOLE)
+    )
+    best = 0 if candidates else None
+    if encoder and reading.model.words.is_encoded and not reading.by_paper:
+        best = best_quotation(reading.model, way.topic, [lines for _, lines in candidates], encoder.encode)
+    if best is None or not (words := excerpt(turn, *candidates[best])):
+        return None
+    song = candidates[best][0]
+    quoted.add(song.id)
+    return song, words
+
+
+def _lines(reading: Reading, rows: Sequence[int]) -> Iterator[tuple[Work, str]]:
+    """These sequels' songs and words, but for the draft's own."""
+    model, sequels = reading.model, reading.model.sequels
     own_lines = {line for stanza in reading.lyrics.lines for line in stanza}
     for row in rows:
-        number, first = int(model.works[model.sequels.songs[row]]), int(model.sequels.lines[row])
-        if number not in quoted and (song := turn.library.catalogue.work(number)):
+        if song := reading.turn.library.catalogue.work(int(model.works[sequels.songs[row]])):
             lines = [
-                line.strip() for line in song.text.split("\n")[first : first + int(model.sequels.spans[row])]
+                line.strip() for line in song.text.split("\n")[sequels.lines[row] :][: sequels.spans[row]]
             ]
-            if own_lines.isdisjoint(lines) and (words := excerpt(turn, song, "\n".join(lines))):
-                quoted.add(number)
-                return song, words
-    return None
+            if own_lines.isdisjoint(lines):
+                yield song, "\n".join(lines)
 
 
 def arrange(turn: Turn, text: str, method: str = "default") -> Reply:
