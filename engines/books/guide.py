@@ -21,6 +21,7 @@ _LONGEST_PICTURE_BOOK = 64  # pages
 # The age from which a child will listen to a picture book of so many minutes.
 _ATTENTION = {0.15: 0, 0.45: 1, 1.2: 2, 4.2: 3, 6.5: 4, 11: 5, 20: 6, 35: 8, 60: 10}
 _USUAL_SENTENCE = 4.5  # seconds; sentences twice as long add half a year
+_BABYS_SENTENCE = 2.2  # seconds
 _YEARS_WITHOUT_PICTURES = 0.7
 _YOUNGEST_WITHOUT_PICTURES = 3
 _CHILDRENS_KANJI = 0.3  # of the letters; more is the vocabulary of adults
@@ -34,6 +35,8 @@ _LAST_WORD = re.compile(r"\b([a-z]{2,20})(?:[,.!?;]|\s{0,3}$)", re.MULTILINE)
 _RIME = re.compile("(?:[aeiou]+[^aeiou]e|[aeiouy]+[^aeiouy]*)(?<!ing)(?<!ed)(?<!er)(?<!es)(?<![^aeiou]y)$")
 _RHYMED = 0.14  # of the clauses; couplets reach a half at most
 _FEWEST_RHYMES = 3
+_MOURNING_WORDS = 2  # different ones
+_MOURNING_A_MINUTE = 0.6
 _ENDING = 4  # sentences
 _OLD_OR_KATAKANA = re.compile("[ゐゑァ-ヶ]")
 _HARDEST_KANJI = 0.15  # the share of the letters at which a beginner is lost
@@ -67,7 +70,10 @@ def estimate_age(book: Book, minutes: float) -> float:
         return math.nan
     age = float(np.interp(math.log(minutes), np.log(list(_ATTENTION)), list(_ATTENTION.values())))
     if sentences := len(sentences_of(book.text)):
-        age += min(max(math.log2(60 * minutes / sentences / _USUAL_SENTENCE), -1), 1) / 2
+        seconds = 60 * minutes / sentences
+        age += min(max(math.log2(seconds / _USUAL_SENTENCE), -1), 1) / 2
+        if seconds > _BABYS_SENTENCE:
+            age = max(age, 1)
     if _SCHOOL.search(book.title) or len(_SCHOOL.findall(book.text)) > 1:
         age = max(age, _SCHOOL_AGE)
     if book.is_picture_book is False:
@@ -92,6 +98,18 @@ def _difficulty(book: Book, minutes: float) -> float:
     return min(script + minutes / _HARDEST_MINUTES, 2) / 2
 
 
+def _mourns(book: Book) -> bool:
+    """Where a summary tells of a death, or there is no text to go by, the death is taken for the subject."""
+    if not book.text or book.lang not in LANGUAGES:
+        return True
+    if (described := _described(book)) and by_cues(described, book.lang, len(described)).strengths[
+        0
+    ] >= NOTED:
+        return True
+    said = lexicon_of(book.lang).mourning.findall(folded(book.text))
+    return len(set(said)) >= _MOURNING_WORDS and len(said) >= _MOURNING_A_MINUTE * minutes_of(book.text)
+
+
 def _rhymes(book: Book) -> bool:
     """Whether many clauses end like one of the next two. Spelling stands in for sound."""
     words = _LAST_WORD.findall(book.text.lower()) if book.lang == "en" else []
@@ -109,7 +127,7 @@ def _sleepiness(book: Book) -> float:
     lexicon = lexicon_of(book.lang)
     lines = map(folded, [book.title, *sentences_of(book.text or book.summary)[-_ENDING:]])
     votes = sum(-1 if lexicon.waking.search(line) else bool(lexicon.sleep.search(line)) for line in lines)
-    return min(max(votes, 0), 2) / 2
+    return min(max(votes, -2), 2) / 2
 
 
 def _described(book: Book) -> list[str]:
@@ -165,6 +183,7 @@ def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
         oldest=oldest,
         is_picture_book=np.array([bool(book.is_picture_book) for book in books], bool),
         sleepiness=np.array([*map(_sleepiness, books)], np.float32),
+        mourns=np.array([*map(_mourns, books)], bool),
         rhymes=np.array([*map(_rhymes, books)], bool),
         difficulty=np.array([*map(_difficulty, books, minutes)], np.float32),
         strengths=strengths,

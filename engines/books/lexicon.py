@@ -36,6 +36,7 @@ class Lexicon:
     doubt_after: re.Pattern[str]
     sleep: re.Pattern[str]
     waking: re.Pattern[str]
+    mourning: re.Pattern[str]
 
     def doubts(self, text: str, cue: re.Match[str]) -> bool:
         before = self.doubt_before.search(text, max(cue.start() - _DOUBT_REACH, 0), cue.start())
@@ -72,6 +73,7 @@ def lexicon_of(lang: str) -> Lexicon:
         doubt_after=re.compile(" ?" + source(entries["doubt_after"])),
         sleep=re.compile(source(entries["sleep"])),
         waking=re.compile(source(entries["waking"])),
+        mourning=re.compile(source(entries["mourning"])),
     )
 
 

@@ -74,7 +74,8 @@ class Guide(Rows):
     ages: Floats  # the youngest that it suits, in years
     oldest: Floats  # the oldest, where the catalogue says
     is_picture_book: Mask
-    sleepiness: Floats  # from 0 to 1: how far it ends in sleep
+    sleepiness: Floats  # from -1, where it ends in waking, to 1, where it ends in sleep
+    mourns: Mask  # it dwells on a loss, if it has a death at all
     rhymes: Mask  # in English
     difficulty: Floats  # from 0 to 1, for a beginner to read alone
     strengths: Floats  # book by note, from 0 to 1; NaN where there was nothing to examine

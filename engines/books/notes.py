@@ -61,7 +61,9 @@ def by_cues(sentences: Sequence[str], lang: str, summarised: int = 0) -> Finding
                 place = bisect.bisect(starts, found.start()) - 1
                 around = starts[max(place - _NEAR, 0)], starts[min(place + _NEAR + 1, len(lines))]
                 if cue.near is None or cue.near.search(story, *around):
-                    is_doubted = not cue.foretold and lexicon.doubts(story, found)
+                    is_doubted = not cue.foretold and (
+                        lexicon.doubts(story, found) or (cue.weight < NOTED and "?" in lines[place])
+                    )
                     weight = cue.weight * _DOUBTED if is_doubted else cue.weight
                     if place < summarised:  # a summary has no room for what does not matter
                         weight = 1 - (1 - weight) ** 2

@@ -41,7 +41,12 @@ _RETOLD = 0.1  # and of two that bear the same title
 _SAME_TITLE = 85  # per cent of its letters
 _CREATURES = ("animals", "cats", "dogs", "farm_animals", "horses", "birds", "insects", "ghosts")
 _LEADING_NOUNS = 3
-_READ_FOR_SUBJECTS = 6000  # characters
+_MOST_SUBJECTS = 10
+_IN_ANY_STORY = frozenset(
+    """time day thing way place lot end man people name eye hand head face back ma
+    人 二人 一人 皆 自分 家 中 上 下 前 方 目 顔 手 頭 体 声 日 時 今 子 気 所 事 物""".split()
+)
+_READ_FOR_SUBJECTS = 4000  # characters
 _OPENING = 1000  # characters that show which script a text is in
 
 
@@ -49,26 +54,30 @@ def read(text: str, lang: str) -> list[Token]:
     return analyse(kana.respell(text[:LONGEST_READ]), lang)
 
 
-def subjects(title: str, text: str, lang: str) -> tuple[list[str], list[str]]:
-    """Who and what a story is about: the title's nouns that it uses, and the others that it repeats most."""
-
-    def nouns(words: str) -> Counter[str]:
-        tokens = read(words[:_READ_FOR_SUBJECTS], lang)
-        return Counter(filter(None, (spelling(token) for token in tokens if token.pos is Pos.NOUN)))
-
-    titled, told = nouns(title), nouns(text)
-    others = [noun for noun, uses in told.most_common() if uses > 1 and noun not in titled]
-    return [noun for noun in titled if noun in told], others
+def subjects(title: str, text: str, lang: str) -> list[str]:
+    """Who and what a story is about: the title's nouns that it uses, then the others that it repeats most."""
+    named, repeated = _nouns(title, text, lang)
+    return [*named, *repeated[:_MOST_SUBJECTS]]
 
 
 def cast_of(title: str, text: str, lang: str) -> list[str]:
     """The animals or spirits that a story is about; failing those, whatever its title names."""
-    named, repeated = subjects(title, text, lang)
+    named, repeated = _nouns(title, text, lang)
     creatures = {word for theme in THEMES if theme.id in _CREATURES for word in theme.words.get(lang, ())}
     for nouns in named, repeated[:_LEADING_NOUNS]:
         if cast := [noun for noun in nouns if noun in creatures]:
             return cast
     return named
+
+
+def _nouns(title: str, text: str, lang: str) -> tuple[list[str], list[str]]:
+    def counted(words: str) -> Counter[str]:
+        spelt = (spelling(token) for token in read(words[:_READ_FOR_SUBJECTS], lang) if token.pos is Pos.NOUN)
+        return Counter(noun for noun in spelt if noun and noun not in _IN_ANY_STORY)
+
+    titled, told = counted(title), counted(text)
+    others = [noun for noun, uses in told.most_common() if uses > 1 and noun not in titled]
+    return [noun for noun in titled if noun in told], others
 
 
 def like_book(shelf: Shelf, row: int) -> Facets:

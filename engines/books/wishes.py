@@ -68,8 +68,9 @@ def occasions(description: str) -> frozenset[str]:
 def beyond_the_occasion(description: str) -> str:
     """What is left, folded, without the words for those occasions."""
     words = folded(description)
+    is_bedtime = "bedtime" in _said("gentle", description)  # then "calm" and "sleepy" say no more
     for name, pattern in _patterns("gentle"):
-        if name != "hint":
+        if name != "hint" or is_bedtime:
             words = pattern.sub(" ", words)
     return words
 
@@ -89,12 +90,13 @@ class Wishes:
     recalls: bool = False  # the description is as detailed as a remembered plot
 
     @property
+    def grieves(self) -> bool:
+        return "death" in self.asked and not self.recalls
+
+    @property
     def protects(self) -> bool:
-        # A child who grieves needs no killing or monster beside the death.
-        if "death" in self.asked and not self.recalls:
-            return True
         is_small = self.age is not None and self.age < SMALL_CHILD
-        return is_small or "gentle" in self.occasions or "fright" in self.refused
+        return is_small or self.grieves or "gentle" in self.occasions or "fright" in self.refused
 
     def too_old(self, guide: Guide) -> Mask:
         return guide.ages > (np.inf if self.age is None else self.age)
@@ -118,9 +120,8 @@ class Wishes:
         return withheld
 
     def beside_the_point(self, guide: Guide) -> Mask:
-        """Where a death is the subject, the books that have none."""
-        lacks: Mask = ~guide.notes[:, NOTES.index("death")] & ("death" in self.asked and not self.recalls)
-        return lacks
+        """After a bereavement, the books that are not about a loss."""
+        return self.grieves & ~(guide.notes[:, NOTES.index("death")] & guide.mourns)
 
     def prior(self, guide: Guide) -> Floats:
         """What to add to each book's match, in standard deviations."""

@@ -215,3 +215,13 @@ def test_the_evaluation_gives_every_table(member):
     assert themes.rows[0][1] > themes.rows[-1][1]
     assert ages.rows[0][2] < ages.rows[-1][2]
     assert halves.columns[1:] == ["as written", "in hiragana"]
+
+
+def test_a_bereavement_gets_no_book_that_merely_has_a_death(stock):
+    fable = {"id": "fable", "title": "The Bat", "text": "The old bat died. The rats said he was not theirs."}
+    member = stock([fable, *ENGLISH], encoder="none")
+    assert labels(member.run("book_search", about="Grandpa died", age=6)) == ["Grandpa's Boots"]
+
+
+def test_short_with_nothing_to_compare_is_five_minutes(member):
+    assert member.run("book_search", about="cats", shorter=True).args["max_minutes"] == 5

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bot.core.errors import Unanswerable
 from bot.library.books import ENGINE, book_of, current_guide, guide_to
-from bot.searching import GOOD, Found
+from bot.searching import GOOD, WEAK, Found
 from bot.turn import Turn
 from engines.books import Guide, Wishes, same_tale
 from engines.books.guide import select
@@ -46,7 +46,7 @@ def wishes_of(turn: Turn, found: Found, description: str, liked: Work | None) ->
         refused=frozenset(refused),
         liked_pictures=book_of(liked).is_picture_book if liked else None,
         liked_notes=frozenset(guide_to(turn.library, liked).notes_at(0) if liked else ()),
-        recalls=is_detailed and "age" not in args,
+        recalls=is_detailed and "age" not in args and "gentle" not in occasions(description),
     )
 
 
@@ -69,7 +69,9 @@ def choose(turn: Turn, found: Found, wishes: Wishes, any_will_do: bool) -> Choic
     found = found.where(examined & unread & ~wishes.wrong_form(guide) & ~wishes.too_long(guide))
     ruled_out = found.allowed & wishes.ruled_out(guide)
     found = replace(found, excluded=found.excluded | ruled_out).where(~ruled_out)
-    closeness = np.where(wishes.beside_the_point(guide), 0, found.closeness)
+    found = found.where(~wishes.beside_the_point(guide))
+    # Any story of a loss is something to a child who grieves.
+    closeness = np.maximum(found.closeness, WEAK) if wishes.grieves else found.closeness
     too_old, withheld, prior = wishes.too_old(guide), wishes.withheld(guide), wishes.prior(guide)
     matches = found.allowed & (closeness >= GOOD)
     if any_will_do:

@@ -22,6 +22,7 @@ from storage.rows import Work
 _SHOWN = 5
 _DEEPEST = 200
 _MOST_LOOSE = 3  # loose matches for a subject fill a list only so far
+_SHORT = 5  # minutes
 _SPARE = 10  # for the other editions that are then left out
 _BY_ONE_AUTHOR = 2
 
@@ -47,15 +48,21 @@ def _answer(turn: Turn, likeness: Likeness) -> Reply:
     wishes = wishes_of(turn, likeness.found, likeness.description, likeness.book)
     choice = choose(turn, likeness.found, wishes, likeness.any_will_do)
     if turn.args.get("shorter"):
-        # "Like this book but shorter" is measured against that book alone.
-        is_follow_up = turn.query.parent is not None or not (likeness.book and likeness.book.text)
-        shown = _best(turn, likeness, choice, _SHOWN) if is_follow_up else []
-        limit = shorter_limit(turn, shown, likeness.book)
+        limit = _shorter(turn, likeness, choice)
         # Buttons carry the limit itself, so that each "shorter" goes on from the last.
         turn = turn.with_args(max_minutes=limit, shorter=None)
         choice = choose(turn, likeness.found, replace(wishes, max_minutes=limit), likeness.any_will_do)
     works = _best(turn, likeness, choice, min(turn.wanted(_SHOWN), _DEEPEST))
     return replace(replies.listing(turn, likeness, choice, turn.page(works, _SHOWN)), answered=turn.query)
+
+
+def _shorter(turn: Turn, likeness: Likeness, choice: Choice) -> float:
+    """Than the list before, or else than the book asked about. With neither, it only means short."""
+    if turn.query.parent is not None or (likeness.book and not likeness.book.text):
+        return shorter_limit(turn, _best(turn, likeness, choice, _SHOWN), likeness.book)
+    if likeness.book or "max_minutes" in turn.args:
+        return shorter_limit(turn, [], likeness.book)
+    return _SHORT
 
 
 def _best(turn: Turn, likeness: Likeness, choice: Choice, count: int) -> list[Work]:

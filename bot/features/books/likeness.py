@@ -1,5 +1,6 @@
 """The books that match a description, or are like a book or a text by the method that a member chose."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from bot.features.books.choosing import excluded_words
 from bot.library.books import ENGINE
 from bot.searching import GOOD, Found, search
 from bot.turn import Turn
-from engines.books import Facet, Shelf, combined, like_book, like_passage
+from engines.books import Facet, Shelf, combined, like_book, like_passage, subjects
 from engines.books.lexicon import folded
 from engines.books.query import STRIKING, Facets, cast_of, read
 from engines.books.wishes import beyond_the_occasion, occasions
@@ -20,6 +21,7 @@ from engines.text.legible import spelling
 from engines.text.script import detect_language
 from storage.rows import Work
 
+_OCCASION = 0.6  # the weight of words that only suit an occasion
 _TODDLER = 3  # years
 _LONGEST_DESCRIPTION = 26  # tokens, on one line
 _SAME_TEXT = 85  # per cent of two texts' letters
@@ -37,6 +39,7 @@ class Likeness:
     facets: Facets = field(default_factory=dict)  # those compared, with scores in the order of `found.ids`
     order: list[int] | None = None  # the paper's ranking, which no prior changes
     cast: Found | None = None  # the books about whomever the liked book is about
+    subjects: Sequence[str] = ()  # of the example
     any_will_do: bool = False  # no subject was asked for
 
 
@@ -54,7 +57,7 @@ def described(turn: Turn, about: str, lang: str | None, author: str | None = Non
     if about and (rest == folded(about) or read_query(rest).has_subject):
         return Likeness(searched(about), description=about)
     found = searched(turn.say(f"books.suits.{occasion}") if occasion else "")
-    return Likeness(found, description=about, any_will_do=True)
+    return Likeness(replace(found, scores=_OCCASION * found.scores), description=about, any_will_do=True)
 
 
 def likeness_to(turn: Turn, book: Work | None, text: str, about: str, lang: str | None) -> Likeness:
@@ -82,7 +85,11 @@ def likeness_to(turn: Turn, book: Work | None, text: str, about: str, lang: str 
         facets = {facet: np.where(rows >= 0, scores[rows], 0) for facet, scores in facets.items()}
     cast = _cast(turn, book, found) if book and not about else None
     meaning = found.scores + _CAST * np.clip(cast.scores, 0, _FULL_CAST) if cast else found.scores
-    return _weighed(turn, Likeness(found, book, about, True, {Facet.THEME: meaning, **facets}, cast=cast))
+    topics = subjects(book.title, book.body, book.lang) if book else subjects("", text, written_in)
+    likeness = Likeness(
+        found, book, about, True, {Facet.THEME: meaning, **facets}, cast=cast, subjects=topics
+    )
+    return _weighed(turn, likeness)
 
 
 def _has_a_known_word(found: Found, text: str) -> bool:

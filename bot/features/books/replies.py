@@ -12,7 +12,7 @@ from bot.guidance import guided
 from bot.library.books import book_of
 from bot.searching import GOOD, Found, caveat, quotation, resolved, status
 from bot.turn import Page, Turn
-from engines.books import Facet
+from engines.books import Facet, subjects
 from engines.text.folding import name_key
 from storage.rows import Work
 
@@ -31,7 +31,7 @@ def listing(turn: Turn, likeness: Likeness, choice: Choice, page: Page[Work]) ->
     recognised = likeness.book if "book" not in turn.args else None
     lines = [Line(turn.say("books.recognised"))] if recognised else []
     lines += caveat(turn, choice.found) if shown else [Line(turn.say("books.none"))]
-    if shown and "death" in choice.wishes.asked and not choice.wishes.recalls:
+    if shown and choice.wishes.grieves:
         lines.append(Line(turn.say("books.grief")))
     return Reply(
         title=_title(turn, likeness),
@@ -109,8 +109,7 @@ def _reasons(turn: Turn, likeness: Likeness, found: Found, work: Work) -> Iterat
     cast = likeness.cast
     if found.verdict == "good" and not _is_match(found, work):
         yield turn.say("search.looser")
-    sources = [cast, found] if cast and _is_match(cast, work) else [found]
-    passages = sources[0].passages(work, _PASSAGES_TRIED)
+    passages = (cast if cast and _is_match(cast, work) else found).passages(work, _PASSAGES_TRIED)
     if telling := [passage for passage in passages if len(passage.text.strip()) >= _SHORTEST_QUOTATION]:
         yield quotation(turn, work, telling[0])
     if not likeness.is_example:
@@ -119,7 +118,7 @@ def _reasons(turn: Turn, likeness: Likeness, found: Found, work: Work) -> Iterat
     makers = [name for name in book_of(work).makers if name_key(name) in theirs]
     if makers and turn.args.get("focus") == Facet.MAKERS:
         yield turn.say("books.same_makers", shared=turn.listed(makers))
-    elif words := [*dict.fromkeys(word for source in sources for word in source.shared_words(work))]:
+    elif words := [word for word in subjects(work.title, work.body, work.lang) if word in likeness.subjects]:
         yield turn.say("books.in_common", shared=turn.listed(words[:_MOST_WORDS]))
 
 

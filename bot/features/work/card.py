@@ -14,6 +14,7 @@ from bot.library import novels
 from bot.library.books import book_of, guide_to
 from bot.turn import Turn
 from engines.books import subjects
+from engines.books.notes import sentences_of
 from engines.text.analyser import analyse
 from engines.text.script import split_stanzas
 from engines.themes import clear_themes, score_themes
@@ -40,7 +41,11 @@ def work(turn: Turn, work: Work, child: Mapping[str, Any] | None = None) -> Repl
     """`child` holds the arguments by which the list that led here was fitted to a child."""
     if (kind := _KINDS.get(work.kind)) is None:
         raise Unanswerable("not_found", "name.no_work", name=work.title)
-    why = "\n".join(filter(None, (_gist(turn, work), _subjects(turn, work), *_particulars(turn, work))))
+    why = "\n".join(
+        filter(
+            None, (_gist(turn, work), _ending(turn, work), _subjects(turn, work), *_particulars(turn, work))
+        )
+    )
     item = Item(kind, work.public_id, work.title, why, detail=work.creator, work=work.id)
     lines: list[Line] = []
     notes: list[Line] = []
@@ -65,9 +70,7 @@ def _gist(turn: Turn, work: Work) -> str:
         return clipped(" ".join(work.summary.split()), _LONGEST_SUMMARY)
     if not work.text:
         return turn.say("work.no_text")
-    longest = min(
-        _LONGEST_OPENING.get(work.lang, _LONGEST_OPENING["en"]), len(work.text) // _OPENING_SHARE + 1
-    )
+    longest = _longest_excerpt(work)
     lines = [line for stanza in split_stanzas(work.text[: 10 * longest]) for line in stanza]
     if work.kind == "songs":
         opening = " / ".join(lines[:_OPENING_LINES])
@@ -77,12 +80,30 @@ def _gist(turn: Turn, work: Work) -> str:
     return turn.say("work.opening", text=clipped(opening, longest)) if opening else ""
 
 
+def _ending(turn: Turn, work: Work) -> str:
+    """A parent wants to know it first. Only an open book that has no summary gives it away."""
+    if work.summary or not can_be_read(work):
+        return ""
+    longest = _longest_excerpt(work)
+    # A date or a signature below the story has no full stop.
+    told = [
+        line for line in sentences_of(work.text[-4 * longest :]) if line.rstrip('"”」』')[-1:] in "。.!?！？"
+    ]
+    last: list[str] = []
+    while told and sum(map(len, [*last, told[-1]])) <= longest:
+        last.insert(0, told.pop())
+    return turn.say("work.closing", text=("" if work.lang == "ja" else " ").join(last)) if last else ""
+
+
+def _longest_excerpt(work: Work) -> int:
+    return min(_LONGEST_OPENING.get(work.lang, _LONGEST_OPENING["en"]), len(work.text) // _OPENING_SHARE + 1)
+
+
 def _subjects(turn: Turn, work: Work) -> str:
     if work.tags:
         return turn.say("work.tags", tags=turn.listed(work.tags[:_MOST_TAGS]))
     if work.kind != "songs":
-        named, repeated = subjects(work.title, work.text, work.lang)
-        words = [*named, *repeated][:_MOST_WORDS]
+        words = subjects(work.title, work.text, work.lang)[:_MOST_WORDS]
         return turn.say("work.words", words=turn.listed(words)) if words else ""
     tokens = analyse(f"{work.title}\n{work.body[:_READ_FOR_THEMES]}", work.lang)
     lemmas = Counter(token.lemma for token in tokens if token.is_content)

@@ -12,6 +12,7 @@ from engines.books import NOTES, Guide, story_of
 from storage.rows import Work
 
 _LONGEST_EVIDENCE = 140
+_CLEAR = 0.65  # a note's strength
 _ENDING = 0.85  # of the way through
 _QUOTES = re.compile('["“”「」]')  # a sentence often has only one of a pair
 
@@ -24,8 +25,10 @@ def verdict(turn: Turn, book: Work, guide: Guide) -> Line:
         key = "not_examined"
     elif guide.is_confirmed[0]:
         key = "notes_confirmed" if notes else "none_confirmed"
+    elif notes:
+        key = "notes_estimated" if guide.strengths[0].max() >= _CLEAR else "notes_faint"
     else:
-        key = "notes_estimated" if notes else "none_found"
+        key = "none_found"
     return Line(turn.say(f"work.{key}", notes=notes, source=source))
 
 
