@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +23,7 @@ from engines.search import GOOD, WEAK, Description, Document, Index, Passage, Ra
 from engines.search.fitting import author_code, edition_of
 from engines.search.model import Encode, Floats
 from engines.text.folding import name_key
-from engines.text.script import detect_language
+from engines.text.script import detect_language, has_japanese
 from storage.rows import Work, WorkKind
 
 __all__ = [
@@ -101,6 +102,10 @@ class Found:
     def plus(self, prior: NDArray[Any] | float) -> Found:
         return replace(self, scores=(self.scores + prior).astype(np.float32))
 
+    def shorter(self) -> Found:
+        """With short works preferred, as a description that asks for them has already done."""
+        return self.plus(np.concatenate([engine.brevity(index) for index, _ in self.rankings]))
+
     def top(self, count: int, per_author: int = 2) -> list[Hit]:
         """The best that are allowed and at least weakly close; where none is, the nearest few."""
         shown = self.allowed & (self.closeness >= WEAK)
@@ -174,7 +179,7 @@ def search(
     if isinstance(like, Work):
         editions = np.concatenate([index.editions for index in indexes])
         allowed &= (ids != like.id) & (editions != edition_of(document_of(like))).all(axis=1)
-    return Found(
+    found = Found(
         ids,
         np.concatenate([ranking.scores for _, ranking in rankings]),
         np.concatenate([ranking.closeness for _, ranking in rankings]),
@@ -184,6 +189,7 @@ def search(
         rankings,
         description,
     )
+    return found.shorter() if description and description.wants_short else found
 
 
 def mentioning(turn: Turn, kind: WorkKind, terms: Sequence[str], lang: str) -> NDArray[np.int64]:
@@ -257,24 +263,27 @@ def _excluded(turn: Turn, kind: WorkKind, index: Index, terms: Sequence[str]) ->
     excluded = np.zeros(len(index), bool)
     for term in terms:
         names = turn.library.derived(("creators", kind), [kind], lambda: _creators(turn, kind))
-        key = name_key(term)
-        for creator in names.get(key, ()):
+        words = _name_words(term)
+        creators = set.intersection(*(names.get(word, set()) for word in words)) if words else set()
+        for creator in creators:
             excluded |= _by(turn, kind, index, creator)
         # Nothing but an author is meant by a whole name: Robert Frost is not the frost.
-        if not any(name_key(creator) == key for creator in names.get(key, ())):
+        if not (creators and (len(words) > 1 or term in creators)):
             excluded |= engine.mentions(index, [term], _encode(turn))
     return excluded
 
 
-def _creators(turn: Turn, kind: WorkKind) -> dict[str, list[str]]:
-    """By whole name, by each of its words, and by the two ends of a Japanese name."""
-    found = defaultdict(list)
+def _name_words(name: str) -> list[str]:
+    return [name_key(word) for word in re.findall(r"\w{2,}", name)]
+
+
+def _creators(turn: Turn, kind: WorkKind) -> dict[str, set[str]]:
+    """By each word of their names, in any order, and by the two ends of a Japanese name."""
+    found = defaultdict(set)
     for creator in turn.library.catalogue.creators(kind):
-        parts = (
-            creator.split() if creator.isascii() else [creator[:2], creator[:3], creator[-2:], creator[-3:]]
-        )
-        for key in {name_key(part) for part in (creator, *creator.split(", "), *parts)}:
-            found[key].append(creator)
+        ends = [creator[:2], creator[:3], creator[-2:], creator[-3:]] if has_japanese(creator) else []
+        for word in _name_words(" ".join([creator, *ends])):
+            found[word].add(creator)
     return dict(found)
 
 

@@ -32,4 +32,4 @@ def _fold(training: Training[LinesModel], model: LinesModel, works: Sequence[Wor
     return LinesModel(folded_in(model.shelves, works, add))
 
 
-ENGINE = Engine("lines", LinesModel, _train, needs=KINDS, version=2, fold=_fold)
+ENGINE = Engine("lines", LinesModel, _train, needs=KINDS, version=3, fold=_fold)

@@ -16,7 +16,7 @@ from engines.search.lines import LineIndex, LineMatch, find_line, fit_lines, fol
 from engines.search.model import Document, Index
 from engines.search.picking import diversify
 from engines.search.query import by_description
-from engines.search.ranking import Ranking
+from engines.search.ranking import Ranking, brevity
 from engines.search.settings import GOOD, WEAK
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "Passage",
     "Ranking",
     "best_passages",
+    "brevity",
     "by_description",
     "by_example",
     "diversify",

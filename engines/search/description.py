@@ -13,7 +13,7 @@ import numpy as np
 
 from engines.search import settings
 from engines.search.model import Encode, Floats, Index, Meaning, Weighted
-from engines.search.needs import Need, need_for, need_in
+from engines.search.needs import Need, around_cues, need_for, need_in
 from engines.text.analyser import analyse
 from engines.text.kana import respell
 from engines.text.legible import familiar, spelling, translations, written
@@ -29,9 +29,15 @@ _KINDS = frozenset(
 )
 _ASKING = frozenset(
     """want need look find recommend suggest please pls read feel kind sort type stuff bit really maybe theme
-    set im vibe plot 出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える 勧め テーマ 系 描く 書く
+    set im vibe plot main character protagonist
+    出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える 勧め テーマ 系 描く 書く
     舞台 扱う 合う 前 後""".split()
 )
+_SHORT = frozenset("short brief card 短い 短め".split())
+_PET_NAMES = dict.fromkeys(("nan", "nana", "gran", "granny"), "grandmother") | {
+    "mum": "mother",
+    "mom": "mother",
+}
 _PERSONAL = frozenset("i i'm i've im me my we our 私 僕 俺 たい 欲しい です ます".split())
 _PEOPLE = frozenset(
     """mother father mum mom dad sister brother son daughter friend colleague volunteer coworker
@@ -57,6 +63,7 @@ class Description:
     encode: Encode | None = field(repr=False)
     has_subject: bool = True  # more than "a story" or 絵本
     is_personal: bool = False  # it speaks of the member
+    wants_short: bool = False
     need: Need | None = None  # stands for the words that it was known by
 
     @property
@@ -84,19 +91,25 @@ class Description:
 
     def with_need(self, need: Need) -> Description:
         """The need, with those of the member's other words that say what a work should have."""
-        said = {word for aspect in need.aspects for word in aspect}
-        tokens = analyse(respell(need.without_cues(self.text)), self.lang)
-        words = [word for word in _subject_words(tokens) if not said & {word, *translations(word)}]
-        beside_the_point = _WHEN | _PEOPLE if need.backstory else _WHEN
-        words = [word for word in words if not beside_the_point & {word, *translations(word)}]
-        if self.is_personal or self.detail:
+        said = {word for aspect in need.aspects for word in aspect} | _WHEN
+        is_story = self.is_personal or self.detail > 0
+        words = []
+        # In both languages the backstory comes first, and the request last.
+        for text, is_request in zip(around_cues(self.text), (False, True), strict=True):
+            tokens = analyse(respell(text), self.lang)
             nouns = {spelling(token) for token in tokens if token.pos in (Pos.NOUN, Pos.PROPER)}
-            themes = {word: _named_by(word) for word in words if word in nouns}
-            if need.backstory:
-                words = [word for word, theme in themes.items() if theme and theme.kind == "scenery"]
-            else:
-                words = [word for word, theme in themes.items() if theme or translations(word)]
-        return replace(self, words=tuple(words[:_BESIDE_A_NEED]), sentence=need.says, need=need)
+            for word in _subject_words(tokens):
+                forms, theme = {word, *translations(word)}, _named_by(word)
+                is_recipient = need.backstory and forms & _PEOPLE and not (is_request and self.lang == "ja")
+                if not is_story:
+                    is_wanted = True
+                elif is_request or not need.backstory:
+                    is_wanted = bool(theme or (word in nouns and translations(word)))
+                else:
+                    is_wanted = theme is not None and theme.kind == "scenery" and word in nouns
+                if is_wanted and not is_recipient and not forms & said and word not in words:
+                    words.append(word)
+        return replace(self, words=tuple(words[-_BESIDE_A_NEED:]), sentence=need.says, need=need)
 
 
 class Themes(NamedTuple):
@@ -122,18 +135,20 @@ def read_query(text: str, encode: Encode | None = None, literally: bool = False)
     subject = _subject_words(tokens)
     words = subject or list(dict.fromkeys(filter(None, map(spelling, tokens))))
     is_personal = any(token.lemma in _PERSONAL for token in tokens)
+    wants_short = any(spelling(token) in _SHORT for token in tokens)
     if subject:
-        tokens = [token for token in tokens if spelling(token) not in _KINDS]
+        tokens = [token for token in tokens if spelling(token) not in _KINDS | _SHORT]
     sentence = written(tokens) if lang == "ja" else " ".join(token.surface for token in tokens)
     kept = tuple(words[: settings.MOST_WORDS])
-    description = Description(text, lang, kept, sentence, encode, bool(subject), is_personal)
+    description = Description(text, lang, kept, sentence, encode, bool(subject), is_personal, wants_short)
     need = None if literally or description.is_plot else need_in(text)
     return description.with_need(need) if need else description
 
 
 def themes_of(index: Index, description: Description) -> Themes:
     if description.need and description.need.theme:
-        return Themes({description.need.theme: 1.0}, 1.0)
+        # A work for an occasion is seldom about it.
+        return Themes({description.need.theme: 1.0}, 0.5 if description.need.occasion else 1.0)
     vector, meaning = description.vector, index.meaning
     scores = score_themes(description.words, description.lang, vector, meaning.themes if meaning else None)
     said = f" {fold_kana(description.text.lower())} {description.sentence.lower()} "
@@ -189,7 +204,7 @@ def concepts_of(index: Index, description: Description) -> list[Concept]:
         direction = unit(meaning.words[common].sum(axis=0)) if meaning else None
         # The need's first aspect is its heart; the member's own words come before the rest.
         concepts.append(Concept(group, direction, settings.PLAIN_WORD / 2 if place and words else 1.0))
-    if description.need and (theme := description.need.theme):
+    if description.need and not description.need.occasion and (theme := description.need.theme):
         direction = theme_direction(meaning, theme) if meaning else None
         concepts.append(Concept(theme_words(index, {theme: 1.0}), direction, settings.PLAIN_WORD))
     return concepts
@@ -228,8 +243,8 @@ def _subject_words(tokens: list[Token]) -> list[str]:
     meant = (
         token for before, token in itertools.pairwise([LINE_BREAK, *tokens]) if not _helps(token, before)
     )
-    words = dict.fromkeys(filter(None, map(spelling, meant)))
-    return [word for word in words if word not in _KINDS and word not in _ASKING]
+    words = dict.fromkeys(_PET_NAMES.get(word, word) for word in map(spelling, meant) if word)
+    return [word for word in words if word not in _KINDS | _ASKING | _SHORT]
 
 
 def _helps(token: Token, before: Token) -> bool:

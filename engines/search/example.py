@@ -64,8 +64,7 @@ def by_example(
     for channel in channels:  # the example itself would be much of the variance
         channel[rows] = channel.mean()
         if oeuvre:
-            works = np.bincount(index.oeuvres) + settings.UNKNOWN_AUTHOR_WORKS
-            channel += oeuvre * (np.bincount(index.oeuvres, channel - channel.mean()) / works)[index.oeuvres]
+            channel += oeuvre * index.oeuvre_means(channel)
     scores = mixed(settings.ALIKE, channels)
     cues = tuple(Weighted(keywords.words[[n]], np.sqrt(keywords.weights[[n]])) for n in range(len(best)))
     if not example.title and len(text) <= stretch * _FEW_LINES:

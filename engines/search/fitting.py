@@ -66,6 +66,7 @@ def fit(
     return Index(
         lang,
         *_identities(documents),
+        counts.body.sum(axis=1),
         vocabulary,
         [spelt or word for spelt, word in zip(spellings[:common], vocabulary.words, strict=False)],
         is_name,
@@ -100,6 +101,7 @@ def fold(
         ids=np.concatenate([np.where(np.isin(index.ids, ids), GONE, index.ids), ids]),
         authors=np.concatenate([index.authors, authors]),
         editions=np.concatenate([index.editions, editions]),
+        lengths=np.concatenate([index.lengths, counts.body.sum(axis=1)]),
         vocabulary=vocabulary,
         is_name=is_name,
         idf=weights,

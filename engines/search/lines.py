@@ -45,6 +45,7 @@ _ALIKE_KANA = str.maketrans(
     "わいうえおおわいうえおわいうえおかきくけこさしすせそたてとう",
     "ー",
 )
+_KANA = re.compile("[ぁ-ゖァ-ヶー]+")
 _LONG_VOWELS = dict(zip("あかさたなまやらわ", "おこそとのもよろお", strict=True))
 _LONG_VOWELS |= {e: f"{i}よ" for e, i in zip("けせてねめれ", "きしちにみり", strict=True)}
 _OLD_LONG_VOWEL = re.compile(f"[{''.join(_LONG_VOWELS)}](?=う)")
@@ -147,9 +148,8 @@ def _gram(lang: str) -> int:
 
 @functools.lru_cache(maxsize=30_000)
 def _sound(token: Token) -> str:
-    if token.pos in (Pos.SYMBOL, Pos.BREAK):
-        return ""
-    sound = folding.letters(folding.fold(token.reading)).translate(_ALIKE_KANA)
+    spoken = token.surface if _KANA.fullmatch(token.surface) else token.reading
+    sound = folding.letters(folding.fold(spoken)).translate(_ALIKE_KANA)
     return _OLD_LONG_VOWEL.sub(lambda found: _LONG_VOWELS[found[0]], sound)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.search import settings
 from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
 from engines.vectors import unit
@@ -139,6 +140,7 @@ class Index:
     ids: NDArray[np.int64]
     authors: NDArray[np.int64]  # equal for one author; 0 for none
     editions: NDArray[np.int64]  # (works, 2): editions of one work are equal in either column
+    lengths: NDArray[np.float32]  # in words that carry meaning
     vocabulary: Vocabulary  # the common words first
     spellings: list[str]  # how the works mostly write each common word
     is_name: NDArray[np.bool_]
@@ -155,6 +157,13 @@ class Index:
     def oeuvres(self) -> NDArray[np.intp]:
         """Each row's author, numbered from 0. A work by nobody is an oeuvre of its own."""
         return np.unique(np.where(self.authors, self.authors, -np.arange(len(self))), return_inverse=True)[1]
+
+    def oeuvre_means(self, scores: Floats) -> Floats:
+        """For each row, how far its author's scores are above the mean. One or two works say little."""
+        works = np.bincount(self.oeuvres) + settings.UNKNOWN_AUTHOR_WORKS
+        return np.asarray(
+            (np.bincount(self.oeuvres, scores - scores.mean()) / works)[self.oeuvres], np.float32
+        )
 
     def spelt(self, word: int) -> str:
         return self.spellings[word] if word < len(self.spellings) else self.vocabulary.words[word]

@@ -3,13 +3,15 @@
 import functools
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 
 from engines.text.analyser import analyse
 from engines.text.legible import spelling
 from engines.text.script import fold_kana, has_japanese, normalise
 from engines.themes import BY_ID, Theme
+
+_SORROWS = (BY_ID["death"], BY_ID["sorrow"])  # a comforting poem for a funeral is still about a death
 
 
 @dataclass(frozen=True)
@@ -23,22 +25,33 @@ class Need:
     theme: Theme | None
     avoid: tuple[Theme, ...]
     backstory: bool
+    genre: bool
+    occasion: bool
 
     @functools.cached_property
     def aspects(self) -> tuple[tuple[str, ...], ...]:
         """As an index spells the words."""
         return tuple(tuple(dict.fromkeys(map(_indexed, aspect.split()))) for aspect in self.spelt_aspects)
 
-    def without_cues(self, text: str) -> str:
-        plain = normalise(text).replace("’", "'")
-        for cue in reversed(list(self.cue.finditer(_folded(plain)))):
-            plain = f"{plain[: cue.start()]} {plain[cue.end() :]}"
-        return plain
-
 
 def need_in(text: str) -> Need | None:
-    folded = _folded(normalise(text).replace("’", "'"))
-    return next((need for need in needs() if need.cue.search(folded)), None)
+    """The first that fits, which also avoids what any other that fits does."""
+    found = [need for need in needs() if need.cue.search(_folded(text))]
+    if len(found) < 2:
+        return next(iter(found), None)
+    first = found[0]
+    avoided = dict.fromkeys(theme for need in found for theme in need.avoid if theme not in _SORROWS)
+    return replace(first, avoid=tuple(dict.fromkeys([*first.avoid, *avoided])))
+
+
+def around_cues(text: str) -> tuple[str, str]:
+    """What stands before the last cue of any need and what follows it, without the cues."""
+    plain, folded = list(normalise(text)), _folded(text)
+    spans = [cue.span() for need in needs() for cue in need.cue.finditer(folded)]
+    for start, end in spans:
+        plain[start:end] = " " * (end - start)
+    last = max((end for _, end in spans), default=0)
+    return "".join(plain[:last]), "".join(plain[last:])
 
 
 def need_for(theme: Theme) -> Need | None:
@@ -58,14 +71,14 @@ def needs() -> list[Need]:
             tuple(entry["aspects"]),
             BY_ID[entry["theme"]] if "theme" in entry else None,
             tuple(BY_ID[avoided] for avoided in entry.get("avoid", "").split()),
-            entry.get("backstory", False),
+            *(entry.get(flag, False) for flag in ("backstory", "genre", "occasion")),
         )
         for name, entry in table.items()
     ]
 
 
 def _folded(text: str) -> str:
-    return fold_kana(text.lower())
+    return fold_kana(normalise(text).replace("’", "'").lower())
 
 
 def _indexed(word: str) -> str:

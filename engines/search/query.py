@@ -19,11 +19,13 @@ from engines.search.description import (
     words_near,
 )
 from engines.search.model import Floats, Index, Weighted
-from engines.search.ranking import Ranking, meaning_cosines, mixed, saturated, standardised, tempered
+from engines.search.ranking import STRONG, Ranking, meaning_cosines, mixed, saturated, standardised, tempered
 from engines.themes import THEMES
 from engines.vectors import idf
 
 _PASSING_MENTION = 0.5  # the count at which a word is half present
+_PASSING_FOR_A_NEED = 1.5  # one of its many words turns up easily
+_NEED_CLARITY = 0.8
 _FIELD_AS_COSINE = 0.55  # without an encoder, a work full of a theme's words stands for this cosine
 _MENTIONED = 0.55  # the share of a work that mentions each word once; it is always a weak match at least
 _FEW_AND_MANY = (2, 3)  # works, as powers of ten
@@ -42,9 +44,9 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     """Ranks by a mood, a subject or a remembered plot. `is_broad` takes even a long one for a mood."""
     description, themes = interpreted(index, description)
     concepts, meaning, need = concepts_of(index, description), index.meaning, description.need
-    clarity = 1.0 if need else themes.clarity
-    specific = 0.0 if is_broad else _specificity(description, clarity)
-    words = _match_words(index, concepts)
+    clarity = _NEED_CLARITY if need else themes.clarity
+    specific = 0.0 if is_broad or need else _specificity(description, clarity)
+    words = _match_words(index, concepts, _PASSING_FOR_A_NEED if need else _PASSING_MENTION)
     of_themes = theme_words(index, themes.shares).times(themes.clarity)
     direction = _direction(index, description, themes, 0 if need else settings.THEME_PULL * (1 - specific))
     aspects = [widened(index, one) for one in concepts] if 1 < len(concepts) <= settings.MOST_ASPECTS else []
@@ -65,13 +67,19 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
         together = _all_at_once(index, aspects, others[: len(aspects)])
         scores = mixed((1, 1 if need else _separateness(aspects)), [scores, together])
     scores += settings.EVERY_WORD * _fewness(len(index)) * words.shares**2
+    if need and need.genre:
+        scores = mixed((1, settings.GENRE), [scores, index.oeuvre_means(np.minimum(scores, STRONG))])
+    unfitness = np.zeros_like(scores)
     if avoided:
         nearest = np.max([*map(standardised, others[len(aspects) :])], axis=0)
         spoken = saturated(index.postings.total(unfit, len(index)), settings.SATURATION)
-        scores -= settings.AVOIDANCE * mixed((1, 1), [nearest, spoken]).clip(0)
+        unfitness = mixed((1, 1), [nearest, spoken]).clip(settings.UNFIT_FROM) - settings.UNFIT_FROM
+        scores -= settings.AVOIDANCE * unfitness
 
     nearness = cosines if direction is not None else _FIELD_AS_COSINE * np.maximum(in_field, words.shares / 2)
-    closeness = _closeness(scores, nearness, words, description.detail, clarity)
+    closeness = _closeness(
+        scores, nearness - settings.UNFIT_COSINE * unfitness, words, description.detail, clarity
+    )
     absent = _absent(index, description, concepts)
     if absent and len(absent) >= _MUCH_ABSENT * len(concepts):
         closeness *= settings.GOOD  # at best a loose match
@@ -80,7 +88,7 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     return Ranking(tempered(scores), closeness, cues, direction, theme, absent, unfit)
 
 
-def _match_words(index: Index, concepts: list[Concept]) -> _WordMatch:
+def _match_words(index: Index, concepts: list[Concept], passing: float) -> _WordMatch:
     """BM25 in which a word and its synonyms share one count."""
     scores, shares = np.zeros((2, len(index)), np.float32)
     cues, reach, whole = [], 0.0, 1e-6
@@ -91,7 +99,7 @@ def _match_words(index: Index, concepts: list[Concept]) -> _WordMatch:
         rarity = float(idf(len(index) * (1 - lacking), len(index)))
         counts = index.postings.total(pooled, len(index))
         scores += rarity**settings.RARITY_POWER * likeness**0.5 * saturated(counts, settings.SATURATION)
-        shares += rarity * likeness * saturated(counts, _PASSING_MENTION)
+        shares += rarity * likeness * saturated(counts, passing)
         cues.append(synonyms.times(np.sqrt(rarity * index.idf[synonyms.words])))
         reach += rarity * likeness
         whole += rarity
@@ -148,9 +156,13 @@ def _fewness(works: int) -> float:
 
 
 def _absent(index: Index, description: Description, concepts: list[Concept]) -> tuple[str, ...]:
-    """A long description always has some words to spare, and a theme is shown by other words."""
+    """A long description always has some words to spare, and a mood is shown by other words."""
     if description.detail:
         return ()
-    least = settings.ABSENT if description.lang == index.lang else settings.ABSENT_ABROAD
-    lacking = (not one.theme and one.words.weights.max(initial=0) < least for one in concepts)
+    abroad = description.lang != index.lang
+    least = settings.ABSENT_ABROAD if abroad else settings.ABSENT
+    lacking = (
+        words.weights.max(initial=0) < least and not (theme and (abroad or theme.kind == "mood"))
+        for words, _, _, theme in concepts
+    )
     return tuple(itertools.compress(description.words, lacking))

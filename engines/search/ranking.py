@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from engines.search import settings
 from engines.search.model import Floats, Index, Weighted
 from engines.themes import Theme
 
@@ -52,3 +53,9 @@ def mixed(weights: Sequence[float], channels: Sequence[Floats]) -> Floats:
 
 def tempered(scores: Floats) -> Floats:
     return np.asarray(np.minimum(scores, STRONG) + 2 * np.log1p(np.maximum(scores - STRONG, 0) / 2))
+
+
+def brevity(index: Index) -> Floats:
+    """What to add to each row's score where something short is wanted."""
+    lengths = standardised(np.log(index.lengths + settings.SHORTEST_LENGTH))
+    return -settings.BREVITY * lengths.clip(-1.5)

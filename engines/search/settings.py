@@ -7,7 +7,7 @@ LONGEST_READ = 200_000  # characters
 LABEL_WEIGHT = 5.0  # a word of the title or a tag counts as this many mentions
 SUMMARY_WEIGHT = 1.5
 SHORTEST_LENGTH = 15  # words added to every work's length, or a haiku would win with any word that it has
-NAME_WEIGHT = 0.3  # of a proper noun in what a work is about: its hero's name says little
+NAME_WEIGHT = 0.6  # of a proper noun in what a work is about: its hero's name says little
 
 # What is learnt
 COMMON_WORDS = 22_000  # get vectors; rarer words match only as they are spelt
@@ -45,7 +45,7 @@ UNRELATED_COSINE = 0.2
 SHARPNESS = 3  # the power of a neighbour's cosine that it counts for
 FIELD_WORDS, FIELD_SHARPNESS = 120, 1.5  # the same for the words nearest to a whole description
 # The likeness below which no word of the index stands for one that was asked for, in its language or another.
-ABSENT, ABSENT_ABROAD = 0.5, 0.25
+ABSENT, ABSENT_ABROAD = 0.55, 0.25
 OWN_WORDS = 0.8  # of the member's other words, beside what a need says
 GLOSSES = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
 MOST_THEMES = 3
@@ -78,14 +78,18 @@ MOST_ASPECTS = 6
 STRICTNESS = 0.7  # of the soft minimum
 ENOUGH = 0.02  # the shortfall below which more of every aspect adds little
 PLAIN_WORD = 0.5  # the weight of a word that names no theme
-AVOIDANCE = 0.6  # against each standard deviation of a theme that would make a work unfit
+AVOIDANCE = 0.8  # against each standard deviation of a theme that would make a work unfit
+UNFIT_FROM = -0.5  # standard deviations: the average poem is too sad for a wedding
+UNFIT_COSINE = 0.08  # taken from its cosine for each, in its closeness
+GENRE = 0.5  # of the author's other works
+BREVITY = 1.0  # against each standard deviation of length, where something short is wanted
 WIDENING = 0.5  # of a theme's words, beside the word that names it
 
 # Matching an example
 ALIKE = Mix(words=0.12, field=0.12, topics=0.5, meaning=0.5)  # its field is the words of its title and tags
 KEYWORDS = 40  # matched exactly
 UNKNOWN_AUTHOR_WORKS = 3  # added to an author's count, so that one or two works say little about the rest
-STEERING = 1.2  # the weight of a description beside an example
+STEERING = 1.05  # the weight of a description beside an example
 
 
 class Evidence(NamedTuple):

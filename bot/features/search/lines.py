@@ -1,19 +1,19 @@
 """The work that a remembered line comes from."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, ItemKind, Line, Reply
-from bot.features.search.songs import SHOWN, song_items
 from bot.guidance import guided
 from bot.library import lines
 from bot.library import search as search_model
 from bot.quoting import quotation
-from bot.searching import search
+from bot.searching import GOOD, search
 from bot.turn import Turn
-from engines.search import LineMatch, Passage, find_line
+from engines.search import LineMatch, Passage, find_line, read_query
 from engines.search.lines import LONGEST_LINE
 from engines.text.script import has_japanese
 from storage.rows import Work, WorkKind
@@ -24,7 +24,9 @@ _FORGOTTEN = re.compile(
 )
 _LONGEST_ECHO = 60
 _BEHIND_THE_BEST = 0.08  # of similarity; a worse match than this is another line
-_NEAREST = 3  # songs offered where no line is alike
+SHOWN = 5
+_SHORTEST_QUOTED, _MOST_PARTS = 7, 3
+_NEAREST = 3  # works offered where no line is alike
 
 
 def line_search(turn: Turn, text: str) -> Reply:
@@ -43,18 +45,22 @@ def line_search(turn: Turn, text: str) -> Reply:
     return Reply(
         title,
         () if best.is_sure else (Line(turn.say("search.line_unsure")),),
-        tuple(guided(turn, _item(turn, match, work), work) for match, work in page.entries),
+        tuple(
+            _item(turn, work, Passage(one.text, one.line, 0.0), one.similarity) for one, work in page.entries
+        ),
         start=page.start,
         buttons=tuple(buttons),
         resolved={"match": "good" if best.is_sure else "weak"},
     )
 
 
-def _matches(turn: Turn, line: str) -> list[tuple[LineMatch, Work]]:
+def _matches(
+    turn: Turn, line: str, kinds: Sequence[WorkKind] = search_model.KINDS
+) -> list[tuple[LineMatch, Work]]:
     """The most similar first; of equals a song, since novels quote songs."""
     works: dict[int, Work] = {}
     matches = []
-    for kind in search_model.KINDS:
+    for kind in kinds:
 
         def text_of(number: int, kind: WorkKind = kind) -> str | None:
             if number not in works and turn.alive(lines.ENGINE, kind, np.array([number]))[0]:
@@ -69,32 +75,52 @@ def _matches(turn: Turn, line: str) -> list[tuple[LineMatch, Work]]:
     ]
 
 
-def _item(turn: Turn, match: LineMatch, work: Work) -> Item:
+def quoted_in(turn: Turn, about: str) -> str:
+    """The part of a description that is a line of some song, if any."""
+    if turn.model_or_none(lines.ENGINE) is None:
+        return ""
+    parts = re.split("[ 　、。,「」]+", about) if has_japanese(about) else [about]
+    for part in [part for part in parts if len(part) >= _SHORTEST_QUOTED][:_MOST_PARTS]:
+        if any(match.is_sure and match.words >= 2 for match, _ in _matches(turn, part, ("songs",))):
+            return part
+    return ""
+
+
+def _item(turn: Turn, work: Work, passage: Passage, score: float) -> Item:
     kind = _ITEM_KINDS[work.kind]
     command, argument = ("lyrics", "song") if kind == "song" else ("work", "work")
-    return Item(
+    item = Item(
         kind,
         work.public_id,
         work.title,
-        why="\n".join(
-            filter(None, [quotation(turn, work, Passage(match.text, match.line, 0.0)), work.credit])
-        ),
+        why="\n".join(filter(None, [quotation(turn, work, passage), work.credit])),
         detail=" · ".join(filter(None, [work.creator, turn.say(f"search.kinds.{kind}")])),
-        score=round(match.similarity, 3),
+        score=round(score, 3),
         work=work.id,
         button=Button(work.title, command, {argument: work.id}) if command in turn.commands else None,
     )
+    return guided(turn, item, work)
 
 
 def _nearest_in_meaning(turn: Turn, title: str, line: str) -> Reply:
-    """A line may be remembered by its sense alone."""
-    items: tuple[Item, ...] = ()
-    if (
-        (model := turn.model_or_none(search_model.ENGINE))
-        and "songs" in model.shelves
-        and turn.library.count("songs")
-    ):
-        found = search(turn, "songs", line)
-        items = song_items(turn, found, found.top(_NEAREST)) if found.verdict == "good" else ()
+    """A line may be remembered by its sense alone, or be no line but a plot."""
+    model = turn.model_or_none(search_model.ENGINE)
+    kinds = [
+        kind for kind in search_model.KINDS if model and kind in model.shelves and turn.library.count(kind)
+    ]
+    if "songs" in kinds and not read_query(line).detail:
+        kinds = ["songs"]
+    hits = [
+        (hit, found) for found in (search(turn, kind, line) for kind in kinds) for hit in found.top(_NEAREST)
+    ]
+    hits = sorted((one for one in hits if one[0].closeness >= GOOD), key=lambda one: -one[0].closeness)[
+        :_NEAREST
+    ]
+    works = turn.library.catalogue.works_by_id(hit.id for hit, _ in hits)
+    items = tuple(
+        _item(turn, work, found.passage(work), hit.closeness)
+        for hit, found in hits
+        if (work := works.get(hit.id))
+    )
     said = Line(turn.say("search.no_line_but" if items else "search.no_line"))
     return Reply(title, (said,), items, status="not_found", resolved={"match": "none"})

@@ -4,20 +4,26 @@ from collections.abc import Sequence
 
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
+from bot.features.search.lines import SHOWN, line_search, quoted_in
 from bot.library.search import ENGINE
 from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search, status
 from bot.turn import Turn
 from storage.rows import Work
 
-SHOWN = 5
 _LONGEST_ECHO = 60  # characters of a description that the title repeats
 _MOST_ITEM_BUTTONS = 15  # a long page keeps room for the reply's own
 _SPARE_PASSAGES = 3  # tried where a channel has seen its share of a song
 
 
-def song_search(turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None) -> Reply:
+def song_search(
+    turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None, shorter: bool = False
+) -> Reply:
     found = search(turn, "songs", about, exclude=exclude, lang=lang)
-    return _reply(turn, found, turn.say("search.songs_about", about=_echo(about)))
+    if found.verdict == "none" and not exclude and (line := quoted_in(turn, about)):
+        return line_search(turn, line)
+    return _reply(
+        turn, found.shorter() if shorter else found, turn.say("search.songs_about", about=_echo(about))
+    )
 
 
 def similar_songs(
@@ -27,25 +33,26 @@ def similar_songs(
     about: str | None = None,
     exclude: Sequence[str] = (),
     lang: str | None = None,
+    shorter: bool = False,
 ) -> Reply:
     found = search(turn, "songs", about, song or text, exclude, lang)
     title = (
-        turn.say("search.songs_like", song=credited(turn, song))
+        turn.say("search.songs_like", song=_credited(turn, song))
         if song
         else turn.say("search.songs_like_text")
     )
     if about:
         title = turn.say("search.steered", title=title, about=_echo(about))
-    return _reply(turn, found, title, shows_words=True)
+    return _reply(turn, found.shorter() if shorter else found, title, shows_words=True)
 
 
-def credited(turn: Turn, work: Work) -> str:
+def _credited(turn: Turn, work: Work) -> str:
     return turn.say(
         "search.credit" if work.creator else "search.title", title=work.title, creator=work.creator
     )
 
 
-def song_items(turn: Turn, found: Found, hits: Sequence[Hit], shows_words: bool = False) -> tuple[Item, ...]:
+def _items(turn: Turn, found: Found, hits: Sequence[Hit], shows_words: bool = False) -> tuple[Item, ...]:
     works = turn.library.catalogue.works_by_id(hit.id for hit in hits)
     items: list[Item] = []
     for hit in hits:
@@ -78,7 +85,7 @@ def song_items(turn: Turn, found: Found, hits: Sequence[Hit], shows_words: bool 
 
 def _reply(turn: Turn, found: Found, title: str, shows_words: bool = False) -> Reply:
     page = turn.page(found.top(turn.wanted(SHOWN)), SHOWN)
-    items = song_items(turn, found, page.entries, shows_words)
+    items = _items(turn, found, page.entries, shows_words)
     buttons = list(page.buttons)
     if items and found.verdict != "none":
         label = turn.say("search.buttons.like", title=clipped(items[0].label, 20))
@@ -90,10 +97,14 @@ def _reply(turn: Turn, found: Found, title: str, shows_words: bool = False) -> R
     lines = caveat(turn, found)
     if found.verdict != "good" and (found.closeness[found.excluded] >= GOOD).any():
         lines += (Line(turn.say("search.excluded")),)
+    need = found.description.need if found.description else None
+    # Words say little of tone, and a wrong tone is worst where the work is given or read aloud.
+    hedges = need is not None and (need.occasion or need.genre) and found.verdict == "good"
     return Reply(
         title,
         lines,
         items,
+        notes=(Line(turn.say("search.read_first")),) if hedges else (),
         start=page.start,
         buttons=tuple(buttons),
         status=status(found),
