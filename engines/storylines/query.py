@@ -34,6 +34,7 @@ _FROM_THE_CATALOGUE = 3  # directions
 _GIVEN_WORDS = 4  # of a direction's own
 _WORDS = 6
 _IMAGES = 3
+_IMAGE_RARITY = 0.5  # of the greatest idf; "name" and "world" are no images
 _DETERMINERS = frozenset("the a an my your his her our their".split())
 _LEAST_FIT = 0.06  # the product of a word's cosines with the direction and with the draft
 _FOUND_WORDS_SEARCHED = 60
@@ -44,6 +45,8 @@ _LEAST_READ = 0.33  # the same for the encoder's reading of it
 _SURE_LEAD = 3.5  # of the best theme's score over the next unlike one's
 _RIVALS = 3
 _GRIM = ("death", "despair", "madness", "crime", "war")
+_SOMBRE = """anxiety fear storm pain regret loneliness self_doubt sorrow melancholy grief anger transience
+    farewell leaving_home missing heartbreak poverty illness""".split()
 _FACING_DEATH = ("death", "grief", "war")
 _FLAW = 0.08  # in cosine
 _LEAST_CHANCE = 0.005  # anything less would be shown as 0%
@@ -136,7 +139,8 @@ def images(model: Storylines, draft: Draft) -> list[str]:
             known = words.vocabulary.encode(map(spelling, run))
             rarity[thing] = words.idf[known].max() if len(known) else words.idf.max()
         before = run[-1]
-    return sorted(rarity, key=lambda thing: -rarity[thing])[:_IMAGES]
+    telling = [thing for thing in rarity if rarity[thing] >= _IMAGE_RARITY * words.idf.max()]
+    return sorted(telling, key=lambda thing: -rarity[thing])[:_IMAGES]
 
 
 def _is_noun(token: Token) -> bool:
@@ -156,10 +160,12 @@ def _is_thing(before: Token, nouns: list[Token], lang: str) -> bool:
     return before.lemma in _DETERMINERS and "'" not in nouns[0].surface and (len(nouns) == 1 or is_compound)
 
 
-def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> Iterator[Direction]:
+def directions(
+    model: Storylines, draft: Draft, allowed: Mask | None = None, bright: bool = False
+) -> Iterator[Direction]:
     """Different ways on from the draft's first gap, or else its end, best first.
 
-    `allowed` says which of `model.works` may be quoted.
+    `allowed` says which of `model.works` may be quoted. `bright` leaves out the sad and anxious ways.
     """
     near = _Neighbours(model, draft, model.paths, allowed)
     shares = near.shares(len(THEMES))
@@ -170,7 +176,7 @@ def directions(model: Storylines, draft: Draft, allowed: Mask | None = None) -> 
     ways = _in_order(draft, seen, sorted(turnings()[None], key=lambda turning: -merit[turning.theme]))
     # Advice to go where the draft has already been comes last.
     ways.sort(key=lambda turning: bool(turning.advice) and turning.theme in draft.path)
-    taken: set[int] = set()
+    taken = {THEME_NUMBERS[theme] for theme in (*_SOMBRE, *_GRIM)} if bright else set()
     for theme, advice, words in ways:
         if theme not in taken:
             taken.add(theme)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from engines.storylines.lexicon import sounds
+from engines.storylines.lexicon import THEME_NUMBERS, sounds
 from engines.storylines.paths import UNCLEAR
 from engines.storylines.stanzas import Floats, Indices, owners
 from engines.storylines.words import BYTE, Encode, WordSpace
@@ -25,6 +25,8 @@ CLEAR = 4.0  # the score from which a theme is named
 _LEXICON = 5.2  # times the log of one plus the theme's words
 _CUES = 5.0  # the same for its cues
 _ADDRESSED = 3.0
+_KIN = ("father", "mother", "grandparents", "dogs", "cats")
+_KIN_MISSED = 2.0
 _NO_WORD = 1.5  # taken from a theme that no word or cue speaks for
 _DESCRIPTION = 6.5  # times the cosine with the theme's description
 _SOUND = 9.5  # and with its example lines
@@ -120,14 +122,18 @@ def _cues_in(finder: CueFinder, theme: int, lang: str) -> list[str]:
 
 def _by_phrases(stanzas: Corpus, lang: str) -> Floats:
     scores = _by_lexicon(stanzas, lang)
-    addressed = [theme for theme, sound in sounds().items() if sound.addressed]
+    has_you = np.zeros(len(stanzas), bool)
     for stanza, row in enumerate(scores):
         tokens = stanzas.tokens(stanza)
         finder = CueFinder(tokens, lang)
         row[list(sounds())] += _CUES * np.log1p([len(_cues_in(finder, theme, lang)) for theme in sounds()])
-        row[row == 0] = -_NO_WORD
-        if any(token.surface.lower() in _YOU for token in tokens):
-            row[addressed] += _ADDRESSED
+        has_you[stanza] = any(token.surface.lower() in _YOU for token in tokens)
+    missing, grief = THEME_NUMBERS["missing"], THEME_NUMBERS["grief"]
+    # To miss a parent or a pet is mostly to mourn one.
+    of_kin = np.minimum(scores[:, missing], scores[:, [THEME_NUMBERS[theme] for theme in _KIN]].max(axis=1))
+    scores[:, grief] += _KIN_MISSED * of_kin
+    scores[scores == 0] = -_NO_WORD
+    scores[np.ix_(has_you, [theme for theme, sound in sounds().items() if sound.addressed])] += _ADDRESSED
     return scores
 
 

@@ -19,6 +19,7 @@ from engines.tags.paper import PaperTagger, fit_paper_tagger, paper_labels
 from engines.tags.query import read_text
 from engines.tags.regression import fit_regression
 from engines.tags.selection import relate
+from engines.tags.subjects import fit_subjects
 from engines.tags.words import Floats, Terms, excerpt, spell_reasons
 from engines.text import analyser
 from engines.text.legible import spelling
@@ -147,6 +148,7 @@ def _fit_tagger(
         terms=terms,
         regression=regression,
         names=names,
+        subjects=fit_subjects(terms, texts, novels[0].lang),
         calibration=calibration,
         cut=cut,
         blurb_words=min(settings.LONGEST_BLURB, settings.BLURB_SHARE * counts.nnz / len(novels)),

@@ -65,3 +65,8 @@ GENRE_DILUTION = 0.35  # the power of a longer text's length by which it needs m
 GENRE_TAG = 0.55  # about how often the catalogue's tag for a genre that a text shows is right
 BESIDE_A_GENRE = 0.2  # of a blurb's probability, for a tag that neither its genre nor its words name
 SECOND_GENRE = 0.5  # of the first's strength
+
+# Subjects
+SUBJECTS = 3
+SUBJECT_SPREADS = 2.2  # above the usual novel, in standard deviations
+SUBJECT_WORDS = 0.85  # the summed centrality that the text's words must have: a central one, or several

@@ -184,6 +184,11 @@ def test_reasons_are_never_names_numerals_or_headings(model):
         assert best.words and set(best.words) <= set(SUBJECTS["Sea stories"].split())
 
 
+def test_a_texts_subjects_are_the_themes_that_it_dwells_on(model):
+    reading = read_text(model, "train platform ticket station rail carriage window", "en")
+    assert [theme.id for theme in reading.tagger.subjects.of(reading.bag)][:1] == ["trains"]
+
+
 def test_a_tag_that_only_this_novel_bears_is_not_predicted_for_it():
     first, *others = catalogue()
     model = fit([first._replace(tags=("Ship captains",)), *others])

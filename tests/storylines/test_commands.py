@@ -140,6 +140,13 @@ def test_a_writer_can_say_what_the_draft_is_about(member):
     assert corrected.items[0].label != reply.items[0].label
 
 
+def test_a_bright_song_is_not_led_into_worry(member):
+    lullaby = "Tiny fingers, my little girl, newborn in the crib"
+    assert member.run("next_stanza", text=lullaby).items[0].id == "anxiety"
+    bright = member.run("next_stanza", text=lullaby, bright=True).items
+    assert len(bright) == 3 and "anxiety" not in [item.id for item in bright]
+
+
 def test_a_heading_is_never_quoted(make_bot):
     bot = make_bot(sample=False, encoder="none")
     add_songs(bot, [f"{SEA} {n}\n\nRAIN CLOUD STORM PART TWO\n{RAIN}\n\n{ROAD}" for n in range(8)])

@@ -113,7 +113,11 @@ def _by_default(
     items = [_with_confidence(turn, item, passages.get(item.id)) for item in reply.items]
     named = [*(novel.tags if novel else ()), *(one.tag for one in shown)]
     genres = () if novel and novel.tags and shown else _genres(turn, text, reading.lang, named)
-    reply = replace(reply, lines=(*genres, *reply.lines), items=tuple(items))
+    notes = (
+        *_subjects(turn, reading, named),
+        *_copy_lines(turn, [item.id for item in items if item.id in passages]),
+    )
+    reply = replace(reply, lines=(*genres, *reply.lines), items=tuple(items), notes=notes)
     doubtful = [one for one in suggestions.tags if one.tag not in {kept.tag for kept in shown}]
     if not doubtful:
         return reply
@@ -135,6 +139,18 @@ def _genres(turn: Turn, text: str, lang: str, tags: Sequence[str]) -> tuple[Line
         for genre, _, cues in genres_shown(analyse(text, lang), lang)
         if not any(map(genre.tags.search, tags))
     )
+
+
+def _subjects(turn: Turn, reading: Reading, tags: Sequence[str]) -> tuple[Line, ...]:
+    """Keywords beyond the catalogue's tags, which may be few or broad."""
+    named = " ".join(tags).lower()
+    themes = [
+        theme
+        for theme in reading.tagger.subjects.of(reading.bag)
+        if theme.names.get(reading.lang, "?") not in named
+    ]
+    names = turn.listed(theme.names[turn.lang] for theme in themes)
+    return (Line(turn.say("novels.subjects", subjects=names)),) if themes else ()
 
 
 def _with_confidence(turn: Turn, item: Item, passage: str | None) -> Item:
@@ -197,7 +213,7 @@ def _listing(turn: Turn, novel: Work | None, suggestions: Suggestions, neighbour
             for place, one in enumerate(page.entries)
         ),
         start=page.start,
-        notes=(Line(turn.say("novels.to_copy")), Line(_to_copy(tags), "code")) if len(tags) > 1 else (),
+        notes=_copy_lines(turn, tags),
         buttons=(*buttons, *page.buttons),
     )
 
@@ -213,6 +229,10 @@ def _search_button(turn: Turn, tag: str, context: dict[str, Any]) -> Button | No
     if not len(bearers(turn, [tag], besides=context.get("read"))):
         return None
     return Button(tag, "novel_search", {"tags": [Known(tag)], **context})
+
+
+def _copy_lines(turn: Turn, tags: Sequence[str]) -> tuple[Line, ...]:
+    return (Line(turn.say("novels.to_copy")), Line(_to_copy(tags), "code")) if len(tags) > 1 else ()
 
 
 def _to_copy(tags: Sequence[str]) -> str:

@@ -21,6 +21,11 @@ COMMANDS = (
         one_of=("song", "text"),
         listing=True,
     ),
-    Command("next_stanza", next_stanza, (_DRAFT, _METHOD, Arg("theme", ArgKind.STATE)), listing=True),
+    Command(
+        "next_stanza",
+        next_stanza,
+        (_DRAFT, _METHOD, Arg("bright", ArgKind.FLAG, filter=True), Arg("theme", ArgKind.STATE)),
+        listing=True,
+    ),
     Command("arrange", arrange, (_DRAFT, _METHOD), listing=True),
 )

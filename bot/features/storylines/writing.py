@@ -34,10 +34,13 @@ _CLEAR_ODDS = 1000
 _TELLING_SCORE = 0.05
 
 
-def next_stanza(turn: Turn, text: str, method: str = "default", theme: str = "") -> Reply:
+def next_stanza(
+    turn: Turn, text: str, method: str = "default", bright: bool = False, theme: str = ""
+) -> Reply:
     reading = read(turn, None, text, method)
-    gaps, suggest = reading.lyrics.gaps, directions_by_chain if reading.by_paper else directions
-    ways = list(islice(suggest(reading.model, reading.draft, reading.alive), turn.wanted(_DIRECTIONS)))
+    gaps, asked = reading.lyrics.gaps, (reading.model, reading.draft, reading.alive)
+    suggested = directions_by_chain(*asked) if reading.by_paper else directions(*asked, bright)
+    ways = list(islice(suggested, turn.wanted(_DIRECTIONS)))
     page = turn.page(ways, _DIRECTIONS)
     quoted: set[int] = set()
     return Reply(
@@ -57,14 +60,19 @@ def next_stanza(turn: Turn, text: str, method: str = "default", theme: str = "")
 
 
 def _corrections(reading: Reading) -> list[Button]:
-    """A writer knows better what a draft is about."""
-    turn, rivals = reading.turn, [] if reading.by_paper else reading.draft.rivals
-    return [
+    """A writer knows better what a draft is about, and how it should feel."""
+    turn, rivals = reading.turn, reading.draft.rivals
+    if reading.by_paper:
+        return []
+    buttons = [
         turn.again(
             turn.say("storylines.rather", theme=reading.name(theme)), replace=True, theme=THEMES[theme].id
         )
         for theme in (rivals[:1] if reading.draft.is_sure else rivals)
     ]
+    if not turn.args.get("bright"):
+        buttons.append(turn.again(turn.say("filters.bright"), replace=True, bright=True))
+    return buttons
 
 
 def _so_far(reading: Reading) -> str:
