@@ -24,7 +24,7 @@ _OTHER_A_MINUTE = 1350  # characters: about 240 words
 _AT_THE_LIMIT = 0.98  # of the longest text; a cut may fall at the last word or sentence before a limit
 _CUT_SHARE = 0.2  # of the texts being at the limit, which whole ones never are
 _FEWEST_CUT = 20
-_APPARATUS = re.compile(
+APPARATUS = re.compile(
     r"序文?$|序に|[「』」]序|自序|はしがき|まえがき|あとがき|後記|跋|解説|解題|年譜|目次|遺書|口上|広告|書簡|選評|寸評|研究$"
     r"|\b(?:preface|index of|bibliography|quotations from|quotes and images)\b",
     re.I,
@@ -80,7 +80,7 @@ def _train(training: Training[Novels]) -> Novels:
     for lang in catalogue.languages("novels"):
         for work in catalogue.works("novels", lang):
             lengths.append((work.id, lang, len(work.text)))
-            if _APPARATUS.search(work.title):
+            if APPARATUS.search(work.title):
                 apparatus.append(work.id)
             if work.tags:
                 novels.append(as_novel(work))
@@ -103,7 +103,7 @@ def _train(training: Training[Novels]) -> Novels:
 
 def _fold(training: Training[Novels], model: Novels, works: Sequence[Work]) -> Novels:
     others = np.setdiff1d(model.apparatus, [work.id for work in works])
-    apparatus = np.append(others, [work.id for work in works if _APPARATUS.search(work.title)]).astype(
+    apparatus = np.append(others, [work.id for work in works if APPARATUS.search(work.title)]).astype(
         np.int64
     )
     folded = replace(model, tags=tags.fold(model.tags, [*map(as_novel, works)]), apparatus=apparatus)

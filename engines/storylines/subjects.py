@@ -4,6 +4,7 @@ The weights come from a conditional logistic regression on model-written, model-
 """
 
 import functools
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ from engines.storylines.paths import UNCLEAR
 from engines.storylines.stanzas import Floats, Indices, owners
 from engines.storylines.words import BYTE, Encode, WordSpace
 from engines.text.cues import CueFinder
-from engines.text.tokens import Corpus, Token
+from engines.text.tokens import Corpus, Pos, Token
 from engines.themes import THEMES, centralities, embed_themes
 from engines.vectors import unit
 
@@ -106,10 +107,21 @@ def telling(
         if token.is_content
     }
     cues = _cues_in(CueFinder(tokens, lang), theme, lang)
+    if lang == "ja":
+        cues = list(dict.fromkeys(_in_whole_words(cue, tokens) for cue in cues))
     best = sorted((word for word in support if support[word] > _TELLING), key=lambda word: -support[word])
-    if lang == "ja" and best:  # its cues may be only stems
-        return best
-    return [*cues, *(word for word in best if not any(word in cue for cue in cues))]
+    if cues:  # beside them, a verb without its phrase is only noise
+        nouns = {token.base for token in tokens if token.pos is Pos.NOUN}
+        best = [word for word in best if word in nouns and not any(word in cue for cue in cues)]
+    return [*cues, *best]
+
+
+def _in_whole_words(cue: str, tokens: Sequence[Token]) -> str:
+    """A Japanese cue may stop at a stem."""
+    text = "".join(token.surface.lower() for token in tokens)
+    start = text.index(cue.lower())
+    ends = itertools.accumulate(len(token.surface.lower()) for token in tokens)
+    return text[start : next(end for end in ends if end >= start + len(cue))]
 
 
 def _cosine(words: WordSpace, word: int | None, place: Floats) -> float:

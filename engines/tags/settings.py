@@ -68,5 +68,5 @@ SECOND_GENRE = 0.5  # of the first's strength
 
 # Subjects
 SUBJECTS = 3
-SUBJECT_SPREADS = 2.2  # above the usual novel, in standard deviations
-SUBJECT_WORDS = 0.85  # the summed centrality that the text's words must have: a central one, or several
+SUBJECT_SPREADS = 2.6  # above the usual novel, in standard deviations
+SUBJECT_WORDS = 1.3  # the summed centrality that the text's words must have, which no one word has

@@ -6,7 +6,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.library.novels import Novels
+from bot.library.novels import APPARATUS, Novels
 from bot.searching import Found
 from engines.tags import TagModel, tagged_alike, tagged_as_meant
 from engines.tags.genres import genres
@@ -16,7 +16,7 @@ Scores = NDArray[np.floating]
 
 _SAME_TAGS = 3.0
 _TAG_MEANT = 2.0
-_APPARATUS = 4.0  # a preface names a genre and an author more often than any story does
+_NO_STORY = 4.0  # a preface names a genre and an author more often than any story does
 _RIGHT_GENRE = 1.5
 _RIGHT_FORM = 1.1
 _STORY_FORM = 1.8  # where stories are tagged as such, whatever is not is hardly a novel
@@ -32,7 +32,10 @@ _SHORT = re.compile("short stor|短[編篇]|掌編|ショートショート", re
 
 def towards_wish(novels: Novels, found: Found, wish: str) -> Found:
     """Favours tags that mean what was asked, and stories for adults unless it asks for essays or children."""
-    model, found = novels.tags, found.plus(-_APPARATUS * np.isin(found.ids, novels.apparatus))
+    model, apparatus = novels.tags, np.isin(found.ids, novels.apparatus)
+    found = found.plus(-_NO_STORY * apparatus)
+    if wish and not _ESSAY.search(wish) and not APPARATUS.search(wish):
+        found = found.where(~apparatus)
     stories = _STORY_FORM * _bearing(model, found, _STORY) - _RIGHT_FORM * _bearing(model, found, _ESSAY)
     found = found.plus(-stories / 2 if _ESSAY.search(wish) else stories)
     for genre in genres():
@@ -48,7 +51,7 @@ def towards_wish(novels: Novels, found: Found, wish: str) -> Found:
 def towards_novel(novels: Novels, found: Found, novel: Work) -> Found:
     model = novels.tags
     if novel.id not in novels.apparatus:
-        found = found.plus(-_APPARATUS * np.isin(found.ids, novels.apparatus))
+        found = found.plus(-_NO_STORY * np.isin(found.ids, novels.apparatus))
     if not novel.tags:
         return found
     found = found.plus(_SAME_TAGS * _aligned(model, found, tagged_alike(model, novel.tags)))

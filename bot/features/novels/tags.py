@@ -114,7 +114,7 @@ def _by_default(
     named = [*(novel.tags if novel else ()), *(one.tag for one in shown)]
     genres = () if novel and novel.tags and shown else _genres(turn, text, reading.lang, named)
     notes = (
-        *_subjects(turn, reading, named),
+        *(_subjects(turn, reading, named) if len(named) < _TAGS else ()),
         *_copy_lines(turn, [item.id for item in items if item.id in passages]),
     )
     reply = replace(reply, lines=(*genres, *reply.lines), items=tuple(items), notes=notes)
