@@ -28,10 +28,10 @@ _KINDS = frozenset(
     詩 歌 曲 歌詞 話 物語 童話 絵本 本 小説 作品 短編 長編 ソング ポエム""".split()
 )
 _ASKING = frozenset(
-    """want need look find recommend suggest please pls read feel kind sort type stuff bit really maybe theme
-    set im vibe plot main character protagonist
-    出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える 勧め テーマ 系 描く 書く
-    舞台 扱う 合う 前 後""".split()
+    """want need look find recommend suggest please pls read feel feeling kind sort type stuff bit
+    really maybe theme set im vibe plot main character protagonist
+    出る 登場 主人公 読む 向け 感じ 気分 欲しい 探す 教える 勧め テーマ 系 描く 書く 舞台 扱う
+    合う 前 後""".split()
 )
 _SHORT = frozenset("short brief card 短い 短め".split())
 _PET_NAMES = dict.fromkeys(("nan", "nana", "gran", "granny"), "grandmother") | {

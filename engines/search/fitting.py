@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import heapq
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _FIRST_LETTERS = 3  # tell apart an author's works of one title
-_OPENING = 80  # letters
+_LONGEST_LINES, _TELLING_LETTERS = 3, 60  # lines with fewer letters than this may be equal by chance
 _WORKS_A_TOPIC = 3  # a small index gets fewer topics, or each would be one work
 _FEWEST_TOPICS = 8  # fewer would be noise
 _RIDGE = 0.01  # of the mean variance; keeps whitening from magnifying directions that hold nothing
@@ -125,12 +126,13 @@ def meanings_of(meaning: Meaning, reading: Reading, tf_idf: csr_array, encode: E
 
 
 def edition_of(document: Document) -> tuple[int, int]:
-    """Editions of a work share its author, and its title and first letters, or else a long opening."""
-    opening = name_key((document.text or document.summary)[: 2 * _OPENING])[:_OPENING]
-    by_title = f"{document.author}\n{name_key(document.title)}\n{opening[:_FIRST_LETTERS]}"
-    return _digest(by_title), _digest(
-        document.author + opening if len(opening) == _OPENING else by_title + opening
-    )
+    """Editions of a work share its author, and its title and first letters or else its longest lines."""
+    text = (document.text or document.summary)[: settings.LONGEST_READ]
+    by_title = f"{name_key(document.title)}\n{name_key(text[:_TELLING_LETTERS])[:_FIRST_LETTERS]}"
+    longest = heapq.nlargest(_LONGEST_LINES, set(text.split("\n")), key=lambda line: (len(line), line))
+    by_lines = "".join(sorted(name_key(line[: 4 * _TELLING_LETTERS]) for line in longest))
+    by_lines += by_title if len(by_lines) < _TELLING_LETTERS else ""
+    return _digest(document.author + by_title), _digest(document.author + by_lines)
 
 
 def author_code(author: str) -> int:
