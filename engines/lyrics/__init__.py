@@ -28,6 +28,7 @@ from engines.lyrics.query import (
     find_topic,
     theme_subject,
     topic_subject,
+    without_reprints,
     word_subject,
     word_weights,
 )
@@ -68,6 +69,7 @@ __all__ = [
     "timeline",
     "topic_profiles",
     "topic_subject",
+    "without_reprints",
     "word_subject",
     "word_weights",
 ]

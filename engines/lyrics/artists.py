@@ -15,6 +15,7 @@ from engines.lyrics.settings import LESSER_KNOWN, MOST_ARTISTS, SHOWN
 from engines.vectors import document_frequencies, top_k, unit
 
 _PRIOR_SONGS = 10  # so that one song of one does not outrank thirty of fifty
+_LOOSEST_MATCH = 0.15  # its weight beside the closest
 _MOST_PERIODS = 10
 _RARE_SHARE = 0.03  # keeps a theme that hardly anyone has from standing out by a song or two
 _NOTABLE = 1.6  # times the usual share
@@ -117,10 +118,12 @@ def subject_artists(model: LyricModel, subject: Subject, alive: Mask) -> list[St
         return paper.topic_artists(model, subject.topic, subject.songs[alive[subject.songs]])
     songs = subject.songs[alive[subject.songs]]
     counts = model.songs.by_artist(songs)
-    # The closest songs count up to twice, which also settles ties.
-    weights = np.bincount(model.songs.artists[songs], np.linspace(2, 1, len(songs)), len(counts))
+    # The closest songs count the most, which also settles ties.
+    weights = np.bincount(
+        model.songs.artists[songs], np.geomspace(1, _LOOSEST_MATCH, len(songs)), len(counts)
+    )
     shares = weights * (counts > 0) / (model.songs.counts + _PRIOR_SONGS)
-    keys = shares * np.log1p(counts) + (model.songs.established & (counts > 0))
+    keys = shares * np.log1p(weights) + (model.songs.established & (counts > 0))
     best = top_k(keys, min(MOST_ARTISTS, int(np.count_nonzero(counts))))
     return [Standing(int(artist), int(counts[artist]), None) for artist in best]
 
@@ -210,7 +213,9 @@ def favourite_words(model: LyricModel, artist: int) -> Floats:
     weights = np.zeros(matrix.shape[1], np.float32)
     words = matrix.indices[row]
     # 問題 or "figure" may be as much a habit as "tobacco", but tells a reader less.
-    weights[words] = matrix.data[row] * np.where(model.vividness[words] > 0, 1, _PLAIN_WORD)
+    # A lone kanji that no theme has is often the stump of a word in old spelling.
+    plain = np.array([len(model.index.spellings[word]) > 1 for word in words.tolist()]) * _PLAIN_WORD
+    weights[words] = matrix.data[row] * np.where(model.vividness[words] > 0, 1, plain)
     return weights
 
 

@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engines.lyrics.bags import Floats, Ints, Mask
+from engines.lyrics.bags import Floats, Ints, Mask, presence
 from engines.lyrics.features import theme_words
 from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import line_relevance
 from engines.text.folding import modern_kanji, name_key
 from engines.themes import Theme
+from engines.vectors import unit_rows
 
 _TELLING_WEIGHT = 0.55  # of a topic's first telling word, beside the words of the themes that name it
 _SECOND_THEME = 0.9
 _FURTHER_FACETS = 0.9  # autumn and dusk together are worth more than autumn twice
+_REPRINTS_SOUGHT = 200
+_REPRINT_COSINE = 0.85
 _FURTHER_WORDS = 0.3  # how much a line's other words add to its best one
 
 
@@ -72,6 +75,15 @@ def word_weights(model: LyricModel, lemmas: Iterable[tuple[str, float]]) -> dict
         if (word := numbers.get(modern_kanji(lemma))) is not None:
             weights[word] = weight
     return weights
+
+
+def without_reprints(model: LyricModel, songs: Ints) -> Ints:
+    """Of the leading songs that have nearly all the same words, only the first."""
+    words = unit_rows(
+        presence(model.index.lines.select(songs[:_REPRINTS_SOUGHT]).counts(len(model.frequencies)))
+    )
+    is_reprint = np.tril((words @ words.T).toarray() >= _REPRINT_COSINE, -1).any(axis=1)
+    return np.delete(songs, np.flatnonzero(is_reprint))
 
 
 def distinct(texts: Ints, words: Ints, n_words: int) -> tuple[Ints, Ints]:

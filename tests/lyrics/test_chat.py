@@ -244,7 +244,7 @@ def test_an_artists_topic_has_its_share_a_comparison_and_a_line(member):
 def test_a_similar_artist_comes_with_a_shared_theme_and_a_line_by_each(member):
     nearest = member.run("similar_artists", artist="汐見凪太").items[0]
     assert nearest.label == "なぎさ通り楽団"
-    assert "どちらも「海」" in nearest.why
+    assert "共通のテーマ：「海」" in nearest.why
     assert "（汐見凪太『" in nearest.why and "（なぎさ通り楽団『" in nearest.why
 
 
@@ -252,6 +252,17 @@ def test_similar_artists_can_be_sought_in_the_other_language(member):
     nearest = member.run("similar_artists", artist="Saltmarsh Annie", lang="ja").items[0]
     assert nearest.label in ("汐見凪太", "なぎさ通り楽団")
     assert "Shared theme: the sea" in nearest.why
+
+
+def test_an_exclusion_steers_similar_artists_away(member):
+    reply = member.run("similar_artists", artist="Saltmarsh Annie", exclude=["the road"], limit=10)
+    assert labels(member.run("similar_artists", artist="Saltmarsh Annie"))[0] == "Harlan Tumbleweather"
+    assert labels(reply)[-1] == "Harlan Tumbleweather"
+
+
+def test_a_reprinted_song_is_listed_once(with_songs):
+    member = with_songs([*JAPANESE, JAPANESE[0] | {"title": "朝（再録）"}])
+    assert len(member.run("artist_songs", artist="雨宮").items) == 2
 
 
 def test_a_description_steers_similar_artists(member):

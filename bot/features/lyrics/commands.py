@@ -22,7 +22,7 @@ COMMANDS = (
     Command(
         "similar_artists",
         similar_artists,
-        (_ARTIST, ABOUT, LANG, _METHOD),
+        (_ARTIST, ABOUT, EXCLUDE, LANG, _METHOD),
         listing=True,
         featured=True,
         more_like=("artist",),
@@ -38,7 +38,12 @@ COMMANDS = (
         listing=True,
         more_like=("topic",),
     ),
-    Command("artist_songs", artist_songs, (_ARTIST, ABOUT, EXCLUDE, _TOPIC), listing=True),
+    Command(
+        "artist_songs",
+        artist_songs,
+        (_ARTIST, ABOUT, EXCLUDE, Arg("shorter", ArgKind.FLAG, filter=True), _TOPIC),
+        listing=True,
+    ),
     Command(
         "phrase",
         phrase,

@@ -1,7 +1,7 @@
 """Which language's songs, which artist and which subject a request means."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,14 @@ class Scope:
         """What a button needs to find this subject again."""
         topic = self.subject.topic if self.subject else None
         return {"about": self.about, "topic": None if topic is None else self.book.model.topic_id(topic)}
+
+    def with_looser_songs(self) -> Subject | None:
+        """The subject, with the search's loose matches after its real ones."""
+        if self.subject is None or self.found is None:
+            return self.subject
+        looser = ranked_songs(self.book, self.found, self.found.closeness >= searching.WEAK)
+        songs = self.subject.songs
+        return replace(self.subject, songs=np.append(songs, looser[~np.isin(looser, songs)]))
 
 
 def books_for(turn: Turn, about: str = "", lang: str | None = None) -> list[Songbook]:

@@ -86,6 +86,8 @@ def _push(turn: Turn, scope: Scope, pool: Sequence[Quote], artist: str | None, s
         notes.append(turn.say("lyrics.started_again"))
     elif is_last and not draws_again:
         notes.append(turn.say("lyrics.pool_spent", count=len(pool)))
+    elif turn.request.via != "button":
+        notes.append(turn.say("lyrics.push_for_more"))
     onward = scope.args | {"seed": seed + draws_again, "page": (page + 1) % pages + 1}
     buttons = [turn.again(turn.say("lyrics.buttons.push"), replace=True, more=True, **onward)]
     if singer := shown[0][0].work.creator:

@@ -17,21 +17,34 @@ from engines import lyrics
 from engines.lyrics import Neighbour
 from engines.lyrics.bags import Floats
 from engines.lyrics.settings import SHOWN
-from engines.themes import BY_ID
+from engines.themes import BY_ID, theme_named
 
 _A_PAGE = 5  # each takes five lines of a phone; the paper's method shows its ten
 _PRIOR_SONGS = 5  # an artist of few songs counts as nearly average for a description
+_DARK = {"melancholy", "sorrow", "despair", "pain", "death", "grief", "fear", "eerie", "ghosts"}
 _REPEATED = 0.6  # what remains of a shared theme's claim each time that the page has used it
 
 
 def similar_artists(
-    turn: Turn, artist: str, about: str | None = None, lang: str | None = None, method: str = "default"
+    turn: Turn,
+    artist: str,
+    about: str | None = None,
+    exclude: Sequence[str] = (),
+    lang: str | None = None,
+    method: str = "default",
 ) -> Reply:
     for own in artist_entries(turn, artist, lang):
         book = books_for(turn, lang=lang)[0] if lang else own.book
         by_paper = method == "paper" and book is own.book
         steering = searched_scope(turn, book, about) if about and not by_paper else None
-        leaning = _leaning(steering) if steering else None
+        towards = _leaning(steering) if steering else None
+        away = [_leaning(searched_scope(turn, book, term)) for term in (() if by_paper else exclude)]
+        pulls = [
+            pull
+            for pull in (towards, *(None if push is None else -push for push in away))
+            if pull is not None
+        ]
+        leaning = np.sum(pulls, axis=0) if pulls else None
         if by_paper:
             found = lyrics.similar_artists_by_paper(book.model, own.number, book.artist_sizes > 0)
         elif book is own.book:
@@ -40,7 +53,7 @@ def similar_artists(
             themes = own.book.theme_profiles.leanings[own.number]
             found = lyrics.similar_artists_across(themes, book.model, book.theme_profiles, leaning)
         if found:
-            return _reply(turn, own, book, found, None if leaning is None else steering, by_paper)
+            return _reply(turn, own, book, found, None if towards is None else steering, by_paper)
     raise Unanswerable("not_found", "lyrics.no_other_artist", artist=artist)
 
 
@@ -66,6 +79,8 @@ def _reply(
     page, reasons = turn.page(found, SHOWN if by_paper else _A_PAGE), _Reasons(turn, own, steering)
     about, nearest = echo(turn.args.get("about")), Artist(book, page.entries[0].artist).name
     notes = [turn.say("lyrics.by_paper")] if by_paper else []
+    if "exclude" in turn.args:
+        notes.append(turn.say("lyrics.not_shunned" if by_paper else "lyrics.shunned", artist=own.name))
     if book is not own.book:
         notes.append(turn.say("lyrics.across_languages"))
     comparing = turn.say("lyrics.compare_with", artist=nearest)
@@ -92,17 +107,27 @@ class _Reasons:
     def __init__(self, turn: Turn, own: Artist, steering: Scope | None) -> None:
         self._turn, self._own, self._steering = turn, own, steering
         self._examples = Examples(turn)
-        self._freshness = np.ones(len(own.book.model.themes.ids))
+        # What a member wants less of is no reason to recommend anyone.
+        shunned = [named[0] for term in turn.args.get("exclude", ()) if (named := theme_named(term))]
+        ruled_out = {theme.id for theme in shunned} | (
+            _DARK if any(theme.id in _DARK for theme in shunned) else set()
+        )
+        self._freshness = np.array([theme not in ruled_out for theme in own.book.model.themes.ids], float)
 
     def item(self, other: Artist, score: float) -> Item:
         turn, name = self._turn, other.name
-        details = [turn.say("lyrics.songs", count=len(other.songs))]
-        if not other.book.model.songs.popular[other.number]:
-            details.append(turn.say("lyrics.lesser_known"))
         steered = self._steered(other)
         why = rows(self._shared(other, with_lines=not steered), steered)
         leads_to = button(turn, "artist_topics", name, artist=name)
-        return Item("artist", name, name, why, turn.listed(details), round(score, 4), button=leads_to)
+        return Item(
+            "artist",
+            name,
+            name,
+            why,
+            turn.say("lyrics.songs", count=len(other.songs)),
+            round(score, 4),
+            button=leads_to,
+        )
 
     def _shared(self, other: Artist, with_lines: bool) -> str:
         """A theme, or failing that a word, with a line by each."""
@@ -115,8 +140,8 @@ class _Reasons:
         words = turn.listed(lyrics.strongest_words(model, common, 4))
         shared_words = words and turn.say("lyrics.shared_words", words=words)
         claims = np.minimum(*(one.book.theme_profiles.distinction(one.number, *apart) for one in pair))
-        if claims.any():
-            number = int((claims * self._freshness).argmax())
+        if (claims := claims * self._freshness).any():
+            number = int(claims.argmax())
             self._freshness[number] *= _REPEATED
             theme = BY_ID[model.themes.ids[number]]
             opening, closing = self._shares(other, number, apart), shared_words

@@ -9,11 +9,11 @@ from bot.core.reply import Item, Reply
 from bot.features.lyrics.lookup import Scope, scopes
 from bot.features.lyrics.quotes import quotes
 from bot.features.lyrics.replies import button, echo, nothing_about, subject_lines, topic_label, within_limit
-from bot.features.lyrics.searched import ranked_songs
-from bot.searching import WEAK
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import Phrase, Subject
+
+_SHORT_SHARE = 0.4  # of the songs found, which come first where short ones are wanted
 
 
 def artist_songs(
@@ -21,12 +21,13 @@ def artist_songs(
     artist: str,
     about: str | None = None,
     exclude: Sequence[str] = (),
+    shorter: bool = False,
     topic: str | None = None,
 ) -> Reply:
     entries = [
         (scope, song)
         for scope in scopes(turn, artist, about, topic, exclude=exclude)
-        for song in _ranked(scope)
+        for song in _ranked(scope, shorter)
     ]
     if not entries:
         return nothing_about(turn, artist, about)
@@ -46,15 +47,18 @@ def artist_songs(
     )
 
 
-def _ranked(scope: Scope) -> list[int]:
+def _ranked(scope: Scope, shorter: bool) -> list[int]:
     """Real matches, then looser ones. With no subject, each song is scored for its own topic."""
-    if scope.subject:
-        found = scope.found
-        looser = ranked_songs(scope.book, found, found.closeness >= WEAK).tolist() if found else []
-        return list(dict.fromkeys([*scope.subject.songs.tolist(), *looser]))
-    assert scope.artist is not None
-    songs = scope.book.songs_of(scope.artist)
-    return list(songs[np.argsort(-scope.book.model.song_relevance[songs], kind="stable")].tolist())
+    if subject := scope.with_looser_songs():
+        songs = subject.songs
+    else:
+        assert scope.artist is not None
+        songs = scope.book.songs_of(scope.artist)
+        songs = songs[np.argsort(-scope.book.model.song_relevance[songs], kind="stable")]
+    if shorter and len(songs):
+        lengths = np.diff(scope.book.model.index.lines.song_starts)[songs]
+        songs = songs[np.argsort(lengths > np.quantile(lengths, _SHORT_SHARE), kind="stable")]
+    return list(lyrics.without_reprints(scope.book.model, songs).tolist())
 
 
 def _song_item(turn: Turn, scope: Scope, song: int) -> list[Item]:

@@ -1,5 +1,6 @@
 """The list of topics, the artists for a topic or any subject, and flagging a wrong topic."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from bot.core.reply import Item, Line, Reply
@@ -26,7 +27,8 @@ LEAST_LISTED_SHARE = 0.01  # a stray song or two in another language make no top
 def topics(turn: Turn, lang: str | None = None) -> Reply:
     books = books_for(turn, lang=lang)
     books = [book for book in books if book.size >= LEAST_LISTED_SHARE * books[0].size]
-    page = turn.page([(book, topic) for book in books for topic in book.topic_sizes], TOPICS)
+    largest_first = [(book, topic) for book in books for topic, _ in Counter(book.topic_sizes).most_common()]
+    page = turn.page(largest_first, TOPICS)
     items = []
     for book, topic in page.entries:
         model, count = book.model, book.topic_sizes[topic]
@@ -49,7 +51,7 @@ def topic_artists(
     turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None, topic: str | None = None
 ) -> Reply:
     for scope in scopes(turn, None, about, topic, lang, exclude):
-        subject, book = scope.subject, scope.book
+        subject, book = scope.with_looser_songs(), scope.book
         if subject and (ranked := lyrics.subject_artists(book.model, subject, book.alive)):
             page, examples = turn.page(ranked), Examples(turn)
             return Reply(
