@@ -7,6 +7,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 
+from engines.books.forms import FORMS, forms_of
 from engines.books.lexicon import LANGUAGES, NOTES, folded, lexicon_of
 from engines.books.model import Book, Guide, Mask
 from engines.books.notes import NOTED, Encode, Examples, Findings, by_cues, sentences_of
@@ -27,14 +28,10 @@ _YOUNGEST_WITHOUT_PICTURES = 3
 _CHILDRENS_KANJI = 0.3  # of the letters; more is the vocabulary of adults
 _YEARS_BY_KANJI = 30  # so a tenth more adds three years
 _FRONT_MATTER = re.compile(r"(?:序|序文|はしがき|まえがき|あとがき|解説|^preface|^foreword)$", re.IGNORECASE)
-_FOR_ADULTS = 13
+FOR_ADULTS = 13
 _YOUNGEST_WITH_A_NOTE = 3
 _SCHOOL = re.compile("school|学校|がっこう|幼稚園|ようちえん", re.IGNORECASE)
 _SCHOOL_AGE = 3  # however short, a book about school is not for a baby
-_LAST_WORD = re.compile(r"\b([a-z]{2,20})(?:[,.!?;]|\s{0,3}$)", re.MULTILINE)
-_RIME = re.compile("(?:[aeiou]+[^aeiou]e|[aeiouy]+[^aeiouy]*)(?<!ing)(?<!ed)(?<!er)(?<!es)(?<![^aeiou]y)$")
-_RHYMED = 0.14  # of the clauses; couplets reach a half at most
-_FEWEST_RHYMES = 3
 _MOURNING_WORDS = 2  # different ones
 _MOURNING_A_MINUTE = 0.6
 _ENDING = 4  # sentences
@@ -80,8 +77,8 @@ def estimate_age(book: Book, minutes: float) -> float:
         age += _YEARS_WITHOUT_PICTURES + _YEARS_BY_KANJI * max(_kanji_share(book.text) - _CHILDRENS_KANJI, 0)
         age = max(age, _YOUNGEST_WITHOUT_PICTURES)
         if _FRONT_MATTER.search(book.title):
-            age = _FOR_ADULTS
-    return min(max(round(age), 0), _FOR_ADULTS)
+            age = FOR_ADULTS
+    return min(max(round(age), 0), FOR_ADULTS)
 
 
 def _kanji_share(text: str) -> float:
@@ -108,17 +105,6 @@ def _mourns(book: Book) -> bool:
         return True
     said = lexicon_of(book.lang).mourning.findall(folded(book.text))
     return len(set(said)) >= _MOURNING_WORDS and len(said) >= _MOURNING_A_MINUTE * minutes_of(book.text)
-
-
-def _rhymes(book: Book) -> bool:
-    """Whether many clauses end like one of the next two. Spelling stands in for sound."""
-    words = _LAST_WORD.findall(book.text.lower()) if book.lang == "en" else []
-    rimes = [(word, rime[0]) for word in words if (rime := _RIME.search(word))]
-    rhymed = sum(
-        any(rime == other and word != later for later, other in rimes[place + 1 : place + 3])
-        for place, (word, rime) in enumerate(rimes)
-    )
-    return rhymed >= max(_FEWEST_RHYMES, _RHYMED * len(words))
 
 
 def _sleepiness(book: Book) -> float:
@@ -184,7 +170,7 @@ def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
         is_picture_book=np.array([bool(book.is_picture_book) for book in books], bool),
         sleepiness=np.array([*map(_sleepiness, books)], np.float32),
         mourns=np.array([*map(_mourns, books)], bool),
-        rhymes=np.array([*map(_rhymes, books)], bool),
+        forms=np.array([*map(forms_of, books)], bool).reshape(-1, len(FORMS)),
         difficulty=np.array([*map(_difficulty, books, minutes)], np.float32),
         strengths=strengths,
         evidence=np.array([found.evidence for found in findings], np.int32).reshape(-1, len(NOTES)),

@@ -76,7 +76,7 @@ class Guide(Rows):
     is_picture_book: Mask
     sleepiness: Floats  # from -1, where it ends in waking, to 1, where it ends in sleep
     mourns: Mask  # it dwells on a loss, if it has a death at all
-    rhymes: Mask  # in English
+    forms: Mask  # book by one of `forms.FORMS`
     difficulty: Floats  # from 0 to 1, for a beginner to read alone
     strengths: Floats  # book by note, from 0 to 1; NaN where there was nothing to examine
     evidence: Ints  # book by note: a place in `story_of(book)`, or -1

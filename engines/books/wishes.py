@@ -6,9 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engines.books.forms import FORMS
+from engines.books.guide import FOR_ADULTS
 from engines.books.lexicon import LANGUAGES, NOTES, folded, lexicon_of
 from engines.books.model import Guide, Mask
 from engines.books.sparse import Floats
+from engines.text.script import normalise
 
 SMALL_CHILD = 6  # under this age, noted books are left out
 
@@ -23,6 +26,8 @@ _READS_ALONE = 8  # from this age a child has no need of pictures
 _A_DOUBLING_OF_LENGTH = -0.3  # beyond one sitting
 _ONE_SITTING = 10  # minutes
 _ENDS_IN_SLEEP = 4.0
+_NOT_FOR_CHILDREN = -3.0
+_STATES_FACTS = 2.0
 _HARD_TO_READ = -8.0
 _UNASKED_NOTE = -1.2
 _UNASKED_HINT_WHEN_GENTLE = -3.0  # times a strength that is too low for a note
@@ -57,7 +62,7 @@ def notes_named(term: str) -> set[str]:
 
 
 def occasions(description: str) -> frozenset[str]:
-    """Which of `bedtime`, `gentle`, `rhyme` and `easy` (to read alone) it asks for. Bedtime is gentle too."""
+    """Which of `bedtime`, `gentle`, `easy` (to read alone) and `FORMS` it asks for. Bedtime is gentle too."""
     said = _said("gentle", description)
     is_short = len(description.encode(errors="replace")) <= _LONGEST_HINTING
     if "bedtime" in said or ("hint" in said and is_short):
@@ -66,13 +71,14 @@ def occasions(description: str) -> frozenset[str]:
 
 
 def beyond_the_occasion(description: str) -> str:
-    """What is left, folded, without the words for those occasions."""
-    words = folded(description)
+    """The description without the words for those occasions."""
+    letters = list(normalise(description))
+    words = "".join(folded(letter)[:1] or " " for letter in letters)  # letter for letter
     is_bedtime = "bedtime" in _said("gentle", description)  # then "calm" and "sleepy" say no more
     for name, pattern in _patterns("gentle"):
-        if name != "hint" or is_bedtime:
-            words = pattern.sub(" ", words)
-    return words
+        for found in pattern.finditer(words) if name != "hint" or is_bedtime else ():
+            letters[found.start() : found.end()] = " " * len(found[0])
+    return " ".join("".join(letters).split()).strip(" ,、")
 
 
 @dataclass(frozen=True)
@@ -105,9 +111,8 @@ class Wishes:
         return guide.minutes > np.float32(self.max_minutes or np.inf)
 
     def wrong_form(self, guide: Guide) -> Mask:
-        return (self.picture_books_only & ~guide.is_picture_book) | (
-            ("rhyme" in self.occasions) & ~guide.rhymes
-        )
+        lacking: Mask = ~guide.forms @ np.isin(FORMS, list(self.occasions - {"facts"}))
+        return lacking | ~guide.is_picture_book if self.picture_books_only else lacking
 
     def ruled_out(self, guide: Guide) -> Mask:
         """The books with a note that the member refused."""
@@ -145,6 +150,10 @@ class Wishes:
             prior += _ENDS_IN_SLEEP * guide.sleepiness
         if "easy" in self.occasions:
             prior += _HARD_TO_READ * guide.difficulty
+        if "facts" in self.occasions:  # too unsure a sign to leave a book out by
+            prior += _STATES_FACTS * guide.forms[:, FORMS.index("facts")]
+        if self.age is None:
+            prior += _NOT_FOR_CHILDREN * (guide.ages >= FOR_ADULTS)
         is_unknown = np.isnan(guide.strengths[:, 0]) & (self.protects or bool(self.refused))
         if self.age is not None:
             oldest = np.where(np.isnan(guide.oldest), guide.ages + _OUTGROWN_AFTER, guide.oldest)

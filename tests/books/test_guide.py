@@ -6,7 +6,7 @@ import pytest
 from bot.core.settings import DEFAULT_ENCODER
 from bot.library.encoder import load_encoder
 from engines.books import NOTES, Book, Wishes, fit_guide, story_of
-from engines.books.wishes import notes_asked, notes_named, notes_refused, occasions
+from engines.books.wishes import beyond_the_occasion, notes_asked, notes_named, notes_refused, occasions
 from engines.text.analyser import analyse
 from engines.text.script import detect_language
 from storage.rows import CONTENT_NOTES
@@ -149,6 +149,16 @@ def test_bedtime_prefers_a_story_that_ends_in_sleep_and_a_beginner_one_in_hiraga
         assert Wishes(occasions=frozenset({occasion})).prior(guide).argmax() == 1
 
 
-def test_rhyme_is_told_from_prose(sample):
-    verse = "The cat\nsat on a mat.\nThe dog\nhid in a log.\nThe bee\nflew up a tree."
-    assert fit_guide([Book(1, "en", verse), sample["en"][9]]).rhymes.tolist() == [True, False]
+def test_rhyme_refrains_and_facts_are_told_from_a_plain_story(sample):
+    texts = [
+        "The cat\nsat on a mat.\nThe dog\nhid in a log.\nThe bee\nflew up a tree.",
+        " ".join(f"Who took my yellow hat? It was not {name}!" for name in ("Cow", "Pig", "Hen", "Duck")),
+        "Bees are insects. A bee has six legs. Bees can sting. Honey is their food.",
+    ]
+    guide = fit_guide([*(Book(n, "en", text) for n, text in enumerate(texts)), sample["en"][9]])
+    assert np.array_equal(guide.forms, np.eye(4, 3))
+
+
+def test_the_subject_is_what_remains_beside_the_occasion():
+    assert beyond_the_occasion("Factual, Animals") == "Animals"
+    assert beyond_the_occasion("寝る前、ネコ") == "ネコ"

@@ -12,7 +12,6 @@ from bot.library.books import ENGINE
 from bot.searching import GOOD, Found, search
 from bot.turn import Turn
 from engines.books import Facet, Shelf, combined, like_book, like_passage, subjects
-from engines.books.lexicon import folded
 from engines.books.query import STRIKING, Facets, cast_of, read
 from engines.books.wishes import beyond_the_occasion, occasions
 from engines.search import read_query
@@ -54,8 +53,10 @@ def described(turn: Turn, about: str, lang: str | None, author: str | None = Non
     is_toddler = turn.args.get("age", np.inf) <= _TODDLER
     occasion = "bedtime" if "bedtime" in occasions(about) else "toddler" if is_toddler else ""
     rest = beyond_the_occasion(about)
-    if about and (rest == folded(about) or read_query(rest).has_subject):
+    if about and not occasions(about):
         return Likeness(searched(about), description=about)
+    if read_query(rest).has_subject:
+        return Likeness(searched(rest), description=about)
     found = searched(turn.say(f"books.suits.{occasion}") if occasion else "")
     return Likeness(replace(found, scores=_OCCASION * found.scores), description=about, any_will_do=True)
 

@@ -22,7 +22,7 @@ _MOST_READ = 100
 _LONGEST_ECHO = 60  # characters of a description that the title repeats
 _LONGEST_LABEL = 24
 _PASSAGES_TRIED = 3
-_SHORTEST_QUOTATION = 4  # characters; less is a chapter's number
+_NUMBERING = "0123456789０１２３４５６７８９一二三四五六七八九十上中下()（）. \u3000"  # of chapters
 _MOST_WORDS = 4
 
 
@@ -33,6 +33,8 @@ def listing(turn: Turn, likeness: Likeness, choice: Choice, page: Page[Work]) ->
     lines += caveat(turn, choice.found) if shown else [Line(turn.say("books.none"))]
     if shown and choice.wishes.grieves:
         lines.append(Line(turn.say("books.grief")))
+    if shown and "facts" in choice.wishes.occasions:
+        lines.append(Line(turn.say("books.facts")))
     return Reply(
         title=_title(turn, likeness),
         lines=(*lines, *map(Line, _left_out(turn, choice, is_short=not page.buttons))),
@@ -110,7 +112,7 @@ def _reasons(turn: Turn, likeness: Likeness, found: Found, work: Work) -> Iterat
     if found.verdict == "good" and not _is_match(found, work):
         yield turn.say("search.looser")
     passages = (cast if cast and _is_match(cast, work) else found).passages(work, _PASSAGES_TRIED)
-    if telling := [passage for passage in passages if len(passage.text.strip()) >= _SHORTEST_QUOTATION]:
+    if telling := [passage for passage in passages if passage.text.strip(_NUMBERING)]:
         yield quotation(turn, work, telling[0])
     if not likeness.is_example:
         return
