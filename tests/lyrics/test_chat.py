@@ -260,9 +260,10 @@ def test_an_exclusion_steers_similar_artists_away(member):
     assert labels(reply)[-1] == "Harlan Tumbleweather"
 
 
-def test_a_reprinted_song_is_listed_once(with_songs):
+def test_a_reprinted_song_is_found_once(with_songs):
     member = with_songs([*JAPANESE, JAPANESE[0] | {"title": "朝（再録）"}])
-    assert len(member.run("artist_songs", artist="雨宮").items) == 2
+    assert len(member.run("artist_songs", artist="雨宮", about="傘").items) == 1
+    assert len(member.run("artist_songs", artist="雨宮").items) == 3
 
 
 def test_a_description_steers_similar_artists(member):

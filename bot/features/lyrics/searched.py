@@ -61,7 +61,9 @@ def facets_and_theme(
         return [(word, _THEME_WORDS * share * weight) for word, weight in weights.items()]
 
     if theme or description.need:
-        heart = [pair for concept in concepts[len(own) :][:1] for pair in lemmas(concept, _THEME_WORDS)]
+        # A need that was known by one word of a theme's name may be another theme's.
+        aspects = concepts[len(own) :] if description.need and description.need.theme is theme else []
+        heart = [pair for concept in aspects[:1] for pair in lemmas(concept, _THEME_WORDS)]
         heart += of_theme(theme, 1)
         if named and len(own) == 1:
             facets = [heart + lemmas(own[0], 1)]

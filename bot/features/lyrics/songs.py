@@ -58,7 +58,7 @@ def _ranked(scope: Scope, shorter: bool) -> list[int]:
     if shorter and len(songs):
         lengths = np.diff(scope.book.model.index.lines.song_starts)[songs]
         songs = songs[np.argsort(lengths > np.quantile(lengths, _SHORT_SHARE), kind="stable")]
-    return list(lyrics.without_reprints(scope.book.model, songs).tolist())
+    return list((lyrics.without_reprints(scope.book.model, songs) if scope.found else songs).tolist())
 
 
 def _song_item(turn: Turn, scope: Scope, song: int) -> list[Item]:
