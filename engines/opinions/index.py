@@ -13,7 +13,9 @@ from engines.text.vocabulary import Vocabulary
 Rows = NDArray[np.intp]
 
 # People put these in or leave them out: ハリー・ポッター, sci-fi, St. Anger.
-_JOINERS = ("・", "-", "、", ",", ":", ".")
+_JOINERS = ("・", "-", "、", ",", ":", ".", "TM")
+_LONGEST_TOKEN = 16  # letters
+_MOST_CUTS = 4  # ways of cutting one stretch of a query that are followed up
 
 
 class Pattern(NamedTuple):
@@ -71,6 +73,17 @@ class PhraseIndex(Vocabulary):
         ]
         return Pattern(slots, adjacent)
 
+    def cuts(self, tokens: Sequence[Token]) -> list[Pattern]:
+        """The ways in which the texts cut these letters into tokens: ガンダム is at times ガン and ダム."""
+        text = "".join(token.surface.strip().lower() for token in tokens if token.surface not in _JOINERS)
+        ways: list[list[list[str]]] = [[[]]] + [[] for _ in text]
+        for start in range(len(text)):
+            for end in range(start + 1, min(start + _LONGEST_TOKEN, len(text)) + 1):
+                if (word := text[start:end]) in self.numbers:
+                    longer = ([*way, word] for way in ways[start][:_MOST_CUTS])
+                    ways[end] += [way for way in longer if len(self.occurrences(_spelt(way)))]
+        return [_spelt(way) for way in ways[-1][:_MOST_CUTS] if way]
+
     def find(self, pattern: Pattern) -> Rows:
         """The texts that match, in order."""
         return np.unique(self.texts_at(self.occurrences(pattern)))
@@ -108,6 +121,10 @@ class PhraseIndex(Vocabulary):
     def share(self, term: str) -> float:
         """How much of the text is this term, smoothed so that it is never zero."""
         return (0.1 + len(self.places_of(term))) / len(self.places)
+
+
+def _spelt(words: list[str]) -> Pattern:
+    return Pattern([[word] for word in words], adjacent=True)
 
 
 def only_tokens(corpus: Corpus, kept: NDArray[np.bool_]) -> Corpus:

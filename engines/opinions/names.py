@@ -56,7 +56,8 @@ _LONG_NAME = 6  # consonants, which tell a name whatever its vowels
 _VARIANT_SLACK = 6  # below the best likeness, as ダ・ヴィンチ beside ダビンチ
 _MOST_VARIANTS = 3
 _SHORTEST_STEM = 4  # letters; a longer word loses its last, which may be an ending
-_MOST_CANDIDATES = 6
+_MOST_READ = 12  # names that are compared word by word
+_MOST_CANDIDATES = 6  # and by the encoder
 _SAME_MEANING = 0.94  # a cosine; different titles on one theme reach 0.92
 _ALIKE_SPELLINGS = 85  # for a slip of the finger, within one script
 
@@ -99,20 +100,26 @@ class Names:
     def meaning(self, title: str, words: list[list[str]], lang: str, encode: Encode | None) -> str | None:
         """Der Herr der Ringe for The Lord of the Rings. `words` has the translations of each of its words.
 
-        A name will do if it has all of them and no other, or half of them and the encoder agrees.
+        A name will do if it has each word, translated or in the other script, and no other; or if it has half
+        of them and the encoder agrees.
         """
         stems = [
             [word.lower()[: max(_SHORTEST_STEM, len(word) - 1)] for word in options] for options in words
         ]
-        shared = Counter(
-            row for options in stems for row in {row for stem in options for row in self._holding(stem)}
-        )
+        holders = [{row for stem in options for row in self._holding(stem)} for options in stems]
+        shared = Counter(row for holding in holders for row in holding)
         rows = sorted(shared, key=lambda row: (-shared[row], abs(len(self.spellings[row]) - len(title)), row))
-        near = [row for row in rows[:_MOST_CANDIDATES] if 2 * shared[row] >= len(words)]
+        near = [row for row in rows[:_MOST_READ] if 2 * shared[row] >= len(words)]
         for row in near:
-            size = sum(token.is_content for token in analyse(self.spellings[row], lang))
-            if shared[row] == size == len(words):
+            own = [token.surface for token in analyse(self.spellings[row], lang) if token.is_content]
+            sounds = {_consonants(word) for word in own if has_japanese(word) != has_japanese(title)} - {""}
+            borrowed = sum(
+                _consonants(options[0].removesuffix("'s")) in sounds and row not in holding
+                for options, holding in zip(words, holders, strict=True)
+            )
+            if len(own) == len(words) == shared[row] + borrowed:
                 return self.spellings[row]
+        near = near[:_MOST_CANDIDATES]
         if not near or encode is None:
             return None
         vectors = encode([title, *(self.spellings[row] for row in near)])
@@ -133,6 +140,8 @@ class Names:
 
 def _likeness(one: str, other: str) -> float:
     """0 unless they are alike enough."""
+    if re.findall(r"\d", one) != re.findall(r"\d", other):
+        return 0  # another part of the series
     if has_japanese(one) == has_japanese(other):
         return fuzz.ratio(name_key(one), name_key(other), score_cutoff=_ALIKE_SPELLINGS)
     # Vowels change much on the way, and may where many consonants agree.

@@ -40,7 +40,7 @@ def judge(model: OpinionModel, text: str, lang: str, encode: Encode | None = Non
         for side in (1, -1)
         for remark in [remark for remark in strongest if side * remark.weight > 0][:_MOST_CLUES]
     ]
-    last = found.conceded[-1][1] if found.conceded and is_short else len(tokens)
+    last = found.turn if found.turn and is_short else len(tokens)
     turn = passage(text, offsets[last], offsets[-1]).lstrip(" ,、")
     polarity = Polarity(int(polarities_of(probability)))
     return Verdict(

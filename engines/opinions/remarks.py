@@ -56,6 +56,7 @@ class Remark(NamedTuple):
 class Remarks(NamedTuple):
     remarks: list[Remark]
     conceded: list[Span]
+    turn: int | None  # the token after the last contrast's concession
     bare_negations: int  # outside the concessions, and of nothing that the lists know
     media: list[str]  # each mention of a film, a book or an album
 
@@ -171,18 +172,18 @@ def read_remarks(tokens: Sequence[Token], lang: str) -> Remarks:
     for first, end in conceded:
         is_conceded[first:end] = b"\1" * (end - first)
     remarks: list[Remark] = []
+    hoped: list[Span] = []
     bare_negations = 0
     for sentence, clause, own in _clauses(terms, len(tokens)):
         reading = _Clause(tokens, own[::-1] if lang == "ja" else own, lang)
-        for subject, weight, span, negated, gap in reading.opinions():
-            remarks.append(
-                Remark(subject, weight, span, clause, sentence, bool(is_conceded[span[0]]), negated, gap)
-            )
+        for remark in reading.remarks(clause, sentence):
+            if remark.conceded and clause not in hoped[-1:]:
+                hoped.append(clause)
+            remarks.append(remark._replace(conceded=remark.conceded or bool(is_conceded[remark.span[0]])))
         bare_negations += sum(not is_conceded[term.first] for term in reading.unspent.values())
     remarks.sort(key=lambda remark: remark.span)
-    return Remarks(
-        remarks, conceded, bare_negations, [term.entry.medium for term in terms if term.entry.medium]
-    )
+    media = [term.entry.medium for term in terms if term.entry.medium]
+    return Remarks(remarks, conceded + hoped, conceded[-1][1] if conceded else None, bare_negations, media)
 
 
 class Focus(NamedTuple):
@@ -256,8 +257,8 @@ class _Clause:
         self._tokens, self._terms, self._lang = tokens, terms, lang
         self.unspent = {term.first: term for term in terms if term.role in _NEGATIONS}
 
-    def opinions(self) -> Iterator[tuple[str, float, Span, bool, int | None]]:
-        """Subject, weight, span, whether it is negated, and the gap to the noun that gave the subject."""
+    def remarks(self, clause: Span, sentence: Span) -> Iterator[Remark]:
+        """What was only hoped for counts as conceded: "I wanted to love it" needs no "but"."""
         for place, term in enumerate(self._terms):
             plain, denied = term.entry.plain, term.entry.denied
             if not (plain or denied):
@@ -268,19 +269,17 @@ class _Clause:
             if not opinion or ("wish" in governors and not negation):
                 continue
             subject, weight = opinion
-            span = term.first, term.end
+            first, end = term.first, term.end
             if negation:
-                span = min(term.first, negation.first), max(term.end, negation.end)
+                first, end = min(first, negation.first), max(end, negation.end)
                 self.unspent.pop(negation.first, None)
-            noun = self._noun(place) if subject in (GENERAL, "fun") else None
+            while end < clause[1] and self._tokens[end].detail == "助動詞":  # 悪くなかっ needs its た
+                end += 1
+            gap, is_hoped = None, "hope" in governors and not negation
+            if subject in (GENERAL, "fun") and not is_hoped and (noun := self._noun(place)):
+                subject, gap = noun.entry.noun, _gap(term, noun)
             weight *= _SOFTENING if "slightly" in governors else 1
-            yield (
-                noun.entry.noun if noun else subject,
-                weight,
-                span,
-                bool(negation),
-                _gap(term, noun) if noun else None,
-            )
+            yield Remark(subject, weight, (first, end), clause, sentence, is_hoped, bool(negation), gap)
 
     def _negation(self, place: int, governors: dict[str, _Term]) -> _Term | None:
         negation = governors.get("negation") or governors.get("never")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from engines.opinions.index import Pattern, Rows
 from engines.opinions.model import SUPERSEDED, OpinionModel, Shelf
-from engines.opinions.names import title_key, title_keys
+from engines.opinions.names import short_title, title_key, title_keys
 from engines.opinions.one_liners import Encode
 from engines.opinions.remarks import Focus, read_focus
 from engines.text.analyser import analyse
@@ -39,6 +39,8 @@ _PARTINGS = [
     )
 ]
 _WITH_MAKER = re.compile(r"(?:.+?['’]s |.+?の)(.+)|(.+) (?:by|von) .+")
+_KATAKANA = re.compile("[ァ-ヺ]{3}")
+_SERIES_NAME = re.compile("[ ・]|^[A-Z]{3}")
 _KANJI = re.compile("[㐀-鿿]")  # in a new word, the analyser may take one for an affix or a mark
 _TRIMMED = re.compile(r"['’]s?$|って?$|^[「『\"“]|[」』\"”]$")
 _OPENING = 20  # tokens: the headline and first words, where a review names its subject
@@ -49,7 +51,9 @@ _COMPARING = ("like", "than", "next", "no", "not", "unlike", "since", "after", "
 _USES = 3
 _USES_IN_MUSIC = 2  # such a review seldom dwells on another artist
 _ARTIST_SHARE = 0.55  # of the reviews that use a name, that are of music
+_ALBUM_SHARE = 0.3  # whose item is that name, which is then no artist's
 _MOST_PARTINGS = 3
+_LONGEST_NAME = 20  # tokens; a longer query is searched only as it stands
 _LONGEST_TITLE = 6  # words, to be looked up one by one
 
 
@@ -58,10 +62,11 @@ class Hits:
     """What a query found in one language, as rows of its shelf."""
 
     tried: list[str]  # the query as typed, its other names and its translations
-    patterns: dict[str, Pattern]  # those that matched a review
-    rows: Rows  # every review that has it
-    about: Rows  # the reviews of it
-    inferred: bool  # some of `about` go by the reviews' own words, since their items lack the name
+    names: list[str]  # those that matched a review
+    patterns: list[Pattern]  # and how
+    rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))  # every review that has it
+    about: Rows = field(default_factory=lambda: np.empty(0, np.intp))  # the reviews of it
+    inferred: bool = False  # some of `about` go by the reviews' own words, since their items lack the name
 
     @property
     def mentioning(self) -> Rows:
@@ -97,13 +102,18 @@ def search(
     `focus` is what else is asked, beyond what the query itself says.
     """
     searcher = _Searcher(model, source, dictionary, aliases, alive or {}, encode)
-    found, asked = searcher.by_name(query), focus or Focus()
+    asked = focus or Focus()
+    if len(analyse(query, source)) > _LONGEST_NAME:
+        return Found({lang: searcher.hits(lang, [query]) for lang in model.languages})
+    found = searcher.by_name(query)
     # "Harry Potter films" names a title and a medium, but "The Jungle Book" is a title as it stands.
     for name, rest in () if found.is_title else islice(_partings(query, source), _MOST_PARTINGS):
         parted = searcher.by_name(name)
         if parted.is_title or (parted.has_rows and not found.has_rows and rest):
             return searcher.narrowed(parted, asked | (rest or Focus()))
-    return searcher.narrowed(found if found.has_rows else searcher.apart(found), asked)
+    if not any(len(hits.about) for hits in found.languages.values()):
+        found = searcher.after_maker(query) or (found if found.has_rows else searcher.apart(found))
+    return searcher.narrowed(found, asked)
 
 
 def _partings(query: str, lang: str) -> Iterator[tuple[str, Focus | None]]:
@@ -157,6 +167,9 @@ class _Searcher:
             words = self._word_by_word(*original, lang)
             names += filter(None, [shelf.names.meaning(original[0], words, lang, self.encode)])
         found = {lang: self.hits(lang, names) for lang in self.shelves}
+        if others := [name for lang, hits in found.items() for name in self._retitled(lang, hits)]:
+            names += others
+            found = {lang: self.hits(lang, names) for lang in self.shelves}
         is_title = bool(aliases) or any(self._is_title(lang, hits) for lang, hits in found.items())
         for lang in self.shelves:
             translations = self._translations(query, self.source, lang)
@@ -166,6 +179,20 @@ class _Searcher:
                 kept = names[1:] if not is_title and self._misleads(query, lang) else names
                 found[lang] = self.hits(lang, kept + translations)
         return Found(found, is_title)
+
+    def after_maker(self, query: str) -> Found | None:
+        """A title at the query's end, if its reviews name what stands before: "Metallica Death Magnetic"."""
+        words = query.split()
+        for cut in range(1, min(len(words), _LONGEST_TITLE)):
+            maker, title = " ".join(words[:cut]), " ".join(words[cut:])
+            for lang in self.shelves:
+                work = self.hits(lang, [title])
+                if self._is_title(lang, work) and len(
+                    np.intersect1d(work.about, self.hits(lang, [maker]).rows)
+                ):
+                    is_name = any(title_key(maker) in shelf.names.keys for shelf in self.shelves.values())
+                    return self.by_name(title) if is_name else None
+        return None
 
     def narrowed(self, found: Found, focus: Focus) -> Found:
         """To the reviews of films, books or albums, if it has any."""
@@ -182,7 +209,7 @@ class _Searcher:
         apart = {lang: self.hits(lang, hits.tried, adjacent=False) for lang, hits in found.languages.items()}
         for lang, hits in apart.items():
             about = hits.about
-            for token in analyse(next(iter(hits.patterns), ""), lang):
+            for token in analyse(next(iter(hits.names), ""), lang):
                 if _carries_meaning(token):
                     about = np.intersect1d(about, self.hits(lang, [token.surface]).about)
             apart[lang] = replace(hits, about=about)
@@ -197,17 +224,20 @@ class _Searcher:
             for place, name in enumerate(readable)
             if name.lower() not in map(str.lower, readable[:place])
         ]
-        patterns, places = {}, [np.empty(0, np.int64)]
+        names, patterns, places = [], [], [np.empty(0, np.int64)]
         for name in tried:
             tokens = [token for token in analyse(name, lang) if adjacent or _carries_meaning(token)]
-            pattern = shelf.index.pattern(tokens, adjacent)
-            found = shelf.index.occurrences(pattern)
-            found = found[alive[shelf.index.texts_at(found)]]
             # One word left over from a phrase is another query: C is not C++.
-            if len(found) and (adjacent or len(tokens) > 1):
-                patterns[name] = pattern
-                places.append(found)
-        return _sorted_out(shelf, tried, patterns, np.unique(np.concatenate(places)))
+            ways = [shelf.index.pattern(tokens, adjacent)] if adjacent or len(tokens) > 1 else []
+            ways += shelf.index.cuts(tokens) if adjacent and _KATAKANA.search(name) else []
+            for pattern in ways:
+                found = shelf.index.occurrences(pattern)
+                if len(found := found[alive[shelf.index.texts_at(found)]]) and pattern not in patterns:
+                    names.append(name)
+                    patterns.append(pattern)
+                    places.append(found)
+        matches = Hits(tried, list(dict.fromkeys(names)), patterns)
+        return _sorted_out(shelf, matches, np.unique(np.concatenate(places)))
 
     def _translations(self, query: str, source: str, target: str) -> list[str]:
         # A translation that is all particles or articles would match nearly every review.
@@ -232,10 +262,17 @@ class _Searcher:
         return bool(meanings) and query.lower() not in meanings
 
     def _is_title(self, lang: str, hits: Hits) -> bool:
-        """Whether an item bears one of the names or, as in a series, begins with one of several words."""
-        series = {title_key(name) for name in hits.patterns if " " in name or "・" in name}
-        keys = {title_key(name) for name in hits.patterns}
+        """Whether an item bears one of the names or, as in a series, begins with an uncommon one."""
+        series = {title_key(name) for name in hits.names if _SERIES_NAME.search(name)}
+        keys = {title_key(name) for name in hits.names}
         return any(_bears(self.shelves[lang].items[row], keys, series) for row in hits.about)
+
+    def _retitled(self, lang: str, hits: Hits) -> list[str]:
+        """The catalogue's own aliases: "Troja (Troy)" says that Troy is also Troja."""
+        bracketed = {f"({name.lower()})" for name in hits.names}
+        items = {self.shelves[lang].items[row] for row in hits.about}
+        titles = {short_title(item) for item in items if any(name in item.lower() for name in bracketed)}
+        return sorted(titles) if len(titles) == 1 else []  # many would share an imprint or an edition
 
     def _is_named(self, term: str, lang: str) -> bool:
         """Whether it is a title or, where items are unnamed, reviews write it as a name."""
@@ -248,31 +285,32 @@ def _bears(item: str, keys: set[str], beginnings: set[str]) -> bool:
     return any(part in keys or part.startswith(tuple(beginnings)) for part in title_keys(item))
 
 
-def _sorted_out(
-    shelf: Shelf, tried: list[str], patterns: dict[str, Pattern], places: NDArray[np.int64]
-) -> Hits:
+def _sorted_out(shelf: Shelf, hits: Hits, places: NDArray[np.int64]) -> Hits:
     """Tells the reviews of a name from those that mention it."""
     index, rows = shelf.index, shelf.index.texts_at(places)
     line_ends = index.places_of("\n")
     lines = np.searchsorted(line_ends, places.astype(np.uint32))
     item_ends = np.searchsorted(line_ends, index.offsets[rows].astype(np.uint32))
-    named, keys = np.unique(rows[lines == item_ends]), {title_key(name) for name in patterns}
+    named, keys = np.unique(rows[lines == item_ends]), {title_key(name) for name in hits.names}
     # Where "Titanic" is there, "Raise the Titanic" is another work; "Titanic 2" is of the series.
-    if any(_bears(shelf.items[row], keys, set()) for row in named):
-        named = named[[_bears(shelf.items[row], keys, keys) for row in named]]
+    # But where most items only hold the name, it is a series' or a subject's.
+    bearing = np.array([_bears(shelf.items[row], keys, keys) for row in named], bool)
+    if 2 * bearing.sum() >= len(named) and any(_bears(shelf.items[row], keys, set()) for row in named):
+        named = named[bearing]
     in_opening = places - line_ends[item_ends] <= _OPENING
     weights = 1 + in_opening + (in_opening & (lines == item_ends + 1))
     for distance in (1, 2):
         weights[index.stands_at(places - distance, _COMPARING)] = 0
     matched, which = np.unique(rows, return_inverse=True)
     uses = np.bincount(which, weights * (lines > item_ends))
-    uses = uses + (uses > 0) * _short_uses(shelf, patterns.values(), matched, np.bincount(which))
+    uses = uses + (uses > 0) * _short_uses(shelf, hits.patterns, matched, np.bincount(which))
     is_music = shelf.media[matched] == "music"
     is_name = not keys.isdisjoint(shelf.names.keys) or any(
-        token.pos is Pos.PROPER for name in filter(has_japanese, patterns) for token in analyse(name, "ja")
+        token.pos is Pos.PROPER for name in filter(has_japanese, hits.names) for token in analyse(name, "ja")
     )
     is_recurring = _is_recurring([shelf.items[row] for row in matched], (uses > 0) & is_name)
-    if np.sum(is_music) > _ARTIST_SHARE * len(matched):
+    is_album = sum(_bears(shelf.items[row], keys, set()) for row in named) > _ALBUM_SHARE * len(matched)
+    if np.sum(is_music) > _ARTIST_SHARE * len(matched) and not is_album:
         # An album's item seldom names the artist, and a book that does is about something else.
         named, dwelling = (
             named[shelf.media[named] != "book"],
@@ -283,7 +321,7 @@ def _sorted_out(
     else:
         dwelling = (uses >= _USES) | is_recurring
     inferred = np.setdiff1d(matched[dwelling], named)
-    return Hits(tried, patterns, matched, np.union1d(named, inferred), len(inferred) > 0)
+    return replace(hits, rows=matched, about=np.union1d(named, inferred), inferred=len(inferred) > 0)
 
 
 def _is_recurring(items: list[str], counted: NDArray[np.bool_]) -> NDArray[np.bool_]:

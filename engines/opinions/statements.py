@@ -25,6 +25,7 @@ _CLOSEST_GAP = 2  # tokens from its noun, within which a remark is believed agai
 _BEST_MERIT = 3.0
 _LEAST_MERIT = 0.01  # of a sentence that can be quoted at all
 _MIXED_COST = 0.6  # for a sentence that also says the opposite
+_NO_OPENERS = "んっゃゅょをー」)"  # a line that starts so was wrapped in mid-word
 _TORN_COST = 1.2
 _GAP_COST = 0.08  # for each token between a remark and its noun
 _ODDITY_COST = 0.15  # for a name, a number or a bracket: such a sentence needs its context
@@ -121,6 +122,7 @@ def _candidates(texts: Utterances, row: int, stars: Polarity) -> Iterator[_Candi
             if is_quotable
             else 0
         )
+        is_quotable = is_quotable and not (lang == "ja" and tokens[first].surface[0] in _NO_OPENERS)
         if is_quotable and any(_is_torn(tokens, edge, headline_end) for edge in (first, end)):
             merit -= _TORN_COST
         for remark in remarks:

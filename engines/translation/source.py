@@ -20,7 +20,7 @@ LARGEST_SPELLED_NUMBER = 12
 # Log probabilities, for translations from outside the phrase table.
 GLOSS_SCORE = -0.3  # a dictionary's first gloss
 NEXT_GLOSS_SCORE = -0.5  # added for each later one
-TERM_SCORE = 3.0  # added for a phrasebook term, which must outweigh its words' commoner senses
+TERM_SCORE = 6.0  # added for a phrasebook term, which must outweigh its words' commoner senses
 COPY_SCORE = -0.5  # a name or number
 IDIOM_SCORE = -1.5  # added for an entry of several words that the pairs know one by one
 PARTNER_SCORE = -3.0  # the word that it was most often linked to

@@ -117,6 +117,13 @@ def test_a_question_about_complaints_gets_no_praise_and_an_unknown_part_is_owned
     )
 
 
+def test_two_titles_are_set_side_by_side(member):
+    reply = member.run("opinions", query="Blue Morning or Letters from the Night Train")
+    assert [item.label for item in reply.items] == ["Blue Morning", "Letters from the Night Train"]
+    assert reply.items[0].score > reply.items[1].score
+    assert member.click(reply.items[0].button).title == "What people think of “Blue Morning”"
+
+
 def test_what_is_only_mentioned_gets_no_verdict(member):
     reply = member.run("opinions", query="glasses")
     assert "I have no verdict" in reply.lines[0].text

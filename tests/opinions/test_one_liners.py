@@ -35,12 +35,13 @@ def said(text, lang):
             "Great acting, but a weak ending",
             [("Great", "acting", 1, True), ("weak", "ending", -1, False)],
         ),
-        ("en", "I wanted to love it", []),
+        ("en", "I wanted to love it", [("love", "general", 1, True)]),
+        ("en", "Buy it if you love jazz", []),
         ("en", "I couldn't put it down", [("couldn't put it down", "suspense", 1, False)]),
         ("en", "I put it down", []),
         ("en", "Don't waste your time", [("Don't waste your time", "general", -1, False)]),
         ("en", "It couldn't be duller", [("duller", "suspense", -1, False)]),
-        ("ja", "こんなに退屈な本はない", [("退屈", "suspense", -1, False)]),
+        ("ja", "こんなに退屈な本はない", [("退屈な", "suspense", -1, False)]),
         ("en", "Never so bored", [("bored", "suspense", -1, False)]),
         (
             "en",
@@ -56,9 +57,9 @@ def said(text, lang):
         (
             "ja",
             "絵は綺麗だが、面白くありません",
-            [("綺麗", "pictures", 1, True), ("面白くありません", "fun", -1, False)],
+            [("綺麗だ", "pictures", 1, True), ("面白くありません", "fun", -1, False)],
         ),
-        ("ja", "退屈しなかった", [("退屈しなかっ", "suspense", 1, False)]),
+        ("ja", "退屈しなかった", [("退屈しなかった", "suspense", 1, False)]),
         ("ja", "名作かもしれない", [("名作", "general", 1, False)]),
     ],
 )

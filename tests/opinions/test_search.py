@@ -94,6 +94,10 @@ REVIEWS = numbered(
         ("en", "A dull ship.", "No Titanic", "", 1),
         ("de", "Toll.", "", "Der König der Löwen", 5),
         ("ja", "最高。", "", "千と千尋の神隠し", 5),
+        ("ja", "面白い。", "", "機動戦士ガンダムSEED 5", 5),
+        ("de", "Lahm, wie alles von Brad Pitt.", "", "Troja (Troy)", 1),
+        ("de", "Ich mag Brad Pitt.", "", "Troja (2 DVDs)", 5),
+        ("ja", "美しい。", "", "ハウルの動く城", 5),
     ]
 )
 
@@ -152,12 +156,25 @@ def test_a_maker_beside_a_title_is_left_out_but_no_part_of_a_title_is(model):
     assert not searched(model, "千尋の刃", "ja").has_rows
 
 
+def test_a_name_is_found_however_the_analyser_cut_it(model):
+    assert ids(model, searched(model, "ガンダムSEED", "ja"), "about") == [15]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"), [("Troy", [16, 17]), ("Brad Pitt Troja", [16, 17]), ("New Troy", [])]
+)
+def test_an_item_gives_its_other_title_and_its_reviews_vouch_for_a_maker(model, query, found):
+    assert ids(model, searched(model, query), "about") == found
+
+
 def test_a_title_is_found_by_an_alias_or_by_its_words(model):
     assert ids(
         model, searched(model, "Spirited Away", aliases=lambda name: ["千と千尋の神隠し"]), "about"
     ) == [14]
     entries = {("lion", "en", "de"): ["Löwe"], ("king", "en", "de"): ["König"]}
     assert ids(model, searched(model, "The Lion King", entries=entries), "about") == [13]
+    entries |= {("moving", "en", "ja"): ["動く"], ("castle", "en", "ja"): ["城"]}
+    assert ids(model, searched(model, "Howl's Moving Castle", entries=entries), "about") == [18]
     assert not searched(model, "The Lion Queen", entries=entries).has_rows
 
 

@@ -52,16 +52,24 @@ class Findings:
         return {lang: hits for lang, hits in self.languages.items() if len(hits.rows)}
 
     @property
+    def about(self) -> dict[str, Rows]:
+        """The reviews of it, in the languages that have any."""
+        return {lang: hits.about for lang, hits in self.languages.items() if len(hits.about)}
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Under that very name, and not only by scattered words."""
+        return bool(self.about) and self.found.adjacent
+
+    @property
     def terms(self) -> dict[str, list[list[list[str]]]]:
         """The index's own terms for the query, which the log may hold."""
-        return {
-            lang: [pattern.slots for pattern in hits.patterns.values()] for lang, hits in self.matched.items()
-        }
+        return {lang: [pattern.slots for pattern in hits.patterns] for lang, hits in self.matched.items()}
 
     def heading(self, lang: str) -> str:
         """The language, with the names that were searched in it where they are not the query."""
         hits, language = self.languages[lang], language_name(self.turn, lang)
-        names = list({title_key(name): name for name in reversed(hits.patterns)}.values())[::-1]
+        names = list({title_key(name): name for name in reversed(hits.names)}.values())[::-1]
         if all(title_key(name) in title_key(self.query) for name in names):
             return language
         terms = self.turn.listed(quoted(self.turn, name) for name in names)

@@ -10,6 +10,7 @@ import numpy as np
 
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
+from bot.features.opinions.comparing import comparison
 from bot.features.opinions.findings import MOST_LISTED, Findings
 from bot.features.opinions.quoting import Quoter
 from bot.features.opinions.reviews import excerpts, mentions
@@ -22,13 +23,14 @@ from engines.opinions.names import short_title, title_key
 
 _PAGE = 6
 _FEWEST_SHOWN = 4  # points; where several reviewers agree on fewer, single voices make up the number
+_MOST_OF_ONE_VOICE = 2  # points that one review alone makes
 _CLEAR_MAJORITY = 0.65  # of the reviews that take a side
 _FEWEST_FOR_A_VERDICT = 3  # reviews; fewer are only counted
 _OWN_LANGUAGE_GAIN = 0.6  # in a quotation's merit: it needs no translation
 _ENGLISH_GAIN = 0.5  # more members can check an English original than a German one
 _LETTERS_A_MERIT = {"ja": 25, "en": 60, "de": 60}  # the shorter a sentence, the likelier it is to translate
 _SAME_REVIEW_COST = 0.5
-_TRANSLATIONS_TRIED = 2  # for each point
+_TRANSLATIONS_TRIED = 3  # for each point
 _MEDIUM_WORDS = {"film": "film", "book": "book", "music": "album"}  # as `about` reads them
 _ITEMS_NAMED = 3
 _TITLE = 45  # characters
@@ -38,12 +40,13 @@ def opinions(
     turn: Turn, query: str, about: str = "", lang: str | None = None, method: str = "default"
 ) -> Reply:
     findings = Findings.of(turn, query, lang, about)
+    if method == "default" and not findings.is_reviewed and (compared := comparison(findings)):
+        return compared
     if not findings.matched:
         return findings.nothing()
     if method == "paper":
         return opinion_words(findings)
-    rows = {code: hits.about for code, hits in findings.matched.items() if len(hits.about)}
-    return _Overview(findings, rows).reply() if rows else mentions(findings)
+    return _Overview(findings, findings.about).reply() if findings.about else mentions(findings)
 
 
 @dataclass(frozen=True)
@@ -186,9 +189,14 @@ class _Overview:
             (point for point in quotable if point not in shared), key=lambda point: -len(point.quotes)
         )
         ranked, spent = _alternating(shared), {point.quotes[0][:3] for point in shared}
+        voices: Counter[int] = Counter()
         for point in _alternating(lesser):
-            if len(ranked) < _FEWEST_SHOWN and (
-                unused := {q[:3] for q in point.quotes if q.merit > 0} - spent
+            unused = {quote[:3] for quote in point.quotes if quote.merit > 0} - spent
+            voices[point.quotes[0].review] += len(point.quotes) == 1
+            if (
+                len(ranked) < _FEWEST_SHOWN
+                and unused
+                and voices[point.quotes[0].review] <= _MOST_OF_ONE_VOICE
             ):
                 ranked.append(point)
                 spent |= unused if len(unused) == 1 else set()

@@ -80,7 +80,7 @@ def rows_using(reviews: Reviews, rows: Rows, word: str) -> Rows:
 
 def _in_query(reviews: Reviews, hits: Hits) -> NDArray[np.bool_]:
     numbers = reviews.lexicon.numbers
-    terms = {term for pattern in hits.patterns.values() for slot in pattern.slots for term in slot}
+    terms = {term for pattern in hits.patterns for slot in pattern.slots for term in slot}
     asked = np.zeros(len(numbers), bool)
     asked[[numbers[term] for term in terms if term in numbers]] = True
     return asked
