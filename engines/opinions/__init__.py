@@ -5,7 +5,7 @@ from engines.opinions.model import OpinionModel, Review
 from engines.opinions.one_liners import LANGUAGES
 from engines.opinions.paper.summary import summarise
 from engines.opinions.polarity import Polarity
-from engines.opinions.query import Verdict, judge, judge_by_paper, language_of, sides_taken
+from engines.opinions.query import Verdict, judge, judge_by_paper, language_of, opinion_phrases, sides_taken
 from engines.opinions.remarks import GENERAL, Focus, passage, read_focus
 from engines.opinions.searching import Found, Hits, search
 from engines.opinions.statements import Point, Quote, differences, points, verdicts
@@ -28,6 +28,7 @@ __all__ = [
     "judge",
     "judge_by_paper",
     "language_of",
+    "opinion_phrases",
     "passage",
     "points",
     "read_focus",

@@ -44,7 +44,7 @@ class Statements(NamedTuple):
     rows: NDArray[np.int32]
     subjects: NDArray[np.str_]
     sides: NDArray[np.int8]  # a Polarity
-    spans: NDArray[np.int32]  # (statements, 3, 2): its sentence, clause and phrase, for `passage`
+    spans: NDArray[np.int32]  # (statements, 2, 2): its sentence and its clause, for `passage`
     merits: NDArray[np.float32]  # how well it would serve as a quotation; above zero it can
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engines.opinions.model import OpinionModel
 from engines.opinions.one_liners import Encode, Utterances
 from engines.opinions.polarity import Clue, Polarity, polarities_of
-from engines.opinions.remarks import letter_offsets, passage, read_remarks
+from engines.opinions.remarks import Remarks, letter_offsets, passage, read_remarks
 from engines.text.analyser import analyse, analyse_corpus
 from engines.text.script import detect_language
 from engines.text.tokens import Pos
@@ -34,18 +34,30 @@ def judge(model: OpinionModel, text: str, lang: str, encode: Encode | None = Non
     if not found.remarks and not any(map(str.isalpha, text)):
         probability = 0.5
     offsets = letter_offsets(tokens)
-    strongest = sorted(found.remarks, key=lambda remark: (remark.conceded, -abs(remark.weight)))
-    clues = [
-        Clue(passage(text, offsets[remark.span[0]], offsets[remark.span[1]]), remark.weight)
-        for side in (1, -1)
-        for remark in [remark for remark in strongest if side * remark.weight > 0][:_MOST_CLUES]
-    ]
     last = found.turn if found.turn and is_short else len(tokens)
     turn = passage(text, offsets[last], offsets[-1]).lstrip(" ,、")
     polarity = Polarity(int(polarities_of(probability)))
     return Verdict(
-        probability, polarity, list(dict.fromkeys(clues)), turn if any(map(str.isalpha, turn)) else ""
+        probability, polarity, _clues(text, offsets, found), turn if any(map(str.isalpha, turn)) else ""
     )
+
+
+def _clues(text: str, offsets: list[int], found: Remarks) -> list[Clue]:
+    """A hope that is spoken of as past was let down, and so counts for the other side."""
+    strongest = sorted(found.remarks, key=lambda remark: (remark.conceded, -abs(remark.weight)))
+    weighed = [(remark.span, -remark.weight if remark.hoped else remark.weight) for remark in strongest]
+    clues = [
+        Clue(passage(text, offsets[first], offsets[end]), weight)
+        for sign in (1, -1)
+        for (first, end), weight in [entry for entry in weighed if sign * entry[1] > 0][:_MOST_CLUES]
+    ]
+    return list(dict.fromkeys(clues))
+
+
+def opinion_phrases(text: str, lang: str) -> list[Clue]:
+    """A text's strongest words of praise and of blame, as it spells them."""
+    tokens = analyse(text, lang)
+    return _clues(text, letter_offsets(tokens), read_remarks(tokens, lang))
 
 
 def sides_taken(text: str, lang: str) -> set[Polarity]:

@@ -45,11 +45,12 @@ class Remark(NamedTuple):
 
     subject: str
     weight: float  # above zero for praise; 1 for a plain, strong word
-    span: Span  # with its negation
+    span: Span  # with its negation or hope
     clause: Span
     sentence: Span
     conceded: bool
     negated: bool
+    hoped: bool  # and so conceded: "wanted to love"
     gap: int | None  # tokens to the noun that gave its subject, if one did
 
 
@@ -177,7 +178,7 @@ def read_remarks(tokens: Sequence[Token], lang: str) -> Remarks:
     for sentence, clause, own in _clauses(terms, len(tokens)):
         reading = _Clause(tokens, own[::-1] if lang == "ja" else own, lang)
         for remark in reading.remarks(clause, sentence):
-            if remark.conceded and clause not in hoped[-1:]:
+            if remark.hoped and clause not in hoped[-1:]:
                 hoped.append(clause)
             remarks.append(remark._replace(conceded=remark.conceded or bool(is_conceded[remark.span[0]])))
         bare_negations += sum(not is_conceded[term.first] for term in reading.unspent.values())
@@ -270,8 +271,9 @@ class _Clause:
                 continue
             subject, weight = opinion
             first, end = term.first, term.end
+            if governor := negation or governors.get("hope"):
+                first, end = min(first, governor.first), max(end, governor.end)
             if negation:
-                first, end = min(first, negation.first), max(end, negation.end)
                 self.unspent.pop(negation.first, None)
             while end < clause[1] and self._tokens[end].detail == "助動詞":  # 悪くなかっ needs its た
                 end += 1
@@ -279,7 +281,9 @@ class _Clause:
             if subject in (GENERAL, "fun") and not is_hoped and (noun := self._noun(place)):
                 subject, gap = noun.entry.noun, _gap(term, noun)
             weight *= _SOFTENING if "slightly" in governors else 1
-            yield Remark(subject, weight, (first, end), clause, sentence, is_hoped, bool(negation), gap)
+            yield Remark(
+                subject, weight, (first, end), clause, sentence, is_hoped, bool(negation), is_hoped, gap
+            )
 
     def _negation(self, place: int, governors: dict[str, _Term]) -> _Term | None:
         negation = governors.get("negation") or governors.get("never")

@@ -47,7 +47,6 @@ class Quote(NamedTuple):
     review: int  # its id
     sentence: Span  # for `passage`, in the review's whole text
     clause: Span
-    phrase: Span  # the words of opinion
     merit: float
 
 
@@ -102,7 +101,7 @@ def read_statements(
         np.array([each.row for each in best.values()], np.int32),
         np.array([each.remark.subject for each in best.values()], np.str_),
         np.array([each.side for each in best.values()], np.int8),
-        np.array([each.spans for each in best.values()], np.int32).reshape(-1, 3, 2),
+        np.array([each.spans for each in best.values()], np.int32).reshape(-1, 2, 2),
         np.array([each.merit for each in best.values()], np.float32),
     )
 
@@ -128,9 +127,7 @@ def _candidates(texts: Utterances, row: int, stars: Polarity) -> Iterator[_Candi
         for remark in remarks:
             side = Polarity.POSITIVE if remark.weight > 0 else Polarity.NEGATIVE
             if _is_credible(remark, side, stars, is_mixed):
-                spans = [
-                    [offsets[edge] for edge in span] for span in (remark.sentence, remark.clause, remark.span)
-                ]
+                spans = [[offsets[edge] for edge in span] for span in (remark.sentence, remark.clause)]
                 own = merit - _GAP_COST * (remark.gap or 0) if is_quotable else 0
                 yield _Candidate(row, remark, side, spans, own)
 
@@ -171,8 +168,8 @@ def points(model: OpinionModel, rows: Mapping[str, Rows]) -> list[Point]:
         columns = shelf.ids[shelf.statements.rows], *shelf.statements[1:]
         listed = (column[wanted].tolist() for column in columns)
         for review, subject, side, spans, merit in zip(*listed, strict=True):
-            sentence, clause, phrase = map(tuple, spans)
-            quotes[subject, side].append(Quote(lang, review, sentence, clause, phrase, merit))
+            sentence, clause = map(tuple, spans)
+            quotes[subject, side].append(Quote(lang, review, sentence, clause, merit))
     made = [
         Point(subject, Polarity(side), sorted(said, key=lambda quote: -quote.merit))
         for (subject, side), said in quotes.items()

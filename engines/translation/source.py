@@ -20,7 +20,7 @@ LARGEST_SPELLED_NUMBER = 12
 # Log probabilities, for translations from outside the phrase table.
 GLOSS_SCORE = -0.3  # a dictionary's first gloss
 NEXT_GLOSS_SCORE = -0.5  # added for each later one
-TERM_SCORE = 6.0  # added for a phrasebook term, which must outweigh its words' commoner senses
+TERM_SCORE = 3.0  # added for a phrasebook term, which must outweigh its words' commoner senses
 COPY_SCORE = -0.5  # a name or number
 IDIOM_SCORE = -1.5  # added for an entry of several words that the pairs know one by one
 PARTNER_SCORE = -3.0  # the word that it was most often linked to
@@ -130,11 +130,12 @@ def _entries(
     seen = {size for start, size, _ in spans if start == begin and _has_translations(direction, ids[begin])}
     for size in range(1, len(counts) + 1):
         run, is_familiar = words[begin : begin + size], min(counts[:size]) >= TRUSTED_COUNT
-        found = [] if is_familiar and size in seen else glosses(direction, run)
+        is_term = size > 1 and _listed(phrasebook(direction.source.lang, direction.target.lang), run)
+        found = [] if is_familiar and size in seen and not is_term else glosses(direction, run)
         if not found or any(map(is_literal, run)) or (size > 1 and not any(word.is_content for word in run)):
             continue
         best = GLOSS_SCORE
-        if size > 1 and _listed(phrasebook(direction.source.lang, direction.target.lang), run):
+        if is_term:
             best += TERM_SCORE
         elif size > 1 and is_familiar:
             best += IDIOM_SCORE

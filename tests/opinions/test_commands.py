@@ -220,7 +220,7 @@ def test_sentiment(untranslated, method, text, label):
 
 def test_the_verdict_is_worded_in_the_replys_language_and_names_its_turn(untranslated):
     (item,) = untranslated.run("sentiment", text="I wanted to love it but the plot went nowhere").items
-    assert item.why == "It turns on “but the plot went nowhere”\nCriticism: “went nowhere”"
+    assert item.why == "It turns on “but the plot went nowhere”\nCriticism: “went nowhere”, “wanted to love”"
     (item,) = Member(untranslated.bot, "U2", locale="ja").run("sentiment", text="nicht schlecht").items
     assert (item.id, item.label) == ("positive", "肯定的")
 

@@ -35,7 +35,7 @@ def said(text, lang):
             "Great acting, but a weak ending",
             [("Great", "acting", 1, True), ("weak", "ending", -1, False)],
         ),
-        ("en", "I wanted to love it", [("love", "general", 1, True)]),
+        ("en", "I wanted to love it", [("wanted to love", "general", 1, True)]),
         ("en", "Buy it if you love jazz", []),
         ("en", "I couldn't put it down", [("couldn't put it down", "suspense", 1, False)]),
         ("en", "I put it down", []),

@@ -32,7 +32,7 @@ class Findings:
     def of(cls, turn: Turn, query: str, lang: str | None, about: str) -> "Findings":
         model, interpreter = turn.model(ENGINE), Interpreter.of(turn)
         query = " ".join(query.split())
-        source = lang or interpreter.language_of(query)
+        source = lang if lang and (lang == "ja") == has_japanese(query) else interpreter.language_of(query)
         alive = {code: turn.alive(ENGINE, "reviews", own.shelf.ids) for code, own in model.languages.items()}
         encode = turn.library.encoder.encode if turn.library.encoder else None
         asked_in = "ja" if has_japanese(about) else "en"

@@ -6,9 +6,7 @@ from typing import NamedTuple
 from bot.features.opinions.interpreter import Interpreter
 from bot.features.opinions.wording import language_name, quoted
 from bot.library.opinions import as_review
-from engines.opinions import Polarity, Quote, passage, sides_taken
-from engines.text.analyser import analyse
-from engines.text.tokens import Pos
+from engines.opinions import Polarity, Quote, opinion_phrases, passage, sides_taken
 from storage.rows import Work
 
 # A quotation speaks for someone else, so it must be surer than a translation that a member asked for.
@@ -16,7 +14,6 @@ _QUOTABLE_MARGIN = 0.7
 _VOUCHED_MARGIN = -0.3  # where both the encoder and the word lists find the same meaning in it
 _LEAST_LIKENESS = 0.85
 _LONGEST_TRIED = {"ja": 32, "en": 90, "de": 100}  # letters; a longer sentence is hardly ever sure
-_KEY_NOUNS = 2
 _SHORTEST_CLAUSE = {"ja": 6, "en": 14, "de": 16}  # letters, to be quoted without its sentence
 
 
@@ -32,15 +29,14 @@ class Quoter:
 
     def statement(self, quote: Quote, side: Polarity) -> Quotation:
         """Its sentence. Where that will not translate: its clause, or else its key words."""
-        sentence, clause, phrase = (
-            passage(as_review(self.review).whole, *span)
-            for span in (quote.sentence, quote.clause, quote.phrase)
+        sentence, clause = (
+            passage(as_review(self.review).whole, *span) for span in (quote.sentence, quote.clause)
         )
         translated = self._translated(sentence)
         if not translated and _SHORTEST_CLAUSE[quote.lang] <= len(clause) < len(sentence) - 2:
             part = self._translated(clause)
             translated = part and f"…{part}…"
-        return self._worded(sentence, translated, "" if translated else self._gloss(phrase, clause, side))
+        return self._worded(sentence, translated, "" if translated else self._gloss(sentence, side))
 
     def sentence(self, original: str) -> Quotation:
         return self._worded(original, self._translated(original), "")
@@ -62,25 +58,23 @@ class Quoter:
                 return None
         return translation.text
 
-    def _gloss(self, phrase: str, clause: str, side: Polarity) -> str:
-        """The clause's nouns and its word of opinion, if that still takes the same side in translation."""
-        turn, lang = self.interpreter.turn, self.review.lang
-        if lang == turn.lang:
-            return ""
-        verdict = self.interpreter.word(phrase, lang)
-        if verdict == phrase or sides_taken(verdict, turn.lang) != {side}:
-            verdict = self._translated(phrase) or ""
-        if sides_taken(verdict, turn.lang) != {side}:
-            return ""
-        nouns = [
-            token.base
-            for token in analyse(clause.replace(phrase, " "), lang)
-            if token.pos is Pos.NOUN and token.is_content
-        ]
-        meanings = [
-            meaning for noun in nouns[:_KEY_NOUNS] if (meaning := self.interpreter.word(noun, lang)) != noun
-        ]
-        return turn.say("opinions.gloss", words=turn.listed(dict.fromkeys([*meanings, verdict])))
+    def _gloss(self, sentence: str, side: Polarity) -> str:
+        """Its words of opinion on that side, as far as they still take it in translation."""
+        turn, lang, sign = self.interpreter.turn, self.review.lang, 1 if side is Polarity.POSITIVE else -1
+        phrases = [clue.word for clue in opinion_phrases(sentence, lang) if sign * clue.weight > 0]
+        meanings = [self._meaning(phrase, side) for phrase in phrases] if lang != turn.lang else []
+        known = list(dict.fromkeys(filter(None, meanings)))
+        return (
+            turn.say("opinions.gloss", words=turn.listed(quoted(turn, word) for word in known))
+            if known
+            else ""
+        )
+
+    def _meaning(self, phrase: str, side: Polarity) -> str | None:
+        meaning = self.interpreter.word(phrase, self.review.lang)
+        if meaning != phrase and sides_taken(meaning, self.interpreter.turn.lang) == {side}:
+            return meaning
+        return self._translated(phrase)
 
     def _worded(self, original: str, translated: str | None, gloss: str) -> Quotation:
         turn, review = self.interpreter.turn, self.review
