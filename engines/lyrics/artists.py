@@ -15,7 +15,7 @@ from engines.lyrics.settings import LESSER_KNOWN, MOST_ARTISTS, SHOWN
 from engines.vectors import document_frequencies, top_k, unit
 
 _PRIOR_SONGS = 10  # so that one song of one does not outrank thirty of fifty
-_LOOSEST_MATCH = 0.15  # its weight beside the closest
+_LOOSEST_MATCH = 0.4  # its weight beside the closest
 _MOST_PERIODS = 10
 _RARE_SHARE = 0.03  # keeps a theme that hardly anyone has from standing out by a song or two
 _NOTABLE = 1.6  # times the usual share
