@@ -80,14 +80,14 @@ class Description:
         if self.encode is None:
             return None
         glosses = [familiar(word) for word in self.words]
-        # With so little around it, a word that the encoder does not know would leave nothing.
-        is_bare = len(glosses) <= settings.BROAD_WORDS and glosses != list(self.words)
-        if not (glosses and (self.need or is_bare)):
+        if self.need and self.sentence == self.need.says:
+            own = self.encode([", ".join(glosses)])[0] if glosses else 0
+            return unit(_vector_of(self.need.says, self.encode) + settings.OWN_WORDS * own)
+        if len(glosses) > settings.BROAD_WORDS or glosses == list(self.words):
             return np.asarray(self.encode([self.sentence])[0])
+        # With so little around it, a word that the encoder does not know would leave nothing.
         sentence, glossed = self.encode([self.sentence, ", ".join(glosses)])
-        return unit(
-            sentence + (settings.OWN_WORDS if self.need else settings.GLOSSES / len(glosses)) * glossed
-        )
+        return unit(sentence + settings.GLOSSES / len(glosses) * glossed)
 
     def with_need(self, need: Need) -> Description:
         """The need, with those of the member's other words that say what a work should have."""
@@ -294,3 +294,9 @@ def _theme_names() -> list[tuple[str, int]]:
         for name in (shown, *theme.other_names[lang])
         if not re.fullmatch("[ぁ-ヶ]{1,3}", name)
     ]
+
+
+@functools.lru_cache(maxsize=256)
+def _vector_of(says: str, encode: Encode) -> Floats:
+    """For what a need says, which is no member's text."""
+    return np.asarray(encode([says])[0])

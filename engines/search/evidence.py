@@ -31,7 +31,7 @@ _STOPS = frozenset("。！？!?.」』）\"”’'")
 _TITLE = r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])"
 _SENTENCE_END = {
     "ja": re.compile(r"[。！？!?]+[」』）]*(?![とっ])|\n"),
-    "en": re.compile(rf"{_TITLE}[.!?]+[\"”’']*(?=\s+[^a-z\s])|\n\s*?\n"),
+    "en": re.compile(rf"(?=[.!?])(?<![.!?]){_TITLE}[.!?]++[\"”’']*+(?=\s+[^a-z\s])|\n\s*?\n"),
 }
 
 

@@ -102,7 +102,7 @@ class Directions:
         products = np.empty((*directions.shape[:-1], len(self.rows)), np.float32)
         for start in range(0, len(self.rows), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            products[..., rows] = (self.rows[rows].astype(np.float32) @ directions.T).T
+            products[..., rows] = directions @ self.rows[rows].astype(np.float32).T
         products *= self.scales
         return products
 

@@ -1,5 +1,6 @@
 """Scoring every work of an index for a description."""
 
+import functools
 import itertools
 import math
 from typing import NamedTuple
@@ -71,7 +72,7 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
         scores = mixed((1, settings.GENRE), [scores, index.oeuvre_means(np.minimum(scores, STRONG))])
     unfitness = np.zeros_like(scores)
     if avoided:
-        nearest = np.max([*map(standardised, others[len(aspects) :])], axis=0)
+        nearest = functools.reduce(np.maximum, others[len(aspects) :])
         spoken = saturated(index.postings.total(unfit, len(index)), settings.SATURATION)
         unfitness = mixed((1, 1), [nearest, spoken]).clip(settings.UNFIT_FROM) - settings.UNFIT_FROM
         scores -= settings.AVOIDANCE * unfitness

@@ -11,6 +11,7 @@ from engines.search.model import Floats, Index, Weighted
 from engines.themes import Theme
 
 STRONG = 3.0  # standard deviations; beyond this a score grows slowly, so that a caller's prior still counts
+_SHORT_ENOUGH = -1.5  # standard deviations of length
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def saturated(counts: Floats, half: float) -> Floats:
 def standardised(scores: Floats) -> Floats:
     centred = (scores - scores.mean()).astype(np.float32, copy=False)
     centred /= math.sqrt(centred @ centred / len(centred)) + 1e-6
-    return centred
+    return np.asarray(centred)
 
 
 def mixed(weights: Sequence[float], channels: Sequence[Floats]) -> Floats:
@@ -58,4 +59,4 @@ def tempered(scores: Floats) -> Floats:
 def brevity(index: Index) -> Floats:
     """What to add to each row's score where something short is wanted."""
     lengths = standardised(np.log(index.lengths + settings.SHORTEST_LENGTH))
-    return -settings.BREVITY * lengths.clip(-1.5)
+    return np.asarray(-settings.BREVITY * lengths.clip(_SHORT_ENOUGH))

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -177,3 +179,16 @@ def test_respelling_keeps_lines_and_leaves_other_words():
     assert respell("あめが ふる\n\n戀の聲") == "雨が ふる\n\n恋の声"
     assert respell("ありがとう きのうは はなしを した") == "ありがとう きのうは はなしを した"
     assert legible("戀を思ふ") == "恋を思う" and legible("The cat") == "The cat"
+
+
+@pytest.mark.parametrize("unit_of_text", [".", "\n", " ", "!」", "あ", "くまの ", "i miss ", "a"])
+def test_reading_grows_with_the_text_and_no_faster(english, japanese, unit_of_text):
+    def seconds(size):
+        text, started = unit_of_text * (size // len(unit_of_text)), time.process_time()
+        for index in (english, japanese):
+            search.best_passages(index, by_description(index, read_query(text[: size // 10])), text, False)
+        respell(text)
+        return time.process_time() - started
+
+    seconds(100)
+    assert seconds(20_000) < 30 * seconds(2_000) + 0.05
