@@ -77,18 +77,6 @@ class Found:
         return self.description.vector if self.description else None
 
     @cached_property
-    def expansion(self) -> dict[str, float]:
-        """The lemmas that stand for what was asked, with weights up to 1."""
-        weights: defaultdict[str, float] = defaultdict(float)
-        for index, ranking in self.rankings:
-            for words, strengths in ranking.cues:
-                for word, strength in zip(words.tolist(), strengths.tolist(), strict=True):
-                    lemma = index.vocabulary.words[word]
-                    weights[lemma] = max(weights[lemma], strength)
-        best = max(weights.values(), default=0.0)
-        return {lemma: weight / best for lemma, weight in weights.items() if weight > 0}
-
-    @cached_property
     def verdict(self) -> Verdict:
         best = self.closeness[self.allowed].max(initial=0)
         return "good" if best >= GOOD else "weak" if best >= WEAK else "none"

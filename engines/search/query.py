@@ -20,7 +20,7 @@ from engines.search.description import (
     words_near,
 )
 from engines.search.model import Floats, Index, Weighted
-from engines.search.ranking import STRONG, Ranking, meaning_cosines, mixed, saturated, standardised, tempered
+from engines.search.ranking import STRONG, Ranking, meaning_cosines, mixed, saturated, tempered
 from engines.themes import THEMES
 from engines.vectors import idf
 

@@ -7,8 +7,7 @@ from engines.text.script import fold_kana, has_japanese, normalise
 
 _KATAKANA, _HIRAGANA = re.compile("[ァ-ヶ]"), re.compile("[ぁ-ん]")
 _KANA, _KANJI = re.compile("[ぁ-ヶ]"), re.compile("[㐀-鿿]")
-_SPACE_IN_KANA = re.compile(r"[ぁ-ヿ][ \u3000][ぁ-ヿ]")
-_FEW = 0.03  # of a text's kana or characters
+_FEW = 0.03  # of a text's kana
 _KATAKANA_TEXT = 12  # fewer letters than this may be one loanword or name
 
 
@@ -59,7 +58,3 @@ def respell(text: str) -> str:
 
 def is_in_kana(text: str) -> bool:
     return len(_KANJI.findall(text)) < _FEW * len(_KANA.findall(text))
-
-
-def is_spaced(text: str) -> bool:
-    return len(_SPACE_IN_KANA.findall(text)) > _FEW * len(text)
