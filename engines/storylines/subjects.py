@@ -145,7 +145,8 @@ def _by_phrases(stanzas: Corpus, lang: str) -> Floats:
     of_kin = np.minimum(scores[:, missing], scores[:, [THEME_NUMBERS[theme] for theme in _KIN]].max(axis=1))
     scores[:, grief] += _KIN_MISSED * of_kin
     scores[scores == 0] = -_NO_WORD
-    scores[np.ix_(has_you, [theme for theme, sound in sounds().items() if sound.addressed])] += _ADDRESSED
+    addressed = [theme for theme, sound in sounds().items() if sound.addressed]
+    scores[:, addressed] += _ADDRESSED * has_you[:, None]
     return scores
 
 

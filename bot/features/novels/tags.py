@@ -126,7 +126,7 @@ def _by_default(
         for one in sorted(doubtful, key=lambda one: -one.score)[:_GUESSES]
         if one.score >= _FAINTEST_GUESS and one.tag not in named and not genres
     ]
-    notes = [Line(turn.say("novels.guesses", tags=tag_list(turn, guesses)))] if guesses else []
+    notes = (Line(turn.say("novels.guesses", tags=tag_list(turn, guesses))),) if guesses else ()
     more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
     reply = replace(reply, notes=(*reply.notes, *notes), buttons=(more, *reply.buttons))
     return reply if shown else _with_nearest(turn, reply, novel or text, reading.lang)
