@@ -101,6 +101,8 @@ class Library:
         model, warm = self.model_or_none(engine), engine.warm
         if model is not None and warm is not None:
             self._fresh(("warm", engine.name), self.home.models.stamp(engine.name), lambda: warm(model))
+        if model is not None and engine.uses_encoder and self.encoder:
+            self.encoder.encode([""])  # it loads at its first use
 
     def has_data(self, engine: Engine[Any]) -> bool:
         return any(map(self.catalogue.holds, engine.needs))
