@@ -76,7 +76,7 @@ class PhraseIndex(Vocabulary):
     def cuts(self, tokens: Sequence[Token]) -> list[Pattern]:
         """The ways in which the texts cut these letters into tokens: ガンダム is at times ガン and ダム."""
         text = "".join(token.surface.strip().lower() for token in tokens if token.surface not in _JOINERS)
-        ways: list[list[list[str]]] = [[[]]] + [[] for _ in text]
+        ways: list[list[list[str]]] = [[[]], *([] for _ in text)]  # for each length of the text
         for start in range(len(text)):
             for end in range(start + 1, min(start + _LONGEST_TOKEN, len(text)) + 1):
                 if (word := text[start:end]) in self.numbers:

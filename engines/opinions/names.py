@@ -94,7 +94,11 @@ class Names:
                 if score and has_japanese(spelling) == in_kana
             }
             least = max(own.values(), default=0) - _VARIANT_SLACK
-            alike += [spelling for spelling, score in own.items() if score >= least][:_MOST_VARIANTS]
+            best = [spelling for spelling, score in own.items() if score >= least]
+            # Katakana has many spellings of one name. "Stars" beside "Star Wars" is another name.
+            alike += (
+                best[:_MOST_VARIANTS] if in_kana else sorted(best, key=lambda name: -len(name.split()))[:1]
+            )
         return alike
 
     def meaning(self, title: str, words: list[list[str]], lang: str, encode: Encode | None) -> str | None:
@@ -142,6 +146,8 @@ def _likeness(one: str, other: str) -> float:
     """0 unless they are alike enough."""
     if re.findall(r"\d", one) != re.findall(r"\d", other):
         return 0  # another part of the series
+    if "・" in one and other.isascii() and other.isalnum():
+        return 0  # several words against one
     if has_japanese(one) == has_japanese(other):
         return fuzz.ratio(name_key(one), name_key(other), score_cutoff=_ALIKE_SPELLINGS)
     # Vowels change much on the way, and may where many consonants agree.

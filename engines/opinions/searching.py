@@ -272,7 +272,11 @@ class _Searcher:
         bracketed = {f"({name.lower()})" for name in hits.names}
         items = {self.shelves[lang].items[row] for row in hits.about}
         titles = {short_title(item) for item in items if any(name in item.lower() for name in bracketed)}
-        return sorted(titles) if len(titles) == 1 else []  # many would share an imprint or an edition
+        # Several would share an imprint, and one that has the name already belongs to a series.
+        is_other = len(titles) == 1 and not any(
+            name.lower() in title.lower() for name in hits.names for title in titles
+        )
+        return sorted(titles) if is_other else []
 
     def _is_named(self, term: str, lang: str) -> bool:
         """Whether it is a title or, where items are unnamed, reviews write it as a name."""

@@ -194,6 +194,11 @@ def test_names_are_matched_by_sound(latin, katakana):
     assert names.sounding_like(latin) == ([katakana] if katakana else [])
 
 
+@pytest.mark.parametrize("query", ["スター・ウォーズ", "スターウォーズ"])
+def test_a_shorter_word_that_sounds_alike_is_another_name(query):
+    assert collect_names(["Stars", "Stars", "Star Wars"], [], "en").sounding_like(query) == ["Star Wars"]
+
+
 def test_a_point_counts_reviews_in_every_language(model):
     about = {lang: hits.about for lang, hits in searched(model, "Titanic").languages.items()}
     best = points(model, about)[0]
