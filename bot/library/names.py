@@ -34,7 +34,8 @@ _AFFIX = re.compile(
     r"|^(?:(?:mr|mrs|ms)\.?|the) "
 )
 _SHORTLIST = 2000
-_NEAR_ENOUGH = 66
+_NEAR_ENOUGH, _NEAR_ENOUGH_IF_SHORT = 76, 66  # per cent alike
+_SHORT_KEY = 4  # letters, in which one slip is a large share
 _FAR_MORE = 4  # times
 _SHORTEST_SOUND = 3
 _UNMISTAKABLE_READING = 10  # kana; a shorter reading may be a homophone's
@@ -94,7 +95,8 @@ class Names:
         half = max(1, len(key) // 2) if len(keys.keys) > _SHORTLIST else 0
         endings = keys.ending(key[-half:], _SHORTLIST) if half else []
         shortlist = list(dict.fromkeys([*keys.starting(key[:half], _SHORTLIST), *endings]))
-        close = process.extract(key, shortlist, scorer=fuzz.ratio, score_cutoff=_NEAR_ENOUGH, limit=limit)
+        cutoff = _NEAR_ENOUGH if len(key) > _SHORT_KEY else _NEAR_ENOUGH_IF_SHORT
+        close = process.extract(key, shortlist, scorer=fuzz.ratio, score_cutoff=cutoff, limit=limit)
         # Another spelling with the same reading may be the same name, or only a homophone.
         alike = [name_key(spellings.reading_of(typed)), *(found for found, _, _ in close)]
         return self._listed([*alike, *self._completions(key)], limit)

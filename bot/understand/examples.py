@@ -194,7 +194,10 @@ class Writer:
             case "exclude":
                 return chance.choice(pools["tags"]) if luck < 0.1 else self.grammar.draw("avoid", chance)
             case "query":
-                return self._grammars[lang].draw(chance.choice(("thing", "thing", "title", "person")), chance)
+                return self._grammars[lang].draw(
+                    chance.choice(("product", "product", "product", "thing", "thing", "title", "person")),
+                    chance,
+                )
             case "tags":
                 tags = [chance.choice(pools["tags"]) if luck < 0.7 else self._theme() for _ in range(3)]
                 return chance.choice(_JOINERS[lang]).join(tags[: chance.choice((1, 1, 1, 2, 2, 3))])

@@ -10,7 +10,9 @@ from bot.core.query import Query
 from bot.library.names import Names, finder_of, names_of
 from bot.turn import Turn
 from bot.understand.forms import forms_in
+from bot.understand.marks import indexes
 from bot.understand.parser import Parse, shipped
+from bot.understand.shelves import SONGS, shelf_of
 from bot.understand.spelled import unquoted
 from engines.text.analyser import analyse
 from engines.text.folding import name_key
@@ -24,10 +26,11 @@ _TAG_JOINER = re.compile(r"( ?(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"�
 _MOST_TAG_PIECES = 40
 _ARTICLE = re.compile("^(?:the|an?) ", re.IGNORECASE)
 _LEAD_IN = re.compile("^(?:(?:the|an?|more|of|about|on|with) )+")
-_LOOSE_END = re.compile(" (?:or|and|the|an?|with|for|to|is|theme)$")
+_LOOSE_END = re.compile(" (?:or|and|the|an?|with|for|to|is|theme)$|(?<=[^ぁ-ゟ])[なをがのに]$")
+_OF_TAGS = re.compile(r"\b(?:tag|label|keyword|filed)|タグ|たぐ|ﾀｸﾞ|キーワード", re.IGNORECASE)
 _EDGES = " \n,.、。!?！？:;-"
 # A setting that a command lacks is worth a word only where the member surely meant it.
-_MISSED_SETTINGS = ("age", "max_minutes", "lang")
+_MISSED_SETTINGS = ("age", "max_minutes", "lang", "shorter")
 
 
 def filled(turn: Turn, command: Command, read: Parse) -> Query:
@@ -43,7 +46,7 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
         _settle_work(turn, work, args, slots["person"], read)
     for slot, values in slots.items():
         if values and (arg := command.arg(slot)) and arg.kind is not ArgKind.STATE:
-            args[slot] = _value(turn, arg, values)
+            args[slot] = _value(turn, command, arg, values)
             values.clear()
     if command.arg("tags"):
         _settle_tags(turn, args, read)
@@ -53,12 +56,19 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
     for name, value in forms_in(read.rest, read.unnamed).items():
         if (arg := command.arg(name)) and (value := _fitting(arg, value)) is not None:
             args[name] = value
-        elif name in _MISSED_SETTINGS and command.listing and not arg:
-            worded = turn.say(f"filters.{name}", value=value, count=value)
-            unused.append(turn.say_or(f"filter_values.{name}.{value}", worded))
+        elif name == "shorter" and shelf_of(command.name) is SONGS:  # their search reads a length in words
+            args["about"] = joined([*filter(None, [args.get("about")]), _worded(turn, name, value)])
+        elif name in _MISSED_SETTINGS and command.listing and command.arg("about") and not arg:
+            unused.append(_worded(turn, name, value))
     if "max_minutes" in args:
         args.pop("shorter", None)
     return Query(turn.lang, command.name, args, unused=tuple(unused))
+
+
+def _worded(turn: Turn, name: str, value: Any) -> str:
+    if value is True:
+        return turn.say(f"understand.{name}")
+    return turn.say_or(f"filter_values.{name}.{value}", turn.say(f"filters.{name}", value=value, count=value))
 
 
 def joined(parts: list[str]) -> str:
@@ -66,12 +76,12 @@ def joined(parts: list[str]) -> str:
     return say("ja" if all(map(has_japanese, parts)) else "en", "understand.and").join(dict.fromkeys(parts))
 
 
-def _value(turn: Turn, arg: Arg, values: list[str]) -> Any:
+def _value(turn: Turn, command: Command, arg: Arg, values: list[str]) -> Any:
     if arg.kind is ArgKind.TEXT:
         return values[0]
     values = [words.strip(_EDGES) or words for words in values]
     if arg.kind is ArgKind.TERMS:
-        return list(dict.fromkeys(_excluded(turn, words) for words in values))
+        return list(dict.fromkeys(_excluded(turn, command, words) for words in values))
     if arg.kind is ArgKind.TAGS:
         return [tag for words in values for tag in _tags_in(words, names_of(turn.library, arg.kind))]
     return joined([*map(_bare, values)])
@@ -97,12 +107,12 @@ def _fitting(arg: Arg, value: Any) -> Any:
     return value
 
 
-def _excluded(turn: Turn, words: str) -> str:
-    """A term, or a person as the catalogue spells them. In lower case, "frost" is the weather."""
-    may_be_name = not words.islower() or " " in words
-    for kind in PERSON_ARGS if may_be_name else ():
-        if len(found := finder_of(turn.library, kind).find(words)) == 1 and not _is_common(words):
-            return found[0].name
+def _excluded(turn: Turn, command: Command, words: str) -> str:
+    """A term, or a person as the command's shelf spells them. In lower case, "frost" is the weather."""
+    if (not words.islower() or " " in words) and not _is_common(words):
+        people = indexes(turn.library)[(shelf_of(command.name) or SONGS).person].find(words)
+        if len(people) == 1:
+            return people[0].name
     return term_of(words)
 
 
@@ -162,7 +172,7 @@ def _settle_work(turn: Turn, arg: Arg, args: dict[str, Any], people: list[str], 
 
 def _settle_tags(turn: Turn, args: dict[str, Any], read: Parse) -> None:
     """Unless the member speaks of tags, words are tags if the catalogue has them all, else a description."""
-    if read.cues & {"TAG", "TAGGED"} and "tags" in args:
+    if _OF_TAGS.search(read.rest) and "tags" in args:
         return
     words = [*args.pop("tags", ()), *filter(None, [args.pop("about", "")])]
     known = names_of(turn.library, ArgKind.TAGS)

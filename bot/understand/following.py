@@ -33,6 +33,7 @@ _LIFTED = {
     ("age",): re.compile(r"\bage\b|年齢"),
     ("lang",): re.compile("language|言語"),
 }
+_CORRECTION = re.compile(r"\b(?:meant|sorry|oops|typo|not)\b|じゃなく|ではなく|間違|まちが")
 _ANYONE = re.compile("author|poet|artist|anyone|anybody|作者|誰|だれ|詩人")
 
 
@@ -182,12 +183,27 @@ def _merged(in_force: dict[str, Any], change: Query) -> dict[str, Any]:
     return args
 
 
+def _corrected(in_force: dict[str, Any], change: Query, plain: str) -> Query:
+    """In "sorry, I meant 6, not 3" the number is no count: it takes the place of one in force."""
+    numbers = [int(number) for number in re.findall(r"(?<![\d.])\d{1,3}(?![\d.]\d)", plain)]
+    held = [name for name in ("age", "max_minutes") if name in in_force]
+    if not (numbers and held and _CORRECTION.search(plain)):
+        return change
+    name = next((name for name in held if in_force[name] in numbers), None)
+    if name is None and change.args.keys() - {"limit"}:
+        return change
+    name = name or held[0]
+    new = [number for number in numbers if number != in_force[name]]
+    return change.with_args(**{"limit": None, name: new[0]}) if new else change
+
+
 def _refined(turn: Turn, context: Context, command: Command, read: Parse) -> Query | None:
     if "person" in read.slots:
         return _swapped(turn, context, command, read)
     in_force, change = context.in_force(), filled(turn, command, read)
     if not change.args and not command.listing and command.arg_of_kind(*WORK_ARGS) and context.last.items:
         return _alike(turn, context, context.last.items[0], read)  # "shorter", of the one work on show
+    change = _corrected(in_force, change, in_digits(read.unnamed))
     args = _merged(in_force, change)
     if "max_minutes" in change.args:
         args["shorter"] = None

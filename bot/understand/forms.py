@@ -61,7 +61,7 @@ _IDIOM = re.compile("|".join(rf"\b{idiom}\b" if idiom.isascii() else idiom for i
 _N = r"(?<![\d.:])(\d{1,4}(?:\.\d{1,2})?)"
 _OR_SO = r"(?: ?(?:-|~|〜|to|or|and|、|,|と|か|から) ?\d{1,3})?"
 _UP_TO = r"(?:\d{1,3} ?(?:-|~|〜|to|or|、|,|か|から) ?)?"
-_NO_UNIT = r"(?![\d:]|\.\d| ?-?(?:min|hour|hr|year|yr|yo\b|y/o|month|am\b|pm\b|st\b|nd\b|rd\b|th\b))"
+_NO_UNIT = r"(?![\d:]|\.\d| ?-?(?:min(?!d)|hour|hr|year|yr|yo\b|y/o|month|am\b|pm\b|st\b|nd\b|rd\b|th\b))"
 _CHILD = (
     "she|he|they|who|both|guy|kid|kids|child|children|youngest|eldest|twins|boy|girl|son|daughter|niece"
     "|nephew|grandson|granddaughter|grandkids"
@@ -84,13 +84,17 @@ def _always(value: Any) -> Callable[[float], Any]:
 
 # The first form that matches gives the value. Of two ages the lower counts, and of two limits the higher.
 _AGES = (
-    _Form(rf"{_N}{_OR_SO} ?(?:歳|才|さい|[- ]?(?:years?|yrs?)(?:[- ]?olds?| of age)|-?y/?o\b|y\.o)", int),
+    _Form(
+        rf"{_N}{_OR_SO}(?: and a half| 1/2|1⁄2)? ?"
+        r"(?:歳|才|さい|[- ]?(?:years?|yrs?)(?:[- ]?olds?| of age)|-?y/?o\b|y\.o)",
+        int,
+    ),
     _Form(rf"\b(?:aged?s?|turning|turns|turned):? {_N}{_OR_SO}", int),
     _Form(
         rf"{_N}[- ]?(?:months?[- ]?old|mo\b)|(?:生後)?{_N}[かヶケカヵ]月(?:の|児|向)", lambda n: int(n // 12)
     ),
     _Form(
-        rf"\b(?:{_CHILD})(?:['’]?s|['’]?re| is| are|,) "
+        rf"\b(?:{_CHILD})(?:['’]s|['’]?re| is| are|,|(?<=he)s) "
         rf"(?:only |just |nearly |almost |now )?{_N}{_OR_SO}{_NO_UNIT}",
         int,
     ),
@@ -117,31 +121,44 @@ _STAGES = (
 _MINUTES = (
     _Form(rf"{_N}時間半", lambda hours: 60 * hours + 30),
     _Form(rf"{_N} ?(?:時間|-?hours?\b|-?hrs?\b)", lambda hours: 60 * hours),
-    _Form(rf"(?<!時){_N} ?(?:分|ふん|ぷん|-?min)"),
+    _Form(rf"(?<!時){_N} ?(?:分|ふん|ぷん|-?min(?:s|utes?|uts|ites)?\b)"),
 )
-_COUNTER = "[冊曲人組件個つ作編篇本首選]|さつ|作品|話(?![をが])"
-_LIMITS = (
+_COUNTER = "[冊曲件作編篇首選]|さつ|作品"
+_LOOSE_COUNTER = (
+    "[個こつ本組]|話(?![をが])|人(?=ほど|くらい|だけ|教|おし|挙|あげ|紹介|出し|選|お願|ちょう|の詩人)"
+)
+_SEVERAL = r"(?<![\d.:#])([2-9]|[1-9]\d)"
+_NO_COUNT = "more|days?|weeks?|kids|boys|girls|times|nights|of us"
+# These count results wherever they stand.
+_COUNTS = (
     _Form(rf"(?:\btop|トップ|ベスト|上位) ?{_N}"),
-    # "もう1つ" asks for more, and "次の1冊" is a figure of speech.
+    _Form(rf"{_UP_TO}{_SEVERAL} ?(?:{_COUNTER})(?![目め])"),
+    _Form(rf"{_UP_TO}{_SEVERAL} (?:(?:short|good|quick|picture|more) ){{0,2}}(?:{_COUNTED})\b"),
+)
+# These do so only outside the description. "Give me one about cats" and 次の一冊 ask for no count.
+_LIMITS = (
+    _Form(rf"{_UP_TO}{_SEVERAL} ?(?:{_LOOSE_COUNTER})(?![目めと]|の(?![|絵詩曲小タお候]))"),
     _Form(
-        rf"(?<!もう)(?<!あと)(?![のに]?(?<=[のに])1[冊曲作編篇])"
-        rf"{_UP_TO}{_N} ?(?:{_COUNTER})(?![目めのとで]|(?<=人)[がは暮きで])"
-    ),
-    _Form(rf"{_N}(?:[冊曲組件個つ作編篇本]で|(?:{_COUNTER})の(?:[|絵詩曲小タ]|おすすめ|候補))"),
-    _Form(
-        r"\b(?:just|only|best) (?:the |need |want |give me )?1\b(?! more| that| where)"
-        r"|\b1(?:'s| is| will)? (?:enough|plenty|do)\b",
+        rf"(?<!もう)1(?:{_COUNTER}|{_LOOSE_COUNTER})(?:だけ|のみ|でい)"
+        r"|\b1(?:'s| is| will)? (?:enough|plenty|do)\b"
+        r"|\b(?:just|only|best) (?:the |need |want |give me )?1\b(?! more| that| where)",
         _always(1),
     ),
     _Form(
-        rf"(?<!this )(?<!that )(?<!the )(?<!#)(?<!'s ){_UP_TO}{_N}{_NO_UNIT}"
-        rf" (?!more)(?:(?!(?:for|with|about|where|that|of|by|in)\b)[\w'|,-]{{1,20}} ){{0,4}}(?:{_COUNTED})\b"
+        rf"{_UP_TO}{_SEVERAL}{_NO_UNIT} (?!(?:{_NO_COUNT})\b)"
+        rf"(?:(?!(?:for|with|about|where|that|by|in)\b)[\w'|,-]{{1,20}} ){{0,4}}(?:{_COUNTED})\b"
+    ),
+    # One phrase is the default, so a plural asks for more.
+    _Form(
+        r"(?<!the )(?<!these )(?<!those )(?<!same )(?<!my )\b(?:lines|phrases|quotes)\b"
+        r"|(?:フレーズ|一節|言い回し|言葉|表現).{0,12}(?:いくつか|何個か|集めて)",
+        _always(3),
     ),
     # Any other small number that counts nothing else.
     _Form(
         "".join(rf"(?<!\b{word} )" for word in r"at past for no\. number page verse day night m".split())
         + rf"(?<![\w.:#]){_UP_TO}([2-9]|1\d|20)(?: ?(?:[,!?;|)]|\.(?!\d)|$)"
-        r"| (?:of|by|from|please|pls|max|will|would|is|if|at most|to|for|about|on|or so)\b)"
+        r"| (?:of(?! us)|by|from|please|pls|max|will|would|is|if|at most|to|for|about|on|or so)\b)"
     ),
 )
 _PAGES = (_Form(rf"{_N} ?ページ|\bpage {_N}"),)
@@ -167,6 +184,10 @@ _LANGUAGE = re.compile(
 _SHORTER = re.compile(
     r"\bshort(?:er|est|ish)?\b|(?:too|not|nothing|not as) long\b|\bquick(?:er)?\b(?! q| 1[.,:])"
     r"|短(?!歌)|掌編|みじか|長すぎ|長くない|長い(?:な|の[はが]無理)|(?:ちょっと|どれも)長い|^ながい|[さサ][くク][っッ]と|すぐ(?:読め|終わ)"
+)
+_BRIGHT = re.compile(
+    r"\b(?:keep|make|stay|end)s? (?:it |things )?(?:happy|upbeat|light|hopeful|positive|cheerful|bright)"
+    r"|\b(?:nothing|not) (?:too )?(?:sad|dark|gloomy)|暗く(?:は|)(?:したくない|しない|ない|ならない)|明る[くめい]|前向き"
 )
 _METHOD = re.compile(
     r"(?P<paper>\bpaper(?:['’]s)? method|(?:the|using) paper\b|論文)|(?:method |手法 ?)(?P<named>[a-z]{1,9})"
@@ -250,11 +271,12 @@ def languages_in(plain: str) -> Iterator[tuple[str, str]]:
 def forms_in(rest: str, unnamed: str) -> dict[str, Any]:
     """Every argument that the words could give.
 
-    Only an age or a length in figures is read in `unnamed`, which still holds what the message is about:
-    "a short giraffe" and "a new baby" set nothing.
+    Only an age, a length or a count in figures is read in `unnamed`, which still holds what the message
+    is about: "a short giraffe" and "a new baby" set nothing.
     """
     plain, wider = in_digits(rest), in_digits(unnamed)
-    age, limit = _first(_AGES, wider), _first(_LIMITS, _without((*_AGES, *_MINUTES), plain))
+    age = _first(_AGES, wider)
+    limit = _first(_COUNTS, wider) or _first(_LIMITS, _without((*_AGES, *_MINUTES), plain))
     languages = dict(languages_in(plain))
     named = (code for _, code in languages_in(plain))
     method = _METHOD.search(plain)
@@ -266,6 +288,7 @@ def forms_in(rest: str, unnamed: str) -> dict[str, Any]:
         "time": time_in(plain),
         "lang": next(iter(languages.values())) if len({*named}) == 1 else None,
         "shorter": bool(_SHORTER.search(plain)) or None,
+        "bright": bool(_BRIGHT.search(plain)) or None,
         "stop": bool(_STOP.search(plain)) or None,
         "method": method and (method["named"] or "paper"),
         "picture_books": bool(

@@ -16,7 +16,7 @@ _CUT_WORD = -6.0
 _CUT_KANA = -2.5
 _IN_A_RUN = -4.0
 _FRAMING_WORD = 0.2
-_TELLING_WORD = 2.2
+_TELLING_WORD = 2.6
 _QUOTED = 4.0
 _WHOLE_LINES = 7.0
 _SET_APART = 3.0
@@ -36,6 +36,7 @@ def layout_gains(units: Sequence[Unit], cued: set[int], frames: list[bool], slot
     # A search suffers more from a word of the need that is dropped than from a stray one that is kept.
     kept = _totals(words * np.where(frames, _FRAMING_WORD, _TELLING_WORD))
     gains += kept[:, :, None]
+    gains[:, :, slots.index("query")] += kept  # nothing can be answered without it
     for start, end in _quotations(units):
         gains[start, end] += _QUOTED
     for (start, end), gain in dict(_texts(units)).items():
@@ -80,14 +81,21 @@ def whole_text(units: Sequence[Unit], cues: Sequence[Mark], start: int, end: int
         asks_more = any(cue.start >= end and cue.label in _AFTER_A_TEXT for cue in cues)
         return pointer + 1, end if asks_more else len(units)
     asks_first = any(cue.end <= min(start, breaks[0]) for cue in cues)
-    asks_last = any(cue.start >= max(end, breaks[-1]) for cue in cues)
+    if breaks[0] and units[breaks[0] - 1].key == ":" and any(cue.end <= breaks[0] for cue in cues):
+        start, end = breaks[0] + 1, max(end, breaks[0] + 2)
+        asks_first, asks_last = True, units[-1].key == "?" and end <= breaks[-1]
+    else:
+        asks_last = any(cue.start >= max(end, breaks[-1]) for cue in cues)
     if not asks_first:
         return (0, max(end, breaks[-1])) if asks_last else (start, end)
     # A second line that ends as a question is still the request.
     asked = [
         at for at in breaks[1:2] if at < start and units[at - 1].key in "?:" and units[at - 2].key != "?"
     ]
-    start = min(start, (asked or breaks)[0] + 1)
+    opens_apart = units[start].spaced and units[breaks[0] - 1].kind != "mark"
+    is_pointed_at = units[start - 1].key in _POINTERS or units[start - 1].kind == "quote"
+    if start > breaks[0] or (not (opens_apart or is_pointed_at) and end > breaks[0]):
+        start = (asked or breaks)[0] + 1
     if asks_last and end <= breaks[-1] and start < breaks[-1]:
         return start, breaks[-1]
     return start, len(units) - (units[start - 1].kind == units[-1].kind == "quote")

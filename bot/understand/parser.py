@@ -44,7 +44,7 @@ _SECOND_OPINION = 0.4  # its weight beside the network's
 _STAND_INS = {"person": "X", "title": "X", "query": "X", "text": "…"}
 _LONGEST_GIST = 300  # characters
 _DOUBTFUL_TITLE = 0.3  # the odds left to a reading whose title is neither in the catalogue nor set off as one
-_LONGEST_GAP = 2  # words
+_LONGEST_GAP = 3  # words
 _NEGATION_REACH = 400  # characters at the end of a message
 
 
@@ -135,9 +135,11 @@ def _pieces(message: str, units: Sequence[Unit], spans: Iterable[Span]) -> Itera
     for start, end, slot in spans:
         yield message[reached : units[start].start], ""
         reached = units[end - 1].end
-        ends_in_verb = slot in ("about", "text") and units[end - 1].pos == "verb"
+        ends_in_verb = slot == "about" and units[end - 1].pos == "verb"
         if ends_in_verb and (ending := _VERB_ENDING.match(message, reached)):
             reached = ending.end()
+        elif end - start > 1 and message.startswith("って", reached - 1):  # the analyser's 恋空っ|て
+            reached -= 1
         yield message[units[start].start : reached], slot
     yield message[reached:], ""
 
@@ -183,7 +185,9 @@ def _mended(units: Sequence[Unit], cues: list[Mark], spans: Sequence[Span]) -> l
         if parts := [span for span in spans if span.slot == slot]:
             edges = parts[0].start, parts[-1].end
             whole = Span(*(whole_text(units, cues, *edges) if slot == "text" else edges), slot)
-            spans = sorted([whole, *(span for span in spans if _is_outside(span, [whole]))])
+            spans = sorted(
+                [whole, *(span for span in spans if span.slot != slot and _is_outside(span, [whole]))]
+            )
     asking = {cue.start for cue in cues if units[cue.start].has_meaning}
     mended = list(spans[:1])
     for span in spans[1:]:

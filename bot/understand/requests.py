@@ -10,6 +10,7 @@ from bot.turn import Turn
 from bot.understand.context import Context
 from bot.understand.filling import filled
 from bot.understand.forms import forms_in, in_digits, place_in
+from bot.understand.marks import indexes
 from bot.understand.parser import Parse
 from bot.understand.shelves import BOOKS, NOVELS, SHELVES, SONGS, Shelf, holding, shelf_of
 from engines.intents import split_units
@@ -24,6 +25,8 @@ _NEAREST = {
     "cannot_translate": (),
 }
 _REMARKS = ("thanks", "farewell", "no", "pasted", *_NEAREST)
+_KINDS = {"SONG", "NOVEL", "PICTURE", "STORY", "CHILD", "ADULT", "READ"}  # cues
+_SURE_OF_KIND = 0.75
 _FIRST_TWO = re.compile("(?:1th|top) 2|2人|1th .{0,9}2th|1番目と2")
 _ORDINARY_SIZE = 2  # a title of this size or less may as well be a word: 雨, Spring
 
@@ -35,7 +38,10 @@ def fresh(turn: Turn, context: Context | None, read: Parse) -> Query:
         return _remark(turn, read)
     if read.intent in ("mention", "swap"):
         return _mentioned(turn, read)
-    if read.intent in ("anything", "refine"):
+    is_guess = read.probability < _SURE_OF_KIND and not read.cues & _KINDS and "person" not in read.slots
+    is_search = any(read.intent == shelf.search for shelf in SHELVES) and "tags" not in read.slots
+    goes_on = context is not None and shelf_of(context.last.asked.command) is not None
+    if read.intent in ("anything", "refine") or (is_search and is_guess and goes_on):
         return _search_of_any_kind(turn, context, read)
     if read.intent == UNKNOWN or read.intent not in turn.commands:
         return turn.query
@@ -61,18 +67,41 @@ def _runnable(turn: Turn, commands: list[str], read: Parse) -> tuple[Query, ...]
 def _on_the_right_shelf(turn: Turn, read: Parse) -> Query:
     """Books like Dracula are novels. Where the member named the kind, the other shelf is only offered."""
     query, shelf = _run(turn, read.intent, read), shelf_of(read.intent)
-    slot = "title" if shelf and read.intent == shelf.like else "person"
-    if shelf is None or not (name := read.first(slot)) or shelf in (shelves := holding(turn, slot, name)):
+    if shelf is None:
+        return _with_the_artists(turn, _among_books(turn, query))
+    slot = "title" if read.intent == shelf.like else "person"
+    if not (name := read.first(slot)) or shelf in (shelves := holding(turn, slot, name)):
         return query
-    elsewhere = _runnable(
-        turn, [other.like if slot == "title" else other.by_person for other in shelves], read
-    )
+    commands = [other.like if slot == "title" else other.by_person for other in shelves]
+    elsewhere = _runnable(turn, commands, read)
     if elsewhere and shelf.cue not in read.cues:
         return elsewhere[0]
-    # A title that the catalogue lacks may still tell what is wanted.
-    as_subject = replace(read, slots={**read.slots, "title": [], "about": [name]})
-    by_subject = _runnable(turn, [shelf.search], as_subject) if slot == "title" else ()
-    return replace(query, alternatives=(*elsewhere, *by_subject))
+    if (found := _among_books(turn, query)) is not query:
+        return replace(found, alternatives=elsewhere)
+    # A name that the catalogue lacks may still tell what is wanted, and so may the rest of the request.
+    rest = {each: values for each, values in read.slots.items() if each not in ("title", "person")}
+    by_subject = _runnable(turn, [shelf.search], replace(read, slots={"about": [name]} | rest))
+    is_slip = indexes(turn.library)[getattr(shelf, slot)].near(name, 1)
+    if slot == "title" and "about" in rest and by_subject and not is_slip:
+        return replace(by_subject[0], unused=(name, *by_subject[0].unused), alternatives=elsewhere)
+    return _with_the_artists(turn, replace(query, alternatives=(*elsewhere, *by_subject)))
+
+
+def _among_books(turn: Turn, query: Query) -> Query:
+    """A story that stands among the children's books will do where a novel is asked for."""
+    title = query.args.get("novel")
+    if not isinstance(title, str) or finder_of(turn.library, ArgKind.NOVEL).find(title):
+        return query
+    books = finder_of(turn.library, ArgKind.BOOK).find(title)
+    return query.with_args(novel=books[0].work) if len({book.creator for book in books}) == 1 else query
+
+
+def _with_the_artists(turn: Turn, query: Query) -> Query:
+    """For an artist who is not here, it offers those who are."""
+    artist = query.args.get("artist")
+    if artist and not finder_of(turn.library, ArgKind.ARTIST).find(artist):
+        return replace(query, alternatives=(*query.alternatives, Query(turn.lang, "artists")))
+    return query
 
 
 def _pointing(turn: Turn, context: Context, command: Command, query: Query, read: Parse) -> Query:

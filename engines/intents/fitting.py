@@ -81,7 +81,8 @@ def _votes(
         gradient = counts.T @ errors
         squares[used] += (gradient**2).sum(1)
         votes[used] -= settings.vote_rate * gradient / np.sqrt(squares[used, None])
-    return np.rint(votes / VOTE).clip(-127, 127).astype(np.int8)
+    stepped: NDArray[np.int8] = np.rint(votes / VOTE).clip(-127, 127).astype(np.int8)
+    return stepped
 
 
 def _counts(rows: Ints, features: NDArray[np.int32], height: int) -> tuple[NDArray[np.int32], "csr_array"]:
@@ -96,7 +97,7 @@ def fit_meanings(vectors: Floats, intents: list[str]) -> Meanings:
     """A logistic regression from vectors (messages by dimensions) to their intents, three or more."""
     from sklearn.linear_model import LogisticRegression
 
-    fitted = LogisticRegression(C=_MEANINGS_FREEDOM, max_iter=200).fit(vectors, intents)
+    fitted = LogisticRegression(C=_MEANINGS_FREEDOM, tol=1e-3, max_iter=1000).fit(vectors, intents)
     weights, bias = fitted.coef_.T.astype(np.float16), fitted.intercept_.astype(np.float32)
     return Meanings(fitted.classes_.tolist(), weights, bias)
 

@@ -17,10 +17,10 @@ class Settings:
     embedding_rate: float = 0.08  # Adagrad's
     least_uses: int = 6  # a rarer feature is one filler's accident
     # Members use words that no phrasing has, so no one word may carry a decision.
-    word_dropout: float = 0.3
+    word_dropout: float = 0.26
     slot_word_dropout: float = 0.45
-    grammar_dropout: float = 0.08
-    cue_dropout: float = 0.08
+    grammar_dropout: float = 0.06
+    cue_dropout: float = 0.05
     state_dropout: float = 0.3
     smoothing: float = 0.03  # the share of each answer given to the other intents, against overconfidence
     tag_weight: float = 0.4  # of one unit's tag beside the message's intent
