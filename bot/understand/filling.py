@@ -48,6 +48,14 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
         if values and (arg := command.arg(slot)) and arg.kind is not ArgKind.STATE:
             args[slot] = _value(turn, command, arg, values)
             values.clear()
+    shelf = shelf_of(read.intent)
+    if (
+        shelf
+        and command.name == shelf.search
+        and read.leftovers
+        and not read.slots.keys() & {"about", "tags", "person"}
+    ):
+        args["about"] = joined([*read.leftovers])  # better a stray word than a search for nothing
     if command.arg("tags"):
         _settle_tags(turn, args, read)
     if command.arg("target") and "text" in args and detect_language(args["text"]) != turn.lang:
@@ -56,8 +64,6 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
     for name, value in forms_in(read.rest, read.unnamed).items():
         if (arg := command.arg(name)) and (value := _fitting(arg, value)) is not None:
             args[name] = value
-        elif name == "shorter" and shelf_of(command.name) is SONGS:  # their search reads a length in words
-            args["about"] = joined([*filter(None, [args.get("about")]), _worded(turn, name, value)])
         elif name in _MISSED_SETTINGS and command.listing and command.arg("about") and not arg:
             unused.append(_worded(turn, name, value))
     if "max_minutes" in args:

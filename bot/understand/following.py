@@ -54,7 +54,7 @@ def followed(turn: Turn, context: Context, message: str, read: Parse) -> Query |
     if last.awaiting and (answer := _answer(turn, context, command, message, read)):
         return answer
     if _is_elliptical(turn, command, read) and context.is_recalled:
-        return _refined(turn, context, command, read)
+        return _refined(turn, context, command, replace(read, leftovers=()))
     place = place_in(in_digits(read.rest))
     asks_again = read.intent == command.name and "MORE" in read.cues and not read.slots
     match read.intent:
@@ -91,9 +91,14 @@ def _is_elliptical(turn: Turn, last: Command, read: Parse) -> bool:
         return False
     names_kind = any(other.cue in read.cues for other in SHELVES)
     points_back = shelf is shelf_of(last.name) and bool(read.cues & {"INSTEAD", "THIS", "MORE", "SHORT"})
-    change = filled(turn, last, replace(read, slots={"exclude": read.slots.get("exclude", [])}))
+    change = filled(turn, last, _settings_of(read))
     is_taken = ("person" in read.slots or bool(change.args)) and not change.unused
     return is_taken and (points_back or not names_kind)
+
+
+def _settings_of(read: Parse) -> Parse:
+    """Without its names and its subject."""
+    return replace(read, slots={"exclude": read.slots.get("exclude", [])}, leftovers=())
 
 
 def _again(turn: Turn, context: Context, command: Command, args: dict[str, Any], *unused: str) -> Query:
@@ -234,7 +239,7 @@ def _loosened(turn: Turn, context: Context, command: Command, read: Parse) -> Qu
 def _swapped(turn: Turn, context: Context, command: Command, read: Parse) -> Query | None:
     """The last request with another name or subject. The catalogue and that request tell which it is."""
     args = context.in_force()
-    settings = filled(turn, command, replace(read, slots={"exclude": read.slots.get("exclude", [])}))
+    settings = filled(turn, command, _settings_of(read))
     slot = next((slot for slot in ("title", "person", "about") if slot in read.slots), None)
     if slot is None:
         return _again(turn, context, command, _merged(args, settings)) if settings.args else None

@@ -152,7 +152,7 @@ _LIMITS = (
     _Form(
         r"(?<!the )(?<!these )(?<!those )(?<!same )(?<!my )\b(?:lines|phrases|quotes)\b"
         r"|(?:フレーズ|一節|言い回し|言葉|表現).{0,12}(?:いくつか|何個か|集めて)",
-        _always(3),
+        _always(4),
     ),
     # Any other small number that counts nothing else.
     _Form(
@@ -187,7 +187,8 @@ _SHORTER = re.compile(
 )
 _BRIGHT = re.compile(
     r"\b(?:keep|make|stay|end)s? (?:it |things )?(?:happy|upbeat|light|hopeful|positive|cheerful|bright)"
-    r"|\b(?:nothing|not) (?:too )?(?:sad|dark|gloomy)|暗く(?:は|)(?:したくない|しない|ない|ならない)|明る[くめい]|前向き"
+    r"|\b(?:nothing|not) (?:too )?(?:sad|dark|gloomy)"
+    r"|暗く(?:は|)(?:したくない|しない|ない|ならない)|明る[くめい]|前向き"
 )
 _METHOD = re.compile(
     r"(?P<paper>\bpaper(?:['’]s)? method|(?:the|using) paper\b|論文)|(?:method |手法 ?)(?P<named>[a-z]{1,9})"

@@ -32,6 +32,7 @@ def layout_gains(units: Sequence[Unit], cued: set[int], frames: list[bool], slot
     glued = _IN_A_RUN * np.array([is_glued(units, place, cued) for place in range(len(units) + 1)])
     for slot in ("person", "title", "query", "about", "exclude"):
         gains[:, :, slots.index(slot)] += glued[:-1, None] + glued
+    gains[:, :, slots.index("person")] += glued[:-1, None] + glued  # twice, or 朔太郎子 passes for 朔太郎
     words = np.array([unit.begins_word and unit.has_meaning for unit in units])
     # A search suffers more from a word of the need that is dropped than from a stray one that is kept.
     kept = _totals(words * np.where(frames, _FRAMING_WORD, _TELLING_WORD))

@@ -1,6 +1,7 @@
 """One message, without its conversation, as an intent and the words that fill its slots."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -39,6 +40,10 @@ _NEGATION = re.compile(
 _VERB_ENDING = re.compile("[てで](?:い?る|いた|しまった|くれる)?|たい|[ただ]|ない|ます|ました")
 _AVERSIONS = ("EXCLUDE", "NOT", "LESS", "SUITABLE", "HARM", "BUT")  # cues, one of which an exclusion needs
 _NO_AVERSION = 5.0  # nats
+_SPURNED = 15.0  # nats
+_NOT_BY = re.compile(r"\b(?:(?:not|nothing|none) (?:by|from)|except|anyone but|other than) $", re.IGNORECASE)
+_NOT_BY_REACH = 20  # characters
+_APART = re.compile("(?:さん)?(?:以外|いがい|[はを](?:除|のぞ|抜|ぬ[きい]|外し|なし))")
 _SURE = 0.9  # the probability below which the encoder is asked
 _SECOND_OPINION = 0.4  # its weight beside the network's
 _STAND_INS = {"person": "X", "title": "X", "query": "X", "text": "…"}
@@ -66,6 +71,7 @@ class Parse:
     rest: str = field(default="", repr=False)  # the message with a bar in place of each slot
     unnamed: str = field(default="", repr=False)  # likewise, but what it is about stays in
     cues: frozenset[str] = frozenset()  # those found outside the slots
+    leftovers: tuple[str, ...] = field(default=(), repr=False)  # unusual words that no slot holds
 
     def first(self, slot: str) -> str:
         return self.slots.get(slot, [""])[0]
@@ -96,22 +102,32 @@ def parse(
     features = describe(units, cues + themes, outermost(names))
     cued = {edge for cue in cues if size_of(units[cue.start : cue.end]) for edge in (cue.start, cue.end)}
     whole = [name for name in names if not any(is_glued(units, at, cued) for at in (name.start, name.end))]
-    layout = layout_gains(units, cued, parser.network.frames(features), parser.network.slots)
+    frames = parser.network.frames(features)
+    layout = layout_gains(units, cued, frames, parser.network.slots)
     if not any(cue.label.split()[0] in _AVERSIONS for cue in cues):
         layout[:, :, parser.network.slots.index("exclude")] -= _NO_AVERSION
+
+    spurned = [name for name in whole if _is_spurned(message, units, name)]
+    for start, end, _ in spurned:
+        layout[start, end, parser.network.slots.index("exclude")] += _NO_AVERSION
 
     def bonus(start: int, end: int, family: str) -> float:
         # A person's name is less often an ordinary word than a title is.
         is_rare = family == "person" and all(theme.start != start for theme in themes)
         return _NAME_BONUS[min(size_of(units[start:end]) + is_rare, len(_NAME_BONUS) - 1)]
 
+    for start, end, label in outermost(whole) if any(cue.label == "TAG" for cue in cues) else ():
+        if label.startswith("tags"):  # a list of tags ends where a tag does
+            layout[: start + 1, end, parser.network.slots.index("tags")] += bonus(start, end, "tags")
+
     def favoured(intent: str) -> dict[Span, float]:
-        kinds = {*kinds_of(intent), *("tag" for cue in cues if cue.label == "TAG")}
-        return {
+        kinds = kinds_of(intent)
+        gains = {
             Span(start, end, label.split()[0]): bonus(start, end, label.split()[0])
             for start, end, label in whole
             if label.split()[1] in kinds
         }
+        return gains | {Span(start, end, "person"): -_SPURNED for start, end, _ in spurned}
 
     readings = _doubting(units, names, read(parser.network, features, layout, favoured, expected))
     encoder = library.encoder if readings[0].probability < _SURE else None
@@ -120,8 +136,17 @@ def parse(
         logs = by_meaning(parser.meanings, encoder.encode([gist(pieces)])[0])
         advised = {intent: expected.get(intent, 0) + _SECOND_OPINION * log for intent, log in logs.items()}
         readings = _doubting(units, names, read(parser.network, features, layout, favoured, advised))
-    parses = (_worded(message, units, cues, reading) for reading in readings)
+    parses = (_worded(message, units, cues, frames, reading) for reading in readings)
     return [each for each in parses if each.intent != "forget_me" or _may_erase(each)] or [Parse(UNKNOWN)]
+
+
+def _is_spurned(message: str, units: Sequence[Unit], name: Mark) -> bool:
+    """Whether a person is named only to be left out. To answer with their works would be the worst error."""
+    before, after = units[name.start].start, units[name.end - 1].end
+    is_negated = _NOT_BY.search(message, max(0, before - _NOT_BY_REACH), before) or _APART.match(
+        message, after
+    )
+    return name.label.startswith("person") and bool(is_negated)
 
 
 def gist(pieces: Iterable[tuple[str, str]]) -> str:
@@ -165,7 +190,9 @@ def _may_erase(parsed: Parse) -> bool:
     return "ERASE" in parsed.cues and not _NEGATION.search(parsed.rest[-_NEGATION_REACH:].lower())
 
 
-def _worded(message: str, units: Sequence[Unit], cues: list[Mark], reading: Reading) -> Parse:
+def _worded(
+    message: str, units: Sequence[Unit], cues: list[Mark], frames: list[bool], reading: Reading
+) -> Parse:
     spans = _mended(units, cues, reading.spans)
     pieces = list(_pieces(message, units, spans))
     slots: dict[str, list[str]] = {}
@@ -176,7 +203,18 @@ def _worded(message: str, units: Sequence[Unit], cues: list[Mark], reading: Read
         "".join(text if slot in kept else "|" for text, slot in pieces) for kept in ([""], ["", "about"])
     )
     outside = frozenset(cue.label.split()[0] for cue in cues if _is_outside(cue, spans))
-    return Parse(reading.intent, reading.probability, slots, rest, unnamed, outside)
+    taken = {place for marked in (*spans, *cues) for place in range(marked.start, marked.end)}
+    is_left = [
+        u.has_meaning and u.kind != "digit" and not frames[at] and at not in taken
+        for at, u in enumerate(units)
+    ]
+    runs = ([*run] for left, run in itertools.groupby(range(len(units)), is_left.__getitem__) if left)
+    leftovers = tuple(
+        message[units[run[0]].start : units[run[-1]].end]
+        for run in runs
+        if size_of([units[at] for at in run])
+    )
+    return Parse(reading.intent, reading.probability, slots, rest, unnamed, outside, leftovers)
 
 
 def _mended(units: Sequence[Unit], cues: list[Mark], spans: Sequence[Span]) -> list[Span]:

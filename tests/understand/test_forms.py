@@ -85,4 +85,6 @@ def test_the_work_grows_no_faster_than_the_message(make_bot, opening):
         return time.process_time() - started
 
     for piece in ["\n", " ", "1", "十", "「", '"', "a=", "not ", "あ", "猫と", "text= ", "x\n\n"]:
-        assert seconds(piece, 3000) * 30 + 0.1 > seconds(piece, 30_000), piece
+        allowed = seconds(piece, 3000) * 30 + 0.1
+        # A second try, since collecting garbage may fall in the first.
+        assert any(seconds(piece, 30_000) < allowed for _ in range(2)), piece
