@@ -26,7 +26,8 @@ _CUT_SHARE = 0.2  # of the texts being at the limit, which whole ones never are
 _FEWEST_CUT = 20
 APPARATUS = re.compile(
     r"序文?$|序に|[「』」]序|自序|はしがき|まえがき|あとがき|後記|跋|解説|解題|年譜|目次|遺書|口上|広告|書簡|選評|寸評|研究$"
-    r"|\b(?:preface|index of|bibliography|quotations from|quotes and images)\b",
+    r"|\b(?:preface|index of|bibliography|quotations from|quotes and images)\b"
+    r"|第[二三四五六七八九十]+回|\b(?:part|vol\.?|volume) (?:[2-9]|ii+|iv)\b",
     re.I,
 )
 
@@ -40,7 +41,9 @@ class ReadingTime(NamedTuple):
 class Novels:
     tags: tags.TagModel
     cuts: dict[str, int]  # by language, where texts were cut to their openings: the length that shows it
-    apparatus: NDArray[np.int64]  # works that their titles show to be prefaces, letters and the like
+    apparatus: NDArray[
+        np.int64
+    ]  # works that their titles show to be prefaces, later instalments and the like
     minutes: NDArray[np.float32]  # this and `whole` are indexed by catalogue number
     whole: NDArray[np.bool_]
 

@@ -61,6 +61,10 @@ def towards_novel(novels: Novels, found: Found, novel: Work) -> Found:
     return found
 
 
+def is_essay(work: Work) -> bool:
+    return any(map(_ESSAY.search, work.tags))
+
+
 def called_short(model: TagModel, found: Found) -> NDArray[np.bool_]:
     return _bearing(model, found, _SHORT)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item
+from bot.features.novels.leanings import is_essay
 from bot.library.novels import ENGINE, reading_time
 from bot.turn import Turn
 from engines.tags.index import Rows
@@ -45,7 +46,7 @@ def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: fl
     """A time is given only for a whole text, unless the member asked about time."""
     time = reading_time(turn.model_or_none(ENGINE), work)
     minutes = max(round(time.minutes), 1)
-    length = ""
+    form, length = turn.say("novels.essay") if is_essay(work) else "", ""
     if time.whole:
         length = turn.say("novels.minutes", count=minutes)
     elif turn.args.keys() & {"max_minutes", "shorter"}:
@@ -55,7 +56,7 @@ def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: fl
         work.public_id,
         work.title,
         "\n".join(filter(None, why)),
-        " · ".join(filter(None, (work.creator, length))),
+        " · ".join(filter(None, (work.creator, form, length))),
         score,
         work.url,
         work.id,
