@@ -258,6 +258,8 @@ def test_an_exclusion_steers_similar_artists_away(member):
     reply = member.run("similar_artists", artist="Saltmarsh Annie", exclude=["the road"], limit=10)
     assert labels(member.run("similar_artists", artist="Saltmarsh Annie"))[0] == "Harlan Tumbleweather"
     assert labels(reply)[-1] == "Harlan Tumbleweather"
+    without_him = member.run("similar_artists", artist="Saltmarsh Annie", exclude=["tumbleweather"], limit=10)
+    assert set(labels(reply)) - set(labels(without_him)) == {"Harlan Tumbleweather"}
 
 
 def test_a_reprinted_song_is_found_once(with_songs):

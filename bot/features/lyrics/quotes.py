@@ -24,6 +24,7 @@ from engines.vectors import top_k, unit
 from storage.rows import Work
 
 _QUOTATION_MARKS = {"“": "”", "「": "」", "『": "』", "(": ")", "（": "）"}
+_INNER_MARKS = str.maketrans("“”「」", "‘’『』")
 _LOOSE_ENDS = " \u3000,;:、，-—–―"
 _LONGEST_TITLE = 30
 _SONGS_TRIED = 24  # for one line that shows a subject
@@ -54,7 +55,9 @@ class Quote(NamedTuple):
 
     def shown(self, turn: Turn) -> str:
         """`words` in quotation marks."""
-        return searching.quotation(turn, self.work, searching.Passage(self.text, self.phrase.line, 0.0))
+        return searching.quotation(
+            turn, self.work, searching.Passage(self.text.translate(_INNER_MARKS), self.phrase.line, 0.0)
+        )
 
 
 def quotes(turn: Turn, book: Songbook, phrases: Iterable[Phrase]) -> list[Quote]:

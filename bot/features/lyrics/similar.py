@@ -15,8 +15,10 @@ from bot.library.lyrics import Songbook
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import Neighbour
-from engines.lyrics.bags import Floats
+from engines.lyrics.bags import Floats, Mask
 from engines.lyrics.settings import SHOWN
+from engines.text.folding import fold
+from engines.text.script import has_japanese
 from engines.themes import BY_ID, theme_named
 
 _A_PAGE = 5  # each takes five lines of a phone; the paper's method shows its ten
@@ -37,8 +39,9 @@ def similar_artists(
         book = books_for(turn, lang=lang)[0] if lang else own.book
         by_paper = method == "paper" and book is own.book
         steering = searched_scope(turn, book, about) if about and not by_paper else None
+        present, qualities = _without(book, exclude)
         towards = _leaning(steering) if steering else None
-        away = [_leaning(searched_scope(turn, book, term)) for term in (() if by_paper else exclude)]
+        away = [_leaning(searched_scope(turn, book, term)) for term in (() if by_paper else qualities)]
         pulls = [
             pull
             for pull in (towards, *(None if push is None else -push for push in away))
@@ -46,15 +49,35 @@ def similar_artists(
         ]
         leaning = np.sum(pulls, axis=0) if pulls else None
         if by_paper:
-            found = lyrics.similar_artists_by_paper(book.model, own.number, book.artist_sizes > 0)
+            found = lyrics.similar_artists_by_paper(book.model, own.number, present)
         elif book is own.book:
-            found = lyrics.similar_artists(book.model, own.number, book.artist_sizes > 0, leaning)
+            found = lyrics.similar_artists(book.model, own.number, present, leaning)
         else:
             themes = own.book.theme_profiles.leanings[own.number]
             found = lyrics.similar_artists_across(themes, book.model, book.theme_profiles, leaning)
+            found = [other for other in found if present[other.artist]]
         if found:
             return _reply(turn, own, book, found, None if towards is None else steering, by_paper)
     raise Unanswerable("not_found", "lyrics.no_other_artist", artist=artist)
+
+
+def _without(book: Songbook, exclude: Sequence[str]) -> tuple[Mask, list[str]]:
+    """The artists who remain once those named are left out, and the terms that name nobody."""
+    present, qualities = book.artist_sizes > 0, []
+    for term in exclude:
+        parts = set(fold(term).split())
+        named = np.array(
+            [
+                parts <= set(fold(name).split())
+                or (has_japanese(term) and len(term) > 1 and fold(term) in fold(name))
+                for name in book.model.songs.artist_names
+            ]
+        )
+        if named.any() and not theme_named(term):
+            present &= ~named
+        else:
+            qualities.append(term)
+    return present, qualities
 
 
 def _leaning(steering: Scope) -> Floats | None:
@@ -79,8 +102,14 @@ def _reply(
     page, reasons = turn.page(found, SHOWN if by_paper else _A_PAGE), _Reasons(turn, own, steering)
     about, nearest = echo(turn.args.get("about")), Artist(book, page.entries[0].artist).name
     notes = [turn.say("lyrics.by_paper")] if by_paper else []
-    if "exclude" in turn.args:
-        notes.append(turn.say("lyrics.not_shunned" if by_paper else "lyrics.shunned", artist=own.name))
+    if qualities := _without(book, turn.args.get("exclude", ()))[1]:
+        notes.append(
+            turn.say(
+                "lyrics.not_shunned" if by_paper else "lyrics.shunned",
+                artist=own.name,
+                terms=echo(turn.listed(qualities)),
+            )
+        )
     if book is not own.book:
         notes.append(turn.say("lyrics.across_languages"))
     comparing = turn.say("lyrics.compare_with", artist=nearest)

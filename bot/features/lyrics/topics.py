@@ -51,12 +51,9 @@ def topic_artists(
     turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None, topic: str | None = None
 ) -> Reply:
     for scope in scopes(turn, None, about, topic, lang, exclude):
-        subject, book = scope.subject, scope.book
+        subject, book = scope.with_looser_songs(), scope.book
         if subject and (ranked := lyrics.subject_artists(book.model, subject, book.alive)):
-            # Real matches decide the ranking, but a count of them alone would look too low.
-            counts = book.model.songs.by_artist((scope.with_looser_songs() or subject).songs)
-            page = turn.page([one._replace(songs=int(counts[one.artist])) for one in ranked])
-            examples = Examples(turn)
+            page, examples = turn.page(ranked), Examples(turn)
             return Reply(
                 title=turn.say("lyrics.topic_artists", subject=echo(scope.about)),
                 lines=subject_lines(turn, scope),
