@@ -41,7 +41,7 @@ _FOUND_WORDS_SEARCHED = 60
 _SYNONYM = 0.7  # the cosine from which a word only repeats another
 _QUOTATIONS = 8  # candidates a direction, since some will be gone or already shown
 _LEAST_SHOWN = 0.36  # the cosine from which a line shows a theme
-_LEAST_READ = 0.33  # the same for the encoder's reading of it
+_LEAST_READ = 0.42  # the same for the encoder's reading of it
 _SURE_LEAD = 3.5  # of the best theme's score over the next unlike one's
 _RIVALS = 3
 _GRIM = ("death", "despair", "madness", "crime", "war")
@@ -97,6 +97,9 @@ def read_draft(
     if theme is not None:
         about, is_sure, path[written] = [theme], True, theme
     rivals = [one for one in top_k(overall, len(THEMES)).tolist() if one in sounds() and one not in about[:1]]
+    rivals = [one for one in rivals if overall[one] >= subjects.CLEAR / 2]
+    if any(THEMES[one].id in subjects.KIN for one in about[:1]):  # who may have died
+        rivals = list(dict.fromkeys([THEME_NUMBERS["grief"], *rivals]))
     gist = unit(unit(gists[written].sum(axis=0)) + themes.places[about[:1]].sum(axis=0))
     beside = [place for gap in lyrics.gaps[:1] for place in (gap - 1, gap + 1) if place in written]
     before = beside[0] if beside else written[-1]

@@ -26,7 +26,7 @@ CLEAR = 4.0  # the score from which a theme is named
 _LEXICON = 5.2  # times the log of one plus the theme's words
 _CUES = 5.0  # the same for its cues
 _ADDRESSED = 3.0
-_KIN = ("father", "mother", "grandparents", "dogs", "cats")
+KIN = ("father", "mother", "grandparents", "dogs", "cats")
 _KIN_MISSED = 2.0
 _NO_WORD = 1.5  # taken from a theme that no word or cue speaks for
 _DESCRIPTION = 6.5  # times the cosine with the theme's description
@@ -142,7 +142,7 @@ def _by_phrases(stanzas: Corpus, lang: str) -> Floats:
         has_you[stanza] = any(token.surface.lower() in _YOU for token in tokens)
     missing, grief = THEME_NUMBERS["missing"], THEME_NUMBERS["grief"]
     # To miss a parent or a pet is mostly to mourn one.
-    of_kin = np.minimum(scores[:, missing], scores[:, [THEME_NUMBERS[theme] for theme in _KIN]].max(axis=1))
+    of_kin = np.minimum(scores[:, missing], scores[:, [THEME_NUMBERS[theme] for theme in KIN]].max(axis=1))
     scores[:, grief] += _KIN_MISSED * of_kin
     scores[scores == 0] = -_NO_WORD
     addressed = [theme for theme, sound in sounds().items() if sound.addressed]

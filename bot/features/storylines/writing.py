@@ -144,7 +144,7 @@ def _lines(reading: Reading, rows: Sequence[int]) -> Iterator[tuple[Work, str]]:
                 line.strip() for line in song.text.split("\n")[sequels.lines[row] :][: sequels.spans[row]]
             ]
             if own_lines.isdisjoint(lines):
-                yield song, "\n".join(lines)
+                yield song, "\n".join(lines).strip('"“”「」')
 
 
 def arrange(turn: Turn, text: str, method: str = "default") -> Reply:
