@@ -15,9 +15,11 @@ from bot.features.lyrics.replies import HARDLY_ANY, button, rows, topic_button, 
 from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
 from engines import lyrics
+from engines.themes import BY_ID
 from engines.vectors import top_k
 
 TOP_TOPICS = 5
+_OWN_THEMES = 4
 _ARTISTS_A_PAGE = 20
 _ABOUT_THE_SAME = 1.3  # times the usual share, either way
 
@@ -113,7 +115,7 @@ def artist_topics(turn: Turn, artist: str) -> Reply:
         commands.append("artist_timeline")
     return Reply(
         title=title,
-        lines=(Line(turn.say(key, count=total, words=favourites)),),
+        lines=(Line(turn.say(key, count=total, words=favourites)), *_own_themes(turn, book, number)),
         items=within_limit(items),
         start=page.start,
         chart=doughnut(title, artist, slices, turn.say("lyrics.other_topics")) if page.start == 1 else None,
@@ -123,6 +125,14 @@ def artist_topics(turn: Turn, artist: str) -> Reply:
             *(replace(paging, replace=False) for paging in page.buttons),
         ),
     )
+
+
+def _own_themes(turn: Turn, book: Songbook, artist: int) -> list[Line]:
+    """Twenty topics have no room for death or liberty, which may be what marks an artist out."""
+    distinction = book.theme_profiles.distinction(artist)
+    best = [number for number in top_k(distinction, _OWN_THEMES) if distinction[number] > 0]
+    names = turn.listed(BY_ID[book.model.themes.ids[number]].names[turn.lang] for number in best)
+    return [Line(turn.say("lyrics.own_themes", themes=names))] if best else []
 
 
 def _topic_item(turn: Turn, book: Songbook, artist: int, topic: int) -> Item:
