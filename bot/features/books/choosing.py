@@ -12,7 +12,6 @@ from bot.searching import GOOD, WEAK, Found
 from bot.turn import Turn
 from engines.books import Guide, Wishes, same_tale
 from engines.books.guide import select
-from engines.books.model import Mask
 from engines.books.wishes import notes_asked, notes_named, notes_refused, occasions
 from engines.vectors import top_k
 from storage.rows import Work
@@ -21,7 +20,6 @@ _LOOSE_MATCH = -2.0  # so that no prior puts one before a real match
 _WORDS_OF_A_PLOT = 4
 _CONSIDERED = 100  # where any book will do, those left out are counted among this many of the best
 _PASSING_MENTION = 0.5  # of the best score
-_SECOND_BEST = 0.7
 _SHORTER = 0.7
 _WHOLE_MINUTES_FROM = 1
 
@@ -77,7 +75,9 @@ def choose(turn: Turn, found: Found, wishes: Wishes, any_will_do: bool) -> Choic
     closeness = np.maximum(found.closeness, WEAK) if wishes.grieves else found.closeness
     too_old, withheld, prior = wishes.too_old(guide), wishes.withheld(guide), wishes.prior(guide)
     if found.description and not (any_will_do or wishes.recalls):
-        closeness = np.where(_only_mentions(found, withheld), np.minimum(closeness, WEAK), closeness)
+        # Beside books that are about the subject, one that scores far less only mentions it.
+        mentions = found.scores < _PASSING_MENTION * found.scores[found.allowed].max(initial=0)
+        closeness = np.where(mentions, np.minimum(closeness, WEAK), closeness)
     matches = found.allowed & (closeness >= GOOD)
     if any_will_do:
         closeness = np.ones_like(closeness)
@@ -91,13 +91,6 @@ def choose(turn: Turn, found: Found, wishes: Wishes, any_will_do: bool) -> Choic
         withheld=int((matches & withheld & ~too_old).sum()),
         too_old=0 if any_will_do else int((matches & too_old).sum()),
     )
-
-
-def _only_mentions(found: Found, withheld: Mask) -> Mask:
-    """The books that score far less than the best, or all that are left when the best are withheld."""
-    best, best_left = (found.scores[found.allowed & kept].max(initial=0) for kept in (True, ~withheld))
-    mentions: Mask = found.scores < _PASSING_MENTION * best
-    return mentions | ~withheld if best_left < _SECOND_BEST * best else mentions
 
 
 def one_edition_each(turn: Turn, ranked: list[Work], liked: Work | None) -> list[Work]:

@@ -35,6 +35,10 @@ def listing(turn: Turn, likeness: Likeness, choice: Choice, page: Page[Work]) ->
         lines.append(Line(turn.say("books.grief")))
     if shown and "facts" in choice.wishes.occasions:
         lines.append(Line(turn.say("books.facts")))
+    if shown and "bedtime" in choice.wishes.occasions and page.start == 1 and not turn.args.get("noted"):
+        sleepiness = guide_for(turn, np.array([work.id for work in shown])).sleepiness
+        if not (sleepiness > 0).any():
+            lines.append(Line(turn.say("books.not_for_bedtime")))
     return Reply(
         title=_title(turn, likeness),
         lines=(*lines, *map(Line, _left_out(turn, choice, is_short=not page.buttons))),

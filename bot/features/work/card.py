@@ -81,14 +81,11 @@ def _gist(turn: Turn, work: Work) -> str:
 
 
 def _ending(turn: Turn, work: Work) -> str:
-    """A parent wants to know it first. Only an open book that has no summary gives it away."""
-    if work.summary or not can_be_read(work):
+    """A parent wants to know it first. A longer tale's would spoil it, and waits behind a button."""
+    if work.summary or not can_be_read(work) or not book_of(work).is_picture_book:
         return ""
     longest = _longest_excerpt(work)
-    # A date or a signature below the story has no full stop.
-    told = [
-        line for line in sentences_of(work.text[-4 * longest :]) if line.rstrip('"”」』')[-1:] in "。.!?！？"
-    ]
+    told = sentences_of(work.text[-4 * longest :])
     last: list[str] = []
     while told and sum(map(len, [*last, told[-1]])) <= longest:
         last.insert(0, told.pop())
