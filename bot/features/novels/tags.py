@@ -32,6 +32,7 @@ _FEWEST_WORDS = 6  # nouns, verbs and adjectives: a full sentence
 _FEWEST_KNOWN = 3
 _ANCHORS = 8  # the novels nearest to a text, which stand for it in a button
 _NEAREST_SHOWN = 3
+_WELL_TAGGED = 3  # tags of its own, beside which a genre would add little
 _GUESSES = 3
 _FAINTEST_GUESS = 0.12
 _LONGEST_PASSAGE = 110
@@ -112,7 +113,7 @@ def _by_default(
     passages = _passages(text, offered)
     items = [_with_confidence(turn, item, passages.get(item.id)) for item in reply.items]
     named = [*(novel.tags if novel else ()), *(one.tag for one in shown)]
-    genres = () if novel and novel.tags and shown else _genres(turn, text, reading.lang, named)
+    genres = () if novel and len(novel.tags) >= _WELL_TAGGED else _genres(turn, text, reading.lang, named)
     notes = (
         *(_subjects(turn, reading, named) if len(named) < _TAGS else ()),
         *_copy_lines(turn, [item.id for item in items if item.id in passages]),
