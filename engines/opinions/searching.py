@@ -171,10 +171,14 @@ class _Searcher:
             names += others
             found = {lang: self.hits(lang, names) for lang in self.shelves}
         is_title = bool(aliases) or any(self._is_title(lang, hits) for lang, hits in found.items())
+        # Items that bear ワンピース need not be dresses.
+        is_loanword = _KATAKANA.search(query) and any(len(h.about) and not h.inferred for h in found.values())
         for lang in self.shelves:
             translations = self._translations(query, self.source, lang)
             if is_title:
                 translations = [term for term in translations if self._is_named(term, lang)]
+            elif is_loanword:
+                translations = [term for term in translations if self._is_used_as_name(term, lang)]
             if translations:
                 kept = names[1:] if not is_title and self._misleads(query, lang) else names
                 found[lang] = self.hits(lang, kept + translations)
@@ -277,6 +281,10 @@ class _Searcher:
             name.lower() in title.lower() for name in hits.names for title in titles
         )
         return sorted(titles) if is_other else []
+
+    def _is_used_as_name(self, term: str, lang: str) -> bool:
+        hits = self.hits(lang, [term])
+        return title_key(term) in self.shelves[lang].names.keys or (len(hits.about) > 0 and not hits.inferred)
 
     def _is_named(self, term: str, lang: str) -> bool:
         """Whether it is a title or, where items are unnamed, reviews write it as a name."""
