@@ -247,7 +247,7 @@ def _by(turn: Turn, kind: WorkKind, index: Index, author: str | None) -> Mask:
 
 
 def _excluded(turn: Turn, kind: WorkKind, index: Index, terms: Sequence[str]) -> Mask:
-    """A term may also be the name of an author, whole or in part. A title is among a work's words."""
+    """A term may also be a title, or the name of an author, whole or in part."""
     excluded = np.zeros(len(index), bool)
     for term in terms:
         names = turn.library.derived(("creators", kind), [kind], lambda: _creators(turn, kind))
@@ -255,10 +255,29 @@ def _excluded(turn: Turn, kind: WorkKind, index: Index, terms: Sequence[str]) ->
         creators = set.intersection(*(names.get(word, set()) for word in words)) if words else set()
         for creator in creators:
             excluded |= _by(turn, kind, index, creator)
-        # Nothing but an author is meant by a whole name: Robert Frost is not the frost.
-        if not (creators and (len(words) > 1 or term in creators)):
+        titled = _titled(turn, kind, term)
+        excluded |= np.isin(index.ids, titled)
+        # A whole name or title means nothing else: Robert Frost is not the frost.
+        if not titled and not (creators and (len(words) > 1 or term in creators)):
             excluded |= engine.mentions(index, [term], _encode(turn))
     return excluded
+
+
+def _titled(turn: Turn, kind: WorkKind, term: str) -> list[int]:
+    """The stories of that title. A song's title, or one of a single word, is as likely meant as a subject."""
+
+    def key(title: str) -> str:
+        return name_key(title.lower().removeprefix("the "))
+
+    def by_title() -> dict[str, list[int]]:
+        works = defaultdict(list)
+        for title, work, _ in turn.library.catalogue.titles(kind):
+            works[key(title)].append(work)
+        return dict(works)
+
+    if kind == "songs" or len(engine.read_query(term, literally=True).words) < 2:
+        return []
+    return turn.library.derived(("titled", kind), [kind], by_title).get(key(term), [])
 
 
 def _name_words(name: str) -> list[str]:

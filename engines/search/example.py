@@ -11,7 +11,7 @@ from engines.search.description import (
     read_query,
 )
 from engines.search.fitting import meanings_of, subject_weights, topics_of
-from engines.search.model import Directions, Document, Encode, Floats, Index, Weighted
+from engines.search.model import Directions, Document, Encode, Floats, Index, Numbers, Weighted
 from engines.search.query import by_description
 from engines.search.ranking import STRONG, Ranking, meaning_cosines, mixed, standardised, tempered
 from engines.search.reading import Reading
@@ -44,7 +44,10 @@ def by_example(
     reading = Reading.of([example._replace(text=text)], lang, analyse_corpus)
     counts = reading.counts(index.vocabulary)
     tf_idf = counts.tf_idf(subject_weights(index.idf, index.is_name))
-    in_body = np.flatnonzero(np.isin(tf_idf.indices, counts.body.indices))
+    # In a long work, names are mostly places and a series' heroes, which do make works alike.
+    is_short = len(example.text) < stretch * _KEYWORDS_READ
+    names = _names(index, reading) if is_short else np.zeros(0, np.int32)
+    in_body = np.flatnonzero(np.isin(tf_idf.indices, np.setdiff1d(counts.body.indices, names)))
     best = in_body[top_k(tf_idf.data[in_body], settings.KEYWORDS)]
     keywords = Weighted(tf_idf.indices[best], tf_idf.data[best]).times(index.idf[tf_idf.indices[best]])
     if len(rows):
@@ -57,6 +60,7 @@ def by_example(
     # The root keeps one rare word in common from outweighing all else.
     words = np.sqrt(index.postings.total(keywords, len(index), settings.SATURATION / 2))
     label = index.weighted(dict.fromkeys(filter(None, map(spelling, reading.labels.types)), 1.0))
+    label = label.times(np.isin(label.words, names, invert=True).astype(np.float32))
     labelled = index.postings.total(
         label.times(index.idf[label.words]), len(index), 2 * settings.LABEL_WEIGHT
     )
@@ -82,6 +86,12 @@ def steered(alike: Ranking, described: Ranking) -> Ranking:
     closeness = np.minimum(described.closeness, alike.closeness + settings.WEAK / 2) + settings.WEAK / 2
     cues = (*described.cues, *(cue.times(_EXAMPLE_CUES) for cue in alike.cues))
     return replace(described, scores=scores, closeness=closeness.clip(max=1), cues=cues)
+
+
+def _names(index: Index, reading: Reading) -> Numbers:
+    """What the text only ever writes with a capital: Annabel Lee is like no poem on General Lee."""
+    plain = {spelling(token) for token in reading.bodies.types if not token.surface[0].isupper()}
+    return index.vocabulary.encode({spelling(token) for token in reading.bodies.types} - plain)
 
 
 def _relative(ranking: Ranking) -> Ranking:

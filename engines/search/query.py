@@ -81,6 +81,11 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     closeness = _closeness(
         scores, nearness - settings.UNFIT_COSINE * unfitness, words, description.detail, clarity
     )
+    if need and description.words and not need.genre:
+        # A poem on a dog is no poem on a dog's death.
+        beside_the_need = index.postings.total(concepts[len(description.words)].words, len(index)) == 0
+        scores -= settings.BESIDE_THE_NEED * beside_the_need
+        closeness[beside_the_need] *= settings.WEAK
     absent = _absent(index, description, concepts)
     if absent and len(absent) >= _MUCH_ABSENT * len(concepts):
         closeness *= settings.GOOD  # at best a loose match

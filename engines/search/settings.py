@@ -81,6 +81,7 @@ PLAIN_WORD = 0.5  # the weight of a word that names no theme
 AVOIDANCE = 0.8  # against each standard deviation of a theme that would make a work unfit
 UNFIT_FROM = -0.5  # standard deviations: the average poem is too sad for a wedding
 UNFIT_COSINE = 0.08  # taken from its cosine for each, in its closeness
+BESIDE_THE_NEED = 2.0  # against a work that has the member's own words, and none of the need's
 GENRE = 0.5  # of the author's other works
 BREVITY = 1.0  # against each standard deviation of length, where something short is wanted
 WIDENING = 0.5  # of a theme's words, beside the word that names it
