@@ -37,7 +37,7 @@ def listing(turn: Turn, likeness: Likeness, choice: Choice, page: Page[Work]) ->
         lines.append(Line(turn.say("books.facts")))
     if shown and "bedtime" in choice.wishes.occasions and page.start == 1 and not turn.args.get("noted"):
         sleepiness = guide_for(turn, np.array([work.id for work in shown])).sleepiness
-        if not (sleepiness > 0).any():
+        if (sleepiness > 0).mean() < 1 / 2:
             lines.append(Line(turn.say("books.not_for_bedtime")))
     return Reply(
         title=_title(turn, likeness),
