@@ -146,6 +146,12 @@ class _Overview:
 
     def _remarks(self) -> Iterator[str]:
         turn, (subjects, medium, praise) = self.turn, self.findings.found.focus
+        if self.findings.found.is_title and len(self.media) > 1:
+            counted = (
+                turn.say(f"opinions.media.{medium}", count=count)
+                for medium, count in self.media.most_common()
+            )
+            yield turn.say("opinions.media.mixed", media=turn.listed(counted))
         if self.asked:
             return
         if subjects or praise is not None or ("about" in turn.args and not medium):
@@ -266,12 +272,6 @@ class _Overview:
             yield turn.say(
                 "opinions.items_and_more" if rest else "opinions.items", titles=" / ".join(named), count=rest
             )
-        if self.findings.found.is_title and len(self.media) > 1:
-            counted = (
-                turn.say(f"opinions.media.{medium}", count=count)
-                for medium, count in self.media.most_common()
-            )
-            yield turn.say("opinions.media.mixed", media=turn.listed(counted))
         if inferred := [language_name(turn, lang) for lang in self.about if languages[lang].inferred]:
             yield turn.say("opinions.inferred", languages=turn.listed(inferred))
 
