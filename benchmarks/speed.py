@@ -59,8 +59,10 @@ REPEATS = {"terminal": 40, "slack": 7, "discord": 7}
 def build(data: Path, home: Path, size: str) -> None:
     if size == "sample":
         return show(home, "ask", "help")
-    files = {kind: sorted(data.glob(f"{kind}_*")) for kind in ("songs", "books", "thesaurus", "aliases")}
-    files |= {kind: sorted(data.glob(f"{kind}_*_train.*")) for kind in ("novels", "reviews", "parallel")}
+    files = {
+        kind: sorted(data.glob(f"{kind}_*")) for kind in ("songs", "novels", "books", "thesaurus", "aliases")
+    }
+    files |= {kind: sorted(data.glob(f"{kind}_*_train.*")) for kind in ("reviews", "parallel")}
     if size == "papers":
         files["songs"] = [generated.write(home.with_name("songs.jsonl"), generated.songs(data))]
         files["novels"] = [generated.write(home.with_name("novels.jsonl"), generated.novels(data))]

@@ -79,7 +79,7 @@ def guide_to(library: Library, work: Work) -> Guide:
     return corrected(books.fit_guide([book_of(work)]), confirmed_notes(library))
 
 
-def train(training: Training[BookModel]) -> BookModel:
+def train(training: Training) -> BookModel:
     catalogue = training.catalogue
     by_lang = {lang: [*map(book_of, catalogue.works("books", lang))] for lang in catalogue.languages("books")}
     every_book = [book for shelf in by_lang.values() for book in shelf]
@@ -93,7 +93,7 @@ def train(training: Training[BookModel]) -> BookModel:
     return BookModel(collection, papers)
 
 
-def _fold(training: Training[BookModel], model: BookModel, works: Sequence[Work]) -> BookModel:
+def _fold(training: Training, model: BookModel, works: Sequence[Work]) -> BookModel:
     folded = books.fold(model.collection, [*map(book_of, works)], cached_encoding(training.library))
     return replace(model, collection=folded)
 

@@ -23,7 +23,7 @@ M = TypeVar("M")
 
 
 @dataclass(frozen=True)
-class Training(Generic[M]):
+class Training:
     library: Library
     step: Callable[[str], None]  # tells the operator what is being done
     paper: bool = False  # also build the slow models that only a paper's method needs
@@ -46,7 +46,7 @@ class Training(Generic[M]):
 class Engine(Generic[M]):
     name: str
     model: type[M]  # its type hints say how a model file is read
-    train: Callable[[Training[M]], M]  # raises OperatorError where there is too little to learn from
+    train: Callable[[Training], M]  # raises OperatorError where there is too little to learn from
     needs: tuple[Kind, ...]  # it trains when one of these has rows
     uses: tuple[str, ...] = ()  # other kinds whose changes make it stale
     builds_on: tuple[str, ...] = ()  # engines that its training or its commands need, and that train first
@@ -55,7 +55,7 @@ class Engine(Generic[M]):
     uses_encoder: bool = False  # its model holds the encoder's vectors, and fits no other encoder
     warm: Callable[[M], object] | None = None  # readies lookups and kernels before a served request
     # Takes a few added or edited works into a model, an edited one in place of its old self.
-    fold: Callable[[Training[M], M, Sequence[Work]], M] | None = None
+    fold: Callable[[Training, M, Sequence[Work]], M] | None = None
 
     @cached_property
     def format(self) -> str:

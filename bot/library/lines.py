@@ -14,7 +14,7 @@ class LinesModel:
     shelves: dict[str, dict[str, LineIndex]]  # by kind, then by language
 
 
-def _train(training: Training[LinesModel]) -> LinesModel:
+def _train(training: Training) -> LinesModel:
     model = LinesModel({})
     for works in shelves_of(training.catalogue):
         training.step(f"Indexing the lines of {len(works):,} {works[0].kind} ({works[0].lang})")
@@ -22,7 +22,7 @@ def _train(training: Training[LinesModel]) -> LinesModel:
     return model
 
 
-def _fold(training: Training[LinesModel], model: LinesModel, works: Sequence[Work]) -> LinesModel:
+def _fold(training: Training, model: LinesModel, works: Sequence[Work]) -> LinesModel:
     def add(index: LineIndex | None, some: list[Work]) -> LineIndex:
         documents = list(map(document_of, some))
         if index is None:

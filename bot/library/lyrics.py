@@ -129,7 +129,7 @@ def _song(work: Work) -> Song:
     return Song(work.id, work.creator, work.year)
 
 
-def _fit(training: Training[Models], lang: str) -> Models:
+def _fit(training: Training, lang: str) -> Models:
     """That language's model, unless its songs have no nouns."""
     training.step(f"analysing songs ({lang})")
     index = read_index(training.library, lang)
@@ -140,7 +140,7 @@ def _fit(training: Training[Models], lang: str) -> Models:
         return {}
 
 
-def _train(training: Training[Models]) -> Models:
+def _train(training: Training) -> Models:
     models: Models = {}
     for lang in sorted(training.catalogue.languages("songs")):
         models |= _fit(training, lang)
@@ -149,7 +149,7 @@ def _train(training: Training[Models]) -> Models:
     return models
 
 
-def _fold(training: Training[Models], models: Models, works: Sequence[Work]) -> Models:
+def _fold(training: Training, models: Models, works: Sequence[Work]) -> Models:
     folded, changed = dict(models), [work.id for work in works]
     for lang in sorted({work.lang for work in works} | set(models)):
         own = [work for work in works if work.lang == lang]

@@ -78,7 +78,7 @@ def _timed(model: Novels, lengths: Iterable[tuple[int, str, int]]) -> Novels:
     return replace(model, minutes=minutes, whole=whole)
 
 
-def _train(training: Training[Novels]) -> Novels:
+def _train(training: Training) -> Novels:
     catalogue, novels, lengths, cuts, apparatus = training.catalogue, [], [], {}, []
     for lang in catalogue.languages("novels"):
         for work in catalogue.works("novels", lang):
@@ -104,7 +104,7 @@ def _train(training: Training[Novels]) -> Novels:
     return _timed(untimed, lengths)
 
 
-def _fold(training: Training[Novels], model: Novels, works: Sequence[Work]) -> Novels:
+def _fold(training: Training, model: Novels, works: Sequence[Work]) -> Novels:
     others = np.setdiff1d(model.apparatus, [work.id for work in works])
     apparatus = np.append(others, [work.id for work in works if APPARATUS.search(work.title)]).astype(
         np.int64

@@ -32,12 +32,12 @@ def other_names(library: Library) -> Callable[[str], list[str]]:
     return lambda name: groups.get(title_key(name), [])
 
 
-def _train(training: Training[OpinionModel]) -> OpinionModel:
+def _train(training: Training) -> OpinionModel:
     reviews = [as_review(work) for lang in LANGUAGES for work in training.catalogue.works("reviews", lang)]
     return fit(reviews, cached_encoding(training.library), training.corpus, training.seed, training.step)
 
 
-def _fold(training: Training[OpinionModel], model: OpinionModel, works: Sequence[Work]) -> OpinionModel:
+def _fold(training: Training, model: OpinionModel, works: Sequence[Work]) -> OpinionModel:
     return fold(model, [*map(as_review, works)], training.corpus, training.seed)
 
 

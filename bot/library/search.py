@@ -53,7 +53,7 @@ def folded_in(
     return shelves
 
 
-def _train(training: Training[SearchModel]) -> SearchModel:
+def _train(training: Training) -> SearchModel:
     shelves: dict[str, dict[str, Index]] = {}
     for works in shelves_of(training.catalogue):
         kind, lang = works[0].kind, works[0].lang
@@ -62,7 +62,7 @@ def _train(training: Training[SearchModel]) -> SearchModel:
     return SearchModel(shelves)
 
 
-def _fold(training: Training[SearchModel], model: SearchModel, works: Sequence[Work]) -> SearchModel:
+def _fold(training: Training, model: SearchModel, works: Sequence[Work]) -> SearchModel:
     library = training.library
 
     def add(index: Index | None, some: list[Work]) -> Index:

@@ -15,7 +15,7 @@ Models = dict[str, Storylines]
 TOO_FEW_SONGS = "Storylines need at least three songs of two stanzas or more in one language. Import more."
 
 
-def _train(training: Training[Models]) -> Models:
+def _train(training: Training) -> Models:
     models = {}
     for lang in training.catalogue.languages("songs"):
         training.step(f"Learning how songs unfold ({lang})")
@@ -29,7 +29,7 @@ def _train(training: Training[Models]) -> Models:
     return models
 
 
-def _fold(training: Training[Models], models: Models, works: Sequence[Work]) -> Models:
+def _fold(training: Training, models: Models, works: Sequence[Work]) -> Models:
     # An edit may have changed a song's language.
     folded = {lang: without(model, [work.id for work in works]) for lang, model in models.items()}
     for lang, model in folded.items():

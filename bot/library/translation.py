@@ -21,7 +21,7 @@ def by_languages(catalogue: Catalogue, kind: Kind) -> LanguageTexts:
     return texts
 
 
-def _train(training: Training[Translator]) -> Translator:
+def _train(training: Training) -> Translator:
     pairs, entries = (by_languages(training.catalogue, kind) for kind in ENGINE.needs)
     return fit(pairs, entries, training.seed, training.step)
 

@@ -10,7 +10,7 @@ from engines.text.script import normalised_lines
 from engines.text.tokens import Corpus, Token, offsets_of
 
 # Raise it whenever a text's tokens would change: cached tokens and models then go stale.
-VERSION = 1
+VERSION = 2
 
 _WORTH_A_PROCESS = 1_200_000  # characters that take about as long to analyse as workers take to start
 _LARGEST_SHARE = 6_000_000
