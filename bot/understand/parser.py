@@ -116,9 +116,9 @@ def parse(
         is_rare = family == "person" and all(theme.start != start for theme in themes)
         return _NAME_BONUS[min(size_of(units[start:end]) + is_rare, len(_NAME_BONUS) - 1)]
 
-    for start, end, label in outermost(whole) if any(cue.label == "TAG" for cue in cues) else ():
-        if label.startswith("tags"):  # a list of tags ends where a tag does
-            layout[: start + 1, end, parser.network.slots.index("tags")] += bonus(start, end, "tags")
+    if any(cue.label == "TAG" for cue in cues):  # a tag that is asked for by name is whole: 探偵物語
+        cuts = [place for place in range(len(units)) if is_glued(units, place, set())]
+        layout[:, cuts, parser.network.slots.index("tags")] -= _SPURNED
 
     def favoured(intent: str) -> dict[Span, float]:
         kinds = kinds_of(intent)
