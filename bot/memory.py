@@ -48,6 +48,7 @@ class Remembered:
     asked: Action
     items: list[Shown]
     buttons: list[Action]
+    earlier: Action | None = None  # the last answered request before it, other than for one work
 
     def is_open_to(self, user: str) -> bool:
         return user == self.user or not (self.private or self.personal)
@@ -126,9 +127,17 @@ class Memory:
             asked,
             shown,
             actions,
+            self._earlier(turn, place),
         )
         self._state.keep_reply(key, place, vars(remembered))
         return replace(reply, items=tuple(items), buttons=buttons)
+
+    def _earlier(self, turn: Turn, place: Place) -> Action | None:
+        before, command = self.last(place), self._commands.get(turn.command)
+        if before is None or (command and command.shows_one_work and turn.query.parent is None):
+            return None
+        was = self._commands.get(before.asked.command)
+        return before.asked if before.status == "ok" and was and not was.shows_one_work else before.earlier
 
     def pressed(self, key: str, user: str) -> tuple[Remembered, int]:
         """The reply that bore a button, and the button's place in it."""
@@ -179,6 +188,7 @@ def _remembered(content: dict[str, Any] | None) -> Remembered | None:
         return None
     rebuilt: dict[str, Any] = {
         "asked": Action(*content["asked"]),
+        "earlier": content.get("earlier") and Action(*content["earlier"]),
         "items": [Shown(*item) for item in content["items"]],
         "buttons": [Action(*button) for button in content["buttons"]],
     }

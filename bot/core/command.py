@@ -95,6 +95,11 @@ class Command:
         return self.handler.__module__.removeprefix("bot.features.").partition(".")[0]
 
     @property
+    def shows_one_work(self) -> bool:
+        """It is about a work, and searches for no others."""
+        return self.arg_of_kind(*WORK_ARGS) is not None and not any(arg.filter for arg in self.args)
+
+    @property
     def every_arg(self) -> tuple[Arg, ...]:
         return self.args + PAGING if self.listing else self.args
 

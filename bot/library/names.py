@@ -101,6 +101,12 @@ class Names:
         alike = [name_key(spellings.reading_of(typed)), *(found for found, _, _ in close)]
         return self._listed([*alike, *self._completions(key)], limit)
 
+    def is_slip(self, typed: str) -> bool:
+        """Whether this looks like a mistyped name of the catalogue's, and not another name."""
+        from rapidfuzz import fuzz
+
+        return any(fuzz.ratio(name_key(typed), name_key(e.name)) >= _NEAR_ENOUGH for e in self.near(typed))
+
     def complete(self, typed: str, limit: int) -> list[Entity]:
         if not (key := name_key(typed)):
             return self.first(limit)

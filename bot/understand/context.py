@@ -1,6 +1,7 @@
 """What "this" and "the second one" are: a member's own last reply in the conversation."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from bot.core.command import WORK_ARGS, Arg, ArgKind, Command
@@ -29,8 +30,22 @@ def press(lang: str, memory: Memory, remembered: Remembered, number: int) -> Que
 
 class Context:
     def __init__(self, turn: Turn, memory: Memory, last: Remembered) -> None:
-        self._catalogue, self._memory, self.last = turn.library.catalogue, memory, last
+        self._turn, self._memory, self.last = turn, memory, last
+        self._catalogue = turn.library.catalogue
         self.command = turn.commands.get(last.asked.command)
+
+    @property
+    def earlier(self) -> "Context | None":
+        """As it was before a question or a look at one result, or before the last change of name."""
+        if self.last.earlier is None:
+            return None
+        last = replace(self.last, asked=self.last.earlier, earlier=None, status="ok", awaiting=[], items=[])
+        return Context(self._turn, self._memory, last)
+
+    @property
+    def search(self) -> "Context":
+        """Of the search that led to the one work on show, if that is how the member came to it."""
+        return (self.command and self.command.shows_one_work and self.earlier) or self
 
     def in_force(self) -> dict[str, Any]:
         """The last request's arguments, from its first page."""
@@ -56,6 +71,8 @@ class Context:
     def this(self, command: Command, wanted: tuple[str, ...]) -> dict[str, Any]:
         """What the last reply was about, or its first result where the same question would repeat itself."""
         last = self.last
+        if last.status == "ask" and last.asked.command != command.name and self.earlier:
+            return self.earlier.this(command, wanted)
         args = [arg for name in wanted if (arg := command.arg(name))]
         # A search that names nothing asks anew.
         if (

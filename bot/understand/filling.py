@@ -28,6 +28,8 @@ _ARTICLE = re.compile("^(?:the|an?) ", re.IGNORECASE)
 _LEAD_IN = re.compile("^(?:(?:the|an?|more|of|about|on|with) )+")
 _LOOSE_END = re.compile(" (?:or|and|the|an?|with|for|to|is|theme)$|(?<=[^ぁ-ゟ])[なをがのに]$")
 _OF_TAGS = re.compile(r"\b(?:tag|label|keyword|filed)|タグ|たぐ|ﾀｸﾞ|キーワード", re.IGNORECASE)
+# Which side of the reviews, or which medium.
+_OF_REVIEWS = re.compile(r"\b(?:complain|books?\b|dvds?\b|movies?\b|films?\b)|不満|不評(?!で)|映画|原作")
 _EDGES = " \n,.、。!?！？:;-"
 # A setting that a command lacks is worth a word only where the member surely meant it.
 _MISSED_SETTINGS = ("age", "max_minutes", "lang", "shorter")
@@ -56,6 +58,8 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
         and not read.slots.keys() & {"about", "tags", "person"}
     ):
         args["about"] = joined([*read.leftovers])  # better a stray word than a search for nothing
+    if "query" in args and command.arg("about") and (aspects := _OF_REVIEWS.findall(read.rest.lower())):
+        args["about"] = joined([*filter(None, [args.get("about")]), *aspects])
     if command.arg("tags"):
         _settle_tags(turn, args, read)
     if command.arg("target") and "text" in args and detect_language(args["text"]) != turn.lang:

@@ -33,6 +33,17 @@ _LIFTED = {
     ("age",): re.compile(r"\bage\b|年齢"),
     ("lang",): re.compile("language|言語"),
 }
+_OF_A_TEXT = {
+    "SOURCE",
+    "TRANSLATE",
+    "LANGUAGE",
+    "POLARITY",
+    "TAG",
+    "FLOW",
+    "ORDER",
+    "SIMILAR",
+    "CONTINUE",
+}  # cues
 _CORRECTION = re.compile(r"\b(?:meant|sorry|oops|typo|not)\b|じゃなく|ではなく|間違|まちが")
 _ANYONE = re.compile("author|poet|artist|anyone|anybody|作者|誰|だれ|詩人")
 
@@ -53,8 +64,14 @@ def followed(turn: Turn, context: Context, message: str, read: Parse) -> Query |
         return None
     if last.awaiting and (answer := _answer(turn, context, command, message, read)):
         return answer
-    if _is_elliptical(turn, command, read) and context.is_recalled:
-        return _refined(turn, context, command, replace(read, leftovers=()))
+    search = context.search
+    searched = search.command or command
+    if _is_elliptical(turn, searched, read) and search.is_recalled:
+        return _refined(turn, search, searched, replace(read, leftovers=()))
+    if "INSTEAD" in read.cues and "text" in read.slots and not read.cues & _OF_A_TEXT and last.status == "ok":
+        return _with_other_text(turn, context, command, read.first("text"))
+    if read.intent in ("refine", "swap") and (translation := _translated(turn, context, command, read)):
+        return translation
     place = place_in(in_digits(read.rest))
     asks_again = read.intent == command.name and "MORE" in read.cues and not read.slots
     match read.intent:
@@ -73,9 +90,9 @@ def followed(turn: Turn, context: Context, message: str, read: Parse) -> Query |
         case _ if command.interrupts:
             return None
         case "refine":
-            return _refined(turn, context, command, read)
+            return _refined(turn, search, searched, read)
         case "loosen":
-            return _loosened(turn, context, command, read)
+            return _loosened(turn, search, searched, read)
         case "swap":
             return _swapped(turn, context, command, read)
         case "mention" if "title" not in read.slots and command.listing and context.is_recalled:
@@ -94,6 +111,22 @@ def _is_elliptical(turn: Turn, last: Command, read: Parse) -> bool:
     change = filled(turn, last, _settings_of(read))
     is_taken = ("person" in read.slots or bool(change.args)) and not change.unused
     return is_taken and (points_back or not names_kind)
+
+
+def _with_other_text(turn: Turn, context: Context, command: Command, text: str) -> Query | None:
+    """For "what about “…”" after a command that read a text."""
+    args = context.in_force()
+    return _again(turn, context, command, args | {"text": unquoted(text)}) if "text" in args else None
+
+
+def _translated(turn: Turn, context: Context, command: Command, read: Parse) -> Query | None:
+    """After a text was read, a language is one to translate it into, unless it can filter a search."""
+    target = dict(languages_in(in_digits(read.rest))).get("target")
+    if not target or "text" not in context.last.asked.args or any(arg.filter for arg in command.args):
+        return None
+    return _again(
+        turn, context, turn.commands["translate"], {"text": context.in_force()["text"], "target": target}
+    )
 
 
 def _settings_of(read: Parse) -> Parse:
@@ -171,7 +204,7 @@ def _alike(turn: Turn, context: Context, item: Shown, read: Parse) -> Query | No
     command = next((command for command in turn.commands.values() if item.kind in command.more_like), None)
     if command is None:
         return None
-    filters = {name: value for name, value in context.kept_for(command).items() if name != "about"}
+    filters = {name: value for name, value in context.search.kept_for(command).items() if name != "about"}
     asked = filled(turn, command, read)
     query = context.about_item(turn.lang, command, item.position, _merged(filters, asked))
     return replace(query, unused=asked.unused)

@@ -64,7 +64,7 @@ _UP_TO = r"(?:\d{1,3} ?(?:-|~|〜|to|or|、|,|か|から) ?)?"
 _NO_UNIT = r"(?![\d:]|\.\d| ?-?(?:min(?!d)|hour|hr|year|yr|yo\b|y/o|month|am\b|pm\b|st\b|nd\b|rd\b|th\b))"
 _CHILD = (
     "she|he|they|who|both|guy|kid|kids|child|children|youngest|eldest|twins|boy|girl|son|daughter|niece"
-    "|nephew|grandson|granddaughter|grandkids"
+    "|nephew|grandson|granddaughter|grandkids|reader"
 )
 _COUNTED = (
     "books?|songs?|poems?|artists?|poets?|singers?|novels?|story|stories|tales?|tags|topics|themes|lines"
@@ -181,8 +181,9 @@ _LANGUAGE = re.compile(
     + "|".join(f"(?P<{code}>{pattern})" for code, pattern in _LANGUAGES.items())
     + ")(?P<of>から|の文|を)?"
 )
+_NO_WISH = re.compile("語でも(?:ok|いい|可|大丈夫)|(?:can['’]?t|don['’]?t) (?:read|speak) [a-z]{1,9}")
 _SHORTER = re.compile(
-    r"\bshort(?:er|est|ish)?\b|(?:too|not|nothing|not as) long\b|\bquick(?:er)?\b(?! q| 1[.,:])"
+    r"(?<!too )\bshort(?:er|est|ish)?\b|(?:too|not|nothing|not as) long\b|\bquick(?:er)?\b(?! q| 1[.,:])"
     r"|短(?!歌)|掌編|みじか|長すぎ|長くない|長い(?:な|の[はが]無理)|(?:ちょっと|どれも)長い|^ながい|[さサ][くク][っッ]と|すぐ(?:読め|終わ)"
 )
 _BRIGHT = re.compile(
@@ -264,7 +265,7 @@ def time_in(plain: str) -> str | None:
 
 def languages_in(plain: str) -> Iterator[tuple[str, str]]:
     """Each language that is named, as the `source` or the `target` of a translation."""
-    for found in _LANGUAGE.finditer(plain):
+    for found in _LANGUAGE.finditer(_NO_WISH.sub("|", plain)):
         code = next(code for code in _LANGUAGES if found[code])
         yield "source" if found["from"] or found["of"] else "target", code
 

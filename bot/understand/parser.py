@@ -10,8 +10,9 @@ from pathlib import Path
 from bot.core.query import UNKNOWN
 from bot.library import codec
 from bot.library.library import Library
-from bot.understand.layout import is_glued, layout_gains, whole_text
+from bot.understand.layout import whole_text
 from bot.understand.marks import indexes, name_marks, outermost, theme_marks
+from bot.understand.priors import Priors
 from engines.intents import (
     Cues,
     IntentModel,
@@ -31,19 +32,11 @@ from engines.text.legible import legible
 from storage.models import ModelFiles
 
 MODEL_FILES, MODEL_NAME = ModelFiles(Path(__file__).parent), "parser"
-# The nats that a span gains by being a name in the catalogue, by how unlikely that is to be an accident.
-_NAME_BONUS = (0.0, 1.0, 2.5, 5.0, 8.0, 10.0)
 _NEGATION = re.compile(
     r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?:\W+\w+){0,5}?\W+(?:forg|delet|eras|wip|remov|clear|purg)"
     r"|ないで|んといて|んとって|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
 )
 _VERB_ENDING = re.compile("[てで](?:い?る|いた|しまった|くれる)?|たい|[ただ]|ない|ます|ました")
-_AVERSIONS = ("EXCLUDE", "NOT", "LESS", "SUITABLE", "HARM", "BUT")  # cues, one of which an exclusion needs
-_NO_AVERSION = 5.0  # nats
-_SPURNED = 15.0  # nats
-_NOT_BY = re.compile(r"\b(?:(?:not|nothing|none) (?:by|from)|except|anyone but|other than) $", re.IGNORECASE)
-_NOT_BY_REACH = 20  # characters
-_APART = re.compile("(?:さん)?(?:以外|いがい|[はを](?:除|のぞ|抜|ぬ[きい]|外し|なし))")
 _SURE = 0.9  # the probability below which the encoder is asked
 _SECOND_OPINION = 0.4  # its weight beside the network's
 _STAND_INS = {"person": "X", "title": "X", "query": "X", "text": "…"}
@@ -100,34 +93,12 @@ def parse(
     cues, names = parser.cues.marks(units), name_marks(units, indexes(library))
     themes = theme_marks(units)
     features = describe(units, cues + themes, outermost(names))
-    cued = {edge for cue in cues if size_of(units[cue.start : cue.end]) for edge in (cue.start, cue.end)}
-    whole = [name for name in names if not any(is_glued(units, at, cued) for at in (name.start, name.end))]
     frames = parser.network.frames(features)
-    layout = layout_gains(units, cued, frames, parser.network.slots)
-    if not any(cue.label.split()[0] in _AVERSIONS for cue in cues):
-        layout[:, :, parser.network.slots.index("exclude")] -= _NO_AVERSION
-
-    spurned = [name for name in whole if _is_spurned(message, units, name)]
-    for start, end, _ in spurned:
-        layout[start, end, parser.network.slots.index("exclude")] += _NO_AVERSION
-
-    def bonus(start: int, end: int, family: str) -> float:
-        # A person's name is less often an ordinary word than a title is.
-        is_rare = family == "person" and all(theme.start != start for theme in themes)
-        return _NAME_BONUS[min(size_of(units[start:end]) + is_rare, len(_NAME_BONUS) - 1)]
-
-    if any(cue.label == "TAG" for cue in cues):  # a tag that is asked for by name is whole: 探偵物語
-        cuts = [place for place in range(len(units)) if is_glued(units, place, set())]
-        layout[:, cuts, parser.network.slots.index("tags")] -= _SPURNED
+    priors = Priors(message, units, cues, names, themes)
+    layout = priors.of_spans(frames, parser.network.slots)
 
     def favoured(intent: str) -> dict[Span, float]:
-        kinds = kinds_of(intent)
-        gains = {
-            Span(start, end, label.split()[0]): bonus(start, end, label.split()[0])
-            for start, end, label in whole
-            if label.split()[1] in kinds
-        }
-        return gains | {Span(start, end, "person"): -_SPURNED for start, end, _ in spurned}
+        return priors.of_names(kinds_of(intent))
 
     readings = _doubting(units, names, read(parser.network, features, layout, favoured, expected))
     encoder = library.encoder if readings[0].probability < _SURE else None
@@ -138,15 +109,6 @@ def parse(
         readings = _doubting(units, names, read(parser.network, features, layout, favoured, advised))
     parses = (_worded(message, units, cues, frames, reading) for reading in readings)
     return [each for each in parses if each.intent != "forget_me" or _may_erase(each)] or [Parse(UNKNOWN)]
-
-
-def _is_spurned(message: str, units: Sequence[Unit], name: Mark) -> bool:
-    """Whether a person is named only to be left out. To answer with their works would be the worst error."""
-    before, after = units[name.start].start, units[name.end - 1].end
-    is_negated = _NOT_BY.search(message, max(0, before - _NOT_BY_REACH), before) or _APART.match(
-        message, after
-    )
-    return name.label.startswith("person") and bool(is_negated)
 
 
 def gist(pieces: Iterable[tuple[str, str]]) -> str:
@@ -203,7 +165,7 @@ def _worded(
         "".join(text if slot in kept else "|" for text, slot in pieces) for kept in ([""], ["", "about"])
     )
     outside = frozenset(cue.label.split()[0] for cue in cues if _is_outside(cue, spans))
-    taken = {place for marked in (*spans, *cues) for place in range(marked.start, marked.end)}
+    taken = {place for start, end, _ in (*spans, *cues) for place in range(start, end)}
     is_left = [
         u.has_meaning and u.kind != "digit" and not frames[at] and at not in taken
         for at, u in enumerate(units)

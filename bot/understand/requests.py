@@ -46,6 +46,9 @@ def fresh(turn: Turn, context: Context | None, read: Parse) -> Query:
     if read.intent == UNKNOWN or read.intent not in turn.commands:
         return turn.query
     query = _on_the_right_shelf(turn, read)
+    if is_search and not read.cues & _KINDS and not read.slots.keys() & {"person", "same"}:
+        others = [shelf.search for shelf in SHELVES if shelf.search != query.command]
+        query = replace(query, alternatives=_runnable(turn, others, read))
     return _pointing(turn, context, turn.commands[query.command], query, read) if context else query
 
 
@@ -81,7 +84,7 @@ def _on_the_right_shelf(turn: Turn, read: Parse) -> Query:
     # A name that the catalogue lacks may still tell what is wanted, and so may the rest of the request.
     rest = {each: values for each, values in read.slots.items() if each not in ("title", "person")}
     by_subject = _runnable(turn, [shelf.search], replace(read, slots={"about": [name]} | rest))
-    is_slip = indexes(turn.library)[getattr(shelf, slot)].near(name, 1)
+    is_slip = indexes(turn.library)[getattr(shelf, slot)].is_slip(name)
     if slot == "title" and "about" in rest and by_subject and not is_slip:
         return replace(by_subject[0], unused=(name, *by_subject[0].unused), alternatives=elsewhere)
     return _with_the_artists(turn, replace(query, alternatives=(*elsewhere, *by_subject)))
@@ -142,6 +145,8 @@ def _compared(
     elif place or (listed and not named):
         pointed = context.about_item(query.lang, command, place or 1, {}).args.get(first)
         people = {first: pointed, second: named} if named else {first: subject, second: pointed}
+    elif not named and subject and context.earlier and (before := context.earlier.this(command, (first,))):
+        people = {first: before[first], second: subject if subject != before[first] else None}
     elif named and subject:
         people = {first: subject, second: named}
     else:
@@ -183,6 +188,7 @@ def _mentioned(turn: Turn, read: Parse) -> Query:
 
 def _remark(turn: Turn, read: Parse) -> Query:
     nearest = list(_NEAREST.get(read.intent, ()))
+    read = replace(read, slots={"about": [*read.leftovers]} | read.slots) if read.leftovers else read
     named = [shelf for shelf in SHELVES if shelf.cue in read.cues and shelf.search in nearest]
     if named:
         nearest = [shelf.by_person if "person" in read.slots else shelf.search for shelf in named]

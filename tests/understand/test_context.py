@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.understanding import commands_that_only_parse
 from bot.core.request import Attachment
+from bot.library.engines import ENGINES
 from tests.conftest import Member, meguri
 
 STORY = "よるに なりました。ねこも いぬも ねむります。\n"
@@ -159,7 +160,8 @@ def test_a_follow_up_keeps_what_is_in_force_and_a_new_request_nothing(make_bot, 
     assert [(message, reply.command, reply.args) for message, reply in replies] == turns
 
 
-def test_batch_lines_of_one_conversation_follow_each_other(bot):
+def test_batch_lines_of_one_conversation_follow_each_other(make_bot):
+    make_bot(*ENGINES)
     lines = [
         {"text": "ねこの絵本", "conversation": "a"},
         {"text": "くまの絵本", "conversation": "b"},
@@ -173,8 +175,24 @@ def test_batch_lines_of_one_conversation_follow_each_other(bot):
     assert refined["items"][0].keys() >= {"age", "minutes", "notes"}
 
 
-def test_japanese_is_read_under_an_ascii_locale(bot):
+def test_japanese_is_read_under_an_ascii_locale(make_bot):
+    make_bot(*ENGINES)
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     command = [sys.executable, "-m", "adapters.cli", "ask", "--json", "青葉ミナトに似た人"]
     reply = json.loads(subprocess.run(command, env=ascii_only, capture_output=True, check=True).stdout)
     assert (reply["command"], reply["args"]) == ("similar_artists", {"artist": "青葉ミナト"})
+
+
+def test_a_look_at_one_result_leaves_the_search_in_force(bot):
+    member = Member(bot)
+    member.say("4歳向けのねこの絵本")
+    assert member.say("1番目ってこわい？").command == "work"
+    reply = member.say("5分以内で")
+    assert (reply.command, reply.args) == ("book_search", {"about": "ねこ", "age": 4, "max_minutes": 5})
+
+
+def test_the_two_are_the_last_two_artists_named(bot):
+    member = Member(bot)
+    member.say("青葉ミナトのトピック")
+    member.say("じゃあ桃井こよりは？")
+    assert member.say("この二人はどう違う？").args == {"artist": "青葉ミナト", "other": "桃井こより"}

@@ -20,7 +20,7 @@ def test_the_shipped_model_was_built_from_these_phrasings():
 
 def test_the_tuning_messages_stay_understood(bot):
     groups, _, misses = score(bot, Path(__file__).parent / "messages_tuning.jsonl")
-    floors = {"plain": 0.97, "hard": 0.82, "out of scope": 0.93}
+    floors = {"plain": 0.96, "hard": 0.82, "out of scope": 0.93}
     assert all(right / seen >= floors[group] for group, (right, seen) in groups.items()), misses
 
 

@@ -14,6 +14,7 @@ from storage.rows import WORK_KINDS
 
 _LONGEST_NAME = 20  # characters
 _CANDIDATES = 300
+_BROAD_TAGS = 12
 _AREAS = {
     **dict.fromkeys(("search", "lyrics"), "songs"),
     "storylines": "writing",
@@ -79,6 +80,9 @@ def _specimens(turn: Turn, arg: Arg) -> list[Entity]:
             is_clear = 2 < len(entity.name) <= _LONGEST_NAME and len(names.find(entity.name)) == 1
             return not is_clear, has_japanese(entity.name) != (turn.lang == "ja")
 
-        return sorted(names.first(_CANDIDATES), key=flaws)[:2]
+        candidates = names.first(_CANDIDATES)
+        if arg.kind is ArgKind.TAGS:  # the commonest say little: "Fiction"
+            candidates = candidates[_BROAD_TAGS:] + candidates[:_BROAD_TAGS]
+        return sorted(candidates, key=flaws)[:2]
 
     return turn.library.derived(("specimens", arg.kind, turn.lang), WORK_KINDS, choose)
