@@ -59,9 +59,8 @@ REPEATS = {"terminal": 40, "slack": 7, "discord": 7}
 def build(data: Path, home: Path, size: str) -> None:
     if size == "sample":
         return show(home, "ask", "help")
-    files = {
-        kind: sorted(data.glob(f"{kind}_*")) for kind in ("songs", "novels", "books", "thesaurus", "aliases")
-    }
+    files = {kind: sorted(data.glob(f"{kind}_*.gz")) for kind in ("songs", "novels", "books", "thesaurus")}
+    files["aliases"] = sorted(data.glob("aliases_*"))
     files |= {kind: sorted(data.glob(f"{kind}_*_train.*")) for kind in ("reviews", "parallel")}
     if size == "papers":
         files["songs"] = [generated.write(home.with_name("songs.jsonl"), generated.songs(data))]
