@@ -107,3 +107,22 @@ def test_short_does_not_empty_a_list_of_very_short_novels(member):
 def test_a_preface_comes_after_the_stories(untagged):
     put(untagged.bot, {"Preface to the Ghost Stories": "Ghost! " + GHOST * 30})
     assert set(labels(untagged.run("novel_search", about="ghost"))[:2]) == {"Stairs", "Attic"}
+
+
+def test_a_novel_that_is_not_tagged_as_a_story_still_leads_to_stories(make_bot):
+    bot = make_bot(sample=False, encoder="none")
+    forms = {"Liked": "Ghosts", "Study": "Essays", "Tale": "小説", "Beds": "Gardens", "Hedges": "Gardens"}
+    works = [
+        Work(
+            "novels",
+            "en",
+            title,
+            f"{title}. " + (GARDEN if tag == "Gardens" else GHOST) * 20,
+            title,
+            tags=(tag,),
+        )
+        for title, tag in forms.items()
+    ]
+    import_entries(bot.home.catalogue, "novels", [("mine", [Entry(work.title, work) for work in works])])
+    train(bot)
+    assert labels(Member(bot).run("similar_novels", novel="Liked"))[0] == "Tale"

@@ -36,8 +36,7 @@ def towards_wish(novels: Novels, found: Found, wish: str) -> Found:
     found = found.plus(-_NO_STORY * apparatus)
     if wish and not _ESSAY.search(wish) and not APPARATUS.search(wish):
         found = found.where(~apparatus)
-    stories = _STORY_FORM * _bearing(model, found, _STORY) - _RIGHT_FORM * _bearing(model, found, _ESSAY)
-    found = found.plus(-stories / 2 if _ESSAY.search(wish) else stories)
+    found = _towards_form(model, found, bool(_ESSAY.search(wish)))
     for genre in genres():
         if any(name.lower() in wish.lower() for name in genre.names.values()) or genre.tags.search(wish):
             found = found.plus(_RIGHT_GENRE * _bearing(model, found, genre.tags))
@@ -52,13 +51,18 @@ def towards_novel(novels: Novels, found: Found, novel: Work) -> Found:
     model = novels.tags
     if novel.id not in novels.apparatus:
         found = found.plus(-_NO_STORY * np.isin(found.ids, novels.apparatus))
+    found = _towards_form(model, found, is_essay(novel))
     if not novel.tags:
         return found
-    found = found.plus(_SAME_TAGS * _aligned(model, found, tagged_alike(model, novel.tags)))
-    for form in (_STORY, _ESSAY, _FOR_CHILDREN):
-        sign = 1 if any(map(form.search, novel.tags)) else -1
-        found = found.plus(sign * _RIGHT_FORM * _bearing(model, found, form))
-    return found
+    sign = 1 if any(map(_FOR_CHILDREN.search, novel.tags)) else -1
+    found = found.plus(sign * _RIGHT_FORM * _bearing(model, found, _FOR_CHILDREN))
+    return found.plus(_SAME_TAGS * _aligned(model, found, tagged_alike(model, novel.tags)))
+
+
+def _towards_form(model: TagModel, found: Found, wants_essays: bool) -> Found:
+    """A story is meant unless an essay is: most catalogues do not tag a novel as one."""
+    stories = _STORY_FORM * _bearing(model, found, _STORY) - _RIGHT_FORM * _bearing(model, found, _ESSAY)
+    return found.plus(-stories / 2 if wants_essays else stories)
 
 
 def is_essay(work: Work) -> bool:
