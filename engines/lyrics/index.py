@@ -107,11 +107,15 @@ class Lines:
     def select(self, songs: Ints) -> "Lines":
         lines = members(self.song_starts, songs)
         return Lines(
-            self.words[members(self.word_starts[self.song_starts], songs)],
+            self.words[members(self._song_word_starts, songs)],
             offsets_of(self.word_starts[lines + 1] - self.word_starts[lines]).astype(np.int32),
             offsets_of(self.song_starts[songs + 1] - self.song_starts[songs]).astype(np.int32),
             *(values[lines] for values in (self.keys, self.widths, self.spans, self.wholeness)),
         )
+
+    @cached_property
+    def _song_word_starts(self) -> Ints:
+        return self.word_starts[self.song_starts]
 
     @cached_property
     def line_songs(self) -> Ints:

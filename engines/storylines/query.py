@@ -265,10 +265,11 @@ class _Neighbours:
         self._said.update(words)
         fit = np.maximum(self._vectors @ aim, 0) * np.maximum(self._vectors @ self._draft.gist, 0)
         for place in top_k(fit * self._followed, _FOUND_WORDS_SEARCHED):
+            if fit[place] < _LEAST_FIT or len(words) >= _WORDS:
+                continue
             word, vector = self._space.vocabulary.words[self._candidates[place]], self._vectors[place]
             repeats = any(vector @ said > _SYNONYM for said in self._said_vectors)
-            is_new = len(word) > 1 and word not in self._said and not repeats
-            if is_new and fit[place] >= _LEAST_FIT and len(words) < _WORDS:
+            if len(word) > 1 and word not in self._said and not repeats:
                 words.append(word)
                 self._said.add(word)
                 self._said_vectors.append(vector)
