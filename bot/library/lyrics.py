@@ -116,7 +116,8 @@ def read_corrections(catalogue: Catalogue, lang: str) -> Corrections:
 
 
 def read_index(library: Library, lang: str) -> Index:
-    works, songs, parts = library.catalogue.works("songs", lang), [], []
+    works, parts = library.catalogue.works("songs", lang), []
+    songs: list[Song] = []
     while batch := list(itertools.islice(works, _SONGS_IN_MEMORY)):
         songs += map(_song, batch)
         parts.append(library.corpus([work.text for work in batch], lang))

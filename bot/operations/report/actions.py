@@ -23,7 +23,7 @@ _FAILING = 0.05  # the share of recent requests at which errors or refusals are 
 
 class Action(NamedTuple):
     kind: str
-    count: int  # the requests or reports that it concerns
+    cases: int  # the requests or reports that it concerns
     text: str
     run: tuple[str, ...] = ()
     urgent: bool = False  # members are going unserved
@@ -42,7 +42,7 @@ class Advisor:
             *self._gaps(usage, figures),
             *self._reports(figures),
         ]
-        return sorted(found, key=lambda action: (not action.urgent, -action.count))[:_MOST_ACTIONS]
+        return sorted(found, key=lambda action: (not action.urgent, -action.cases))[:_MOST_ACTIONS]
 
     def _action(self, kind: str, count: int, *run: str, urgent: bool = False, **values: object) -> Action:
         return Action(
@@ -109,7 +109,7 @@ class Advisor:
             if count >= max(_PATTERN, 2 * _OFTEN * search["nothing"].of):
                 yield self._gap("thin", command, count, search["nothing"].of)
 
-    def _gap(self, kind: str, command: str, count: int, asked: int, **values: object) -> Action:
+    def _gap(self, kind: str, command: str, count: int, asked: int, **values: Any) -> Action:
         run = [f"meguri import {engine.needs[0]} FILE" for engine in self._engines(command)[:1]]
         return self._action(
             kind, count, *run, asked=asked, command=command_name(self._lang, command), **values

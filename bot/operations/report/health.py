@@ -20,7 +20,7 @@ _PERIOD_DAYS = (1, 2, 7, 14, 28, 91, 364)
 
 
 def recent(events: Events) -> Mask:
-    return events.time > events.time.max(initial=0) - _RECENT_MS
+    return events.time > int(events.time.max(initial=0)) - _RECENT_MS
 
 
 def outcomes(events: Events, requests: Mask) -> dict[str, int]:
