@@ -72,7 +72,7 @@ class Member:
         return workers.run(timed, min(size * _SECONDS_A_CHARACTER, _DEAREST_GUESS) + self._recent_use())
 
     def _recent_use(self) -> float:
-        return self._use * math.exp((self._used_at - time.monotonic()) / _USE_SECONDS)
+        return self._use * math.exp(-max(0, time.monotonic() - self._used_at) / _USE_SECONDS)
 
 
 class Dispatcher:
