@@ -144,7 +144,7 @@ def test_bad_corrections_are_refused(member, arguments, message):
 def test_evaluation_gives_the_table_the_plot_and_the_twin_test(member, tmp_path, monkeypatch):
     monkeypatch.setattr(experiment, "TOPIC_COUNTS", (2, 4, 50))
     output = meguri("evaluate", "lyrics", "--json", "-o", tmp_path / "charts")
-    perplexity, twins = json.loads(output.splitlines()[0])
+    perplexity, twins = json.loads(output.strip().splitlines()[0])
     assert [row[0] for row in perplexity["rows"]] == [2, 4]
     assert perplexity["rows"][1][1] < perplexity["rows"][0][1]
     assert twins["rows"][0][:3] == ["en", 4, 5]
