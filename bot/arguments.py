@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.core.command import FREE_TEXT_ARGS, LIST_ARGS, WORK_ARGS, Arg, ArgKind, Command
 from bot.core.errors import NeedsAnswer, Unanswerable
-from bot.core.reply import Item, ItemKind, Known, Line, Reply, Status
+from bot.core.reply import ITEM_KINDS, Item, Known, Line, Reply, Status
 from bot.library.names import Entity, authors_of, finder_of, names_of
 from bot.turn import Turn
 from engines.text.script import normalise
@@ -17,7 +17,6 @@ _MOST_TAGS = 20
 _MOST_CHOICES = 20
 _EXAMPLE_NAMES = 3
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_ITEM_KINDS: dict[str, ItemKind] = {"songs": "song", "novels": "novel", "books": "book"}
 
 
 def as_typed(command: Command, args: Mapping[str, Any]) -> dict[str, Any]:
@@ -210,5 +209,5 @@ def _choice(turn: Turn, arg: Arg, place: int | None, entity: Entity, work: Work 
         return Item("tag" if arg.kind is ArgKind.TAGS else "artist", entity.name, entity.name, button=button)
     # The opening tells apart two works that share both title and maker.
     opening = work.body.strip().partition("\n")[0][:30]
-    kind = _ITEM_KINDS[work.kind]
+    kind = ITEM_KINDS[work.kind]
     return Item(kind, work.public_id, work.title, opening, work.creator, work=work.id, button=button)

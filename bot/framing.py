@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot.core.command import FREE_TEXT_ARGS, PAGING, Arg, ArgKind, Command
-from bot.core.excerpts import clipped
+from bot.core.excerpts import echoed
 from bot.core.query import Query
 from bot.core.reply import MOST_BUTTONS, Button, Line, Reply
 from bot.turn import Turn
@@ -85,7 +85,7 @@ def _worded(turn: Turn, arg: Arg, value: object) -> str:
 
 
 def _echo(words: str) -> str:
-    return clipped(" ".join(words.split()), _LONGEST_ECHO)
+    return echoed(words, _LONGEST_ECHO)
 
 
 def _other_reading(turn: Turn, other: Query) -> Button:

@@ -11,6 +11,8 @@ ItemKind = Literal[
     "artist", "topic", "song", "line", "stanza", "tag", "novel", "book", "word", "review", "result", "command"
 ]
 
+ITEM_KINDS: dict[str, ItemKind] = {"songs": "song", "novels": "novel", "books": "book"}  # by kind of work
+
 MOST_BUTTONS = 25
 FORM_MARK = "?"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bot.core.excerpts import clipped
+from bot.core.excerpts import clipped, echoed
 from bot.core.reply import Button, Item, Line, Reply
 from bot.features.books.choosing import Choice, guide_for
 from bot.features.books.likeness import Likeness
@@ -19,7 +19,6 @@ from storage.rows import Work
 _AGES = (3, 5)
 _MOST_WITH_BUTTONS = 10
 _MOST_READ = 100
-_LONGEST_ECHO = 60  # characters of a description that the title repeats
 _LONGEST_LABEL = 24
 _PASSAGES_TRIED = 3
 _NUMBERING = "0123456789０１２３４５６７８９一二三四五六七八九十上中下()（）. \u3000"  # of chapters
@@ -57,7 +56,7 @@ def listing(turn: Turn, likeness: Likeness, choice: Choice, page: Page[Work]) ->
 
 
 def _title(turn: Turn, likeness: Likeness) -> str:
-    about = clipped(" ".join(likeness.description.split()), _LONGEST_ECHO)
+    about = echoed(likeness.description)
     if likeness.book:
         like = turn.say("books.like_book", title=likeness.book.title)
     elif likeness.is_example:

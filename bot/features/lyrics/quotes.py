@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bot import searching
-from bot.core.excerpts import clipped
+from bot.core.excerpts import echoed
 from bot.features.lyrics.lookup import Scope
 from bot.features.lyrics.searched import unwanted
 from bot.library.lyrics import Songbook
@@ -114,7 +114,7 @@ class Examples:
         for quote in uncut(best):
             if line := quote.shown(turn):
                 self._quoted[quote.work.id] += 1
-                title = clipped(" ".join(quote.work.title.split()), _LONGEST_TITLE)
+                title = echoed(quote.work.title, _LONGEST_TITLE)
                 key = "lyrics.example_by" if by_name else "lyrics.example"
                 return turn.say(key, line=line, song=title, artist=quote.work.creator)
         return ""

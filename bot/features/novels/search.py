@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bot.core.command import ArgKind
-from bot.core.excerpts import clipped
+from bot.core.excerpts import echoed
 from bot.core.reply import Button, Item, Known, Line, Reply
 from bot.features.novels.leanings import towards_novel, towards_wish
 from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line, tag_list
@@ -19,7 +19,6 @@ from bot.turn import Turn
 from engines.tags.words import is_reason
 from storage.rows import Work
 
-_LONGEST_ECHO = 60  # characters of a description that the title repeats
 _COMMONEST_SHARED = 0.15  # of all tagged novels: a commoner tag is no reason
 _NEAR_TAGS = 3
 
@@ -71,7 +70,7 @@ def similar_novels(
         found = towards_novel(turn.model(ENGINE), found, novel)
     title = turn.say("novels.like", title=novel.title) if novel else turn.say("novels.like_text")
     if about:
-        title = turn.say("search.steered", title=title, about=_echo(about))
+        title = turn.say("search.steered", title=title, about=echoed(about))
     return _reply(turn, found, title, max_minutes, shorter, novel or text)
 
 
@@ -79,18 +78,14 @@ def _title(turn: Turn, tags: Sequence[str], wish: str) -> str:
     key = "novels.titles." + (
         "_".join(name for name, given in (("tags", tags), ("about", wish)) if given) or "any"
     )
-    return turn.say(key, tags=" + ".join(tags), about=_echo(wish))
-
-
-def _echo(words: str) -> str:
-    return clipped(" ".join(words.split()), _LONGEST_ECHO)
+    return turn.say(key, tags=" + ".join(tags), about=echoed(wish))
 
 
 def _with_lacking(turn: Turn, reply: Reply, tags: Sequence[str], lacking: Sequence[str]) -> Reply:
     """Says which tags were searched by meaning, and offers the catalogue's nearest spellings."""
     if not lacking:
         return reply
-    said = Line(turn.say("novels.no_such_tag", tag=_echo(turn.listed(lacking))))
+    said = Line(turn.say("novels.no_such_tag", tag=echoed(turn.listed(lacking))))
     buttons = [
         turn.again(
             turn.say("novels.tag_instead", tag=near.name),

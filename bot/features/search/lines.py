@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bot.core.excerpts import clipped
-from bot.core.reply import Button, Item, ItemKind, Line, Reply
+from bot.core.excerpts import clipped, echoed
+from bot.core.reply import ITEM_KINDS, Button, Item, Line, Reply
 from bot.guidance import guided
 from bot.library import lines
 from bot.library import search as search_model
@@ -18,11 +18,9 @@ from engines.search.lines import LONGEST_LINE
 from engines.text.script import has_japanese
 from storage.rows import Work, WorkKind
 
-_ITEM_KINDS: dict[WorkKind, ItemKind] = {"songs": "song", "novels": "novel", "books": "book"}
 _FORGOTTEN = re.compile(
     r"(?:something|blah)(?: (?:something|blah))+|なんとか(?:かんとか)?|なんちゃら|ほにゃらら"
 )
-_LONGEST_ECHO = 60
 _BEHIND_THE_BEST = 0.08  # of similarity; a worse match than this is another line
 SHOWN = 5
 _SHORTEST_QUOTED, _MOST_PARTS = 7, 3
@@ -31,7 +29,7 @@ _NEAREST = 3  # works offered where no line is alike
 
 def line_search(turn: Turn, text: str) -> Reply:
     line = _FORGOTTEN.sub(" ", text[:LONGEST_LINE])
-    title = turn.say("search.line", line=clipped(" ".join(text[:LONGEST_LINE].split()), _LONGEST_ECHO))
+    title = turn.say("search.line", line=echoed(text[:LONGEST_LINE]))
     found = [(match, work) for match, work in _matches(turn, line) if match.is_plausible]
     if not found:
         return _nearest_in_meaning(turn, title, line)
@@ -41,7 +39,7 @@ def line_search(turn: Turn, text: str) -> Reply:
     buttons = list(page.buttons)
     if (alike := f"similar_{first.kind}") in turn.commands:
         label = turn.say("search.buttons.like", title=clipped(first.title, 20))
-        buttons.append(Button(label, alike, {_ITEM_KINDS[first.kind]: first.id}))
+        buttons.append(Button(label, alike, {ITEM_KINDS[first.kind]: first.id}))
     return Reply(
         title,
         () if best.is_sure else (Line(turn.say("search.line_unsure")),),
@@ -87,7 +85,7 @@ def quoted_in(turn: Turn, about: str) -> str:
 
 
 def _item(turn: Turn, work: Work, passage: Passage, score: float) -> Item:
-    kind = _ITEM_KINDS[work.kind]
+    kind = ITEM_KINDS[work.kind]
     command, argument = ("lyrics", "song") if kind == "song" else ("work", "work")
     item = Item(
         kind,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.core.excerpts import clipped
+from bot.core.excerpts import clipped, echoed
 from bot.core.reply import Button, Item, Known, Line, Reply
 from bot.features.search.lines import SHOWN, line_search, quoted_in
 from bot.library.search import ENGINE
@@ -10,7 +10,6 @@ from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search,
 from bot.turn import Turn
 from storage.rows import Work
 
-_LONGEST_ECHO = 60  # characters of a description that the title repeats
 _MOST_ITEM_BUTTONS = 15  # a long page keeps room for the reply's own
 _SPARE_PASSAGES = 3  # tried where a channel has seen its share of a song
 
@@ -22,7 +21,7 @@ def song_search(
     if found.verdict == "none" and not exclude and (line := quoted_in(turn, about)):
         return line_search(turn, line)
     return _reply(
-        turn, found.shorter() if shorter else found, turn.say("search.songs_about", about=_echo(about))
+        turn, found.shorter() if shorter else found, turn.say("search.songs_about", about=echoed(about))
     )
 
 
@@ -42,7 +41,7 @@ def similar_songs(
         else turn.say("search.songs_like_text")
     )
     if about:
-        title = turn.say("search.steered", title=title, about=_echo(about))
+        title = turn.say("search.steered", title=title, about=echoed(about))
     return _reply(turn, found.shorter() if shorter else found, title, shows_words=True)
 
 
@@ -110,7 +109,3 @@ def _reply(turn: Turn, found: Found, title: str, shows_words: bool = False) -> R
         status=status(found),
         resolved=resolved(found),
     )
-
-
-def _echo(about: str) -> str:
-    return clipped(" ".join(about.split()), _LONGEST_ECHO)

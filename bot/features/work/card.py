@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bot.core.errors import Unanswerable
-from bot.core.excerpts import clipped
+from bot.core.excerpts import clipped, echoed
 from bot.core.reply import Button, Item, ItemKind, Line, Reply
 from bot.features.work.notes import evidence, verdict
 from bot.features.work.reading import can_be_read, credit, pages_of
@@ -67,7 +67,7 @@ def work(turn: Turn, work: Work, child: Mapping[str, Any] | None = None) -> Repl
 
 def _gist(turn: Turn, work: Work) -> str:
     if work.summary:
-        return clipped(" ".join(work.summary.split()), _LONGEST_SUMMARY)
+        return echoed(work.summary, _LONGEST_SUMMARY)
     if not work.text:
         return turn.say("work.no_text")
     longest = _longest_excerpt(work)
