@@ -161,14 +161,20 @@ def _medium_of(category: str) -> str:
 def _joined(old: Shelf, new: Shelf) -> Shelf:
     from scipy.sparse import vstack
 
-    moved = new.statements._replace(rows=new.statements.rows + len(old.ids))
+    earlier, later = old.statements, new.statements
     return Shelf(
         ids=np.append(old.ids, new.ids),
         polarities=np.append(old.polarities, new.polarities),
         items=old.items + new.items,
         media=np.append(old.media, new.media),
         index=old.index.joined(new.index),
-        statements=Statements._make(np.concatenate(both) for both in zip(old.statements, moved, strict=True)),
+        statements=Statements(
+            rows=np.append(earlier.rows, later.rows + len(old.ids)),
+            subjects=np.append(earlier.subjects, later.subjects),
+            sides=np.append(earlier.sides, later.sides),
+            spans=np.concatenate([earlier.spans, later.spans]),
+            merits=np.append(earlier.merits, later.merits),
+        ),
         names=old.names.joined(new.names),
         presence=vstack([old.presence, new.presence], format="csr"),
     )
