@@ -1,9 +1,5 @@
 """Short quotations, which in a channel never add up to a song's lyrics."""
 
-import threading
-
-from cachetools import TTLCache
-
 from bot.core.excerpts import clipped
 from bot.turn import Turn
 from engines.search import Passage
@@ -12,25 +8,7 @@ from storage.rows import Work
 _LONGEST = {"ja": 80, "en": 170}  # characters
 _ALWAYS_ALLOWED = {"ja": 48, "en": 100}  # of a song, however short it is
 _MOST_SHARE = 1 / 3  # of a song's lyrics, in one channel
-_REMEMBERED_SECONDS = 7 * 24 * 3600
-_MOST_REMEMBERED = 50_000  # songs in channels
 _LINE_BREAK = " / "
-
-
-class _Quoted:
-    """The lines of each song that each channel has been shown, with how much of each."""
-
-    def __init__(self) -> None:
-        self._shown: TTLCache[object, dict[str, int]] = TTLCache(_MOST_REMEMBERED, _REMEMBERED_SECONDS)
-        self._lock = threading.Lock()
-
-    def admit(self, key: object, lines: list[str], allowance: int) -> bool:
-        with self._lock:
-            shown = self._shown.get(key, {}) | {line: len(line) for line in lines}
-            if sum(shown.values()) > allowance:
-                return False
-            self._shown[key] = shown
-            return True
 
 
 def quotation(turn: Turn, work: Work, passage: Passage) -> str:
@@ -41,18 +19,21 @@ def quotation(turn: Turn, work: Work, passage: Passage) -> str:
 
 def excerpt(turn: Turn, work: Work, text: str) -> str:
     """`quotation` without the marks."""
-    request = turn.request
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     if work.kind != "songs":
         return clipped(" ".join(lines), longest_excerpt(work))
     while len(lines) > 1 and len(_LINE_BREAK.join(lines)) > longest_excerpt(work):
         lines.pop()
     words = clipped(_LINE_BREAK.join(lines), longest_excerpt(work))
-    if request.private or not words:
-        return words
-    quoted = turn.library.derived("quoted", (), _Quoted)
-    key = (request.platform, request.workspace, request.channel, work.id)
-    return words if quoted.admit(key, words.split(_LINE_BREAK), _allowance(work)) else ""
+    return words if turn.request.private or not words or _is_within_share(turn, work, words) else ""
+
+
+def _is_within_share(turn: Turn, song: Work, words: str) -> bool:
+    request, home = turn.request, turn.library.home
+    channel = home.pseudonym("channel", request.platform, request.channel)
+    # Keyed, so that the state holds nothing of a song that is later taken down.
+    lengths = {home.pseudonym("line", line): len(line) for line in words.split(_LINE_BREAK)}
+    return home.state.claim_lines(channel, song.id, lengths, _allowance(song))
 
 
 def longest_excerpt(work: Work) -> int:

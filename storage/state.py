@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from storage.database import Store
@@ -39,6 +40,16 @@ _VERSION_2 = (
     "ALTER TABLE schedules ADD COLUMN owner TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE schedules ADD COLUMN notify TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE schedules ADD COLUMN failing INTEGER NOT NULL DEFAULT 0",
+    # The lines of each song that each channel has been shown.
+    """CREATE TABLE quoted (
+        channel TEXT NOT NULL,
+        work INTEGER NOT NULL,
+        line TEXT NOT NULL,
+        length INTEGER NOT NULL,
+        time REAL NOT NULL,
+        PRIMARY KEY (channel, work, line)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX quoted_by_time ON quoted (time)",
 )
 
 
@@ -77,6 +88,17 @@ class State(Store):
         """True the first time alone."""
         return self.write("INSERT OR IGNORE INTO deliveries VALUES (?, ?)", [key, time.time()]).rowcount == 1
 
+    def claim_lines(self, channel: str, work: int, lengths: Mapping[str, int], allowance: int) -> bool:
+        """Notes the lines as shown, unless the channel would then have seen more of the work than allowed."""
+        with self.transaction() as connection:
+            sql = "SELECT line, length FROM quoted WHERE channel = ? AND work = ?"
+            shown = {**dict(connection.execute(sql, [channel, work])), **lengths}
+            if sum(shown.values()) > allowance:
+                return False
+            rows = [(channel, work, line, length, time.time()) for line, length in lengths.items()]
+            connection.executemany("REPLACE INTO quoted VALUES (?, ?, ?, ?, ?)", rows)
+            return True
+
     def erase(self, *, user: str | None = None, workspace: str | None = None) -> None:
         with self.transaction() as connection:
             connection.execute("DELETE FROM replies WHERE user = ? OR workspace = ?", [user, workspace])
@@ -89,3 +111,4 @@ class State(Store):
                 WHERE id < ifnull((SELECT id FROM replies WHERE time > ? ORDER BY id), 1e18)"""
             connection.execute(sql, [time.time() - LIFETIME_SECONDS])
             connection.execute("DELETE FROM deliveries WHERE time < ?", [time.time() - _DELIVERY_SECONDS])
+            connection.execute("DELETE FROM quoted WHERE time < ?", [time.time() - LIFETIME_SECONDS])
