@@ -9,7 +9,7 @@ import numpy as np
 
 from engines.text.analyser import VERSION, analyse_corpus
 from engines.text.tokens import Corpus, Pos, Token, offsets_of
-from storage.tokens import TokenCache
+from storage.caches import TokenCache
 
 _STORED = np.dtype("<i4")
 _PIECE = 1_000_000

@@ -13,7 +13,7 @@ from bot.library.encoder import load_encoder
 from bot.library.library import Library
 from engines.encoder import Encoder
 from engines.vectors import unit
-from storage.vectors import VectorCache
+from storage.caches import VectorCache
 
 _SHARE = 250  # texts a job: a few seconds, which is all that an interruption loses
 _LARGEST_BYTE = 127

@@ -12,11 +12,10 @@ from bot.library.engines import ENGINES
 from bot.library.library import Library
 from bot.operations.sample import add_sample_if_new
 from bot.operations.training import condition, encoder_loss
+from storage.caches import TokenCache, VectorCache
 from storage.database import Store
 from storage.errors import DamagedModel, StorageError
 from storage.home import DATABASES, KEY, Home
-from storage.tokens import TokenCache
-from storage.vectors import VectorCache
 
 _ENOUGH_SPACE = 200 * 1024 * 1024
 
