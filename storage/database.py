@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from sqlite_utils import Database
-
 from storage.errors import DamagedStore, StorageError
 
 _CHECKPOINT_PATIENCE = 5.0
@@ -42,7 +40,7 @@ class Store:
         """With `existed`, a file that is missing or empty is a loss, and is not made anew."""
         self.path = path
         self._local = threading.local()
-        self._opened: list[Database] = []
+        self._opened: list[sqlite3.Connection] = []
         # SQLite's own lock makes a waiting thread sleep for milliseconds; this one wakes it at once.
         self._writing = threading.RLock()
         if existed and not has_content(path):
@@ -61,19 +59,19 @@ class Store:
             raise DamagedStore(self._damage(str(error))) from error
 
     @property
-    def db(self) -> Database:
-        database: Database | None = getattr(self._local, "database", None)
-        if database is None:
-            connection = sqlite3.connect(
+    def connection(self) -> sqlite3.Connection:
+        """This thread's."""
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = self._local.connection = sqlite3.connect(
                 self.path, timeout=self.BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
-            database = self._local.database = Database(connection, execute_plugins=False)
-            self._opened.append(database)
+            self._opened.append(connection)
             connection.execute(f"PRAGMA page_size = {self.PAGE_BYTES}")
             self._use_write_ahead_log(connection)
             for pragma in ("synchronous = NORMAL", "secure_delete = ON"):
                 connection.execute(f"PRAGMA {pragma}")
-        return database
+        return connection
 
     def _use_write_ahead_log(self, connection: sqlite3.Connection) -> None:
         """SQLite does not wait for this lock, for which two first runs compete."""
@@ -81,15 +79,14 @@ class Store:
         while True:
             try:
                 connection.execute("PRAGMA journal_mode = WAL")
+                return
             except sqlite3.OperationalError as error:
                 if not is_busy(error) or time.monotonic() > deadline:
                     raise
-                time.sleep(0.01)
-            else:
-                return
+            time.sleep(0.01)
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
-        return self.db.conn.execute(sql, parameters)
+        return self.connection.execute(sql, parameters)
 
     def write(self, sql: str, parameters: Sequence[Any]) -> sqlite3.Cursor:
         """One statement, which is a transaction by itself."""
@@ -99,7 +96,7 @@ class Store:
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All or nothing. The write lock is taken first, so that what is read inside stays true."""
-        connection = self.db.conn
+        connection = self.connection
         with self._writing:
             if connection.in_transaction:
                 yield connection
@@ -130,7 +127,7 @@ class Store:
         """Rewrite the file and empty its write-ahead log, so that deleted rows leave no bytes behind."""
         with self._writing:
             self.query("PRAGMA temp_store = MEMORY")  # or the copy would be written outside the home
-            self.db.vacuum()
+            self.query("VACUUM")
         deadline = time.monotonic() + _CHECKPOINT_PATIENCE
         while not self._checkpoint():
             if time.monotonic() > deadline:
@@ -146,7 +143,7 @@ class Store:
         """A consistent copy, safe to take while others write."""
         path.touch(mode=0o600)
         with contextlib.closing(sqlite3.connect(path)) as copy:
-            self.db.conn.backup(copy)
+            self.connection.backup(copy)
 
     def problem(self) -> str | None:
         """What is wrong with the file, and how to mend it."""
@@ -163,7 +160,7 @@ class Store:
         return f"{self.path} {fault}. {self.REMEDY.format(name=self.path.name)}"
 
     def close(self) -> None:
-        for database in self._opened:
-            database.close()
+        for connection in self._opened:
+            connection.close()
         self._opened.clear()
         self._local = threading.local()

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from storage.catalogue import Catalogue
-from storage.database import Store
+from storage.database import Store, has_content
 from storage.errors import StorageError
 from storage.home import DATABASES, KEY, Home
 from storage.rows import KINDS
 
+_TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'sqlite_sequence'"
 _MAX_PROBED_ROWS = 20_000_000  # a damaged page may claim any number
 
 
@@ -26,8 +27,8 @@ def salvage(damaged: Path, target: Path) -> Salvage:
     """Fills a new database at `target` with every row that can still be read."""
     kind = DATABASES[damaged.name]
     with contextlib.closing(kind(target)) as store, store.transaction() as connection:
-        tables = store.db.table_names()
-        if not damaged.exists() or not damaged.stat().st_size:
+        tables = [name for (name,) in store.query(_TABLES)]
+        if not has_content(damaged):
             found = Salvage(0, tables)
         else:
             with contextlib.closing(
@@ -44,10 +45,9 @@ def _copy_tables(old: sqlite3.Connection, store: Store, tables: list[str]) -> Sa
         old.execute("PRAGMA writable_schema = ON")
     count, incomplete = 0, []
     for table in tables:
-        if table == "sqlite_sequence":
-            continue
+        (key,) = store.query("SELECT name FROM pragma_table_info(?) ORDER BY pk != 1", [table]).fetchone()
         faults: list[sqlite3.DatabaseError] = []
-        for columns, row in _readable_rows(old, table, store.db.table(table).pks[0], faults):
+        for columns, row in _readable_rows(old, table, key, faults):
             with contextlib.suppress(sqlite3.DatabaseError):
                 sql = f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})"
                 count += store.query(sql, row).rowcount

@@ -74,7 +74,7 @@ class StoredWorks:
     """The works of one kind, without those added after this was made."""
 
     def __init__(self, catalogue: Catalogue, kind: Kind) -> None:
-        self._catalogue, self._run, self.kind = catalogue, catalogue.db.conn.execute, kind
+        self._catalogue, self._run, self.kind = catalogue, catalogue.connection.execute, kind
         sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'works'"
         self.last_number: int = self._run(sql).fetchone()[0]
         self.is_empty = not catalogue.holds(kind)

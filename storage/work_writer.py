@@ -31,7 +31,7 @@ class FileWriter:
         self, catalogue: Catalogue, report: ImportReport, batch: Batch, others: Collection[str]
     ) -> None:
         """`others` are the files that the same command has read already."""
-        self._connection, self._run = catalogue.db.conn, catalogue.db.conn.execute
+        self._connection, self._run = catalogue.connection, catalogue.connection.execute
         self._report, self._batch, self._now = report, batch, catalogue.clock() + 1
         self._stored = StoredWorks(catalogue, report.kind)
         self._listing = Listing(self._connection, report, batch, others)

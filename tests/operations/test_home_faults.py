@@ -119,7 +119,7 @@ def test_one_bad_page_of_the_log_costs_only_its_rows(make_bot, tmp_path, monkeyp
     for folder in ("home", "restored"):
         with contextlib.closing(Home(tmp_path / folder)) as home:
             assert not home.problem("log.db") and home.log.opted_out("quiet")
-            assert 150 < home.log.db.table("interactions").count < 200
+            assert 150 < home.log.query("SELECT count(*) FROM interactions").fetchone()[0] < 200
 
 
 def test_a_catalogue_cut_short_keeps_the_works_that_are_left(make_bot):
