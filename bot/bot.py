@@ -98,9 +98,9 @@ class Bot:
         """What a serving bot does every few seconds. It costs little while nothing changes."""
         self.memory.texts.expire()
         self.eraser.expire(self.settings.retention_days)
-        self.warm()
         if self.settings.auto_train:
-            self._updater.poll()
+            self._updater.poll()  # first, so that its process works while the names are indexed again
+        self.warm()
 
     def due_requests(self, platform: str) -> list[Request]:
         """The daily phrases whose time has come; each is given once."""

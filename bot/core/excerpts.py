@@ -12,5 +12,5 @@ def clipped(text: str, length: int) -> str:
 
 
 def echoed(words: str, length: int = LONGEST_ECHO) -> str:
-    """A member's words as a reply says them back: on one line, and clipped."""
+    """The words on one line, and clipped."""
     return clipped(" ".join(words.split()), length)
