@@ -27,6 +27,7 @@ from bot.memory import Memory
 from bot.operations.erasing import Eraser
 from bot.operations.updating import Updater
 from bot.record import interaction_of
+from bot.resolving import resolving
 from bot.turn import Turn
 from bot.understand import understanding
 from bot.understand.context import Context, press
@@ -176,7 +177,7 @@ class Bot:
             raise Unanswerable("not_found", "button.expired")
         yield (turn := turn.with_args(**arguments.checked(turn, command, given.args)))
         yield (turn := self._with_this(turn, command))
-        yield from arguments.resolving(turn, command)
+        yield from resolving(turn, command)
 
     def _readings(self, turn: Turn) -> Iterator[Query]:
         """What the request asks, with its arguments as they were given. The last one stands."""
@@ -220,9 +221,20 @@ class Bot:
         reply = command.handler(
             turn, **{arg.name: args[arg.name] for arg in command.args if arg.name in args}
         )
-        return (
-            behind_a_button(turn) if (command.private or reply.private) and not turn.confidential else reply
-        )
+        if (command.private or reply.private) and not turn.confidential:
+            return behind_a_button(turn)
+        if self._repeats_the_last(turn, reply):
+            return replace(reply, lines=(Line(turn.say("reading.unchanged")), *reply.lines))
+        return reply
+
+    def _repeats_the_last(self, turn: Turn, reply: Reply) -> bool:
+        """Whether a refinement of a list has left it as it was."""
+        is_refinement = turn.request.via == "sentence" and turn.query.parent is not None
+        if not (is_refinement and reply.items and turn.commands[turn.command].listing):
+            return False
+        context = self._context(turn)
+        before = context.last.items if context and context.last.asked.command == turn.command else []
+        return [item.id for item in before] == [item.id for item in reply.items]
 
     def _context(self, turn: Turn) -> Context | None:
         replied_to = self.memory.behind(turn.request.replying_to, turn.user)

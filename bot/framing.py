@@ -46,8 +46,8 @@ def _with_reading(turn: Turn, command: Command, reply: Reply) -> Reply:
     """Opens with the filters in force and the words left unused; ends with the ways to change the reading."""
     filters = list(_filters(turn, command))
     opening = []
-    if filters:
-        opening.append(Line(" · ".join(label for label, _ in filters)))
+    if in_force := [label for label, change in filters if change.keys().isdisjoint(reply.awaiting)]:
+        opening.append(Line(" · ".join(in_force)))
     if unused := turn.query.unused:
         parts = (turn.say("reading.quoted", words=_echo(part)) for part in unused)
         opening.append(Line(turn.say("reading.unused", parts=turn.listed(parts))))
