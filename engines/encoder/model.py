@@ -42,6 +42,10 @@ class Encoder:
             vectors[start : start + _TEXTS_AT_ONCE] = self._encode(texts[start : start + _TEXTS_AT_ONCE])
         return unit(vectors)
 
+    def pieces(self) -> list[str]:
+        """A unigram tokenizer's whole vocabulary. One that opens a word starts with ▁."""
+        return self._load()[0].pieces()
+
     def _encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         splitter, network = self._load()
         first, last = self._facts["marks"]

@@ -53,6 +53,9 @@ class Splitter:
         pieces = self._split_words({word for words in worded for word in words})
         return [[number for word in words for number in pieces[word]] for words in worded]
 
+    def pieces(self) -> list[str]:
+        return list(self._pieces.tolist())
+
     def _split_words(self, words: set[str]) -> dict[str, list[int]]:
         from tokenizers.models import Unigram
 
