@@ -28,7 +28,7 @@ COMMANDS = (
         more_like=("artist",),
     ),
     Command("artist_topics", artist_topics, (_ARTIST,), listing=True, featured=True),
-    Command("compare_artists", compare_artists, (_ARTIST, replace(_ARTIST, name="other"))),
+    Command("compare_artists", compare_artists, (_ARTIST, replace(_ARTIST, name="other"), ABOUT)),
     Command("artists", artists, (LANG,), listing=True),
     Command("topics", topics, (LANG,), listing=True),
     Command(

@@ -18,7 +18,7 @@ _QUOTED = 2  # of each three, those that are listed with a line
 _FEW_SONGS = 5
 
 
-def compare_artists(turn: Turn, artist: str, other: str) -> Reply:
+def compare_artists(turn: Turn, artist: str, other: str, about: str | None = None) -> Reply:
     if artist == other:
         raise Unanswerable("error", "lyrics.compare.same_artist", artist=artist)
     one, another = pair = artist_entries(turn, artist)[0], artist_entries(turn, other)[0]

@@ -1,6 +1,7 @@
 """How a song unfolds, and help for someone writing one."""
 
 from bot.core.command import Arg, ArgKind, Command
+from bot.core.filters import ABOUT
 from bot.features.storylines.unfolding import similar_storylines, storyline
 from bot.features.storylines.writing import arrange, next_stanza
 
@@ -13,7 +14,9 @@ _METHOD = Arg("method", ArgKind.CHOICE, choices=("default", "paper"))
 _ARTIST = Arg("artist", ArgKind.ARTIST)  # tells apart songs of one title
 
 COMMANDS = (
-    Command("storyline", storyline, (_SONG, _TEXT, _ARTIST, _METHOD), one_of=("song", "text"), listing=True),
+    Command(
+        "storyline", storyline, (_SONG, _TEXT, _ARTIST, ABOUT, _METHOD), one_of=("song", "text"), listing=True
+    ),
     Command(
         "similar_storylines",
         similar_storylines,
@@ -24,7 +27,7 @@ COMMANDS = (
     Command(
         "next_stanza",
         next_stanza,
-        (_DRAFT, _METHOD, Arg("bright", ArgKind.FLAG, filter=True), Arg("theme", ArgKind.STATE)),
+        (_DRAFT, ABOUT, _METHOD, Arg("bright", ArgKind.FLAG, filter=True), Arg("theme", ArgKind.STATE)),
         listing=True,
     ),
     Command("arrange", arrange, (_DRAFT, _METHOD), listing=True),

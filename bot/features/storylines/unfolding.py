@@ -20,7 +20,12 @@ _QUOTED_A_SONG = 200  # characters, over all pages
 
 
 def storyline(
-    turn: Turn, song: Work | None = None, text: str = "", artist: str = "", method: str = "default"
+    turn: Turn,
+    song: Work | None = None,
+    text: str = "",
+    artist: str = "",
+    about: str = "",
+    method: str = "default",
 ) -> Reply:
     reading = read(turn, song, text, method)
     path = reading.path

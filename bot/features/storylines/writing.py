@@ -35,7 +35,7 @@ _TELLING_SCORE = 0.05
 
 
 def next_stanza(
-    turn: Turn, text: str, method: str = "default", bright: bool = False, theme: str = ""
+    turn: Turn, text: str, about: str = "", method: str = "default", bright: bool = False, theme: str = ""
 ) -> Reply:
     reading = read(turn, None, text, method)
     gaps, asked = reading.lyrics.gaps, (reading.model, reading.draft, reading.alive)
