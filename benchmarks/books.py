@@ -8,6 +8,7 @@ import json
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +24,7 @@ from engines.books import NOTES, Book, combined, fit_guide, fit_shelf, like_book
 from engines.books.experiment import graph_recall
 from engines.books.paper import fit_paper
 from engines.books.paper.features import TOP, fit_feature, lemma, part_of_speech
-from engines.books.sparse import dot
-from engines.books.terms import Tallies, count
+from engines.books.terms import count, count_texts
 from engines.text.tokens import Corpus
 from engines.vectors import top_k
 from storage.home import Home
@@ -114,10 +114,13 @@ def time_shelf(shelf, passages: list[str], target: int) -> None:
     by_title = milliseconds(lambda row: top_k(combined(like_book(shelf, row)), 6), rows)
     by_text = milliseconds(lambda text: top_k(combined(like_passage(shelf, text)), 6), passages)
 
-    indexes = shelf.sounds, shelf.makers
+    indexes = shelf.wording.index, shelf.subjects, shelf.makers
     profiles = csr_array(shelf.styles.books)
-    features = hstack([*(index.postings.T.tocsr() for index in indexes), profiles], format="csr")
-    asked = hstack([*(index.signatures[rows[:10]] for index in indexes), profiles[rows[:10]]], format="csr")
+    postings = (
+        replace(index.postings, weights=index.postings.weights.astype(np.float32)) for index in indexes
+    )
+    features = hstack([*(by_term.matrix().T.tocsr() for by_term in postings), profiles], format="csr")
+    asked = hstack([*(index.queries.matrix() for index in indexes), profiles], format="csr")[rows[:10]]
     peer = NearestNeighbors(n_neighbors=6, algorithm="brute", metric="cosine").fit(features)
     brute = milliseconds(peer.kneighbors, [asked[[row]] for row in range(10)])
     print(
@@ -143,11 +146,12 @@ def speed(data: Data) -> None:
 
 
 def time_feature(corpus: Corpus, extract, passages: list[str]) -> str:
-    feature = fit_feature(*Tallies.of(corpus).count(extract))
-    counted = (count(feature.vocabulary, query.read(text, "ja"), extract) for text in passages)
+    vocabulary, counts = count_texts(corpus, extract)
+    feature = fit_feature(counts)
+    counted = (count(vocabulary, map(extract, query.read(text, "ja"))) for text in passages)
     asked = list(map(feature.weigh, counted))
     graph = milliseconds(lambda vector: feature.graph.search(vector, TOP + 1), asked)
-    exact = milliseconds(lambda vector: top_k(dot(feature.postings, vector), TOP + 1), asked)
+    exact = milliseconds(lambda vector: top_k(feature.cosines(vector), TOP + 1), asked)
     recall = graph_recall(feature, [(vector, None) for vector in asked])
     return f"graph {graph:.2f} ms, exact {exact:.2f} ms, recall@10 {recall:.3f}"
 

@@ -7,7 +7,8 @@ from engines.books.fitting import fit, fit_shelf, fold
 from engines.books.guide import fit_guide, minutes_of, story_of
 from engines.books.lexicon import NOTES
 from engines.books.model import Book, Collection, Facet, Guide, Shelf
-from engines.books.query import combined, like_book, like_passage, same_tale, subjects
+from engines.books.query import combined, like_book, like_passage, same_tale, subjects_of, with_meaning
+from engines.books.synopsis import synopsis
 from engines.books.wishes import Wishes
 
 __all__ = [
@@ -28,5 +29,7 @@ __all__ = [
     "minutes_of",
     "same_tale",
     "story_of",
-    "subjects",
+    "subjects_of",
+    "synopsis",
+    "with_meaning",
 ]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from engines.books.model import Facet
 from engines.books.paper.features import TOP, Feature, PaperIndex
 from engines.books.paper.fusion import fuse
-from engines.books.sparse import Vector, dot
+from engines.books.sparse import Vector
 
 SHOWN = 5
 
@@ -30,7 +30,7 @@ def graph_recall(feature: Feature, queries: Iterable[tuple[Vector, int | None]])
     """Of the exact ten nearest, for queries and their own rows. Books that tie for tenth are as good."""
     found = wanted = 0
     for query, own_row in queries:
-        exact = dot(feature.postings, query)
+        exact = feature.cosines(query)
         if own_row is not None:
             exact[own_row] = 0
         best = np.sort(exact[exact > 0])[-_DEPTH:]

@@ -1,22 +1,30 @@
 """Building a collection from books, and taking a few more into it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engines.books.guide import fit_guide, joined, select
-from engines.books.indexing import index_makers, index_sounds
-from engines.books.model import Book, Collection, Mask, Shelf, Styles
+from engines.books.indexing import index_wording
+from engines.books.model import Book, Collection, Shelf, Styles
 from engines.books.notes import Encode
-from engines.books.terms import Shares, Tallies, tabulate
+from engines.books.sparse import Index, Sparse, Vector
+from engines.books.terms import count_lists, count_texts
 from engines.text.analyser import analyse_corpus
 from engines.text.folding import name_key
 from engines.text.kana import respell
-from engines.text.tokens import Corpus, Token
+from engines.text.legible import spelling
+from engines.text.tokens import Corpus, Pos, Token
 from engines.text.vocabulary import Vocabulary
-from engines.vectors import document_frequencies, top_k, unit
+from engines.themes import THEMES
+from engines.vectors import document_frequencies, idf, top_k, unit, unit_rows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Analyser = Callable[[Sequence[str], str], Corpus]  # texts and their language
 
@@ -24,6 +32,11 @@ LONGEST_READ = 20_000  # characters of a text that are analysed
 
 _STYLE_MARKS = 96
 _LEAST_SPREAD = 1e-3  # keeps a mark that every book uses alike from dividing by zero
+_MAKER_RARITY_POWER = 1.5  # a rare illustrator says much more than a large publisher
+_MOST_SUBJECTS = 12
+_IN_THE_TITLE = 2.5  # times a noun's weight
+_A_CREATURE = 1.8  # likewise
+_CREATURES = ("animals", "cats", "dogs", "farm_animals", "horses", "birds", "insects", "ghosts")
 
 
 def fit(
@@ -49,15 +62,19 @@ def fold(collection: Collection, books: Sequence[Book], encode: Encode | None = 
 def fit_shelf(books: Sequence[Book], analyse: Analyser = analyse_corpus) -> Shelf:
     """For one or more books of one language, whose rows are in the order given."""
     lang, texts = books[0].lang, read_books(books, analyse)
-    runs, sounds = index_sounds(texts, lang)
+    nouns, subjects = _subjects(books, texts)
+    counts = count_makers(books)
+    rarity = idf(document_frequencies(counts), len(books)) ** _MAKER_RARITY_POWER
+    makers = Sparse.of(unit_rows((counts * rarity).tocsr()))
     authors = [name_key(min(book.authors)) if book.authors else f" {row}" for row, book in enumerate(books)]
     return Shelf(
         ids=np.array([book.id for book in books], np.int64),
         lang=lang,
-        runs=runs,
-        sounds=sounds,
-        styles=_styles(Tallies.of(texts), np.array([[bool(book.text)] for book in books])),
-        makers=index_makers(count_makers(books)[1]),
+        wording=index_wording(texts, lang),
+        nouns=nouns,
+        subjects=Index.of(subjects, subjects),
+        styles=_styles(books, texts),
+        makers=Index.of(makers, makers),
         authors=np.unique(authors, return_inverse=True)[1].astype(np.int32),
     )
 
@@ -67,20 +84,45 @@ def read_books(books: Sequence[Book], analyse: Analyser) -> Corpus:
     return analyse([respell((book.text or book.summary)[:LONGEST_READ]) for book in books], books[0].lang)
 
 
-def count_makers(books: Sequence[Book]) -> tuple[Vocabulary, csr_array]:
-    return tabulate([[(name_key(name), 1.0) for name in book.makers] for book in books])
+def count_makers(books: Sequence[Book]) -> csr_array:
+    return count_lists([[*map(name_key, book.makers)] for book in books])[1]
 
 
-def manner(token: Token) -> Shares:
+def manner(token: Token) -> str:
     """Particles, endings, punctuation and parts of speech: how a story is told."""
-    return ((token.pos.name, 1.0),) if token.is_content else ((token.reading, 1.0),)
+    return token.pos.name if token.is_content else token.reading
 
 
-def _styles(tallies: Tallies, has_text: Mask) -> Styles:
-    every_mark, sparse = tallies.count(manner)
+def _noun(token: Token) -> str | None:
+    return spelling(token) if token.pos is Pos.NOUN else None
+
+
+def _subjects(books: Sequence[Book], texts: Corpus) -> tuple[list[str], Sparse]:
+    """Who and what each book is about: the nouns that it repeats, above all its title's and its animals."""
+    lang = books[0].lang
+    nouns, matrix = count_texts(texts, _noun)
+    creatures = [word for theme in THEMES if theme.id in _CREATURES for word in theme.words.get(lang, ())]
+    worths = idf(document_frequencies(matrix), len(books))
+    worths[nouns.encode(creatures)] *= _A_CREATURE
+    titles, counts = analyse_corpus([respell(book.title) for book in books], lang), Sparse.of(matrix)
+    rows = []
+    for row in range(len(books)):
+        terms, uses = counts.row(row)
+        in_title = np.isin(terms, nouns.encode(map(_noun, titles.tokens(row))))
+        weights = np.sqrt(uses) * worths[terms] * np.where(in_title, _IN_THE_TITLE, uses > 1)
+        best = Vector(terms[weights > 0], weights[weights > 0]).strongest(_MOST_SUBJECTS)
+        rows.append(Vector(best.terms, unit(best.weights)))
+    subjects = Sparse.stack(rows, len(nouns))
+    used, terms = np.unique(subjects.terms, return_inverse=True)
+    return [nouns.words[term] for term in used], replace(subjects, terms=terms, width=len(used))
+
+
+def _styles(books: Sequence[Book], texts: Corpus) -> Styles:
+    every_mark, sparse = count_texts(texts, manner)
     kept = np.sort(top_k(document_frequencies(sparse), _STYLE_MARKS))
     counts = sparse[:, kept].toarray()
     rates = unit(np.sqrt(counts))
     vocabulary = Vocabulary([every_mark.words[mark] for mark in kept])
     styles = Styles(vocabulary, rates.mean(axis=0), rates.std(axis=0) + _LEAST_SPREAD, counts)
+    has_text = np.array([[bool(book.text)] for book in books])
     return replace(styles, books=np.where(has_text, styles.profile(counts), 0))

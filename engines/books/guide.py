@@ -2,16 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import fields, replace
 
 import numpy as np
 
 from engines.books.forms import FORMS, forms_of
-from engines.books.lexicon import LANGUAGES, NOTES, folded, lexicon_of
+from engines.books.lexicon import LANGUAGES, NOTES, folded, pattern
 from engines.books.model import Book, Guide, Mask
-from engines.books.notes import NOTED, Encode, Examples, Findings, by_cues, sentences_of
-from engines.books.sparse import Ints
+from engines.books.notes import NOTED, Encode, Findings, cue_weights, findings, fit_likeness, sentences_of
+from engines.books.sparse import Floats, Ints
 
 _KANA_A_MINUTE = 300
 _KANA_A_KANJI = 1.8
@@ -34,7 +34,9 @@ _SCHOOL = re.compile("school|学校|がっこう|幼稚園|ようちえん", re.
 _SCHOOL_AGE = 3  # however short, a book about school is not for a baby
 _MOURNING_WORDS = 2  # different ones
 _MOURNING_A_MINUTE = 0.6
+SLEEPY = 0.4  # the sleepiness of a real bedtime story
 _ENDING = 4  # sentences
+_NIGHT_WORDS_A_MINUTE = 3  # in a story that is all about the night
 _OLD_OR_KATAKANA = re.compile("[ゐゑァ-ヶ]")
 _HARDEST_KANJI = 0.15  # the share of the letters at which a beginner is lost
 _HARDEST_MINUTES = 8
@@ -42,7 +44,6 @@ _KANJI = re.compile("[㐀-鿿々]")
 _KANA = re.compile("[ぁ-ヿ]")
 _WORD = re.compile(r"[0-9A-Za-zÀ-ɏ'’]+")
 
-_CERTAIN = 0.85  # a cue this strong needs no second opinion
 _MOST_ENCODED = 30_000  # sentences at one fitting: a minute or two on one core
 
 
@@ -99,21 +100,24 @@ def _mourns(book: Book) -> bool:
     """Where a summary tells of a death, or there is no text to go by, the death is taken for the subject."""
     if not book.text or book.lang not in LANGUAGES:
         return True
-    if (described := _described(book)) and by_cues(described, book.lang, len(described)).strengths[
-        0
-    ] >= NOTED:
+    if (cue_weights(_described(book), book.lang)[:, NOTES.index("death")] >= NOTED).any():
         return True
-    said = lexicon_of(book.lang).mourning.findall(folded(book.text))
+    said = pattern(book.lang, "mourning").findall(folded(book.text))
     return len(set(said)) >= _MOURNING_WORDS and len(said) >= _MOURNING_A_MINUTE * minutes_of(book.text)
 
 
 def _sleepiness(book: Book) -> float:
-    if book.lang not in LANGUAGES:
+    """Half is for dwelling on the night, and half for ending in sleep. A story of waking has none."""
+    text = book.text or book.summary
+    if book.lang not in LANGUAGES or not text:
         return 0
-    lexicon = lexicon_of(book.lang)
-    lines = map(folded, [book.title, *sentences_of(book.text or book.summary)[-_ENDING:]])
-    votes = sum(-1 if lexicon.waking.search(line) else bool(lexicon.sleep.search(line)) for line in lines)
-    return min(max(votes, -2), 2) / 2
+    title, ending = folded(book.title), folded(" ".join(sentences_of(text)[-_ENDING:]))
+    sleep, night, waking = (pattern(book.lang, name) for name in ("sleep", "night", "waking"))
+    story = f"{title} {title} {folded(text)}"
+    nightly = len(night.findall(story)) + len(sleep.findall(story)) - len(waking.findall(story))
+    dwells = np.clip(nightly / (_NIGHT_WORDS_A_MINUTE * (minutes_of(text) + 1)), 0, 1)
+    ends = bool(sleep.search(ending)) - bool(waking.search(ending))
+    return 0 if waking.search(title) else max((dwells + ends * min(1, dwells + 0.5)) / 2, 0)
 
 
 def _described(book: Book) -> list[str]:
@@ -125,38 +129,41 @@ def story_of(book: Book) -> list[str]:
     return [*_described(book), *sentences_of(book.text)]
 
 
-def _first_findings(book: Book) -> Findings:
+def _examine(book: Book, likeness: Floats | None) -> Findings:
     unseen = np.full(len(NOTES), -1, np.int32)
     if book.notes is not None:
         return Findings(np.isin(NOTES, book.notes).astype(np.float32), unseen)
-    if book.lang in LANGUAGES and (story := story_of(book)):
-        return by_cues(story, book.lang, summarised=len(_described(book)))
-    return Findings(np.full(len(NOTES), np.nan, np.float32), unseen)
+    if book.lang not in LANGUAGES or not (story := story_of(book)):
+        return Findings(np.full(len(NOTES), np.nan, np.float32), unseen)
+    cues = cue_weights(story, book.lang)
+    described = len(_described(book))
+    cues[:described] = 1 - (1 - cues[:described]) ** 2  # a summary has no room for what does not matter
+    return findings(cues, likeness)
 
 
-def _for_the_encoder(books: Sequence[Book], findings: list[Findings]) -> Iterator[tuple[int, list[str]]]:
-    """The rows and stories that are still in doubt, the shortest first. In Japanese it adds nothing."""
-    room = _MOST_ENCODED
-    for row in sorted(range(len(books)), key=lambda row: (len(books[row].text), books[row].text)):
-        book = books[row]
-        if book.lang == "en" and book.notes is None and findings[row].strengths.max() < _CERTAIN:
-            story = story_of(book)
-            if (room := room - len(story)) < 0:
-                return
-            yield row, story
+def _likenesses(books: Sequence[Book], encode: Encode) -> dict[int, Floats]:
+    """By row, for the shortest English books. In Japanese the encoder adds nothing to the cues."""
+    english = {
+        row: story_of(book) for row, book in enumerate(books) if book.lang == "en" and book.notes is None
+    }
+    stories, room = {}, _MOST_ENCODED
+    for row, story in sorted(english.items(), key=lambda entry: (len(entry[1]), entry[1])):
+        if story and (room := room - len(story)) >= 0:
+            stories[row] = story
+    if not stories:
+        return {}
+    likeness = fit_likeness(encode)
+    vectors = encode([sentence for story in stories.values() for sentence in story])
+    ends = np.cumsum([len(story) for story in stories.values()])
+    return dict(zip(stories, map(likeness, np.split(vectors, ends[:-1])), strict=True))
 
 
 def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
     """A row for each book, in the order given. What a book states itself is never estimated."""
-    findings = [_first_findings(book) for book in books]
-    if encode and (stories := dict(_for_the_encoder(books, findings))):
-        examples = Examples.learn(encode)
-        vectors = encode([sentence for story in stories.values() for sentence in story])
-        ends = np.cumsum([len(story) for story in stories.values()])
-        for row, own in zip(stories, np.split(vectors, ends[:-1]), strict=True):
-            findings[row] = examples.revise(findings[row], own)
+    likenesses = _likenesses(books, encode) if encode else {}
+    examined = [_examine(book, likenesses.get(row)) for row, book in enumerate(books)]
     minutes = [_minutes(book) for book in books]
-    strengths = np.array([found.strengths for found in findings], np.float32).reshape(-1, len(NOTES))
+    strengths = np.array([found.strengths for found in examined], np.float32).reshape(-1, len(NOTES))
     estimates = np.array([*map(estimate_age, books, minutes)], np.float32)
     estimates = np.maximum(estimates, _YOUNGEST_WITH_A_NOTE * (strengths >= NOTED).any(axis=1))
     given = np.array([book.age for book in books], np.float32)
@@ -166,6 +173,7 @@ def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
         ids=np.array([book.id for book in books], np.int64),
         minutes=np.array(minutes, np.float32),
         ages=np.where(ages > oldest, oldest, ages).astype(np.float32),
+        is_age_given=~np.isnan(given),
         oldest=oldest,
         is_picture_book=np.array([bool(book.is_picture_book) for book in books], bool),
         sleepiness=np.array([*map(_sleepiness, books)], np.float32),
@@ -173,7 +181,7 @@ def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
         forms=np.array([*map(forms_of, books)], bool).reshape(-1, len(FORMS)),
         difficulty=np.array([*map(_difficulty, books, minutes)], np.float32),
         strengths=strengths,
-        evidence=np.array([found.evidence for found in findings], np.int32).reshape(-1, len(NOTES)),
+        evidence=np.array([found.evidence for found in examined], np.int32).reshape(-1, len(NOTES)),
         is_confirmed=np.array([book.notes is not None for book in books], bool),
     )
 

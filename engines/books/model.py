@@ -72,9 +72,10 @@ class Guide(Rows):
 
     minutes: Floats  # to read aloud
     ages: Floats  # the youngest that it suits, in years
+    is_age_given: Mask  # by the catalogue
     oldest: Floats  # the oldest, where the catalogue says
     is_picture_book: Mask
-    sleepiness: Floats  # from -1, where it ends in waking, to 1, where it ends in sleep
+    sleepiness: Floats  # from 0 to 1, for a story of the night that ends in sleep
     mourns: Mask  # it dwells on a loss, if it has a death at all
     forms: Mask  # book by one of `forms.FORMS`
     difficulty: Floats  # from 0 to 1, for a beginner to read alone
@@ -105,12 +106,22 @@ class Styles:
 
 
 @dataclass(frozen=True)
+class Wording:
+    """The books' runs of letters. A term of the index is a place in `keys`."""
+
+    keys: Ints  # sorted
+    worths: Floats  # these weigh a query alone, so that a book full of rare words is not shrunk by them
+    index: Index
+
+
+@dataclass(frozen=True)
 class Shelf(Rows):
-    """How the books of one language are worded and told, and who made them."""
+    """What the books of one language are about, how they are worded and told, and who made them."""
 
     lang: str
-    runs: Ints  # the keys that `sounds` numbers
-    sounds: Index
+    wording: Wording
+    nouns: list[str]  # the terms of `subjects`
+    subjects: Index
     styles: Styles
     makers: Index
     authors: Ints  # equal for books with the same first author

@@ -1,22 +1,19 @@
-"""How alike books are in wording, style and makers. Likeness in meaning is the search engine's."""
+"""How alike books are in subject, wording, style and makers. The search engine adds likeness in meaning."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from engines.books import terms
 from engines.books.fitting import LONGEST_READ, manner
 from engines.books.model import Facet, Mask, Shelf
-from engines.books.sounds import Script, count_runs, numbered
-from engines.books.sparse import Floats, dense, dot, row_of
+from engines.books.sounds import Script, as_query, count_runs, numbered
+from engines.books.sparse import Floats, Index, Vector
+from engines.books.terms import count
 from engines.text import kana
 from engines.text.analyser import analyse
 from engines.text.folding import name_key
-from engines.text.legible import spelling
-from engines.text.tokens import Pos, Token
-from engines.themes import THEMES
+from engines.text.tokens import Token
 
 Facets = dict[Facet, Floats]
 
@@ -39,14 +36,8 @@ _MOST_GAINED = 100.0
 _SAME_WORDING = 0.5  # the cosine of two editions of a tale
 _RETOLD = 0.1  # and of two that bear the same title
 _SAME_TITLE = 85  # per cent of its letters
-_CREATURES = ("animals", "cats", "dogs", "farm_animals", "horses", "birds", "insects", "ghosts")
-_LEADING_NOUNS = 3
-_MOST_SUBJECTS = 10
-_IN_ANY_STORY = frozenset(
-    """time day thing way place lot end man people name eye hand head face back ma
-    人 二人 一人 皆 自分 家 中 上 下 前 方 目 顔 手 頭 体 声 日 時 今 子 気 所 事 物""".split()
-)
-_READ_FOR_SUBJECTS = 4000  # characters
+_SUBJECTS_WEIGHT = 4.0  # of their cosine, beside the meaning in standard deviations
+_QUERY_RUNS = 1000  # a passage asks with its most telling runs alone
 _OPENING = 1000  # characters that show which script a text is in
 
 
@@ -54,65 +45,58 @@ def read(text: str, lang: str) -> list[Token]:
     return analyse(kana.respell(text[:LONGEST_READ]), lang)
 
 
-def subjects(title: str, text: str, lang: str) -> list[str]:
-    """Who and what a story is about: the title's nouns that it uses, then the others that it repeats most."""
-    named, repeated = _nouns(title, text, lang)
-    return [*named, *repeated[:_MOST_SUBJECTS]]
-
-
-def cast_of(title: str, text: str, lang: str) -> list[str]:
-    """The animals or spirits that a story is about; failing those, whatever its title names."""
-    named, repeated = _nouns(title, text, lang)
-    creatures = {word for theme in THEMES if theme.id in _CREATURES for word in theme.words.get(lang, ())}
-    for nouns in named, repeated[:_LEADING_NOUNS]:
-        if cast := [noun for noun in nouns if noun in creatures]:
-            return cast
-    return named
-
-
-def _nouns(title: str, text: str, lang: str) -> tuple[list[str], list[str]]:
-    def counted(words: str) -> Counter[str]:
-        spelt = (spelling(token) for token in read(words[:_READ_FOR_SUBJECTS], lang) if token.pos is Pos.NOUN)
-        return Counter(noun for noun in spelt if noun and noun not in _IN_ANY_STORY)
-
-    titled, told = counted(title), counted(text)
-    others = [noun for noun, uses in told.most_common() if uses > 1 and noun not in titled]
-    return [noun for noun in titled if noun in told], others
-
-
 def like_book(shelf: Shelf, row: int) -> Facets:
-    """A score for each row on each facet that the book has: makers from 0 to 1, the rest standardised."""
-    facets: Facets = {}
-    if len((sounds := row_of(shelf.sounds.signatures, row)).terms):
-        wording = np.arcsinh(_standard(dot(shelf.sounds.postings, sounds), row))
-        facets[Facet.WORDS] = np.asarray(_BETWEEN_BOOKS * wording, np.float32)
+    """A score for each row on each facet that the book has: words and style in standard deviations."""
+
+    def cosines(index: Index) -> Floats:
+        return index.postings.total(index.queries.row(row))
+
+    facets = {Facet.THEME: _SUBJECTS_WEIGHT * cosines(shelf.subjects)}
+    if (wording := cosines(shelf.wording.index)).any():
+        facets[Facet.WORDS] = _BETWEEN_BOOKS * np.arcsinh(_standard(wording, row))
     if shelf.styles.books[row].any():
         facets[Facet.STYLE] = _standard(shelf.styles.books @ shelf.styles.books[row], row)
-    if len((makers := row_of(shelf.makers.signatures, row)).terms):
-        facets[Facet.MAKERS] = dot(shelf.makers.postings, makers)
+    if (makers := cosines(shelf.makers)).any():
+        facets[Facet.MAKERS] = makers
     return facets
 
 
 def like_passage(shelf: Shelf, text: str) -> Facets:
     """The same for a text in the shelf's language, in any script. Its own book stands far above the rest."""
-    tokens = read(text, shelf.lang)
+    tokens, wording, marks = read(text, shelf.lang), shelf.wording, shelf.styles.vocabulary
     runs = count_runs(Script.of(tokens, shelf.lang), shelf.lang)
-    known = numbered(runs, shelf.runs, with_spellings=not kana.is_in_kana(text[:_OPENING]))
-    wording = _standard(dot(shelf.sounds.postings, shelf.sounds.query(known)))
-    means = np.bincount(shelf.authors, wording) / (np.bincount(shelf.authors) + _UNSEEN_BOOKS)
-    wording += _BY_AUTHOR * means[shelf.authors]
-    marks = shelf.styles.vocabulary
-    style = shelf.styles.profile(dense(terms.count(marks, tokens, manner), len(marks)))
-    return {Facet.WORDS: _favour_the_striking(wording), Facet.STYLE: _standard(shelf.styles.books @ style)}
+    known = numbered(runs, wording.keys, with_spellings=not kana.is_in_kana(text[:_OPENING]))
+    shared = _standard(wording.index.postings.total(as_query(known, wording.worths, _QUERY_RUNS)))
+    means = np.bincount(shelf.authors, shared) / (np.bincount(shelf.authors) + _UNSEEN_BOOKS)
+    shared += _BY_AUTHOR * means[shelf.authors]
+    style = shelf.styles.profile(count(marks, map(manner, tokens)).dense(len(marks)))
+    return {Facet.WORDS: _favour_the_striking(shared), Facet.STYLE: _standard(shelf.styles.books @ style)}
+
+
+def subjects_of(shelf: Shelf, book_id: int) -> list[str]:
+    """The nouns that a book is about, the foremost first; none where it is not on the shelf."""
+    if (row := int(shelf.rows_of(book_id))) < 0:
+        return []
+    terms, weights = shelf.subjects.queries.row(row)
+    return [shelf.nouns[term] for term in terms[np.argsort(-weights)]]
 
 
 def same_tale(shelf: Shelf, ids: Sequence[int], titles: Sequence[str]) -> Mask:
     """Book by book: which of a few books are editions of one tale."""
     rows, keys = shelf.rows_of(ids), [*map(name_key, titles)]
-    signatures = shelf.sounds.signatures[rows]
-    cosines = (signatures @ signatures.T).toarray() * np.outer(rows >= 0, rows >= 0)
+    queries = [shelf.wording.index.queries.row(max(row, 0)) for row in rows]
+    runs = np.unique(np.concatenate([query.terms for query in queries]))
+    vectors = np.array(
+        [Vector(runs.searchsorted(terms), weights).dense(len(runs)) for terms, weights in queries]
+    )
+    vectors[rows < 0] = 0
     same_title = process.cdist(keys, keys, scorer=fuzz.ratio) >= _SAME_TITLE
-    return np.asarray(cosines >= np.where(same_title, _RETOLD, _SAME_WORDING))
+    return np.asarray(vectors @ vectors.T >= np.where(same_title, _RETOLD, _SAME_WORDING))
+
+
+def with_meaning(facets: Facets, meaning: Floats) -> Facets:
+    """The search engine's scores, in the same order, join the theme."""
+    return {**facets, Facet.THEME: facets.get(Facet.THEME, 0) + meaning}
 
 
 def combined(facets: Facets, focus: Facet | None = None) -> Floats:

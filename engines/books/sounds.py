@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from engines.books.sparse import Floats, Ints, Vector, damped
 from engines.text.tokens import Pos, Token, offsets_of
+from engines.vectors import unit
 
 SHORT, MIDDLE, LONG, SPELLING = range(4)
 
@@ -110,3 +111,9 @@ def numbered(runs: Runs, known: Ints, with_spellings: bool) -> Vector:
     places = np.minimum(np.searchsorted(known, runs.keys), len(known) - 1).astype(np.int32)
     found = (known[places] == runs.keys) & (with_spellings | (kind_of(runs.keys) != SPELLING))
     return Vector(places[found], np.sqrt(runs.counts[found]))
+
+
+def as_query(counts: Vector, worths: Floats, size: int) -> Vector:
+    """The most telling runs, at unit length."""
+    terms, weights = Vector(counts.terms, damped(counts.weights) * worths[counts.terms]).strongest(size)
+    return Vector(terms, unit(weights))

@@ -1,74 +1,92 @@
-"""Sparse vectors, and exact search through an inverted index."""
+"""Sparse vectors and matrices as plain arrays, which a query reads without loading scipy."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from engines.vectors import unit
+from engines.text.tokens import offsets_of
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int32]
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
 
 
 class Vector(NamedTuple):
     terms: Ints
     weights: Floats
 
+    def dense(self, width: int) -> Floats:
+        return np.bincount(self.terms, self.weights, width).astype(np.float32)
 
-NOTHING = Vector(np.empty(0, np.int32), np.empty(0, np.float32))
-
-
-def row_of(matrix: csr_array, row: int) -> Vector:
-    start, end = matrix.indptr[row : row + 2]
-    return Vector(matrix.indices[start:end], matrix.data[start:end])
-
-
-def dense(vector: Vector, width: int) -> Floats:
-    values = np.zeros(width, np.float32)
-    values[vector.terms] = vector.weights
-    return values
+    def strongest(self, count: int) -> Vector:
+        if len(self.terms) <= count:
+            return self
+        kept = np.sort(np.argpartition(-self.weights, count)[:count])
+        return Vector(self.terms[kept], self.weights[kept])
 
 
-def strongest(vector: Vector, count: int) -> Vector:
-    if len(vector.terms) <= count:
-        return vector
-    kept = np.sort(np.argpartition(-vector.weights, count)[:count])
-    return Vector(vector.terms[kept], vector.weights[kept])
+@dataclass(frozen=True)
+class Sparse:
+    """Row `i` is `terms` and `weights` from `starts[i]` to `starts[i + 1]`."""
+
+    starts: Ints
+    terms: Ints
+    weights: Floats
+    width: int
+
+    @classmethod
+    def of(cls, matrix: csr_array) -> Sparse:
+        return cls(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1])
+
+    @classmethod
+    def stack(cls, rows: list[Vector], width: int) -> Sparse:
+        terms = np.concatenate([np.empty(0, np.int32), *(row.terms for row in rows)], dtype=np.int32)
+        weights = np.concatenate([np.empty(0, np.float32), *(row.weights for row in rows)], dtype=np.float32)
+        return cls(offsets_of([len(row.terms) for row in rows]).astype(np.int32), terms, weights, width)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def matrix(self) -> csr_array:
+        from scipy.sparse import csr_array
+
+        return csr_array((self.weights, self.terms, self.starts), shape=(len(self), self.width))
+
+    def row(self, row: int) -> Vector:
+        start, end = self.starts[row : row + 2]
+        return Vector(self.terms[start:end], self.weights[start:end])
+
+    def total(self, rows: Vector) -> Floats:
+        """The weighted sum of some rows, as a dense vector."""
+        starts = self.starts[rows.terms]
+        lengths = self.starts[rows.terms + 1] - starts
+        offsets = offsets_of(lengths)
+        entries = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        weights = self.weights[entries] * np.repeat(rows.weights, lengths)
+        return Vector(self.terms[entries], weights).dense(self.width)
 
 
-def stack(vectors: list[Vector], width: int) -> csr_array:
-    terms, weights = (np.concatenate(part) for part in zip(NOTHING, *vectors, strict=True))
-    starts = np.cumsum([0, *(len(vector.terms) for vector in vectors)], dtype=np.int32)
-    return csr_array((weights, terms, starts), shape=(len(vectors), width))
+@dataclass(frozen=True)
+class Index:
+    """An inverted index of books, for exact search."""
 
+    postings: Sparse  # term by book
+    queries: Sparse  # book by term: what each book asks for in search of others
 
-def dot(postings: csr_array, query: Vector) -> Floats:
-    """The query's product with every book, reading only the postings of its own terms."""
-    products: Floats = postings[query.terms].T @ query.weights
-    return products
+    @classmethod
+    def of(cls, books: Sparse, queries: Sparse) -> Index:
+        """The postings are most of a model's size, so they are kept in as few bytes as will do."""
+        by_term = books.matrix().T.tocsr()
+        rows = by_term.indices.astype(np.min_scalar_type(len(books)))
+        return cls(Sparse(by_term.indptr, rows, by_term.data.astype(np.float16), len(books)), queries)
 
 
 def damped(counts: Floats) -> Floats:
     """A repeated term counts for less each time."""
     return np.where(counts > 1, 1 + np.log(np.maximum(counts, 1)), counts)
-
-
-def as_query(counts: Vector, rarity: Floats, size: int) -> Vector:
-    terms, weights = strongest(Vector(counts.terms, damped(counts.weights) * rarity[counts.terms]), size)
-    return Vector(terms, unit(weights))
-
-
-@dataclass(frozen=True)
-class Index:
-    """Rarity weighs the query alone, so that a book full of rare words is not shrunk by its own length."""
-
-    postings: csr_array  # term by book
-    signatures: csr_array  # book by term: each book as a query
-    rarity: Floats
-    query_size: int
-
-    def query(self, counts: Vector) -> Vector:
-        return as_query(counts, self.rarity, self.query_size)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engines.books.forms import FORMS
 from engines.books.guide import FOR_ADULTS
-from engines.books.lexicon import LANGUAGES, NOTES, folded, lexicon_of
+from engines.books.lexicon import LANGUAGES, NOTES, compiled, folded, table
 from engines.books.model import Guide, Mask
 from engines.books.sparse import Floats
 from engines.text.script import normalise
@@ -16,16 +16,18 @@ from engines.text.script import normalise
 SMALL_CHILD = 6  # under this age, noted books are left out
 
 _LONGEST_HINTING = 60  # bytes; in a longer description, "sleepy" or 赤ちゃん is part of a plot
+_YEARS_OF_REACH = 3
 _LAST = -1000.0  # a prior that puts a book after all the others
 # Priors, in standard deviations of the match.
 _OUTGROWN_AFTER = 1  # years past a book's youngest age, where the catalogue gives no oldest
 _A_YEAR_OUTGROWN = -0.7
+_A_YEAR_TOO_OLD = -1.0
 _PICTURE_BOOK = 1.5
 _PICTURE_BOOK_AFTER_ANOTHER = 4.0
 _READS_ALONE = 8  # from this age a child has no need of pictures
 _A_DOUBLING_OF_LENGTH = -0.3  # beyond one sitting
 _ONE_SITTING = 10  # minutes
-_ENDS_IN_SLEEP = 4.0
+_SLEEPY = 6.0
 _NOT_FOR_CHILDREN = -3.0
 _STATES_FACTS = 2.0
 _HARD_TO_READ = -8.0
@@ -37,7 +39,8 @@ _WHEN_RECALLING = 0.2  # the share of these that is kept: a remembered plot has 
 
 def _patterns(section: str) -> Iterator[tuple[str, re.Pattern[str]]]:
     for lang in LANGUAGES:
-        yield from lexicon_of(lang).wishes[section].items()
+        for name, lines in table(lang)["wishes"][section].items():
+            yield name, compiled(lang, lines)
 
 
 def _said(section: str, description: str) -> set[str]:
@@ -107,12 +110,19 @@ class Wishes:
     def too_old(self, guide: Guide) -> Mask:
         return guide.ages > (np.inf if self.age is None else self.age)
 
-    def too_long(self, guide: Guide) -> Mask:
-        return guide.minutes > np.float32(self.max_minutes or np.inf)
+    def within_reach(self, guide: Guide) -> Mask:
+        """The books whose age is only an estimate, and not far above the child's."""
+        return ~guide.is_age_given & (guide.ages <= (self.age or 0) + _YEARS_OF_REACH)
 
-    def wrong_form(self, guide: Guide) -> Mask:
-        lacking: Mask = ~guide.forms @ np.isin(FORMS, list(self.occasions - {"facts"}))
-        return lacking | ~guide.is_picture_book if self.picture_books_only else lacking
+    def admits(self, guide: Guide) -> Mask:
+        """The books of the right length and form. After a bereavement, only those about a loss."""
+        admitted = ~(guide.minutes > np.float32(self.max_minutes or np.inf))
+        admitted &= guide.forms[:, [form in self.occasions - {"facts"} for form in FORMS]].all(axis=1)
+        if self.picture_books_only:
+            admitted &= guide.is_picture_book
+        if self.grieves:
+            admitted &= guide.notes[:, NOTES.index("death")] & guide.mourns
+        return admitted
 
     def ruled_out(self, guide: Guide) -> Mask:
         """The books with a note that the member refused."""
@@ -123,10 +133,6 @@ class Wishes:
         """The books that are left out to protect a child."""
         withheld: Mask = guide.notes @ (self._unasked & self.protects)
         return withheld
-
-    def beside_the_point(self, guide: Guide) -> Mask:
-        """After a bereavement, the books that are not about a loss."""
-        return self.grieves & ~(guide.notes[:, NOTES.index("death")] & guide.mourns)
 
     def prior(self, guide: Guide) -> Floats:
         """What to add to each book's match, in standard deviations."""
@@ -147,7 +153,7 @@ class Wishes:
         if self.recalls and not self.protects:
             prior *= _WHEN_RECALLING
         if "bedtime" in self.occasions:
-            prior += _ENDS_IN_SLEEP * guide.sleepiness
+            prior += _SLEEPY * guide.sleepiness
         if "easy" in self.occasions:
             prior += _HARD_TO_READ * guide.difficulty
         if "facts" in self.occasions:  # too unsure a sign to leave a book out by
@@ -159,6 +165,7 @@ class Wishes:
             oldest = np.where(np.isnan(guide.oldest), guide.ages + _OUTGROWN_AFTER, guide.oldest)
             if "easy" not in self.occasions:  # a child reads alone what was read aloud years before
                 prior += _A_YEAR_OUTGROWN * np.fmax(self.age - oldest, 0)
+            prior += _A_YEAR_TOO_OLD * np.fmax(guide.ages - self.age, 0)
             is_unknown |= np.isnan(guide.ages)
         if self.max_minutes is not None:
             is_unknown |= np.isnan(guide.minutes)

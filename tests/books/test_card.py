@@ -85,3 +85,21 @@ def test_a_flag_reaches_the_operator_whose_correction_shows_at_once_and_lasts(me
 def test_the_operator_is_told_of_a_wrong_book_or_note(member):
     assert "no book" in meguri("notes", "set", "Zzyzx", "death", succeeds=False).output
     assert "alone" in meguri("notes", "set", WOLF, "none", "death", succeeds=False).output
+
+
+@pytest.mark.parametrize(
+    ("title", "age", "answer"),
+    [(WOLF, 4, "Probably not"), (WOLF, 7, "look at it first"), ("Soup Street", 5, "Probably fine")],
+)
+def test_a_card_says_whether_a_book_suits_an_age(member, title, age, answer):
+    card = member.run("work", work=title, age=age)
+    assert answer in card.lines[0].text and button_for(card, "similar_books").args["age"] == age
+
+
+def test_an_open_story_is_told_from_start_to_end_without_its_speeches(stock):
+    text = (
+        f'A snail set out to see the far end of the wall.\n{LONG_TALE}\n"The snail is on the wall!" said Bee.'
+    )
+    row = {"id": "a", "title": "Snail", "text": f"{text}\nAt last the snail came home.", "license": "CC0"}
+    told = stock([row], train=False).run("work", work="Snail").items[0].why
+    assert "set out" in told and "came home" in told and "Bee" not in told and told.count("On day") == 4

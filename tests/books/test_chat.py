@@ -225,3 +225,14 @@ def test_a_bereavement_gets_no_book_that_merely_has_a_death(stock):
 
 def test_short_with_nothing_to_compare_is_five_minutes(member):
     assert member.run("book_search", about="cats", shorter=True).args["max_minutes"] == 5
+
+
+def test_where_nothing_suits_the_age_the_easiest_follow_unless_the_catalogue_gives_theirs(stock):
+    text = "The tram rang its bell and rolled slowly down the long street to the sea.\n" * 25
+    trams = [
+        {"id": "a", "title": "Tram", "text": text},
+        {"id": "b", "title": "Trams", "text": "Trams!", "age": 3},
+    ]
+    reply = stock([*trams, *ENGLISH], encoder="none").run("book_search", about="tram", age=1)
+    assert labels(reply)[0] == "Tram" and "Trams" not in labels(reply)
+    assert "for older children" in reply.plain_text()

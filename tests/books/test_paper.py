@@ -7,8 +7,7 @@ from engines.books.experiment import graph_recall, support_by_place
 from engines.books.paper import build_thesaurus, fit_paper, fusion
 from engines.books.paper.features import fit_feature
 from engines.books.paper.graph import K, build_graph
-from engines.books.sparse import Vector, row_of
-from engines.text.vocabulary import Vocabulary
+from engines.books.sparse import Sparse, Vector
 from engines.vectors import unit_rows
 
 PARENTS = {"pet": "animal", "sea": "animal", "animal": "thing", "food": "thing"}
@@ -38,7 +37,7 @@ def graph():
 
 @pytest.fixture(scope="module")
 def cosines(graph):
-    return (graph.vectors @ graph.vectors.T).toarray() - 2 * np.eye(150)
+    return (graph.vectors.matrix() @ graph.vectors.matrix().T).toarray() - 2 * np.eye(150)
 
 
 @pytest.fixture(scope="module")
@@ -48,13 +47,12 @@ def paper(sample):
 
 def test_a_noun_shares_itself_among_its_classes_and_passes_the_shares_up():
     thesaurus = build_thesaurus(SENSES, PARENTS)
-    classes, shares = row_of(thesaurus.shares, thesaurus.nouns.numbers["魚"])
-    found = {thesaurus.classes.words[number]: share for number, share in zip(classes, shares, strict=True)}
-    assert found == {"sea": 0.5, "animal": 0.5, "food": 0.5, "thing": 1.0}
+    shares = thesaurus.shares.matrix().toarray()[thesaurus.nouns.numbers["魚"]]
+    assert shares.tolist() == [0.5, 0.5, 0, 0.5, 1]  # animal, food, pet, sea, thing
 
 
 def test_a_hierarchy_that_loops_counts_each_class_once():
-    assert build_thesaurus([("猫", "a")], {"a": "b", "b": "a"}).shares.toarray().tolist() == [[1, 1]]
+    assert build_thesaurus([("猫", "a")], {"a": "b", "b": "a"}).shares.matrix().toarray().tolist() == [[1, 1]]
 
 
 def test_the_graph_is_the_one_that_the_definition_gives(graph, cosines):
@@ -65,14 +63,14 @@ def test_the_graph_is_the_one_that_the_definition_gives(graph, cosines):
             if not (cosines[x, linked[y]] > cosines[x, y]).any():
                 linked[x, y] = linked[y, x] = True
     assert np.array_equal(graph.nearest, nearest)
-    assert np.array_equal(graph.links.toarray(), linked)
+    assert np.array_equal(graph.links.matrix().toarray(), linked)
     assert linked.sum() < nearest.size
 
 
 def test_graph_search_recalls_what_exact_search_finds():
     counts = random_counts(1050, seed=1)
-    feature = fit_feature(Vocabulary(list(map(str, range(300)))), counts[:1000])
-    unseen = [(feature.weigh(row_of(counts, row)), None) for row in range(1000, 1050)]
+    feature = fit_feature(counts[:1000])
+    unseen = [(feature.weigh(Sparse.of(counts).row(row)), None) for row in range(1000, 1050)]
     assert graph_recall(feature, unseen) >= 0.95
     rows, found = feature.graph.search(unseen[0][0], 20)
     assert len(set(rows)) == 20
@@ -109,7 +107,8 @@ def test_page_rank_equals_the_power_method():
 
 
 def test_the_sum_is_equation_two(paper):
-    total = sum((f.graph.vectors @ f.graph.vectors.T).toarray()[3] for f in paper.features.values())
+    matrices = [feature.graph.vectors.matrix() for feature in paper.features.values()]
+    total = sum((matrix @ matrix.T).toarray()[3] for matrix in matrices)
     assert len(paper.features) == 4
     assert paper.by_sum(paper.of_book(3), 3)[:10] == np.argsort(-total)[1:11].tolist()
 

@@ -3,7 +3,6 @@ import pytest
 
 from engines.books import Book, Facet, combined, fit, fit_shelf, fold, indexing, like_book, like_passage
 from engines.books.sounds import SPELLING, Script, count_runs, kind_of
-from engines.books.sparse import dense, dot, row_of
 from engines.text.analyser import analyse
 from engines.vectors import top_k
 
@@ -34,24 +33,24 @@ def test_runs_are_counted_as_a_plain_scan_counts_them():
 
 
 def test_the_inverted_index_equals_a_dense_product(shelf):
-    index = shelf.sounds
-    asked = row_of(index.signatures, 3)
-    expected = dense(asked, len(index.rarity)) @ index.postings.toarray()
-    assert dot(index.postings, asked) == pytest.approx(expected, abs=1e-6)
+    index = shelf.wording.index
+    asked, postings = index.queries.row(3), index.postings
+    matrix = np.array([postings.row(term).dense(postings.width) for term in asked.terms])
+    assert postings.total(asked) == pytest.approx(asked.weights @ matrix, abs=1e-6)
 
 
 def test_a_pruned_index_built_in_blocks_still_finds_passages(shelf, sample, monkeypatch):
     monkeypatch.setattr(indexing, "_POSTINGS", 1)
     monkeypatch.setattr(indexing, "_BLOCK", 1000)
     pruned = fit_shelf(sample["ja"])
-    assert pruned.sounds.postings.nnz < shelf.sounds.postings.nnz * 0.7
-    assert np.array_equal(pruned.sounds.rarity, shelf.sounds.rarity)
+    assert len(pruned.wording.index.postings.terms) < len(shelf.wording.index.postings.terms) * 0.7
+    assert np.array_equal(pruned.wording.worths, shelf.wording.worths)
     assert combined(like_passage(pruned, sample["ja"][26].text[:70])).argmax() == 26
 
 
 def test_each_focus_changes_the_order(shelf):
     facets = like_book(shelf, 7)
-    assert len({tuple(top_k(combined(facets, focus), 10)) for focus in (None, *facets)}) == 4
+    assert len({tuple(top_k(combined(facets, focus), 10)) for focus in (None, *facets)}) == 5
 
 
 def test_makers_are_one_in_any_spelling():

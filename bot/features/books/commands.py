@@ -4,16 +4,10 @@ from dataclasses import replace
 
 from bot.core.command import Arg, ArgKind, Command
 from bot.core.filters import ABOUT, AGE, AUTHOR, EXCLUDE, LANG, MAX_MINUTES
-from bot.core.reply import Reply
+from bot.core.reply import Button, Reply
 from bot.features.books import replies
-from bot.features.books.choosing import (
-    Choice,
-    choose,
-    one_edition_each,
-    shorter_limit,
-    wishes_of,
-)
-from bot.features.books.likeness import Likeness, described, likeness_to
+from bot.features.books.choosing import Choice, choose, one_edition_each, shorter_limit, wishes_of
+from bot.features.books.matching import Matches, alike, described
 from bot.searching import GOOD
 from bot.turn import Turn
 from engines.books import Facet
@@ -30,7 +24,12 @@ _BY_ONE_AUTHOR = 2
 def book_search(
     turn: Turn, about: str = "", author: str | None = None, lang: str | None = None, **_filters: object
 ) -> Reply:
-    return _answer(turn, described(turn, about, lang, author))
+    matches = described(turn, about, lang, author)
+    reply = _answer(turn, matches)
+    if matches.is_plot and turn.library.count("novels"):  # a remembered story may not be a children's one
+        elsewhere = Button(turn.say("books.among_novels"), "novel_search", {"about": about})
+        return replace(reply, buttons=(*reply.buttons, elsewhere))
+    return reply
 
 
 def similar_books(
@@ -41,44 +40,44 @@ def similar_books(
     lang: str | None = None,
     **_filters: object,
 ) -> Reply:
-    return _answer(turn, likeness_to(turn, book, text, about, lang))
+    return _answer(turn, alike(turn, book, text, about, lang))
 
 
-def _answer(turn: Turn, likeness: Likeness) -> Reply:
-    wishes = wishes_of(turn, likeness.found, likeness.description, likeness.book)
-    choice = choose(turn, likeness.found, wishes, likeness.any_will_do)
+def _answer(turn: Turn, matches: Matches) -> Reply:
+    wishes = wishes_of(turn, matches)
+    choice = choose(turn, matches, wishes)
     if turn.args.get("shorter"):
-        limit = _shorter(turn, likeness, choice)
+        limit = _shorter(turn, matches, choice)
         # Buttons carry the limit itself, so that each "shorter" goes on from the last.
         turn = turn.with_args(max_minutes=limit, shorter=None)
-        choice = choose(turn, likeness.found, replace(wishes, max_minutes=limit), likeness.any_will_do)
-    works = _best(turn, likeness, choice, min(turn.wanted(_SHOWN), _DEEPEST))
-    return replace(replies.listing(turn, likeness, choice, turn.page(works, _SHOWN)), answered=turn.query)
+        choice = choose(turn, matches, replace(wishes, max_minutes=limit))
+    works = _best(turn, matches, choice, min(turn.wanted(_SHOWN), _DEEPEST))
+    return replace(replies.listing(turn, matches, choice, turn.page(works, _SHOWN)), answered=turn.query)
 
 
-def _shorter(turn: Turn, likeness: Likeness, choice: Choice) -> float:
+def _shorter(turn: Turn, matches: Matches, choice: Choice) -> float:
     """Than the list before, or else than the book asked about. With neither, it only means short."""
-    if turn.query.parent is not None or (likeness.book and not likeness.book.text):
-        return shorter_limit(turn, _best(turn, likeness, choice, _SHOWN), likeness.book)
-    if likeness.book or "max_minutes" in turn.args:
-        return shorter_limit(turn, [], likeness.book)
+    if turn.query.parent is not None or (matches.book and not matches.book.text):
+        return shorter_limit(turn, _best(turn, matches, choice, _SHOWN), matches.book)
+    if matches.book or "max_minutes" in turn.args:
+        return shorter_limit(turn, [], matches.book)
     return _SHORT
 
 
-def _best(turn: Turn, likeness: Likeness, choice: Choice, count: int) -> list[Work]:
+def _best(turn: Turn, matches: Matches, choice: Choice, count: int) -> list[Work]:
     found, catalogue = choice.found, turn.library.catalogue
-    if likeness.order is not None:
+    if matches.order is not None:
         allowed = set(found.ids[found.allowed].tolist())
-        ids = [work for work in likeness.order if work in allowed][:count]
+        ids = [work for work in matches.order if work in allowed][:count]
     else:
         wants_one_maker = "author" in turn.args or turn.args.get("focus") == Facet.MAKERS
         hits = found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)
-        if not (likeness.is_example or choice.wishes.recalls or "limit" in turn.args):
+        if not (matches.is_example or choice.wishes.recalls or "limit" in turn.args):
             hits = [hit for place, hit in enumerate(hits) if hit.closeness >= GOOD or place < _MOST_LOOSE]
         ids = [hit.id for hit in hits]
     works = catalogue.works_by_id(ids)
     ranked = [works[work] for work in ids if work in works]
-    return ranked if likeness.order is not None else one_edition_each(turn, ranked, likeness.book)[:count]
+    return ranked if matches.order is not None else one_edition_each(turn, ranked, matches.book)[:count]
 
 
 _FOR_THE_CHILD = (

@@ -4,104 +4,95 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from bot.core.command import ArgKind
 from bot.core.errors import Unanswerable
 from bot.core.excerpts import clipped, echoed
-from bot.core.reply import Button, Item, ItemKind, Line, Reply
+from bot.core.reply import ITEM_KINDS, Button, Item, ItemKind, Line, Reply
 from bot.features.work.notes import evidence, verdict
-from bot.features.work.reading import can_be_read, credit, pages_of
+from bot.features.work.reading import can_be_read, credit, is_open, pages_of
 from bot.guidance import guided
 from bot.library import novels
 from bot.library.books import book_of, guide_to
+from bot.library.names import names_of
 from bot.turn import Turn
-from engines.books import subjects
-from engines.books.notes import sentences_of
+from engines.books import synopsis
 from engines.text.analyser import analyse
 from engines.text.script import split_stanzas
 from engines.themes import clear_themes, score_themes
 from storage.rows import Work
 
-_KINDS: dict[str, ItemKind] = {"songs": "song", "novels": "novel", "books": "book"}
 # Each of these takes the work as the argument that is named after its kind.
 _ONWARD = {
     "songs": ("lyrics", "similar_songs", "storyline"),
-    "novels": ("similar_novels", "novel_tags", "similar_storylines"),
+    "novels": ("similar_novels", "novel_tags"),
     "books": ("similar_books",),
 }
 _LONGEST_SUMMARY = 400
-_LONGEST_OPENING = {"ja": 120, "en": 240}  # characters
+_LONGEST_SENTENCE = {"ja": 90, "en": 200}  # characters
+_SYNOPSIS = 6  # sentences
 _OPENING_SHARE = 3  # an opening is at most a third of the work
 _OPENING_LINES = 2  # of a song
 _READ_FOR_THEMES = 6000  # characters
 _MOST_THEMES = 3
-_MOST_WORDS = 5
 _MOST_TAGS = 8
 
 
-def work(turn: Turn, work: Work, child: Mapping[str, Any] | None = None) -> Reply:
+def work(turn: Turn, work: Work, age: int | None = None, child: Mapping[str, Any] | None = None) -> Reply:
     """`child` holds the arguments by which the list that led here was fitted to a child."""
-    if (kind := _KINDS.get(work.kind)) is None:
+    if (kind := ITEM_KINDS.get(work.kind)) is None:
         raise Unanswerable("not_found", "name.no_work", name=work.title)
-    why = "\n".join(
-        filter(
-            None, (_gist(turn, work), _ending(turn, work), _subjects(turn, work), *_particulars(turn, work))
-        )
-    )
+    child = {**(child or {}), **({} if age is None else {"age": age})} if kind == "book" else {}
+    story = _as_a_childrens_book(turn, work) or work
+    why = "\n".join(filter(None, (_gist(turn, story), _subjects(turn, work), *_particulars(turn, work))))
     item = Item(kind, work.public_id, work.title, why, detail=work.creator, work=work.id)
     lines: list[Line] = []
     notes: list[Line] = []
-    if work.kind == "books":
-        guide = guide_to(turn.library, work)
-        item = guided(turn, item, work, guide)
-        lines.append(verdict(turn, work, guide))
-        notes += evidence(turn, work, guide)
-        if work.text and not can_be_read(work):
-            notes.append(Line(turn.say("work.excerpt_only")))
+    if story.kind == "books" or (kind == "novel" and age is not None):
+        guide = guide_to(turn.library, story)
+        item = guided(turn, item, story, guide)
+        lines += verdict(turn, story, guide, child.get("age", age))
+        notes += evidence(turn, story, guide)
+    if kind == "book" and work.text and not can_be_read(work):
+        notes.append(Line(turn.say("work.excerpt_only")))
     return Reply(
         title=turn.say(f"work.title.{kind}", title=work.title),
         lines=tuple(lines),
         items=(item,),
         notes=(*notes, *credit(turn, work)),
-        buttons=tuple(_buttons(turn, work, kind, child or {})),
+        buttons=tuple(_buttons(turn, work, kind, child)),
     )
 
 
+def _as_a_childrens_book(turn: Turn, work: Work) -> Work | None:
+    """A tale may be among the novels as well, where the catalogue often has only its opening."""
+    namesakes = names_of(turn.library, ArgKind.BOOK).find(work.title) if work.kind == "novels" else []
+    same = (book.work for book in namesakes if book.work and work.creator and book.creator == work.creator)
+    return turn.library.catalogue.work(next(same, 0))
+
+
 def _gist(turn: Turn, work: Work) -> str:
+    """The summary; else a story's key sentences, where its licence allows; else the opening."""
     if work.summary:
         return echoed(work.summary, _LONGEST_SUMMARY)
     if not work.text:
         return turn.say("work.no_text")
-    longest = _longest_excerpt(work)
+    longest = _LONGEST_SENTENCE.get(work.lang, _LONGEST_SENTENCE["en"])
+    if work.kind != "songs" and is_open(work):
+        sentences = (
+            f"• {echoed(sentence, longest)}"
+            for sentence in synopsis(work.title, work.text, work.lang, _SYNOPSIS)
+        )
+        return "\n".join([turn.say(f"work.synopsis.{work.kind}"), *sentences])
     lines = [line for stanza in split_stanzas(work.text[: 10 * longest]) for line in stanza]
-    if work.kind == "songs":
-        opening = " / ".join(lines[:_OPENING_LINES])
-    else:
-        # A chapter's number is no opening.
-        opening = ("" if work.lang == "ja" else " ").join(line for line in lines if len(line) > 2)
-    return turn.say("work.opening", text=clipped(opening, longest)) if opening else ""
-
-
-def _ending(turn: Turn, work: Work) -> str:
-    """A parent wants to know it first. A longer tale's would spoil it, and waits behind a button."""
-    if work.summary or not can_be_read(work) or not book_of(work).is_picture_book:
-        return ""
-    longest = _longest_excerpt(work)
-    told = sentences_of(work.text[-4 * longest :])
-    last: list[str] = []
-    while told and sum(map(len, [*last, told[-1]])) <= longest:
-        last.insert(0, told.pop())
-    return turn.say("work.closing", text=("" if work.lang == "ja" else " ").join(last)) if last else ""
-
-
-def _longest_excerpt(work: Work) -> int:
-    return min(_LONGEST_OPENING.get(work.lang, _LONGEST_OPENING["en"]), len(work.text) // _OPENING_SHARE + 1)
+    opening = " / ".join(lines[:_OPENING_LINES]) if work.kind == "songs" else " ".join(lines)
+    return turn.say("work.opening", text=clipped(opening, min(longest, len(work.text) // _OPENING_SHARE + 1)))
 
 
 def _subjects(turn: Turn, work: Work) -> str:
     if work.tags:
         return turn.say("work.tags", tags=turn.listed(work.tags[:_MOST_TAGS]))
     if work.kind != "songs":
-        words = subjects(work.title, work.text, work.lang)[:_MOST_WORDS]
-        return turn.say("work.words", words=turn.listed(words)) if words else ""
+        return ""
     tokens = analyse(f"{work.title}\n{work.body[:_READ_FOR_THEMES]}", work.lang)
     lemmas = Counter(token.lemma for token in tokens if token.is_content)
     themes = clear_themes(score_themes(lemmas, work.lang), _MOST_THEMES)
@@ -125,7 +116,7 @@ def _buttons(turn: Turn, work: Work, kind: ItemKind, child: Mapping[str, Any]) -
         if (last := len(pages_of(work.text))) > 1:
             yield Button(turn.say("work.ending"), "read_book", {"book": work.id, "page": last})
     for command in _ONWARD[work.kind]:
-        yield Button(turn.say(f"commands.{command}.action"), command, {kind: work.id, **child})
+        yield Button(turn.say(f"work.onward.{command}"), command, {kind: work.id, **child})
     for edition in _other_editions(turn, work):
         label = turn.say("work.edition", lang=turn.say_or(f"choices.{edition.lang}", edition.lang))
         yield turn.again(label, work=edition.id)

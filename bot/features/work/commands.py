@@ -6,12 +6,12 @@ from bot.features.work.notes import flag_note
 from bot.features.work.reading import read_book
 from engines.books import NOTES
 
+_WORK = Arg("work", ArgKind.WORK, required=True)
+_AGE = Arg("age", ArgKind.INTEGER, maximum=18)
 _BOOK = Arg("book", ArgKind.BOOK, required=True)
 
 COMMANDS = (
-    Command(
-        "work", work, (Arg("work", ArgKind.WORK, required=True), Arg("child", ArgKind.STATE)), engine="search"
-    ),
+    Command("work", work, (_WORK, _AGE, Arg("child", ArgKind.STATE)), engine="search"),
     Command("read_book", read_book, (_BOOK,), listing=True, private=True, hidden=True, remembered=False),
     Command(
         "flag_note",

@@ -8,19 +8,18 @@ from bot.core.excerpts import clipped
 from bot.core.reply import Line, Reply
 from bot.library.books import book_of, guide_to
 from bot.turn import Turn
-from engines.books import NOTES, Guide, story_of
+from engines.books import NOTES, Guide, Wishes, story_of
 from storage.rows import Work
 
 _LONGEST_EVIDENCE = 140
-_CLEAR = 0.65  # a note's strength
+_CLEAR = 0.6  # a note's strength
 _ENDING = 0.85  # of the way through
 _QUOTES = re.compile('["“”「」]')  # a sentence often has only one of a pair
 
 
-def verdict(turn: Turn, book: Work, guide: Guide) -> Line:
-    """Whether it is scary or sad, and how far that can be trusted."""
+def verdict(turn: Turn, book: Work, guide: Guide, age: int | None) -> Iterator[Line]:
+    """Whether it suits a child of that age, whether it is scary or sad, and how far that can be trusted."""
     notes = turn.listed(turn.say(f"work.has.{note}") for note in guide.notes_at(0))
-    source = turn.say("work.from_text" if book.text else "work.from_summary")
     if math.isnan(guide.strengths[0, 0]):
         key = "not_examined"
     elif guide.is_confirmed[0]:
@@ -29,7 +28,17 @@ def verdict(turn: Turn, book: Work, guide: Guide) -> Line:
         key = "notes_estimated" if guide.strengths[0].max() >= _CLEAR else "notes_faint"
     else:
         key = "none_found"
-    return Line(turn.say(f"work.{key}", notes=notes, source=source))
+    if age is not None and key != "not_examined":
+        wishes = Wishes(age=age)
+        if wishes.withheld(guide)[0]:
+            answer = "look_first" if key == "notes_faint" else "no"
+        elif wishes.too_old(guide)[0]:
+            answer = "too_old"
+        else:
+            answer = "look_first" if notes else "yes"
+        yield Line(turn.say(f"work.for_age.{answer}", age=age, suits=f"{guide.ages[0]:.0f}"), "strong")
+    source = turn.say("work.from_text" if book.text else "work.from_summary")
+    yield Line(turn.say(f"work.{key}", notes=notes, source=source))
 
 
 def evidence(turn: Turn, book: Work, guide: Guide) -> Iterator[Line]:

@@ -19,19 +19,20 @@ _OPEN_LICENCE = re.compile(
 _PAGE = 600  # characters: a phone's screen or two
 
 
+def is_open(work: Work) -> bool:
+    return bool(_OPEN_LICENCE.match(fold(work.license).strip()))
+
+
 def can_be_read(work: Work) -> bool:
-    return work.kind == "books" and bool(work.text) and bool(_OPEN_LICENCE.match(fold(work.license).strip()))
-
-
-def _licence(turn: Turn, work: Work) -> str:
-    return turn.say_or(f"work.licence.{work.license.casefold()}", work.license)
+    return work.kind == "books" and bool(work.text) and is_open(work)
 
 
 def credit(turn: Turn, work: Work) -> tuple[Line, ...]:
     """All who made it, its licence and where it comes from."""
     roles = {"illustrators": work.illustrators, "translators": work.translators}
     parts = [turn.say(f"work.{role}", names=turn.listed(names)) for role, names in roles.items() if names]
-    parts += [work.publisher, str(work.year or ""), work.credit, _licence(turn, work)]
+    licence = turn.say_or(f"work.licence.{work.license.casefold()}", work.license)
+    parts += [work.publisher, str(work.year or ""), work.credit, licence]
     said = turn.say("books.between").join(filter(None, parts))
     return (Line(said or turn.say("work.source"), url=work.url),) if said or work.url else ()
 

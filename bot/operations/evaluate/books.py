@@ -17,6 +17,7 @@ from engines.books.experiment import SHOWN, agreement, graph_recall, support_by_
 from engines.books.model import Mask
 from engines.books.paper import PaperIndex, Thesaurus, fit_paper
 from engines.books.paper.features import Vectors
+from engines.books.query import with_meaning
 from engines.search import Document, by_example
 from engines.text.analyser import analyse
 from engines.text.tokens import Pos
@@ -89,7 +90,7 @@ def _recall_table(title: str, paper: PaperIndex, queries: Sequence[tuple[Vectors
     for facet, feature in paper.features.items():
         if asked := [(vectors[facet], row) for vectors, row in queries if facet in vectors]:
             links = feature.graph.links
-            rows.append((FEATURES[facet], graph_recall(feature, asked), links.nnz / links.shape[0]))
+            rows.append((FEATURES[facet], graph_recall(feature, asked), len(links.terms) / len(links)))
     return Table(title, ["feature", "recall@10", "links a book"], rows)
 
 
@@ -115,7 +116,7 @@ def half_book_tables(library: Library, works: Sequence[Work], thesaurus: Thesaur
 
     def by_default(passage: str) -> list[int]:
         meaning = by_example(index, Document(0, "", passage), lang).scores
-        return [int(combined({Facet.THEME: meaning, **like_passage(shelf, passage)}).argmax())]
+        return [int(combined(with_meaning(like_passage(shelf, passage), meaning)).argmax())]
 
     def alone(facet: Facet) -> Callable[[Vectors], list[int]]:
         return lambda asked: paper.by_sum({facet: asked[facet]} if facet in asked else {}, None)
@@ -158,7 +159,7 @@ def theme_table(library: Library, works: Sequence[Work], paper: PaperIndex) -> T
     def by_default(focus: Facet | None) -> Callable[[int], list[int]]:
         def ranked(row: int) -> list[int]:
             meaning = by_example(index, document_of(bare[row]), shelf.lang).scores
-            scores = combined({Facet.THEME: meaning, **like_book(shelf, row)}, focus)
+            scores = combined(with_meaning(like_book(shelf, row), meaning), focus)
             return [*top_k(scores, len(scores)).tolist()]
 
         return ranked

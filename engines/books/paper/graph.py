@@ -1,12 +1,17 @@
 """The degree-reduced nearest-neighbour (k-DR) graph of Aoyama, Saito, Sawada and Ueda."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from engines.books.sparse import Floats, Ints, Vector, dense
+from engines.books.sparse import Floats, Ints, Sparse, Vector
 from engines.vectors import document_frequencies, top_k
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 K = 12
 
@@ -19,17 +24,17 @@ _DENSE_TERMS = 0.05  # a term in this share of the books is quicker to multiply 
 
 @dataclass(frozen=True)
 class Graph:
-    vectors: csr_array  # book by term, of unit length
+    vectors: Sparse  # book by term, of unit length
     nearest: Ints  # book by K, nearest first; -1 where fewer books have anything in common with it
     radii: Floats  # the cosine of each book's K-th nearest
-    links: csr_array
+    links: Sparse
     champions: Ints  # the book in which each term weighs most
 
     def search(self, query: Vector, count: int, start: int | None = None) -> Vector:
         """The best books found and their cosines, best first. None has a cosine of zero."""
-        from engines.books.kernels import best_first
+        from engines.books.paper.kernels import best_first
 
-        books, width = self.vectors.shape
+        books = len(self.vectors)
         # The spread starts alone would strand a query whose terms are in few books.
         starts = np.concatenate(
             [
@@ -40,9 +45,9 @@ class Graph:
         )
         vectors, links = self.vectors, self.links
         rows, cosines = best_first(
-            (vectors.indptr, vectors.indices, vectors.data),
-            (links.indptr, links.indices),
-            dense(query, width),
+            (vectors.starts, vectors.terms, vectors.weights),
+            (links.starts, links.terms),
+            query.dense(vectors.width),
             starts,
             max(count, int(_BREADTH * books**0.5)),
         )
@@ -53,7 +58,7 @@ class Graph:
 def build_graph(vectors: csr_array) -> Graph:
     nearest, cosines = nearest_neighbours(vectors)
     champions = np.asarray(vectors.argmax(axis=0), np.int32)
-    return Graph(vectors, nearest, cosines[:, -1].copy(), _reduced(nearest), champions)
+    return Graph(Sparse.of(vectors), nearest, cosines[:, -1].copy(), _reduced(nearest), champions)
 
 
 def nearest_neighbours(vectors: csr_array) -> tuple[Ints, Floats]:
@@ -76,7 +81,7 @@ def nearest_neighbours(vectors: csr_array) -> tuple[Ints, Floats]:
     return nearest, cosines
 
 
-def _reduced(nearest: Ints) -> csr_array:
+def _reduced(nearest: Ints) -> Sparse:
     """Rank by rank, links a book to its next nearest unless that already has a neighbour closer to it."""
     lists = nearest.tolist()
     linked: list[set[int]] = [set() for _ in lists]
@@ -85,6 +90,5 @@ def _reduced(nearest: Ints) -> csr_array:
             if (other := others[rank]) >= 0 and linked[other].isdisjoint(others[:rank]):
                 linked[book].add(other)
                 linked[other].add(book)
-    ends = np.array([other for others in linked for other in sorted(others)], np.int32)
-    starts = np.cumsum([0, *map(len, linked)], dtype=np.int32)
-    return csr_array((np.ones(len(ends), bool), ends, starts), shape=(len(lists), len(lists)))
+    rows = [Vector(np.array(sorted(others), np.int32), np.ones(len(others))) for others in linked]
+    return Sparse.stack(rows, len(lists))

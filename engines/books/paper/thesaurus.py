@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.sparse import csr_array
-
-from engines.books.terms import Shares, tabulate
+from engines.books.sparse import Sparse
+from engines.books.terms import count_lists
 from engines.text.tokens import Pos, Token
 from engines.text.vocabulary import Vocabulary
 
@@ -15,13 +13,11 @@ from engines.text.vocabulary import Vocabulary
 @dataclass(frozen=True)
 class Thesaurus:
     nouns: Vocabulary
-    classes: Vocabulary
-    shares: csr_array  # noun by class
+    shares: Sparse  # noun by class
 
-    def noun_of(self, token: Token) -> Shares:
-        if token.pos not in (Pos.NOUN, Pos.PROPER):
-            return ()
-        return [(word, 1.0) for word in (token.lemma, token.base) if word in self.nouns.numbers][:1]
+    def noun_of(self, token: Token) -> str | None:
+        words = (token.lemma, token.base) if token.pos in (Pos.NOUN, Pos.PROPER) else ()
+        return next((word for word in words if word in self.nouns.numbers), None)
 
 
 def build_thesaurus(senses: Iterable[tuple[str, str]], parents: Mapping[str, str]) -> Thesaurus:
@@ -30,11 +26,10 @@ def build_thesaurus(senses: Iterable[tuple[str, str]], parents: Mapping[str, str
     for word, semantic_class in senses:
         classes_of[word].append(semantic_class)
     nouns = sorted(classes_of)
-    direct, shares = tabulate(
-        [[(name, 1 / len(classes_of[noun])) for name in classes_of[noun]] for noun in nouns]
-    )
-    classes, above = tabulate([[(name, 1.0) for name in _lineage(first, parents)] for first in direct.words])
-    return Thesaurus(Vocabulary(nouns), classes, csr_array(shares @ above, dtype=np.float32))
+    direct, counts = count_lists([classes_of[noun] for noun in nouns])
+    _, above = count_lists([_lineage(name, parents) for name in direct.words])
+    shares = (counts / counts.sum(axis=1)[:, None]) @ above
+    return Thesaurus(Vocabulary(nouns), Sparse.of(shares.tocsr()))
 
 
 def _lineage(name: str, parents: Mapping[str, str]) -> list[str]:

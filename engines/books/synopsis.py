@@ -1,0 +1,51 @@
+"""A story in a few of its own sentences."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+
+from engines.books.lexicon import LANGUAGES, folded, pattern
+from engines.books.notes import sentences_of
+from engines.text.analyser import analyse
+from engines.text.script import sample_across
+from engines.text.tokens import Pos
+
+_READ = 2000  # characters, from all through the text, in which its key words are counted
+_KEY_WORDS = 12
+_IN_THE_TITLE = 3  # uses
+_SHORTEST = {"ja": 12, "en": 25}  # characters of a sentence that says something by itself
+_REPEATED = 0.7  # what a key word keeps of its weight for each chosen sentence that has it
+_FIRST, _LAST, _TURN = 3.0, 2.5, 1.8  # times the worth of a sentence that opens, closes or turns the story
+_SPEECH = re.compile('「[^「」]{0,600}」|“[^“”]{0,600}”|"[^"\n]{0,600}"')
+_NARRATION = re.compile(r"(?!と(?![こうきて])|[a-z っ、,]).*[。.!！]")  # not the tail of a speech
+
+
+def synopsis(title: str, text: str, lang: str, count: int) -> list[str]:
+    """From each of `count` parts of the narration, the sentence richest in key words, as in SumBasic."""
+    shortest = _SHORTEST.get(lang, _SHORTEST["en"])
+    unspoken = sentences_of(_SPEECH.sub("\n\n\n", text))
+    narration = [
+        sentence for sentence in unspoken if len(sentence) >= shortest and _NARRATION.fullmatch(sentence)
+    ]
+    sentences = narration if len(narration) >= count else sentences_of(text)
+    if len(sentences) <= count:
+        return sentences
+    tokens = analyse(f"{title}\n" * _IN_THE_TITLE + sample_across(text, _READ), lang)
+    nouns = (token for token in tokens if token.is_content and token.pos in (Pos.NOUN, Pos.PROPER))
+    words, uses = zip(
+        ("\n", 0), *Counter(folded(noun.surface) for noun in nouns).most_common(_KEY_WORDS), strict=True
+    )
+    weights, lines = np.sqrt(uses), [*map(folded, sentences)]
+    has_word = np.array([[word in line for word in words] for line in lines])
+    gains = np.array([1 / math.sqrt(max(len(line), 3 * shortest)) for line in lines])
+    if lang in LANGUAGES:
+        gains[[bool(pattern(lang, "turn").search(line)) for line in lines]] *= _TURN
+    gains[[0, -1]] *= _FIRST, _LAST
+    chosen = []
+    for part in np.array_split(np.arange(len(lines)), count):
+        best = part[((1 + has_word[part] @ weights) * gains[part]).argmax()]
+        weights[has_word[best]] *= _REPEATED
+        chosen.append(sentences[best])
+    return chosen
