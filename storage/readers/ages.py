@@ -4,12 +4,12 @@ import datetime
 import re
 from typing import NamedTuple
 
-from storage.readers.values import BadValue, in_digits, narrow
+from storage.readers.values import NUMERALS, BadValue, in_digits, narrow
 
 _OLDEST = 20
 _LONGEST_CELL = 200
 # The age at which year 1 of each kind of school starts, less one.
-_GRADE, _JUNIOR_HIGH, _SENIOR_HIGH, _BRITISH_YEAR = 5, 11, 14, 4
+_GRADE, _JUNIOR_HIGH, _SENIOR_HIGH, _UNIVERSITY, _BRITISH_YEAR = 5, 11, 14, 17, 4
 _YEARS, _MONTHS = 0, -1
 # A stage's youngest and oldest age, and the unit of a bare number after it: the 2 of "K-2" is a grade.
 _STAGES = {
@@ -17,7 +17,11 @@ _STAGES = {
     r"乳幼児|未就学児?|就学前": (0, 6, _YEARS),
     r"toddlers?": (1, 3, _YEARS),
     r"幼児|幼稚園児?|保育園児?|園児": (3, 6, _YEARS),
-    r"pre-?(?:school(?:ers?)?|k(?:indergarten)?|s)|pk|p(?= ?[-–] ?[\dk])|tk|nursery": (3, 5, _GRADE),
+    r"ps|eyfs|pre-?(?:school(?:ers?)?|k(?:indergarten)?|s)|[pj]k|p(?= ?[-–] ?[\dk])|tk|nursery": (
+        3,
+        5,
+        _GRADE,
+    ),
     r"年少": (3, 4, _YEARS),
     r"年中": (4, 5, _YEARS),
     r"年長": (5, 6, _YEARS),
@@ -32,12 +36,17 @@ _STAGES = {
     r"(?:小学?[校生]?\W*)?(?:中学年|中級)": (8, 10, _GRADE),
     r"(?:小学?[校生]?\W*)?(?:高学年|上級)": (10, 12, _GRADE),
     r"小・?中学[校生]": (6, 15, _YEARS),
-    r"小学[校生]?|(?:elementary|primary)(?: school)?": (6, 12, _GRADE),
+    r"小学[校生部]?|初等部|(?:elementary|primary)(?: school)?": (6, 12, _GRADE),
     r"middle[- ]grades?": (8, 12, _YEARS),
-    r"中・?高校?生|ティーン|ヤングアダルト|ya|young adults?|teen(?:ager)?s?": (12, 18, _YEARS),
-    r"中学[校生]?|middle school|junior high(?: school)?": (12, 15, _JUNIOR_HIGH),
-    r"高校生?|高等学校|high school": (15, 18, _SENIOR_HIGH),
-    r"大学生|大人|おとな|一般|成人|adults?": (18, None, _YEARS),
+    r"中学?[・、]?高校?生?(?!学年)|ティーン|ヤングアダルト|ya|young adults?|teen(?:ager)?s?": (
+        12,
+        18,
+        _YEARS,
+    ),
+    r"中学[校生部]?|中等部|middle school|junior high(?: school)?": (12, 15, _JUNIOR_HIGH),
+    r"高校生?|高等学校|高等部|high school": (15, 18, _SENIOR_HIGH),
+    r"大学生?": (18, None, _UNIVERSITY),
+    r"大人|おとな|一般|成人|adults?": (18, None, _YEARS),
     r"全年齢|all ages": (0, None, _YEARS),
 }
 _UNITS_BEFORE = {
@@ -48,7 +57,7 @@ _UNITS_BEFORE = {
     r"ages?|aged|r-?(?=1[58])": _YEARS,
 }
 _UNITS_AFTER = {
-    r"[歳才]|さい|years?|yrs?|yo|y|jahren?": _YEARS,
+    r"[歳才]|さい|years?|yrs?|yo|y|s|jahren?": _YEARS,
     r"[かヶカケヵ箇]月|months?|mos?|m": _MONTHS,
     r"年生?|st|nd|rd|th|grade(?:r?s?)": _GRADE,
 }
@@ -63,10 +72,9 @@ _TERM = re.compile(
 )
 _MEANINGS = [None, *_UNITS_BEFORE.values(), *_STAGES.values(), *_UNITS_AFTER.values()]
 _KANJI_NUMBER = re.compile("[〇一二三四五六七八九十]+(?=[歳才年・、〜~]|$)")
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
-_CARDINALS = "one two three four five six seven eight nine ten eleven twelve".split()
-_NUMERALS = {word: f"{number}th" for number, word in enumerate(_ORDINALS, 1)}
-_NUMERALS |= {word: str(number) for number, word in enumerate(_CARDINALS, 1)}
+_RANGE_MARK = re.compile(r"[-–—~〜・、,/&]|から|to|and|through")
+# “Level 2”, 第3巻 and 高専1年 hold numbers that are no ages, or years of a school that is not known.
+_UNKNOWN_WORD = re.compile("[a-z]|レベル|[学校部専巻級]")
 _FILLER = re.compile(
     r"(?<![a-z])(?:to|and|or|up|under|over|from|for|old(?:er)?|younger|above|plus|about|through|ab|ages?|"
     r"reading|interest|recommended)(?![a-z])"
@@ -80,15 +88,14 @@ class Ages(NamedTuple):
     oldest: int | None  # None where it is open, or where one age stands alone
 
 
-def ages_of(value: object, *, grades: bool = False) -> Ages:
-    """`grades` says that a bare number is a school year."""
+def ages_of(value: object, *, unit: str = "years") -> Ages:
+    """`unit` is that of a bare number: years, months or grades."""
     text = _KANJI_NUMBER.sub(lambda numeral: in_digits(numeral[0]), narrow(value).lower()[:_LONGEST_CELL])
-    text = re.sub("[a-z]+", lambda word: _NUMERALS.get(word[0], word[0]), text)
-    if isinstance(value, datetime.date) or re.search(r"\d月\d+日|\d/\d|\d{4}-\d", text):
+    text = re.sub("[a-z]+", lambda word: NUMERALS.get(word[0], word[0]), text)
+    if isinstance(value, datetime.date) or re.search(r"\d月\d+日|^\d+/\d|\d{4}-\d", text):
         raise BadValue("the spreadsheet turned the age into a date")
-    spans = _spans(text, _GRADE if grades else _YEARS)
-    # “Level 2” and “PG-13” hold numbers that are no ages.
-    if not spans or re.search("[a-z]|レベル", _FILLER.sub("", _TERM.sub(" ", text))):
+    spans = _spans(text, {"years": _YEARS, "months": _MONTHS, "grades": _GRADE}[unit])
+    if not spans or _UNKNOWN_WORD.search(_FILLER.sub("", _TERM.sub(" ", text))):
         raise BadValue("not an age")
     youngest = min(low for low, _ in spans)
     ends = [high for _, high in spans if high is not None]
@@ -105,6 +112,7 @@ def _spans(text: str, unit: int) -> list[tuple[int, int | None]]:
     """The ages that each term covers. A number takes the unit after it, or else the last one before it."""
     spans: list[tuple[int, int | None]] = []
     numbers: list[float] = []
+    stage_end = None
 
     def settle(own: int) -> None:
         for number in numbers:
@@ -116,11 +124,16 @@ def _spans(text: str, unit: int) -> list[tuple[int, int | None]]:
         index = (term.lastindex or 1) - 1
         meaning = _MEANINGS[index]
         if meaning is None:
+            # In “Teen (14+)” the number narrows the stage, where in “K-2” it ends a range.
+            if stage_end and not _RANGE_MARK.search(text, stage_end, term.start()):
+                spans.pop()
+            stage_end = None
             numbers.append(float(term[1]))
         elif isinstance(meaning, tuple):
             settle(unit)
             *span, unit = meaning
             spans.append((span[0] or 0, span[1]))
+            stage_end = term.end()
         elif index <= len(_UNITS_BEFORE):
             settle(unit)
             unit = meaning

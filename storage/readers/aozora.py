@@ -15,10 +15,12 @@ _NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]*］)*］")
 _RUBY = re.compile(
     r"｜([^｜《》\n]*)《[^《》\n]*》|(?<=[^\s、。「『（])(?!(?<=[ぁ-ゖ])《[^《》\n㐀-鿿]*+[㐀-鿿])《[^《》\n]*》"
 )
-_PLAIN_RUBY = re.compile(r"[｜|]([^｜|《》。\n]++)《[^《》\n]++》|[｜|](《)|(?<=[㐀-鿿々])《[ぁ-ヿ]++》")
+_PLAIN_RUBY = re.compile(
+    r"[｜|]([^｜|《》。\n]++)《[^《》\n]++》|[｜|](《)|(?<=[㐀-鿿々Ａ-ｚ])《[ぁ-ヿ 　]++》"
+)
 # Narou's ruby in parentheses is certain only after a bar, and a bar just before a bracket means no ruby.
 _BRACKETED_RUBY = re.compile(
-    r"[｜|]([^｜|《》()（）\s]{1,20}+)[(（][ぁ-ヿ・]{1,30}+[)）](?!《)|[｜|](?=[(（][ぁ-ヿ])"
+    r"[｜|]([^｜|《》()（）\s]{1,20}+)[(（][ぁ-ヿ 　]{1,30}+[)）](?!《)|[｜|](?=[(（][ぁ-ヿ])"
 )
 _EMPHASIS = re.compile(r"《《([^《》\n]*+)》》")  # Kakuyomu's dots beside a word
 _HEADING = re.compile(r"［＃(?:「.{1,300}」は|ここから)?(?:同行|窓)?([大中小])見出し］")
@@ -32,17 +34,7 @@ _NAMED_CHARACTERS = {
 _HIDDEN = {mark: chr(0xF8F0 + index) for index, mark in enumerate(_NAMED_CHARACTERS.values())}
 _SHOWN = str.maketrans({hidden: mark for mark, hidden in _HIDDEN.items()})
 _ACCENTS = dict(zip("`'^~_:&,", "\u0300\u0301\u0302\u0303\u0304\u0308\u030a\u0327", strict=True))
-_LIGATURES = {
-    "ae&": "æ",
-    "AE&": "Æ",
-    "oe&": "œ",
-    "OE&": "Œ",
-    "s&": "ß",
-    "o/": "ø",
-    "O/": "Ø",
-    "!@": "¡",
-    "?@": "¿",
-}
+_LIGATURES = dict(zip("ae& AE& oe& OE& s& o/ O/ !@ ?@".split(), "æÆœŒßøØ¡¿", strict=True))
 _ACCENTED = re.compile(
     "|".join([*map(re.escape, _LIGATURES), "[aeiouAEIOU][`'^_:]|[yY][':]|[anoANO]~|[cC],|[auAU]&"])
 )
@@ -50,7 +42,7 @@ _IN_ACCENT_BRACKETS = re.compile("〔([^〔〕ぁ-ヿ㐀-鿿]++)〕")
 _REPEAT_MARK = re.compile("(／″＼|／＼|〳〵|〴〵)")
 # What the mark repeats is not written down. It is two beats, but for these shapes of word.
 _REPEATED = re.compile(
-    r"(?:かはる|かわる|ところ|ちぎれ|はなれ|あぶない|おいしい|ひとつ|ひとり|それは|これは|どうして|"
+    r"(?:か[はわ]る|か[へえ]す|ところ|ちぎれ|はなれ|あぶない|おいしい|ひとつ|ひとり|それは|これは|どうして|"
     r"[ぁ-ゖ][かくたつらるろわ]り|[㐀-鿿][ぁ-ゖ]?しい|(?<![ァ-ー])(?:[ァ-ヴ][ァィゥェォャュョ]?[ァ-ー]{1,2})|"
     r"(?:[ぁ-ー㐀-鿿][ぁぃぅぇぉゃゅょァィゥェォャュョ]?){1,2})$"
 )

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any, cast
 
 from storage.identifiers import isbn13
@@ -16,6 +17,7 @@ from storage.readers.values import BadValue, line_of
 from storage.rows import WORK_KINDS, Alias, Pair, Resource, SemanticClass, Sense, Work, WorkKind
 
 _ROLES = ("authors", "illustrators", "translators")
+_ROWS_TO_TELL_NAME_ORDER = 20
 
 
 def _remembering(parse: Callable[[object], object]) -> Callable[[object], object]:
@@ -41,7 +43,8 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     **{role: _remembering(functools.partial(people.credits_of, role=role)) for role in _ROLES},
     "year": _remembering(values.year_of),
     "age": _remembering(ages_of),
-    "grade": _remembering(functools.partial(ages_of, grades=True)),
+    "grade": _remembering(functools.partial(ages_of, unit="grades")),
+    "months": _remembering(functools.partial(ages_of, unit="months")),
     "age_to": _remembering(ages_of),
     "level": values.level_of,
     "pages": values.pages_of,
@@ -49,7 +52,7 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "rating": _remembering(values.rating_of),
 }
 # A work is still worth having without these.
-_DISPENSABLE = ("id", "isbn", "year", "age", "grade", "age_to", "level", "pages", "notes")
+_DISPENSABLE = ("id", "isbn", "year", "age", "grade", "months", "age_to", "level", "pages", "notes")
 _MAY_BE_WAIVED = frozenset(
     (*_DISPENSABLE, *_ROLES, "summary", "tags", "volume", "publisher", "shelf", "url")
 ) - {"notes"}
@@ -58,7 +61,7 @@ _CATALOGUERS_MARK = re.compile(r"(?:\s[/:;=]|／)$")  # leads to the next field 
 
 def entries_of(records: Iterable[Record | Remark], options: ReadOptions) -> Iterator[Entry | Remark]:
     is_work = options.kind in WORK_KINDS
-    for record in records:
+    for record in _with_inverted_names_marked(records) if options.kind in ("novels", "books") else records:
         if not isinstance(record, Record):
             yield record
             continue
@@ -72,6 +75,26 @@ def entries_of(records: Iterable[Record | Remark], options: ReadOptions) -> Iter
             for note in notes:
                 yield Note(record.place, *note)
             yield Entry(record.place, row)
+
+
+def _with_inverted_names_marked(records: Iterable[Record | Remark]) -> Iterator[Record | Remark]:
+    """“Ruiz Soto, Ana Luz” is one person in a table that inverts its names, which a closing `;` says."""
+    records = iter(records)
+    first = list(islice(records, _ROWS_TO_TELL_NAME_ORDER))
+    cells = [record.values.get("authors") for record in first if isinstance(record, Record)]
+    names = [cell for cell in cells if cell and isinstance(cell, str)]
+    inverts = sum(map(people.is_inverted_name, names)) > max(1, sum("," not in name for name in names))
+    for record in chain(first, records):
+        if inverts and isinstance(record, Record):
+            marked = {
+                role: f"{cell};"
+                for role in _ROLES
+                if isinstance(cell := record.values.get(role), str)
+                and cell.count(",") == 1
+                and "[" not in cell
+            }
+            record = Record(record.place, {**record.values, **marked})
+        yield record
 
 
 def _parsed(record: Record, notes: list[tuple[str, str]]) -> dict[str, Any]:
@@ -165,8 +188,8 @@ def _prose(fields: dict[str, Any], kind: WorkKind, notes: list[tuple[str, str]])
         notes.append(
             ("no text or summary, so it is found only by its title, makers and tags", fields["title"])
         )
-    grade, oldest = fields.pop("grade", None), fields.pop("age_to", None)
-    if ages := fields.get("age", grade):
+    grade, months, oldest = (fields.pop(name, None) for name in ("grade", "months", "age_to"))
+    if ages := fields.get("age") or months or grade:
         fields["age"], fields["age_to"] = ages
     if oldest:
         fields["age_to"] = oldest.oldest or oldest.youngest

@@ -56,6 +56,7 @@ FIELDS: Mapping[Kind, Mapping[str, str]] = {
         "title": f"title 書名 booktitle {_WORK['title']}",
         "illustrators": "illustrators illustrator 絵 画 画家 絵者 イラスト",
         "age": "age 対象年齢 ages targetage agerange agegroup readingage agefrom minage 年齢 対象",
+        "months": "agemonths ageinmonths months 月齢 対象月齢",
         "age_to": "ageto maxage",
         "grade": "grade grades gradelevel graderange 対象学年 学年",
         "notes": "contentnotes contentnote contentwarnings contentwarning 内容注意 注意 注意点 notes",
@@ -94,9 +95,9 @@ _NEEDED: Mapping[Kind, Sequence[Sequence[str]]] = {
     "thesaurus": (["class"], ["word", "parent", "label"]),
     "aliases": (["name"], ["alias"]),
 }
-FOLDED_IN = ("grade", "volume")  # read into the age and the title, and so not exported
+FOLDED_IN = ("grade", "months", "volume")  # read into the age and the title, and so not exported
 PAIR_KINDS = ("parallel", "dictionary")
-_DECORATION = re.compile(r"\([^()]*\)|[\W_]")
+_DECORATION = re.compile(r"\((?!(?:in )?months)[^()]*\)|[\W_]")
 
 
 class Layout(NamedTuple):

@@ -7,13 +7,14 @@ from storage.readers import aozora
 from storage.readers.values import tidy
 
 _TAG = re.compile(
-    r"</?(?:p|br|div|span|b|i|u|em|strong|ul|ol|li|h[1-6]|font|ruby|blockquote|a(?= href|>))"
+    r"</?(?:p|br|div|span|b|i|u|em|strong|ul|ol|li|h[1-6]|font|ruby|blockquote|a(?= href|>)|"
+    r"img|hr|table|su[bp]|cite|center|small|section)"
     r"(?:\s[^<>]*+)?/?>",
     re.IGNORECASE,
 )
 _LINE_TAG = re.compile(r"<(?:p|br|div)\b", re.IGNORECASE)
 _EMPTY_RAW_TAG = re.compile(r"<(?:title|script|style)\b[^<>]*/>")  # XHTML's, which HTML takes for open
-_BLOCKS = frozenset("p div li tr dt dd h1 h2 h3 h4 h5 h6 blockquote section hr pre figcaption".split())
+_BLOCKS = frozenset("p div li td th dt dd h1 h2 h3 h4 h5 h6 blockquote section hr pre figcaption".split())
 _UNREAD = frozenset(("head", "script", "style", "rt", "rp", "nav"))
 
 _PIXIV = re.compile(
@@ -23,16 +24,16 @@ _PIXIV = re.compile(
 _PIXIV_WRAPPER = re.compile(r"\[(?:chapter|b|i):([^\[\]]*+)\]")
 _NAROU_IMAGE = re.compile(r"<i\d++\|\d++>")
 
-_GUTENBERG_START, _GUTENBERG_END = (
-    re.compile(rf"^\*\*\* ?{word} OF TH(?:E|IS) PROJECT GUTENBERG[^*]{{0,400}}\*\*\*", re.MULTILINE | re.I)
-    for word in ("START", "END")
+_GUTENBERG_START = re.compile(
+    r"^\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,400}\*\*\*|^\*END[* ]THE SMALL PRINT.*",
+    re.MULTILINE | re.IGNORECASE,
 )
+_GUTENBERG_END = re.compile(r"^(?:\*\*\* ?)?End of (?:the |this )?Project Gutenberg", re.MULTILINE | re.I)
 _GUTENBERG_FIELD = re.compile(
     r"^(Title|Author|Translator|Illustrator)s?: (.+(?:\n {2,}+\S.*)*+)", re.MULTILINE
 )
 _GUTENBERG_PRODUCER = re.compile(r"\A\s*+(?:Produced by|E-?text prepared by|Transcribed from) .*(?:\n.+)*+")
 _GUTENBERG_NOTATION = re.compile(r"\[Illustration[^\[\]]*+\]|(?<!\w)_([^_]{1,300}+)_(?!\w)")
-_GUTENBERG_LAST_LINE = re.compile(r"^End of (?:the )?Project Gutenberg", re.MULTILINE | re.IGNORECASE)
 
 _FRONT_MATTER = re.compile(r"\A---\n((?:[\w -].*\n){1,60}?)---\n")
 _FRONT_FIELD = re.compile(r"""^(title|author): *+["']?+(.*[^\s"'])""", re.MULTILINE)
@@ -105,8 +106,7 @@ def parse_gutenberg(text: str) -> dict[str, str] | None:
     """What stands between the START and END lines, named by the header. None for any other text."""
     if "*" not in text or not (start := _GUTENBERG_START.search(text)):
         return None
-    body = _GUTENBERG_END.split(text[start.end() :], maxsplit=1)[0]
-    body = _GUTENBERG_LAST_LINE.split(_GUTENBERG_PRODUCER.sub("", body), maxsplit=1)[0]
+    body = _GUTENBERG_PRODUCER.sub("", _GUTENBERG_END.split(text[start.end() :], maxsplit=1)[0])
     body = tidy(_GUTENBERG_NOTATION.sub(r"\1", body).split("\n"))
     fields = {"text": body, "credit": "Project Gutenberg"}
     for name, value in _GUTENBERG_FIELD.findall(text[: start.start()]):

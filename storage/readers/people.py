@@ -7,7 +7,7 @@ from storage.readers.values import JAPANESE, BadValue, as_list, distinct, line_o
 
 _LONGEST_CELL = 5000
 _JAPANESE_ROLES = {
-    "authors": "作 著 文 さく ぶん 原作 原案 再話 詩 編 編著 共著 著者 作者 監修 脚本",
+    "authors": "作 著 文 さく ぶん 原作 原案 再話 詩 詞 曲 案 構成 解説 編 編著 共著 著者 作者 監修 脚本",
     "illustrators": "絵 え 画 イラスト 写真 しゃしん 挿絵 さし絵 作画",
     "translators": "訳 やく 翻訳 共訳 訳者",
 }
@@ -18,7 +18,7 @@ _JAPANESE_ROLE = rf"(?:{_WORD})(?:[・･と]?(?:{_WORD})){{0,2}}"
 _ROLE_AFTER = re.compile(
     rf"(?:[／/∥‖]{{1,2}} ?|[\[［(（【〔・\s])({_JAPANESE_ROLE})[\]］)）】〕]?(?![^\s,、，;；／/・])"
 )
-_ROLE_BEFORE = re.compile(rf"(?<![^\s,、，;；])({_JAPANESE_ROLE})[:：／/・]\s?")
+_ROLE_BEFORE = re.compile(rf"(?<![^\s,、，;；])({_JAPANESE_ROLE})(?:[:：／/・]\s?|(?<=[・･][絵え])\s)")
 # With no mark, it must be a word that ends no name, or 作 or 文 with 絵 or 訳 after the next name.
 _JOINED_ROLE = re.compile(
     r"(?<=[ぁ-ー㐀-鿿]{3})(?=(?:(?<![編共翻])(?:[編共]?著|[共翻]?訳)|再話|(?:作|文|さく|ぶん)・(?:絵|え))(?![^\s,、;；])"
@@ -28,7 +28,7 @@ _JOINED_ILLUSTRATOR = re.compile(r"(／[作文][\s;；]{1,3}[^\s;；／]{3,20})(
 _ENGLISH_ROLE = re.compile(
     r"(?:^|(?<=\s))(?:(?:written and )?(?:(?:written|retold|words|story|text|edited)|"
     r"(?P<drawn>illustrated|illustrations|pictures|illus\.)|(?P<put>translated)) )?by "
-    r"|(?:[,(\[] ?|(?<=\d-)\s)(?:authors?|editor|eds?\.|(?P<drew>illustrator|illus\.|ill\.)|"
+    r"|(?:[,(\[] ?|(?<=\d-)\s)(?:(?:goodreads )?authors?|editor|eds?\.|(?P<drew>illustrator|illus\.|ill\.)|"
     r"(?P<did>translator|trans\.|tr\.))"
     r"(?![^\W_])[)\].]?",
     re.IGNORECASE,
@@ -44,6 +44,7 @@ _BETWEEN_PEOPLE = re.compile(
     # Between katakana, a dot is part of one name.
     r"|(?<=[ぁ-ゖ㐀-鿿]{3})[/・](?=[ぁ-ゖ㐀-鿿]{3})"
 )
+_FULL_STOP = re.compile(r"(?<=[a-z]{4})\.$")
 _AND_OTHERS = re.compile(r" \[?(?:et al\.?|ほか|他)\]?(?![^\W著編訳作文])")
 _AFTER_NAME = re.compile(r"(?:jr|sr)\.?|ii|iii|iv|ph\.? ?d\.?|m\.d\.|inc\.?|ltd\.?", re.IGNORECASE)
 _BEFORE_NAME = re.compile(
@@ -52,14 +53,14 @@ _BEFORE_NAME = re.compile(
     re.IGNORECASE,
 )
 _PARTICLE = re.compile(
-    r"(?:van|von|de|del|della|der|di|da|dos|du|la|le|el|ter|ten|st\.?|mac) ", re.IGNORECASE
+    r"(?:van|von|de|del|della|der|di|da|dos|du|la|le|el|ter|ten|st\.?|mac|al|abu|bin|ibn) ", re.IGNORECASE
 )
 _ENDS_AS_GIVEN_NAME = re.compile(r"(?<![^\s.])(?:[A-Z]\.?|de|von|van)$")
 _KATAKANA = re.compile("[ァ-ヿ＝=A-ZＡ-Ｚ.． ]+")
 _SURNAME_LETTERS = 3  # 佐々木, 宮沢: with a given name, a Japanese name is seldom so short
 _FEATURING = re.compile(
     r"(?:[(\[（]|(?<![A-Za-z0-9])(?<=.))"
-    r"(?:(?:feat|ft|ｆｅａｔ)[.．]|(?:feat|ft|featuring|f/) |フィーチャリング)"
+    r"(?:(?:feat|ft|ｆｅａｔ)[.．]|(?:(?<!little )feat|ft|featuring|[fw]/) |フィーチャリング)"
     r"|(?<=.)feat\.(?=[^ -~])|(?-i:[(\[]with (?=[A-Z]))",  # あおPfeat.初音ミク, and “Rain (with Bo Kim)”
     re.IGNORECASE,
 )
@@ -115,7 +116,14 @@ def _by_role(text: str, role: str) -> Iterator[tuple[list[str], str]]:
         yield current, text[start:]
 
 
+def is_inverted_name(cell: str) -> bool:
+    """Whether it starts with a name that can only be family name first."""
+    parts = _parts(_BETWEEN_PEOPLE.split(cell[:200])[0])
+    return len(parts) == 2 and _is_inverted(*parts)
+
+
 def _people(text: str) -> Iterator[str]:
+    text = _FULL_STOP.sub("", text)
     for group in (part.strip(" ,/・　") for part in _BETWEEN_PEOPLE.split(text)):
         parts = _parts(group)
         names = [part for part in parts if not (_AFTER_NAME.fullmatch(part) or _BEFORE_NAME.fullmatch(part))]

@@ -62,10 +62,10 @@ def _find_header(rows: Iterable[Row], options: ReadOptions) -> Header:
 def _refusal(label: str, header: Header) -> UnreadableFile:
     if not header.names:
         return UnreadableFile(f"{label}: {header.layout.problem}.")
-    if not header.layout.columns and "--column" in header.layout.problem:
+    if len(header.layout.columns) < 2 and "--column" in header.layout.problem:
         cells = ", ".join(f"{n} “{name[:20]}”" for n, name in enumerate(header.names[:30], 1) if name)
         return UnreadableFile(
-            f"{label}, row {header.number}: no header is known, so {header.layout.problem}. If the table "
+            f"{label}, row {header.number}: {header.layout.problem}. If the table "
             "has no header row, add one that names each column's field, or give each needed column's "
             f"number, as in --column title=2. The row holds: {cells}."
         )
@@ -224,13 +224,11 @@ def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
 
 def _checked(record: Record) -> Iterator[Record | Remark]:
     for field, value in record.values.items():
-        if isinstance(value, CellError):
-            yield Skipped(
-                record.place,
-                f"{field}: the cell holds a formula's error",
-                value.value,
-                (*record.values.values(),),
-            )
+        if isinstance(value, CellError) and value.value == "#N/A" and field in ("id", "isbn"):
+            record = Record(record.place, {**record.values, field: ""})  # a lookup that found none
+        elif isinstance(value, CellError):
+            reason = f"{field}: the cell holds a formula's error"
+            yield Skipped(record.place, reason, value.value, tuple(record.values.values()))
             return
         if isinstance(value, datetime.date | datetime.time) and field not in ("year", "age", "grade"):
             yield Note(

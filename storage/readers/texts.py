@@ -7,11 +7,11 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from storage.readers import aozora, lyrics
+from storage.readers import aozora, song_files
 from storage.readers.files import MAX_ROW_CHARACTERS, Document, too_long
 from storage.readers.markup import parse_gutenberg, parse_storybook
 from storage.readers.records import Note, Record, Remark
-from storage.readers.values import in_digits
+from storage.readers.values import NUMERALS, in_digits
 from storage.rows import Kind
 
 _CHORDPRO = (".cho", ".chopro", ".chordpro", ".crd", ".chord", ".pro")
@@ -20,14 +20,15 @@ _SUBTITLES = (".srt", ".vtt")
 TEXT_SUFFIXES = (".txt", ".text", ".lrc", ".epub", ".docx", *_SUBTITLES, *_CHORDPRO, *_MARKDOWN)
 
 _DASH = re.compile(r"\s[-–—－]\s")
-_TRACK = re.compile(r"(?:\d-)?(\d{1,2})(\s*+[-._．＿]\s*+|\s++)(?=\S)")
+_TRACK = re.compile(r"(?:\d-|\d(?=0\d))?(\d{1,2})(\s*+[-._．＿]\s*+|\s++)(?=\S)")
 _SUBTITLES_LANGUAGE = re.compile(r"\.(?:en|ja|de|eng|jpn)(?:-\w{2,4})?$")
 _COMPILATION = re.compile("various(?: artists)?|va|v.a.|compilations?|オムニバス", re.IGNORECASE)
-# A folder's name that may be an artist's: capitalised words or Japanese, and no word for a collection.
+# A folder's name that may be an artist's: capitalised or Japanese, and no word for a collection.
 _ARTIST_LIKE = re.compile(
-    r"(?!.*(?i:lyric|songs|music|poe[mt]|collection|library|folder|歌詞|[曲詩]|音楽|フォルダ|\d\d))"
-    r"(?:[A-Z]\S* [A-Z&]|[ぁ-ヿ㐀-鿿])"
+    r"(?!.*(?i:lyric|songs|music|poe[mt]|collection|library|folder|download|document|desktop|import|歌詞|[曲詩]|音楽|フォルダ|\d\d))"
+    r"[A-Zぁ-ヿ㐀-鿿]"
 )
+_DATED = re.compile(r"^\d{4} - |[(\[]\d{4}[)\]]")  # an album's folder
 _DISC = re.compile(r"(?:disc|disk|cd) ?\d+", re.IGNORECASE)
 _CHAPTER = re.compile(
     r"(第|その|(?:chapter|chap|ch|episode|ep|part|vol(?:ume)?)[ ._-]{0,2})?"
@@ -37,15 +38,19 @@ _CHAPTER = re.compile(
 _PART = re.compile(r"第\w{1,3}[章部巻]|(?:part|chapter|vol(?:ume)?)[ ._-]*+(?:\d|[ivx]+\b)", re.IGNORECASE)
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 _HALVES = {"上": 1, "前": 1, "中": 2, "下": 3, "後": 3}
-_FIRST_CHAPTER = re.compile("prologue|プロローグ|序章?")
-_LAST_CHAPTER = re.compile("epilogue|エピローグ|終章|最終[話章回]")
+_FIRST_CHAPTER = re.compile("prologue|preface|foreword|プロローグ|序章?|まえがき|前書き?")
+_LAST_CHAPTER = re.compile(
+    "epilogue|afterword|エピローグ|終章|最終[話章回]|あとがき|後書き?|番外編|外伝|閑話"
+)
 _COLLECTIONS = ("novels", "stories", "texts", "books", "works", "小説")  # folders that are no novel's title
 
 Fields = dict[str, Any]
 
 
 def is_text(document: Document) -> bool:
-    return document.suffix in TEXT_SUFFIXES or (document.suffix == ".xml" and lyrics.is_openlyrics(document))
+    return document.suffix in TEXT_SUFFIXES or (
+        document.suffix == ".xml" and song_files.is_openlyrics(document)
+    )
 
 
 def parse_text(document: Document, kind: Kind | None = None) -> list[Fields]:
@@ -55,16 +60,16 @@ def parse_text(document: Document, kind: Kind | None = None) -> list[Fields]:
 
         return [ebooks.parse_epub(document) if document.suffix == ".epub" else ebooks.parse_docx(document)]
     if document.suffix == ".xml":
-        return [lyrics.parse_openlyrics(document)]
+        return [song_files.parse_openlyrics(document)]
     text = document.text().replace("\xa0", " ")
     if document.suffix in _MARKDOWN:
         return [parse_storybook(text)]
     if document.suffix in _SUBTITLES:
-        return [lyrics.parse_subtitles(text)]
-    if document.suffix == ".lrc" or lyrics.is_lrc(text):
-        return [lyrics.parse_lrc(text, document.label)]
-    if document.suffix in _CHORDPRO or lyrics.is_chordpro(text):
-        return lyrics.parse_chordpro(text, document.label) or [{"text": ""}]
+        return [song_files.parse_subtitles(text)]
+    if document.suffix == ".lrc" or song_files.is_lrc(text):
+        return [song_files.parse_lrc(text, document.label)]
+    if document.suffix in _CHORDPRO or song_files.is_chordpro(text):
+        return song_files.parse_chordpro(text, document.label) or [{"text": ""}]
     if not aozora.is_aozora(text):
         return [parse_gutenberg(text) or {"text": text}]
     parsed = aozora.parse_aozora(text)
@@ -113,6 +118,7 @@ def _as_chapter(document: Document, fields: Fields) -> _Chapter | None:
 def _place_in_novel(name: str) -> tuple[float, bool] | None:
     """The number that a file's or folder's name starts with, and whether it can only be a chapter's."""
     name = unicodedata.normalize("NFKC", name).lower()
+    name = re.sub(r"(?<=^chapter )[a-z]++(?!-)", lambda word: NUMERALS.get(word[0], word[0]), name)
     if not (found := _CHAPTER.match(name)):
         if _FIRST_CHAPTER.match(name):
             return -1, False
@@ -180,7 +186,7 @@ def _named_by_path(document: Document, kind: Kind, albums: set[PurePosixPath]) -
     *before, after = map(str.strip, _DASH.split(stem, maxsplit=1))
     if before and (not folders or before[0] in folders or any(map(_COMPILATION.fullmatch, folders))):
         return before[0], after, ""
-    if kind == "songs" and len(folders) > 1 and track:
+    if kind == "songs" and len(folders) > 1 and (track or _DATED.search(folders[-1])):
         return folders[-2], stem, ""
     is_album = kind == "songs" and document.path.parent in albums
     if is_album and folders and _ARTIST_LIKE.match(document.folder):

@@ -32,7 +32,13 @@ _ERA_YEAR = re.compile(r"(明治|大正|昭和|平成|令和|^[MTSHR](?=\d+[./])
 _YEAR_BEFORE_ERA = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
 _YEAR_BEFORE_ERA |= dict(zip("MTSHR", _YEAR_BEFORE_ERA.values(), strict=True))
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
-_NONE = frozenset("n/a na n.a. none null nil nan tbd なし 無し 無 ない 該当なし 未定 未設定".split())
+_NONE = re.compile(
+    r"|n[/.]?a\.?|none|null|nil|nan|tb[ad]|no (?:isbn|id)|(?:isbn|該当)?(?:なし|無し?)|ない|未定|未設定"
+)
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_CARDINALS = "one two three four five six seven eight nine ten eleven twelve".split()
+NUMERALS = {word: f"{number}th" for number, word in enumerate(_ORDINALS, 1)}
+NUMERALS |= {word: str(number) for number, word in enumerate(_CARDINALS, 1)}
 _ISBN = re.compile(r"(?<![\d-])\d[\d -]{7,15}[\dXx](?![\d-])")
 _NOTE_WORDS = {
     "death": "death deaths dying dies bereavement 死 死亡 死別 死の描写 死ぬ",
@@ -92,7 +98,8 @@ def id_of(value: object) -> str:
         text = text[2:-1]
     if re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d+", text):  # what Excel makes of an ISBN, alike for many books
         raise BadValue("the spreadsheet rounded it; format the column as text")
-    return re.sub(r"^(\d+)\.0$", r"\1", text)
+    is_unknown = re.fullmatch("(?i:unknown)|不明|未登録|0{8,}", text)
+    return "" if is_unknown else re.sub(r"^(\d+)\.0$", r"\1", text)
 
 
 def isbn_of(value: object) -> str:
@@ -106,7 +113,12 @@ def isbn_of(value: object) -> str:
 
 def says_none(cell: str) -> bool:
     """`N/A`, なし or a dash, where an empty cell would do."""
-    return len(cell) < 12 and (not (word := narrow(cell).lower().strip("-‐–—―−ー?()")) or word in _NONE)
+    return len(cell) < 12 and bool(_NONE.fullmatch(narrow(cell).lower().strip("-‐–—―−ー?()#×")))
+
+
+def is_untitled(title: str) -> bool:
+    """Such a title tells no work from another."""
+    return bool(re.fullmatch(r"\W*(?:untitled|no title|無題|題なし|ohne titel)?\W*", title[:30].lower()))
 
 
 def in_digits(numeral: str) -> str:

@@ -17,6 +17,16 @@ from tests.importing.making import epub, read, table, zipped
             "I row",
         ),
         (".txt", "T\n歌：あお\n作詞：森\n\n※坂をのぼる\n(※くりかえし)\n△繰り返し", "坂をのぼる"),
+        (".txt", "[Ann]\nI row\n[Drop]\nVerse Two\nhome", "I row\n\nhome"),
+        (".txt", "Standard tuning\nC6/9 G7(♭9) (hold)\nI row", "I row"),
+        (".txt", "作詞：森\n男：いこう\n女：ええ\n男：さあ", "男：いこう\n女：ええ\n男：さあ"),
+        (
+            ".lrc",
+            "[00:00]潮 - あお\n[00:01]词：森\n[00:02]OP：林\n[00:03]（男）潮が引く\n[00:03]潮水退去",
+            "潮が引く",
+        ),
+        (".lrc", "[00:01]坂の道\nthe hill\n[00:02]よる\nnight", "坂の道\nよる"),
+        (".srt", "1\n0:01 --> 0:02\n- la\n2\n0:02 --> 0:03\nlo", "la\nlo"),
         (".txt", "△が○を描いて\n※の小袖", "△が○を描いて\n※の小袖"),
         (".txt", "F△7 G7\nG 320003\n[C]街の[G]灯", "街の灯"),
         (".txt", "T\nsix times two (six)\n2×4 and a box", "T\nsix times two (six)\n2×4 and a box"),
@@ -45,6 +55,7 @@ def test_only_what_is_sung_stays(suffix, written, sung):
         (".txt", "｜聖剣（けん）と漢字《かんじ》、｜《印》", "聖剣と漢字、《印》"),
         (".txt", "HP|MP。彼は《炎の剣》を抜いた。", "HP|MP。彼は《炎の剣》を抜いた。"),
         (".txt", "彼は《炎の剣》を抜《ぬ》いた。［＃改ページ］", "彼は《炎の剣》を抜いた。"),
+        (".txt", '<img src="a.png"><cite>Owls</cite> hoot', "Owls hoot"),
         (".txt", "[[rb:汐見 ＞ しおみ]]だ。", "汐見だ。"),
         (".txt", "&amp;lt;p&amp;gt;Tom &amp;amp; Al&amp;lt;/p&amp;gt;", "Tom & Al"),
         (".md", "---\ntitle: Glass\n---\n# One\nIt **rang** [here](http://a.example).", "One\nIt rang here."),
@@ -67,6 +78,7 @@ def test_an_epub_loses_gutenberg_s_wrapper_and_footnote_numbers():
     [
         ["Chapter IV", "Chapter V", "Chapter IX"],
         ["上", "中", "下"],
+        ["Chapter One", "Chapter Two", "Afterword"],
         ["海-1", "海-2", "海-10"],
         ["第1章/01", "第1章/02", "第2章/01"],
     ],
@@ -86,6 +98,8 @@ def test_chapters_are_joined_in_order(catalogue, load, names):
     ("root", "path", "artist"),
     [
         ("Nia Vale", "Tides/01 Low.txt", "Nia Vale"),
+        ("Nia", "Tides/01 Low.txt", "Nia"),
+        ("all", "Nia/Tides (2020)/Low.txt", "Nia"),
         ("My Lyrics", "Nia Vale/01 Low.txt", "Nia Vale"),
         ("all", "あお/夕/01．Low.txt", "あお"),
         ("all", "Various Artists/Hits/05 - Bo Kim - Low.txt", "Bo Kim"),
@@ -118,3 +132,20 @@ def test_credits_with_unusual_marks():
     assert [name for _, name in people.credits_of("森みどり・川そう", "authors")] == ["森みどり", "川そう"]
     assert people.lead_and_guests("あおPfeat.初音ミク") == ("あおP", ("初音ミク",))
     assert (people.guests_in("Rain (with Bo Kim)"), people.guests_in("Stay (With Me)")) == (("Bo Kim",), ())
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["Lee, Ann", "Kim, Bo"], ("Ana Luz Ruiz Soto",)),
+        (["Ann Lee", "Bo Kim"], ("Ruiz Soto", "Ana Luz")),
+    ],
+)
+def test_a_doubtful_name_is_read_as_its_table_writes_the_others(names, expected):
+    rows = [("title", "author"), *enumerate(["Ruiz Soto, Ana Luz", *names])]
+    assert read("books", "a.csv", table(rows))[0][0].authors == expected
+
+
+def test_a_column_of_months_is_not_read_as_years():
+    (book,), _ = read("books", "a.csv", "title,author,Age (months)\nT,A,18")
+    assert book.age == 1

@@ -62,6 +62,7 @@ def test_cells_as_people_write_them(parse, cell, expected):
         (ages_of, "Level 2"),
         (ages_of, "PG-13"),
         (ages_of, "2019"),
+        (ages_of, "高専1年"),
         (values.rating_of, 10),
         (values.rating_of, "4/10"),
         (values.text_of, "\ud83d"),
@@ -83,7 +84,7 @@ AGES = """
     小学校高学年〜一般=10- 読んであげるなら4才から、自分で読むなら小学低学年から=4- K-2=5-8
     PreK-Grade_2=3-8 PreS-Gr_1=3-7 2nd_grade=7-8 5th-6th_grade=10-12 Gr_4-6=9-12 Grades_9_and_up=14-
     Year_3=7-8 second_grade=7-8 Ages_4-8,_Grades_K-3=4-9 Young_adult=12-18 middle_grade=8-12 all_ages=0-
-    3-99=3-
+    3-99=3- Young_adult_(14+)=14- Y5/6=9-11 中等部1年=12-13 大学1年=18-19
 """
 
 
@@ -106,6 +107,7 @@ def test_ages_keep_both_ends(case):
         ("林あお作 ; 谷しろ絵", "林あお|i:谷しろ"),
         ("林あお 作・谷しろ 絵", "林あお|i:谷しろ"),
         ("文・林あお　絵・谷しろ", "林あお|i:谷しろ"),
+        ("文・絵 林あお", "林あお|i:林あお"),
         ("林あお ほか著", "林あお"),
         ("山野耕作、谷野理絵", "山野耕作|谷野理絵"),
         ("Ruiz Soto, Ana Luz, 1950-2011.", "Ana Luz Ruiz Soto"),
@@ -144,6 +146,7 @@ def test_people_as_catalogues_credit_them(cell, expected):
         (["Ann Lee", "Bo Kim"], ("Ann Lee", ("Bo Kim",))),
         ("Salt, Sand & Tide", ("Salt, Sand & Tide", ())),
         ("Soft. Loft Feat", ("Soft. Loft Feat", ())),
+        ("Little Feat feat. Bo", ("Little Feat", ("Bo",))),
         ("Owls, The", ("The Owls", ())),
     ],
 )
