@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
-from sqlite_utils import Database
-
+from storage.catalogue import Catalogue
+from storage.rows import WORK_KINDS
 from storage.usage import Row
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
@@ -17,24 +17,10 @@ _TYPES: dict[str, Any] = dict.fromkeys(Row._fields, str)
 _TYPES |= dict.fromkeys(("id", "sample", "parent", "position"), int) | {"latency_ms": float}
 
 
-class Titled(NamedTuple):
-    """A work of the catalogue, under the id that the log knows it by."""
-
-    number: int
-    id: str
-    kind: str
-    lang: str
-    title: str
-    creator: str
-
-
 def _dated(rows: Iterable[Row], zone: tzinfo) -> Iterator[list[Any]]:
     for row in rows:
-        yield [
-            row.id,
-            datetime.fromtimestamp(row.time / 1000, zone).isoformat(timespec="milliseconds"),
-            *row[2:],
-        ]
+        time = datetime.fromtimestamp(row.time / 1000, zone).isoformat(timespec="milliseconds")
+        yield [row.id, time, *row[2:]]
 
 
 def write_csv(rows: Iterable[Row], zone: tzinfo, file: TextIO) -> None:
@@ -56,13 +42,20 @@ def write_jsonl(rows: Iterable[Row], zone: tzinfo, file: TextIO) -> None:
         file.write(f'{plain[:-1]}, "args": {args}, "shown": {shown}}}\n')
 
 
-def write_sqlite(rows: Iterable[Row], zone: tzinfo, path: Path, works: Iterable[Titled]) -> None:
+def write_sqlite(rows: Iterable[Row], zone: tzinfo, path: Path, catalogue: Catalogue) -> None:
     """Into a new or empty file. The view `shown` has a row for each item shown; `works` has titles."""
+    from sqlite_utils import Database
+
+    works = (
+        (work.id, work.external_id or f"#{work.id}", kind, work.lang, work.title, work.creator)
+        for kind in WORK_KINDS
+        for work in catalogue.headings(kind)
+    )
     with contextlib.closing(Database(path)) as database, database.atomic():
         database.table("interactions").create(_TYPES, pk="id")
         insert = f"INSERT INTO interactions VALUES ({', '.join('?' * len(_TYPES))})"
         database.conn.executemany(insert, _dated(rows, zone))
-        columns = dict.fromkeys(Titled._fields, str) | {"number": int}
+        columns = {"number": int} | dict.fromkeys(("id", "kind", "lang", "title", "creator"), str)
         database.table("works").create(columns, pk="number").create_index(["id"])
         database.conn.executemany(f"INSERT INTO works VALUES ({', '.join('?' * len(columns))})", works)
         fields = ", ".join(

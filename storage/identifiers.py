@@ -6,7 +6,13 @@ import unicodedata
 _ISBN_LABEL = re.compile(r"isbn(?:[- ]?1[03](?=[: ]))?:?", re.IGNORECASE)
 _ISBN_SHAPE = re.compile(r"(?:97[89])?\d{9}[\dX]")
 _SEPARATORS = re.compile(r"[\s,.\-‐‑–—−ー]")
+_TELLING_LENGTH = 7
 _LONGEST_ISBN = 40  # with its label and hyphens
+
+
+def is_telling(external_id: str | None) -> bool:
+    """Many files count from 1 or from p001, but n1234ab names one novel anywhere."""
+    return len(external_id or "") >= _TELLING_LENGTH
 
 
 def isbn_digits(typed: str) -> str:

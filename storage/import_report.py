@@ -35,9 +35,7 @@ class ImportReport:
     dropped: int = 0
     unchanged: int = 0
     withheld: int = 0  # the skipped rows that were taken down
-    named: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # the first that were added, changed and dropped
+    named: dict[str, list[str]] = field(default_factory=dict)  # the first rows of each outcome
     large_drops: list[str] = field(default_factory=list)  # which need the operator's word
     skips: dict[str, Finding] = field(default_factory=dict)  # by reason
     notes: dict[str, Finding] = field(default_factory=dict)
@@ -50,6 +48,10 @@ class ImportReport:
     @property
     def accepted(self) -> int:
         return self.added + self.changed + self.unchanged
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.added or self.changed or self.dropped)
 
     def count(
         self, outcome: Literal["added", "changed", "dropped"], names: Iterable[str], rows: int = 1
@@ -73,11 +75,11 @@ class ImportReport:
 
     def changes(self, outcomes: Iterable[str] = ("added", "changed", "dropped")) -> list[str]:
         """A line for each outcome, with the first rows' names below it."""
-        found = {
-            outcome: Finding(getattr(self, outcome), self.named.get(outcome, [])) for outcome in outcomes
-        }
         return [
-            line for name, f in found.items() if f.count for line in f.lines(f"{name.title()} ({f.count:,})")
+            line
+            for outcome in outcomes
+            if (count := getattr(self, outcome))
+            for line in Finding(count, self.named[outcome]).lines(f"{outcome.title()} ({count:,})")
         ]
 
     def remarks(self) -> list[str]:

@@ -17,7 +17,7 @@ from storage.work_writer import FileWriter
 
 # An import that drops more than both of these is more often a cut-off or filtered file than a wish.
 _LARGE_SHARE = 0.25
-_FEW_ROWS = 2
+_FEW_ROWS = 1
 
 _TABLES: dict[type, tuple[str, tuple[str, ...]]] = {
     Pair: ("pairs", ("kind", "left_lang", "right_lang", "left_text", "right_text")),
@@ -52,7 +52,7 @@ def import_entries(catalogue: Catalogue, kind: Kind, batches: Iterable[tuple[Any
     with writing(catalogue) as connection:
         write = _write_works if kind in WORK_KINDS else _write_resources
         write(catalogue, connection, report, (Batch(*batch) for batch in batches))
-        if report.added or report.changed or report.dropped:
+        if report.has_changes:
             catalogue.mark_changed(kind)
     return report
 
@@ -148,9 +148,8 @@ def _write_resource(
         *stored, owner = connection.execute(sql, values[:key]).fetchone()
         differs = tuple(stored) != values
         if differs and values[0] in classes:
-            report.record(
-                Skipped(entry.place, "the class is on an earlier row, and has one parent", values[0])
-            )
+            reason = "the class is on an earlier row, and has one parent"
+            report.record(Skipped(entry.place, reason, values[0]))
         # A real row takes the place of the sample's, or it would go when the sample ends.
         elif source != SAMPLE_SOURCE and (differs or owner == SAMPLE_SOURCE):
             connection.execute(f"REPLACE {insert}", (*values, source))

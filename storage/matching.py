@@ -6,26 +6,25 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
+from rapidfuzz import fuzz
+
+from storage.identifiers import is_telling
 from storage.listings import Listing
-from storage.work_rows import Row, Stored, StoredWorks, columns_of, id_key
+from storage.readers.values import is_untitled
+from storage.work_rows import Row, StoredWorks, columns_of, id_key
 
 EDITED = 65  # the likeness in per cent at which a text passes for an edit, within its own file
 _EDITED_ELSEWHERE = 90  # and in another, where a wrong guess would overwrite a work
 _SAME_TITLE = 70  # the likeness of the shorter title to a part of the longer
 _COMPARED_CHARACTERS = 2000
 _MAX_RIVALS = 50
-_TELLING_ID_LENGTH = 7  # many files count from 1 or from p001, but n1234ab names one novel anywhere
 _TRACK_OR_MARK = re.compile(r"^(?:\d-)?\d\d?(?=[ ._-])|[\W_]")
 
-_Finder = Callable[[Row], Iterable[Stored]]
+_Finder = Callable[[Row], Iterable[Row]]
 
 
 def _bare(name: str) -> str:
     return _TRACK_OR_MARK.sub("", unicodedata.normalize("NFKC", name).casefold())
-
-
-def _has_telling_id(row: Row) -> bool:
-    return len(row.external_id or "") >= _TELLING_ID_LENGTH
 
 
 class Matcher:
@@ -36,13 +35,13 @@ class Matcher:
         self._nested: set[int] = set()
         self.claimed: set[int] = set()
 
-    def _is_own(self, stored: Stored) -> bool:
+    def _is_own(self, stored: Row) -> bool:
         return stored.id in self._listing.works or stored.id in self._nested
 
-    def _unclaimed(self, found: Iterable[Stored]) -> list[Stored]:
+    def _unclaimed(self, found: Iterable[Row]) -> list[Row]:
         return [stored for stored in found if stored.id not in self.claimed]
 
-    def claim(self, found: Iterable[Stored]) -> Stored | None:
+    def claim(self, found: Iterable[Row]) -> Row | None:
         """The first that is free, the file's own before another's."""
         best = max(self._unclaimed(found), key=self._is_own, default=None)
         if best:
@@ -73,7 +72,7 @@ class Matcher:
             yield self._by_text_as_read_today(pool)
             yield self._only(pool, lambda work: (_bare(work.title), *sorted(_bare(work.creator))))
 
-    def _by_content(self, row: Row) -> Iterator[Stored]:
+    def _by_content(self, row: Row) -> Iterator[Row]:
         found = self._stored.by_content(row)
         for stored in sorted(found, key=lambda stored: stored.external_id != row.external_id):
             # Short reviews are alike by chance, and two ISBNs are two editions.
@@ -82,38 +81,43 @@ class Matcher:
             if self._is_own(stored) or not is_other:
                 yield stored
 
-    def _by_isbn(self, row: Row) -> Iterator[Stored]:
+    def _by_isbn(self, row: Row) -> Iterator[Row]:
         """The stories of one volume share its ISBN, and are told apart by ids of their own."""
         for stored in self._stored.by_isbn(row):
             is_volume = {id_key(row.external_id), id_key(stored.external_id)} & {row.isbn, None}
             if stored.title == row.title or (is_volume and self._may_be_one_book(stored, row)):
                 yield stored
 
-    def _may_be_one_book(self, stored: Stored, row: Row) -> bool:
+    def _may_be_one_book(self, stored: Row, row: Row) -> bool:
         """An ISBN pasted into the wrong row must not overwrite another file's book."""
-        from rapidfuzz import fuzz
-
         return (
             self._is_own(stored)
             or fuzz.partial_ratio(_bare(stored.title), _bare(row.title)) >= _SAME_TITLE
             or self.likeness(stored, row) >= EDITED
         )
 
-    def _by_id_and_likeness(self, row: Row) -> Iterator[Stored]:
+    def _by_id_and_likeness(self, row: Row) -> Iterator[Row]:
         for stored in self._stored.by_id(row):
-            is_namesake = bool(row.title) and (stored.title, stored.creator) == (row.title, row.creator)
-            if (_has_telling_id(row) and is_namesake) or self._is_edit(stored, row):
+            is_namesake = (stored.title, stored.creator) == (row.title, row.creator)
+            is_named = is_namesake and not is_untitled(row.title)
+            if self._is_edit(stored, row) or (
+                is_named and (is_telling(row.external_id) or self.likeness(stored, row) >= EDITED)
+            ):
                 yield stored
 
-    def _by_id_alone(self, row: Row) -> Iterable[Stored]:
-        return filter(self._is_own, self._stored.by_id(row)) if self._is_whole or _has_telling_id(row) else ()
+    def _by_id_alone(self, row: Row) -> Iterable[Row]:
+        return (
+            filter(self._is_own, self._stored.by_id(row))
+            if self._is_whole or is_telling(row.external_id)
+            else ()
+        )
 
-    def _agreeing(self, pool: list[Stored], key: Callable[[Row | Stored], object]) -> _Finder:
-        groups: dict[object, list[Stored]] = {}
+    def _agreeing(self, pool: list[Row], key: Callable[[Row], object]) -> _Finder:
+        groups: dict[object, list[Row]] = {}
         for stored in self._unclaimed(pool):
             groups.setdefault(key(stored), []).append(stored)
 
-        def find(row: Row) -> list[Stored]:
+        def find(row: Row) -> list[Row]:
             rivals = groups.get(key(row), [])
             rivals = self._unclaimed(rivals) if len(rivals) <= _MAX_RIVALS else []
             # Where nothing leaves the file, two ids are two works.
@@ -121,38 +125,36 @@ class Matcher:
 
         return find
 
-    def _edited(self, pool: list[Stored], key: Callable[[Row | Stored], object]) -> _Finder:
+    def _edited(self, pool: list[Row], key: Callable[[Row], object]) -> _Finder:
         rivals = self._agreeing(pool, key)
         return lambda row: sorted(
             (stored for stored in rivals(row) if self._is_edit(stored, row)),
             key=lambda stored: -self.likeness(stored, row),
         )
 
-    def _only(self, pool: list[Stored], key: Callable[[Row | Stored], object]) -> _Finder:
+    def _only(self, pool: list[Row], key: Callable[[Row], object]) -> _Finder:
         rivals = self._agreeing(pool, key)
         return lambda row: filter(self._is_own, found) if len(found := list(rivals(row))) == 1 else ()
 
-    def _by_text_as_read_today(self, pool: list[Stored]) -> _Finder:
+    def _by_text_as_read_today(self, pool: list[Row]) -> _Finder:
         """Finds a work whose title and maker were both misread."""
-        by_text: dict[bytes, Stored] = {}
+        by_text: dict[bytes, Row] = {}
         for stored in filter(self._is_own, self._unclaimed(pool)):
             if _body(today := self._stored.reread(stored)):
                 by_text.setdefault(today.text_hash, stored)
         return lambda row: [by_text[row.text_hash]] if row.text_hash in by_text else []
 
-    def _is_edit(self, stored: Stored, row: Row) -> bool:
+    def _is_edit(self, stored: Row, row: Row) -> bool:
         if self._is_own(stored):
             return self.likeness(stored, row) >= EDITED
         is_alike = self._stored.kind != "reviews" and self.likeness(stored, row) >= _EDITED_ELSEWHERE
         return is_alike or self.is_export(stored, row)
 
-    def is_export(self, stored: Stored, row: Row) -> bool:
+    def is_export(self, stored: Row, row: Row) -> bool:
         return bool(columns_of(self._stored.reread(stored)) == columns_of(row))
 
-    def likeness(self, stored: Stored, row: Row) -> float:
+    def likeness(self, stored: Row, row: Row) -> float:
         """In per cent."""
-        from rapidfuzz import fuzz
-
         as_stored = row._replace(text=self._stored.text(stored), details=stored.details)
         old, new = (_body(version)[:_COMPARED_CHARACTERS] for version in (as_stored, row))
         if not (old and new):

@@ -1,6 +1,7 @@
 """Reading the log, for exports and for the usage report."""
 
 import json
+import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from storage.log import Log, milliseconds
 
 _PAGE = 2000
+_AMONG = "IN (SELECT value FROM json_each(?))"
 _IS_USE = "command != 'feedback'"  # rating an answer takes up to three rows, and none of them is a request
 
 
@@ -60,12 +62,8 @@ class Selection:
         tests = {
             "time >= ?": self.since and milliseconds(self.since),
             "time < ?": self.before and milliseconds(self.before),
-            "platform IN (SELECT value FROM json_each(?))": json.dumps(self.platforms)
-            if self.platforms
-            else None,
-            "workspace IN (SELECT value FROM json_each(?))": json.dumps(self.workspaces)
-            if self.workspaces
-            else None,
+            f"platform {_AMONG}": json.dumps(self.platforms) if self.platforms else None,
+            f"workspace {_AMONG}": json.dumps(self.workspaces) if self.workspaces else None,
             "user = ?": self.user,
             "platform != ?": None if self.terminal else "terminal",
             "sample = ?": None if self.sample else 0,
@@ -80,26 +78,27 @@ class Usage:
         self._log = log
         self._where, self._values = selection.where()
 
-    def _select(self, columns: str, condition: str = "1", ending: str = "", *values: Any) -> list[Any]:
+    def _select(self, columns: str, condition: str = "1", ending: str = "", *values: Any) -> sqlite3.Cursor:
         sql = f"SELECT {columns} FROM interactions WHERE {self._where} AND {condition} {ending}"
-        return self._log.query(sql, [*self._values, *values]).fetchall()
+        return self._log.query(sql, [*self._values, *values])
 
     def rows(self) -> Iterator[Row]:
         """Those there when it starts. Each page is a short read, so a slow reader never holds up the bot."""
         comment = "CASE command WHEN 'feedback' THEN json_extract(args, '$.comment') END"
         columns = ", ".join(Row._fields).replace("comment", comment)
         after, last = 0, self._log.query("SELECT max(id) FROM interactions").fetchone()[0]
-        while page := self._select(columns, "id > ? AND id <= ?", f"ORDER BY id LIMIT {_PAGE}", after, last):
+        ending = f"ORDER BY id LIMIT {_PAGE}"
+        while page := list(self._select(columns, "id > ? AND id <= ?", ending, after, last)):
             yield from map(Row._make, page)
             after = page[-1][0]
 
     def count(self) -> int:
-        return int(self._select("count(*)")[0][0])
+        return int(self._select("count(*)").fetchone()[0])
 
     def requests(self) -> int:
-        return int(self._select("count(*)", _IS_USE)[0][0])
+        return int(self._select("count(*)", _IS_USE).fetchone()[0])
 
-    def events(self) -> list[tuple[Any, ...]]:
+    def events(self) -> Iterator[tuple[Any, ...]]:
         """Of each request: id, time, user, latency, parent, position, first position shown, items shown,
         and then platform, command, via, status and how well a search matched, joined by spaces."""
         columns = """id, time, user, latency_ms, ifnull(parent, 0), ifnull(position, 0),
@@ -117,11 +116,6 @@ class Usage:
             Listing(model, lang, shown, json.loads(ids), *times) for model, lang, shown, ids, *times in rows
         ]
 
-    def args_of(self, command: str) -> list[dict[str, Any]]:
-        """The arguments of each answer to a command."""
-        rows = self._select("args", "command = ? AND status = 'ok'", "", command)
-        return [json.loads(args) for (args,) in rows]
-
     def ratings(self) -> list[tuple[int, str, dict[str, Any], str | None]]:
         """The time, user and arguments of each thumb or comment, and the command that it was about."""
         about = """(SELECT command FROM interactions AS rated
@@ -130,7 +124,7 @@ class Usage:
         rows = self._select(f"time, user, args, {about}", condition, "ORDER BY id")
         return [(time, user, json.loads(args), command) for time, user, args, command in rows]
 
-    def themes_sought(self) -> list[tuple[str, str, str, int]]:
+    def themes_sought(self) -> Iterator[tuple[str, str, str, int]]:
         """How often each command was asked for each theme of the lexicon, by how well it matched."""
         columns = "command, json_extract(args, '$.theme') AS theme, json_extract(args, '$.match'), count(*)"
-        return self._select(columns, "theme IS NOT NULL", "GROUP BY 1, 2, 3")
+        return self._select(columns, "instr(args, 'theme') AND theme IS NOT NULL", "GROUP BY 1, 2, 3")

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from storage.catalogue import Catalogue
-from storage.exporting import as_read_today
+from storage.catalogue_export import as_read_today
 from storage.identifiers import isbn13, isbn_digits
 from storage.rows import Kind, Work
 
@@ -27,23 +27,13 @@ class Row(NamedTuple):
     isbn: str
     details: str
     text_hash: bytes
-    text: str
-    place: str
+    id: int = 0  # of a stored work, whose text is read only when it is needed
+    text: str = ""
+    place: str = ""
 
 
-class Stored(NamedTuple):
-    lang: str
-    external_id: str | None
-    title: str
-    creator: str
-    isbn: str
-    details: str
-    text_hash: bytes
-    id: int
-
-
-SHARED_COLUMNS = Stored._fields[:-1]
-columns_of = operator.itemgetter(slice(len(SHARED_COLUMNS)))
+COLUMNS = Row._fields[: Row._fields.index("id")]
+columns_of = operator.itemgetter(slice(len(COLUMNS)))
 
 
 def _hash(text: str) -> bytes:
@@ -58,7 +48,7 @@ def _details(values: tuple[object, ...]) -> str:
 
 def row_of(work: Work, place: str = "") -> Row:
     fields = work.title, work.creator, work.isbn, _details(_details_of(work)), _hash(work.body)
-    return Row(work.lang, work.external_id, *fields, work.text, place)
+    return Row(work.lang, work.external_id, *fields, 0, work.text, place)
 
 
 def id_key(external_id: str | None) -> str | None:
@@ -66,7 +56,7 @@ def id_key(external_id: str | None) -> str | None:
     return external_id and (isbn13(external_id) or isbn_digits(external_id) or external_id)
 
 
-def label(work: Row | Stored) -> str:
+def label(work: Row) -> str:
     return " / ".join(filter(None, [work.title, work.creator])) or work.external_id or "(untitled)"
 
 
@@ -79,26 +69,26 @@ class StoredWorks:
         self.last_number: int = self._run(sql).fetchone()[0]
         self.is_empty = not catalogue.holds(kind)
 
-    def _find(self, condition: str, *values: object) -> list[Stored]:
-        sql = f"SELECT {', '.join(Stored._fields)} FROM works WHERE {condition} AND +kind = ? AND +id <= ?"
-        return list(map(Stored._make, self._run(sql, (*values, self.kind, self.last_number))))
+    def _find(self, condition: str, *values: object) -> list[Row]:
+        sql = f"SELECT {', '.join(COLUMNS)}, id FROM works WHERE {condition} AND +kind = ? AND +id <= ?"
+        return [Row(*row) for row in self._run(sql, (*values, self.kind, self.last_number))]
 
-    def numbered(self, ids: Iterable[int]) -> list[Stored]:
+    def numbered(self, ids: Iterable[int]) -> list[Row]:
         return self._find("id IN (SELECT value FROM json_each(?))", _encode(list(ids)))
 
-    def by_id(self, row: Row) -> list[Stored]:
-        if not row.external_id:
-            return []
-        return self._find("external_id = ? AND +lang = ?", row.external_id, row.lang)
+    def by_id(self, row: Row) -> list[Row]:
+        return (
+            self._find("external_id = ? AND +lang = ?", row.external_id, row.lang) if row.external_id else []
+        )
 
-    def by_isbn(self, row: Row) -> list[Stored]:
+    def by_isbn(self, row: Row) -> list[Row]:
         return self._find("isbn = ? AND isbn != ''", row.isbn) if row.isbn else []
 
-    def by_content(self, row: Row) -> list[Stored]:
+    def by_content(self, row: Row) -> list[Row]:
         condition = "creator = ? AND title = ? AND text_hash = ? AND +lang = ?"
         return self._find(condition, row.creator, row.title, row.text_hash, row.lang)
 
-    def twins(self, row: Row) -> list[Stored]:
+    def twins(self, row: Row) -> list[Row]:
         """Those that the row would not change."""
         if row.external_id:
             return [stored for stored in self.by_id(row) if columns_of(stored) == columns_of(row)]
@@ -110,14 +100,14 @@ class StoredWorks:
         namesake = self._run(sql, (row.creator, row.title, self.kind, self.last_number)).fetchone()
         return bool(namesake or self.by_id(row) or self.by_isbn(row))
 
-    def text(self, stored: Stored) -> str:
+    def text(self, stored: Row) -> str:
         return str(self._run("SELECT text FROM texts WHERE id = ?", [stored.id]).fetchone()[0])
 
-    def reread(self, stored: Stored) -> Row:
+    def reread(self, stored: Row) -> Row:
         """What the work's own export reads as, which differs if an earlier reader left notation in it."""
         return row_of(as_read_today(self._catalogue.works_by_id([stored.id])[stored.id]))
 
-    def filled_in(self, row: Row, stored: Stored) -> Row:
+    def filled_in(self, row: Row, stored: Row) -> Row:
         """Where several files list a work, each says what it knows and blanks nothing."""
         merged = json.loads(stored.details) | json.loads(row.details)
         text = row.text or self.text(stored)

@@ -13,7 +13,7 @@ from storage.listings import Listing
 from storage.matching import EDITED, Matcher
 from storage.readers.records import Batch, Entry, Note, Skipped
 from storage.rows import Work
-from storage.work_rows import SHARED_COLUMNS, Row, Stored, StoredWorks, columns_of, id_key, label, row_of
+from storage.work_rows import COLUMNS, Row, StoredWorks, columns_of, id_key, label, row_of
 
 _ROWS_AT_ONCE = 200
 _ROWS_TO_RECOGNISE = 200  # a file with no stored work among so many rows is new, and need not wait
@@ -41,7 +41,7 @@ class FileWriter:
         self._met_ids: dict[tuple[str, str], str] = {}
         self._skipped_cells: set[str] = set()
         self._new: list[Row] = []
-        self._waiting: dict[int, Stored | None] = {}  # by row of the temporary table: its earlier version
+        self._waiting: dict[int, Row | None] = {}  # by row of the temporary table: its earlier version
         self.joined = 0  # how many of the works that have left are chapters of one that stays
 
     def write(self) -> set[int]:
@@ -123,7 +123,7 @@ class FileWriter:
     def _unpaired(self) -> list[int]:
         return [number for number, stored in self._waiting.items() if stored is None]
 
-    def _pair_by(self, finders: Iterable[Callable[[Row], Iterable[Stored]]]) -> None:
+    def _pair_by(self, finders: Iterable[Callable[[Row], Iterable[Row]]]) -> None:
         for find in finders:
             for number in self._unpaired():
                 self._waiting[number] = self._matcher.claim(find(self._row(number)))
@@ -132,7 +132,7 @@ class FileWriter:
 
     def _join_chapters(self) -> None:
         """Where chapters were stored as works by their folder, the novel takes the first one's number."""
-        by_folder: dict[str, list[Stored]] = {}
+        by_folder: dict[str, list[Row]] = {}
         for stored in self._stored.numbered(self._listing.works - self._matcher.claimed):
             by_folder.setdefault(stored.creator, []).append(stored)
         for number in self._unpaired() if by_folder else ():
@@ -170,7 +170,7 @@ class FileWriter:
                 giving_up_ids.discard(stored.id)
         self._insert_new()
 
-    def _merged(self, row: Row, stored: Stored) -> Row:
+    def _merged(self, row: Row, stored: Row) -> Row:
         """A work keeps its id as it was first written, unless that was none, as `N/A` is."""
         if stored.external_id not in (None, row.external_id) and not self._stored.reread(stored).external_id:
             stored = stored._replace(external_id=None)
@@ -191,13 +191,13 @@ class FileWriter:
             self._run("UPDATE works SET external_id = NULL WHERE id = ?", [holder.id])
         return row
 
-    def _update(self, stored: Stored, row: Row) -> None:
+    def _update(self, stored: Row, row: Row) -> None:
         if columns_of(stored) == columns_of(row):
             self._report.unchanged += 1
             return
         if stored.text_hash != row.text_hash and self._matcher.likeness(stored, row) < EDITED:
             self._report.record(Note(row.place, "the text was replaced by a quite different one", row.title))
-        sql = f"UPDATE works SET {' = ?, '.join(SHARED_COLUMNS)} = ?, changed = ? WHERE id = ?"
+        sql = f"UPDATE works SET {' = ?, '.join(COLUMNS)} = ?, changed = ? WHERE id = ?"
         self._run(sql, (*columns_of(row), self._now, stored.id))
         self._run("UPDATE texts SET text = ? WHERE id = ?", (row.text, stored.id))
         self._report.count("changed", [label(row)])
@@ -210,7 +210,7 @@ class FileWriter:
     def _insert_new(self) -> None:
         numbered = list(enumerate(self._new, self._last_number + 1))
         shared = self._report.kind, self._batch.source, self._listing.origin, self._now
-        columns = (*SHARED_COLUMNS, "id", "kind", "source", "origin", "changed")
+        columns = (*COLUMNS, "id", "kind", "source", "origin", "changed")
         sql = f"INSERT INTO works ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         self._connection.executemany(sql, [(*columns_of(row), n, *shared) for n, row in numbered])
         self._connection.executemany("INSERT INTO texts VALUES (?, ?)", [(n, r.text) for n, r in numbered])

@@ -1,45 +1,21 @@
 """`meguri fetch`."""
 
 import contextlib
-from collections.abc import Iterator
+from typing import Any
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
-from rich.progress import Progress as Bars
 
 from adapters.cli.importing import show_reports
-from adapters.cli.wiring import open_home
+from adapters.cli.wiring import open_home, progress
 from bot.operations.fetching import CORPORA, fetch_corpus
-from storage.downloads.client import Downloader, Progress
-from storage.rows import Kind
+from storage.downloads.client import Downloader
 
-
-@contextlib.contextmanager
-def _bars() -> Iterator[Progress]:
-    """A bar for each download and each import."""
-    console = Console(stderr=True)
-    columns = (TextColumn("{task.description}"), BarColumn(30), TaskProgressColumn(), TimeRemainingColumn())
-    tasks: dict[str, TaskID] = {}
-    with Bars(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
-
-        def show(label: str, done: int, total: int | None) -> None:
-            if label not in tasks:
-                tasks[label] = bars.add_task(label, total=total)
-            bars.update(tasks[label], completed=done, total=total)
-
-        yield show
+_KIND = click.Choice(CORPORA["aozora"].kinds)
 
 
 @click.command()
 @click.argument("source", type=click.Choice(list(CORPORA)))
-@click.option(
-    "--kind",
-    "kinds",
-    multiple=True,
-    type=click.Choice(CORPORA["aozora"].kinds),
-    help="aozora: only this kind of work.",
-)
+@click.option("--kind", "kinds", multiple=True, type=_KIND, help="aozora: only this kind of work.")
 @click.option("--author", "authors", multiple=True, metavar="NAME", help="aozora: only this author's works.")
 @click.option("--limit", type=click.IntRange(1), help="At most this many works of each kind.")
 @click.option("--refresh", is_flag=True, help="Download again what is in the cache.")
@@ -50,14 +26,7 @@ def _bars() -> Iterator[Progress]:
     metavar="URL",
     help="Ask this server for every path, in place of the sources' own.",
 )
-def fetch(
-    source: str,
-    kinds: tuple[Kind, ...],
-    authors: tuple[str, ...],
-    limit: int | None,
-    refresh: bool,
-    mirror: str | None,
-) -> None:
+def fetch(source: str, refresh: bool, mirror: str | None, **selection: Any) -> None:
     """Download a public corpus and import it. Run it again to resume or to update.
 
     \b
@@ -65,11 +34,9 @@ def fetch(
       meguri fetch aozora --kind songs --author 中原中也
     """
     home = open_home()
-    with _bars() as show:
-        downloader = Downloader(home.cache / "downloads", mirror=mirror, refresh=refresh, progress=show)
+    with progress(source) as step:
+        downloader = Downloader(home.cache / "downloads", mirror=mirror, refresh=refresh, step=step)
         with contextlib.closing(downloader):
-            reports = fetch_corpus(
-                home.catalogue, source, downloader, kinds=kinds, limit=limit, authors=authors
-            )
+            reports = fetch_corpus(home.catalogue, source, downloader, **selection)
     click.echo(CORPORA[source].terms)
     show_reports(reports)

@@ -1,7 +1,6 @@
 """`meguri logs` and `meguri report`."""
 
 import json
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -11,15 +10,16 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import click
 
-from adapters.cli.wiring import load_settings, open_home, replacing
+from adapters.cli.wiring import format_of, load_settings, open_home, replacing, text_output
 from bot.core.errors import OperatorError
 from bot.core.locale import LANGUAGES
 from bot.core.request import TERMINAL
+from storage.export import write_csv, write_jsonl, write_sqlite
 from storage.home import Home
-from storage.rows import WORK_KINDS
 from storage.usage import Selection, Usage
 
 _PLATFORMS = ("slack", "discord", TERMINAL)
+_FORMATS = ("csv", "jsonl", "sqlite")
 _DAY = click.DateTime(["%Y-%m-%d"])
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
@@ -78,41 +78,21 @@ def logs() -> None:
 
 
 @logs.command()
-@click.option(
-    "--format", "form", type=click.Choice(("csv", "jsonl", "sqlite")), help="Default: by -o, else csv."
-)
+@click.option("--format", "form", type=click.Choice(_FORMATS), help="Default: by -o, else csv.")
 @click.option("-o", "--output", type=_OUTPUT, help="Write a file. A CSV file is marked as UTF-8 for Excel.")
 @_filters
 def export(form: str | None, output: Path | None, zone: ZoneInfo, **filters: Any) -> None:
     """Write one row for each interaction. It is safe while the bot runs."""
-    from storage import export as formats
-
-    endings = {".jsonl": "jsonl", ".db": "sqlite", ".sqlite": "sqlite", ".sqlite3": "sqlite"}
-    ending = output.suffix.lower() if output else ""
-    if form is None and ending in (".xlsx", ".xls", ".json", ".gz", ".zip", ".tsv", ".parquet"):
-        raise click.UsageError(f"The export cannot be a {ending} file. Use .csv, .jsonl or .sqlite.")
-    form = form or endings.get(ending, "csv")
-    home = open_home()
+    form, home = form or format_of(output, _FORMATS), open_home()
     rows = Usage(home.log, _selection(home, zone, **filters)).rows()
-    write = formats.write_csv if form == "csv" else formats.write_jsonl
-    if output is None:
-        if form == "sqlite":
-            raise click.UsageError("--format sqlite needs -o FILE.")
-        write(rows, zone, sys.stdout)
-        return
-    with replacing(home, output) as draft:
-        if form == "sqlite":
-            works = (
-                formats.Titled(
-                    work.id, work.external_id or f"#{work.id}", kind, work.lang, work.title, work.creator
-                )
-                for kind in WORK_KINDS
-                for work in home.catalogue.headings(kind)
-            )
-            formats.write_sqlite(rows, zone, draft, works)
-        else:
-            with draft.open("w", encoding="utf-8-sig" if form == "csv" else "utf-8", newline="") as file:
-                write(rows, zone, file)
+    if form != "sqlite":
+        with text_output(home, output, form) as file:
+            (write_csv if form == "csv" else write_jsonl)(rows, zone, file)
+    elif output:
+        with replacing(home, output) as draft:
+            write_sqlite(rows, zone, draft, home.catalogue)
+    else:
+        raise click.UsageError("--format sqlite needs -o FILE.")
 
 
 @logs.command()
@@ -128,11 +108,10 @@ def erase(platform: str, member: str | None, workspace: str | None) -> None:
         raise click.UsageError("Give either --member or --workspace.")
     home = open_home()
     eraser = Eraser(home)
-    rows = (
-        eraser.erase_member(home.member(platform, member))
-        if member
-        else eraser.erase_workspace(platform, workspace or "")
-    )
+    if member:
+        rows = eraser.erase_member(home.member(platform, member))
+    else:
+        rows = eraser.erase_workspace(platform, workspace or "")
     click.echo(f"Erased {rows:,} rows.")
     if not eraser.is_scrubbed:
         raise OperatorError(
@@ -172,8 +151,8 @@ def report(output: Path | None, as_json: bool, lang: str | None, zone: ZoneInfo,
     with replacing(home, output := output or Path("meguri-report.html")) as draft:
         draft.write_text(text, "utf-8")
     click.echo(f"Wrote {output}: {figures['overall']['requests']:,} requests.")
-    urgent = [
-        "\n  ".join([action["text"], *action["run"]]) for action in figures["actions"] if action["urgent"]
-    ]
-    for news in filter(None, [figures["empty"], *urgent]):
-        click.echo(news)
+    if figures["empty"]:
+        click.echo(figures["empty"])
+    for action in figures["actions"]:
+        if action["urgent"]:
+            click.echo("\n  ".join([action["text"], *action["run"]]))

@@ -33,9 +33,7 @@ def status() -> None:
     """Show what is imported and trained."""
     library = open_library()
     click.echo(f"Home: {library.home.folder}\n")
-    holdings = [
-        (kind, lang, source, f"{rows:,}") for kind, lang, source, rows in library.catalogue.holdings()
-    ]
+    holdings = [(h.kind, h.lang, h.source, f"{h.rows:,}") for h in library.catalogue.holdings()]
     print_table(Table("Catalogue", ("kind", "language", "source", "rows"), holdings))
     models = [(name, condition(library, ENGINES[name])) for name in ENGINES]
     is_behind = any(found not in ("current", "no data") for _, found in models)
@@ -46,9 +44,11 @@ def status() -> None:
 @click.command()
 def doctor() -> None:
     """Check tokens, scopes, data and models, and say how to mend each."""
+    settings = load_settings()
     findings = [
-        *examine(open_home(), load_settings().encoder),
-        *asyncio.run(_check_platforms(load_settings())),
+        *examine(open_home(), settings.encoder),
+        *_check("slack", settings, bool(settings.slack_bot_token or settings.slack_app_token)),
+        *_check("discord", settings, bool(settings.discord_token)),
     ]
     for finding in findings:
         mark = click.style("ok     ", fg="green") if finding.ok else click.style("PROBLEM", fg="red")
@@ -57,24 +57,14 @@ def doctor() -> None:
         raise OperatorError(f"{problems} of {len(findings)} checks failed.")
 
 
-async def _check_platforms(settings: Settings) -> list[Finding]:
-    tokens = {
-        "slack": settings.slack_bot_token or settings.slack_app_token,
-        "discord": settings.discord_token,
-    }
-    findings = []
-    for platform, token in tokens.items():
-        if token:
-            try:
-                findings += await importlib.import_module(f"adapters.{platform}.check").check(settings)
-            except Exception as error:  # a proxy's page fails inside an SDK in almost any way
-                detail = f"No usable answer ({type(error).__name__}). Check the token and any proxy."
-                findings.append(Finding(False, platform, detail))
-        else:
-            findings.append(
-                Finding(True, platform, f"No token is set, so it is off. See docs/{platform}.md.")
-            )
-    return findings
+def _check(platform: str, settings: Settings, has_token: bool) -> list[Finding]:
+    if not has_token:
+        return [Finding(True, platform, f"No token is set, so it is off. See docs/{platform}.md.")]
+    try:
+        return list(asyncio.run(importlib.import_module(f"adapters.{platform}.check").check(settings)))
+    except Exception as error:  # a proxy's page fails inside an SDK in almost any way
+        detail = f"No usable answer ({type(error).__name__}). Check the network, the token and any proxy."
+        return [Finding(False, platform, detail)]
 
 
 @click.command()
@@ -100,9 +90,7 @@ def restore(file: Path) -> None:
     lacking = backups.restore(file, folder)
     click.echo(f"Restored {file} into {folder}.")
     for name in lacking:
-        click.echo(
-            f"It has no {name}. Take that from another backup, or run `meguri repair {name}`.", err=True
-        )
+        click.echo(f"It has no {name}. Take it from another backup, or run `meguri repair {name}`.", err=True)
 
 
 @click.command()

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -84,7 +85,9 @@ def progress(title: str) -> Iterator[Callable[[str], None]]:
 @contextlib.contextmanager
 def replacing(home: Home, path: Path) -> Iterator[Path]:
     """A private draft that takes the path's place once it is whole."""
-    if path.resolve() in (home.key_path.resolve(), *(store.path.resolve() for store in home.stores)):
+    from storage.home import FILES
+
+    if path.resolve() in [(home.folder / name).resolve() for name in FILES]:
         raise OperatorError(f"{path} is one of meguri's own files. Choose another name.")
     if path.exists() and not path.is_file():  # a pipe or a device
         yield path
@@ -95,3 +98,25 @@ def replacing(home: Home, path: Path) -> Iterator[Path]:
         (draft := Path(scratch) / path.name).touch(mode=0o600)
         yield draft
         draft.replace(path.resolve())
+
+
+def format_of(output: Path | None, offered: Sequence[str]) -> str:
+    """By the file's ending, and otherwise CSV. An ending that promises another format is refused."""
+    ending = output.suffix.lower().lstrip(".") if output else ""
+    form = {"db": "sqlite", "sqlite3": "sqlite", "ndjson": "jsonl"}.get(ending, ending)
+    if form in offered:
+        return form
+    if form in ("xlsx", "xls", "ods", "json", "gz", "zip", "tsv", "parquet", "sqlite"):
+        raise click.UsageError(f"The export cannot be a .{ending} file. Use .{' or .'.join(offered)}.")
+    return "csv"
+
+
+@contextlib.contextmanager
+def text_output(home: Home, path: Path | None, form: str) -> Iterator[TextIO]:
+    """Standard output, or a file. Excel takes a CSV file for UTF-8 only if it has a byte order mark."""
+    if path is None:
+        yield sys.stdout
+        return
+    encoding = "utf-8-sig" if form == "csv" else "utf-8"
+    with replacing(home, path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        yield file

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import aiohttp
 import discord
 
 from adapters.discord.client import Client
@@ -22,9 +21,6 @@ PERMISSIONS = discord.Permissions(
 
 
 async def check(settings: Settings) -> list[Finding]:
-    """Nothing where Discord is not set up at all."""
-    if not settings.discord_token:
-        return []
     try:
         async with Client(settings) as client:
             await client.log_in()
@@ -41,8 +37,6 @@ async def check(settings: Settings) -> list[Finding]:
             return findings
     except OperatorError as rejection:
         return [Finding(False, "Discord token", str(rejection))]
-    except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
-        return [Finding(False, "Discord", f"No answer ({type(error).__name__}). Check the network.")]
 
 
 async def _audience(client: Client, servers: Sequence[Mapping[str, Any]]) -> Finding:

@@ -8,9 +8,6 @@ from bot.operations.doctor import Finding
 
 
 async def check(settings: Settings) -> list[Finding]:
-    """Nothing where Slack is not set up at all."""
-    if not settings.slack_bot_token and not settings.slack_app_token:
-        return []
     findings = []
     try:
         async with new_session() as session:

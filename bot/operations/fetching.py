@@ -1,6 +1,6 @@
 """Downloading a public corpus and importing it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bot.core.errors import OperatorError
@@ -12,7 +12,7 @@ from storage.errors import UnreadableFile
 from storage.import_report import ImportReport
 from storage.importer import require_rows, writing
 from storage.readers.entries import entries_of
-from storage.readers.records import Batch, ReadOptions, Record, Remark
+from storage.readers.records import Batch, ReadOptions
 from storage.rows import Kind
 
 
@@ -65,18 +65,13 @@ def fetch_corpus(
     if limit and name == "wordnet":
         raise OperatorError("wordnet is fetched whole, with no --limit.")
 
-    def counted(kind: Kind, records: Iterable[Record | Remark]) -> Iterator[Record | Remark]:
-        for done, record in enumerate(records, 1):
-            downloader.progress(f"Importing {kind}", done, None)
-            yield record
-
     reports = []
     try:
         supplied = corpus.fetch(downloader, Selection(kinds or corpus.kinds, limit, authors))
         with writing(catalogue):
             for kind, records in supplied.items():
-                entries = entries_of(counted(kind, records), ReadOptions(kind, language_of))
-                reports.append(import_batches(catalogue, kind, [Batch(name, entries, name)]))
+                entries = entries_of(records, ReadOptions(kind, language_of))
+                reports.append(import_batches(catalogue, kind, [Batch(name, entries, name)], downloader.step))
             require_rows(reports)
     except UnreadableFile as error:
         raise OperatorError(f"{error}\nIf a download is at fault, --refresh gets it again.") from error

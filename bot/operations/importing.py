@@ -20,6 +20,9 @@ from storage.readers.values import LANGUAGES, language_code
 from storage.rows import Kind, Work
 from storage.takedowns import Takedown
 
+Step = Callable[[str], None]  # is told how far the work has come
+
+_ROWS_A_STEP = 500
 _TAKEN_DOWN = "taken down (`meguri takedowns lift NUMBER` lets it back in)"
 
 
@@ -34,7 +37,7 @@ def import_paths(
     add_only: bool = False,
     allow_drop: bool = False,
     dry_run: bool = False,
-    on_row: Callable[[], None] = lambda: None,
+    step: Step = lambda doing: None,
 ) -> ImportReport:
     """All of the files or none. `columns` maps fields to headers; `source` defaults to each path's name.
 
@@ -47,7 +50,7 @@ def import_paths(
         for batch in read_path(path, source or plain_name(path.resolve().name), options)
     )
     with writing(catalogue, dry_run=dry_run):
-        report = import_batches(catalogue, kind, batches, on_row)
+        report = import_batches(catalogue, kind, batches, step)
         require_rows([report])
         if report.large_drops and not allow_drop:
             refusal = (
@@ -58,19 +61,17 @@ def import_paths(
     return report
 
 
-def import_batches(
-    catalogue: Catalogue, kind: Kind, batches: Iterable[Batch], on_row: Callable[[], None] = lambda: None
-) -> ImportReport:
+def import_batches(catalogue: Catalogue, kind: Kind, batches: Iterable[Batch], step: Step) -> ImportReport:
     """Without what was taken down, and with one spelling for each artist. Call it inside a transaction."""
     guard = Guard(catalogue, kind)
     spellings = Spellings(catalogue) if kind in ("songs", "aliases") else None
-
     withheld = 0
 
     def admitted(batch: Batch) -> Iterator[Entry | Remark]:
         nonlocal withheld
-        for entry in batch.entries:
-            on_row()
+        for done, entry in enumerate(batch.entries, 1):
+            if done % _ROWS_A_STEP == 0:
+                step(f"{done:,} rows of {batch.source}")
             if not isinstance(entry, Entry):
                 yield entry
             elif guard.is_needed and (takedown := guard.takedown_of(entry.row, batch.source)):

@@ -5,12 +5,16 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from rapidfuzz import fuzz, process
+
 from bot.core.errors import OperatorError
 from bot.operations.artists import Identities, credited, key_of, names_in
 from engines.text.folding import name_key
 from storage import importer
 from storage.catalogue import Catalogue
-from storage.exporting import as_read_today
+from storage.catalogue_export import as_read_today
+from storage.identifiers import is_telling
+from storage.readers.values import is_untitled
 from storage.rows import SAMPLE_SOURCE, WORK_KINDS, Kind, Resource, Work
 from storage.takedowns import Takedown, Takedowns
 
@@ -175,10 +179,12 @@ def _marks(work: Work, makers: set[str]) -> set[str]:
     texts = [("opening", _opening(body)), ("end", end), ("text", body)] if body else []
     marks: list[tuple[str, ...]] = [("by", maker, *text) for maker in makers for text in texts]
     if work.kind != "reviews":  # “Great!” names no one review
-        marks += [("named", title, maker) for maker in makers]
+        marks += [("named", title, maker) for maker in makers if not is_untitled(work.title)]
         marks += [("titled", title, *text) for text in texts]
     if work.external_id:
-        marks += [("id", work.external_id, *text) for text in (("title", title), *texts) if text[1]]
+        marks += [("id", work.external_id, *text) for text in texts]
+        if is_telling(work.external_id) and not is_untitled(work.title):
+            marks += [("id", work.external_id, name) for name in (title, *makers)]
     if work.isbn:
         marks.append(("isbn", work.isbn))
     return set(map(_hashed, marks))
@@ -220,8 +226,6 @@ def _by_artist(works: list[Work], name: str, identity: Identities) -> list[Work]
 
 
 def _no_such(what: str, name: str, known: Iterable[str]) -> OperatorError:
-    from rapidfuzz import fuzz, process
-
     near = process.extract(
         name, sorted(set(known)), scorer=fuzz.ratio, processor=key_of, limit=3, score_cutoff=50
     )

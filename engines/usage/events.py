@@ -1,7 +1,7 @@
 """A log as arrays, one place for each request, in the order of the log."""
 
 import functools
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -49,18 +49,12 @@ class Events:
     match: Labels  # of a search: "good", "weak" or "none"; otherwise empty
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[Any]]) -> "Events":
+    def of(cls, rows: Iterable[tuple[Any, ...]]) -> "Events":
         """Rows in the order of the fields, the last five joined by spaces."""
-
-        def column(place: int, dtype: type = np.int64) -> NDArray[Any]:
-            return np.array([row[place] for row in rows], dtype)
-
-        users, kinds = (Labels.of([row[place] for row in rows]) for place in (2, 8))
-        parent, position, first_shown, shown = map(column, range(4, 8))
-        labels = map(kinds.field, range(5))
-        return cls(
-            column(0), column(1), users.codes, column(3, float), parent, position, first_shown, shown, *labels
-        )
+        table = np.fromiter(rows, np.dtype("i8, i8, O, f8, i8, i8, i8, i8, O"))
+        number, time, user, *measured, words = (table[name].copy() for name in table.dtype.names or ())
+        rest: list[Any] = [*measured, *map(Labels.of(words.tolist()).field, range(5))]
+        return cls(number, time, Labels.of(user.tolist()).codes, *rest)
 
     def __len__(self) -> int:
         return len(self.id)

@@ -40,9 +40,13 @@ def position_effect(positions: Sequence[float], clicks: Sequence[float]) -> floa
     """Spearman's correlation of place in a list with rank by clicks: 1 when higher always means more."""
     if len(set(positions)) < 3 or len(set(clicks)) < 2:
         return None
-    from scipy.stats import spearmanr
+    return float(-np.corrcoef(_ranks(positions), _ranks(clicks))[0, 1])
 
-    return float(-spearmanr(positions, clicks).statistic)
+
+def _ranks(values: Sequence[float]) -> Integers:
+    """Doubled, so that ties share a whole number. Importing scipy's takes half a second."""
+    ordered = np.sort(values)
+    return np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
 
 
 def followed_by(events: Events, replies: Mask, clicks: Mask) -> Rate:

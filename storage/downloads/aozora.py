@@ -98,9 +98,8 @@ def _cards(path: Path) -> list[_Card]:
         if missing := [column for column in columns if column not in (rows.fieldnames or ())]:
             raise UnreadableFile(f"Aozora's catalogue has changed: it has no column {missing[0]}.")
         for row in rows:
-            cards.setdefault(row["作品ID"], _Card([])).rows.append(
-                {column: row[column] for column in columns}
-            )
+            card = cards.setdefault(row["作品ID"], _Card([]))
+            card.rows.append({column: row[column] for column in columns})
     return list(cards.values())
 
 
@@ -108,9 +107,8 @@ def _objection(card: _Card) -> str:
     if any(row["作品著作権フラグ"] != "なし" or row["人物著作権フラグ"] != "なし" for row in card.rows):
         return "still in copyright"
     url = card["テキストファイルURL"]
-    return (
-        "" if url.startswith(SITE) and url.endswith((".zip", ".txt")) else "no text file on Aozora's own site"
-    )
+    has_text = url.startswith(SITE) and url.endswith((".zip", ".txt"))
+    return "" if has_text else "no text file on Aozora's own site"
 
 
 def _choose(cards: list[_Card], selection: Selection) -> tuple[list[_Card], list[tuple[_Card, Skipped]]]:
@@ -146,7 +144,7 @@ def _download_texts(downloader: Downloader, cards: list[_Card]) -> tuple[Path | 
     for done, card in enumerate(wanted, 1):
         with contextlib.suppress(NotThere):
             singles[card.stem] = downloader.get(card["テキストファイルURL"])
-        downloader.progress("Single works", done, len(wanted))
+        downloader.step(f"{done:,} of {len(wanted):,} single works")
     return archive, singles
 
 

@@ -20,8 +20,6 @@ _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 # Resuming counts the file's own bytes, so the server must not compress them on the way.
 _HEADERS = {"User-Agent": "meguri (a self-hosted catalogue bot)", "Accept-Encoding": "identity"}
 
-Progress = Callable[[str, int, int | None], None]  # what is being done, how much of it, and out of how much
-
 
 class DownloadFailed(StorageError):
     pass
@@ -55,10 +53,10 @@ class Downloader:
         refresh: bool = False,
         interval: float = 1.0,
         timeout: float = 60.0,
-        progress: Progress = lambda label, done, total: None,
+        step: Callable[[str], None] = lambda doing: None,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
-        self.progress = progress
+        self.step = step  # is told how far the work has come
         self._cache = cache
         self._mirror = mirror
         self._stale_before = time.time() if refresh else 0.0
@@ -71,7 +69,7 @@ class Downloader:
         self._client.close()
 
     def get(self, url: str, *, max_age: float = 30 * DAY, label: str = "") -> Path:
-        """The cached file, downloaded first if it is missing or old. A `label` gives it a progress bar."""
+        """The cached file, downloaded first if it is missing or old. With a `label`, it reports progress."""
         if self._mirror is not None:
             url = self._mirror.rstrip("/") + httpx.URL(url).raw_path.decode()
         suffix = Path(url.partition("?")[0]).suffix if "?" not in url else ""
@@ -131,7 +129,9 @@ class Downloader:
                     if max(have, total or 0) > MAX_FILE_BYTES:
                         raise DownloadFailed(f"{url} is over the limit of {MAX_FILE_BYTES // MEGABYTE:,} MB.")
                     if label:
-                        self.progress(label, have, total)
+                        self.step(
+                            f"{label}: {have / MEGABYTE:,.0f} MB" + (f", {have / total:.0%}" if total else "")
+                        )
         part.replace(path)
         version.unlink(missing_ok=True)
 

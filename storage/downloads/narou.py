@@ -31,7 +31,7 @@ def fetch(downloader: Downloader, selection: Selection) -> Records:
     for page in _pages(downloader, *_ALL_TIME):
         pages.append(page)
         ncodes.update(novel["ncode"] for novel in _answer(page)[1])
-        downloader.progress("Narou's novels", min(len(ncodes), limit), limit)
+        downloader.step(f"{min(len(ncodes), limit):,} of {limit:,} novels")
         if len(ncodes) >= limit:
             break
     return {"novels": islice(_novels(pages), limit)}

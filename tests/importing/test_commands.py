@@ -150,7 +150,7 @@ def test_an_export_reads_back_as_the_same_rows(catalogue, tmp_path, monkeypatch,
     first, second = tmp_path / f"first.{form}", tmp_path / f"second.{form}"
     import_paths(catalogue, kind, FOLDER.glob(f"{kind}*"))
     before = catalogue.revisions(), catalogue.holdings()
-    monkeypatch.setattr("bot.operations.sample.add_sample_if_new", lambda catalogue: None)
+    monkeypatch.setattr("adapters.cli.importing.add_sample_if_new", lambda catalogue: None)
     run("export", kind, "-o", first)
     assert import_paths(catalogue, kind, [first]).skipped == 0
     assert (catalogue.revisions(), catalogue.holdings()) == before
@@ -169,3 +169,19 @@ def test_an_exported_cell_is_no_formula(catalogue, load, tmp_path):
     run("import", "books", tmp_path / "out.csv")
     (book,) = stored(catalogue, "books")
     assert (book.title, book.text, book.notes, book.age, book.age_to) == ("=1+1", "'@home", (), 3, 5)
+
+
+def test_taking_down_one_untitled_poem_keeps_out_no_other(catalogue, load):
+    volumes = {
+        f"{text}.csv": f"id,artist,title,lyrics\n1,A,Untitled,{text}" for text in ("drip", "shine", "hum")
+    }
+    for name in ("drip.csv", "shine.csv"):
+        load("songs", name, volumes[name])
+    run("remove", "work", "#1")
+    assert [load("songs", *volume).withheld for volume in volumes.items()] == [1, 0, 0]
+    assert [work.text for work in stored(catalogue)] == ["shine", "hum"]
+
+
+def test_an_export_is_not_written_under_another_format_s_name(tmp_path):
+    result = run("export", "songs", "-o", tmp_path / "songs.xlsx")
+    assert "Use .csv or .jsonl" in result.output and not (tmp_path / "songs.xlsx").exists()

@@ -11,7 +11,7 @@ from bot.operations.importing import import_paths
 from storage import corrections
 from storage.backup import restore
 from storage.catalogue import Catalogue
-from storage.exporting import write_jsonl
+from storage.catalogue_export import export_catalogue
 from storage.home import DATABASES
 from storage.importer import import_entries
 from storage.readers.records import Batch, Entry
@@ -120,5 +120,5 @@ def test_its_export_imports_without_a_change(catalogue, tmp_path):
     (tmp_path / "a.csv").touch()
     for kind in ("songs", "books"):
         with (path := tmp_path / f"{kind}.jsonl").open("w", encoding="utf-8") as file:
-            write_jsonl(catalogue, kind, file)
+            export_catalogue(catalogue, kind, "jsonl", file)
         assert counts(import_paths(catalogue, kind, [path])) == (0, 0, len(catalogue.ids(kind)), 0)

@@ -35,7 +35,8 @@ def test_a_source_stays_down_under_any_name_until_lifted(catalogue, load, kind, 
 def test_a_fetched_source_stays_down_for_the_kind_removed(catalogue):
     def fetch(work):
         with writing(catalogue):
-            return import_batches(catalogue, work.kind, [Batch("aozora", [Entry("", work)], "aozora")]).added
+            batch = Batch("aozora", [Entry("", work)], "aozora")
+            return import_batches(catalogue, work.kind, [batch], print).added
 
     fetch(RAIN)
     removing.remove_source(catalogue, "aozora", kind="songs")

@@ -123,7 +123,7 @@ def test_files_that_leave_a_folder_leave_the_catalogue(catalogue, write):
     import_paths(catalogue, "songs", [folder, write("all-else.csv", shelf([1]))])
     for path in gone:
         path.unlink()
-    assert import_paths(catalogue, "songs", [folder]).dropped == 2
+    assert import_paths(catalogue, "songs", [folder], allow_drop=True).dropped == 2
     assert titles(catalogue) == ["T1", "Y"]
 
 
@@ -310,12 +310,11 @@ def test_one_bad_file_undoes_them_all(catalogue, write):
 
 
 KILLED = """
-import itertools, os, pathlib, sys
+import os, pathlib, sys
 from bot.operations.importing import import_paths
 from storage.catalogue import Catalogue
-rows = itertools.count()
-on_row = lambda: next(rows) == 2900 and os._exit(9)
-import_paths(Catalogue(pathlib.Path(sys.argv[1])), "songs", [sys.argv[2]], lang="en", on_row=on_row)
+step = lambda doing: doing.startswith("2,500") and os._exit(9)
+import_paths(Catalogue(pathlib.Path(sys.argv[1])), "songs", [sys.argv[2]], lang="en", step=step)
 """
 
 
@@ -363,3 +362,22 @@ def test_an_isbn_is_one_book_whatever_stands_beside_it(load):
         ("9780306406157", "Owls"),
     ]
     assert counts(load("books", "a.csv", table(rows))) == (1, 0, 0, 2)
+
+
+def test_untitled_poems_of_two_files_stay_apart_whatever_their_ids(catalogue, load):
+    for number, text in enumerate((RAIN, SUN)):
+        load("songs", f"vol{number}.csv", f'id,{HEADER}poem-0001,A,Untitled,"{text}"')
+    assert [work.text for work in stored(catalogue)] == [RAIN, SUN]
+
+
+def test_a_namesake_file_that_shares_some_rows_drops_none_unasked(catalogue, load):
+    load("songs", "jazz/songs.csv", shelf(range(4)))
+    with pytest.raises(OperatorError, match="drop 2 of the 4 rows"):
+        load("songs", "rock/songs.csv", shelf(range(2, 6)))
+    assert load("songs", "rock/songs.csv", shelf(range(2, 6)), add_only=True).added == 2
+    assert len(stored(catalogue)) == 6
+
+
+def test_a_later_file_edits_the_work_that_has_its_id_title_and_artist(load):
+    load("songs", "week1/a.csv", f"id,{HEADER}1,A,X,{RAIN}")
+    assert counts(load("songs", "week2/a.csv", f"id,{HEADER}1,A,X,{RAIN} all night long")) == (0, 1, 0, 0)

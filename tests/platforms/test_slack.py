@@ -238,7 +238,7 @@ async def test_the_doctor_names_a_missing_scope_and_each_bad_token(slack):
             finding.detail for finding in await check(Settings(**slack.settings | changes)) if not finding.ok
         ]
 
-    assert await problems() == [] and await check(Settings()) == []
+    assert await problems() == []
     assert "rejected SLACK_BOT_TOKEN" in (await problems(slack_bot_token="xoxb-wrong"))[0]
     assert "rejected SLACK_APP_TOKEN" in (await problems(slack_app_token="xapp-wrong"))[0]
     assert "also needs SLACK_APP_TOKEN" in (await problems(slack_app_token=None))[0]

@@ -47,6 +47,13 @@ def test_a_failure_comes_first_with_its_remedy_and_goes_once_it_is_old_and_mende
     assert "The bot is answering" in page(tmp_path)[:100]
 
 
+def test_one_request_for_an_engine_that_has_no_data_is_no_outage(make_bot):
+    home = make_bot(sample=False).home
+    for status in ["ok"] * 30 + ["unavailable"]:
+        log(home, "translate" if status == "unavailable" else "help", status=status)
+    assert [(action["kind"], action["urgent"]) for action in report()["actions"]] == [("no_data", False)]
+
+
 def test_a_thumb_down_is_a_complaint_about_its_function_and_no_request(make_bot, tmp_path):
     comment(Member(make_bot("lyrics")), "Quite nice, but not what I had in mind", thumb=1)
     figures = report()

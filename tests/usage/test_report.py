@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, spearmanr
 
 from benchmarks.usage import fill
 from engines.usage.measures import position_effect, rate
@@ -99,6 +99,8 @@ def test_intervals_are_wilsons(hits, of):
 def test_the_correlation_is_positive_when_higher_means_more():
     assert position_effect([1, 2, 3, 4], [9, 5, 2, 1]) == pytest.approx(1)
     assert position_effect([1, 2, 3], [0, 0, 0]) is None
+    tied = [1, 2, 2, 4, 5.5], [3, 9, 3, 3, 1]
+    assert position_effect(*tied) == pytest.approx(-spearmanr(*tied).statistic)
 
 
 def test_terminal_and_sample_use_are_left_out_unless_asked_for(make_bot):

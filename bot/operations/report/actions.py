@@ -45,9 +45,8 @@ class Advisor:
         return sorted(found, key=lambda action: (not action.urgent, -action.cases))[:_MOST_ACTIONS]
 
     def _action(self, kind: str, count: int, *run: str, urgent: bool = False, **values: object) -> Action:
-        return Action(
-            kind, count, say(self._lang, f"report.actions.{kind}", count=count, **values), run, urgent
-        )
+        text = say(self._lang, f"report.actions.{kind}", count=count, **values)
+        return Action(kind, count, text, run, urgent)
 
     def _engines(self, name: str) -> list[Engine[Any]]:
         command = self._commands.get(name)
@@ -59,28 +58,23 @@ class Advisor:
         unavailable, recent = events.status.among({"unavailable"}), health.recent(events)
         blamed: dict[str, list[str]] = {}  # an engine, and the commands that fail for want of it
         for name in events.command.names:
-            if (failed := unavailable & events.command.among({name})).any():
-                lacking = (
-                    engine.name for engine in self._engines(name) if conditions[engine.name] != "current"
-                )
-                if (engine_name := next(lacking, "")) or (failed & recent).any():
-                    blamed.setdefault(engine_name, []).append(name)
-        for engine_name, names in blamed.items():
-            count = int((unavailable & events.command.among(names)).sum())
-            commands = listed(self._lang, (command_name(self._lang, name) for name in names))
-            if not engine_name:
-                yield self._action("unavailable", count, "meguri doctor", urgent=True, commands=commands)
-            elif conditions[engine_name] == "no data":
-                run = f"meguri import {ENGINES[engine_name].needs[0]} FILE", "meguri train"
-                yield self._action("no_data", count, *run, urgent=True, commands=commands)
+            lacking = [engine.name for engine in self._engines(name) if conditions[engine.name] != "current"]
+            if (unavailable & events.command.among({name}) & (True if lacking else recent)).any():
+                blamed.setdefault(lacking[0] if lacking else "", []).append(name)
+        for engine, names in blamed.items():
+            if not engine:
+                kind, run = "unavailable", ["meguri doctor"]
+            elif conditions[engine] == "no data":
+                kind, run = "no_data", [f"meguri import {ENGINES[engine].needs[0]} FILE", "meguri train"]
             else:
-                yield self._action(
-                    "no_model", count, f"meguri train {engine_name}", urgent=True, commands=commands
-                )
-        if behind := [
-            n for n, found in conditions.items() if found not in ("current", "no data") and n not in blamed
-        ]:
-            yield self._action("behind", 0, f"meguri train {' '.join(behind)}")
+                kind, run = "no_model", [f"meguri train {engine}"]
+            failed = unavailable & events.command.among(names)
+            # An operator may well have no use for an engine that a member tried once.
+            urgent = bool((failed & recent).sum() >= (_FAILING * recent.sum() if kind == "no_data" else 1))
+            commands = listed(self._lang, (command_name(self._lang, name) for name in names))
+            yield self._action(kind, int(failed.sum()), *run, urgent=urgent, commands=commands)
+        if any(conditions[name] not in ("current", "no data") for name in conditions.keys() - blamed):
+            yield self._action("behind", 0, "meguri train")
         if encoder_loss(self._library):
             yield self._action("no_encoder", 0, "meguri doctor")
 
@@ -101,9 +95,8 @@ class Advisor:
                 missed[command, theme] += count
         for (command, theme), count in missed.items():
             if count >= max(_PATTERN, sought[command, theme] / 2):
-                yield self._gap(
-                    "theme", command, count, sought[command, theme], theme=theme_name(self._lang, theme)
-                )
+                name = theme_name(self._lang, theme)
+                yield self._gap("theme", command, count, sought[command, theme], theme=name)
         for command, search in figures["searches"].items():
             count = search["nothing"].hits + search["weak"].hits
             if count >= max(_PATTERN, 2 * _OFTEN * search["nothing"].of):
@@ -111,9 +104,8 @@ class Advisor:
 
     def _gap(self, kind: str, command: str, count: int, asked: int, **values: Any) -> Action:
         run = [f"meguri import {engine.needs[0]} FILE" for engine in self._engines(command)[:1]]
-        return self._action(
-            kind, count, *run, asked=asked, command=command_name(self._lang, command), **values
-        )
+        name = command_name(self._lang, command)
+        return self._action(kind, count, *run, asked=asked, command=name, **values)
 
     def _reports(self, figures: Mapping[str, Any]) -> Iterator[Action]:
         feedback = figures["feedback"]

@@ -1,12 +1,12 @@
 """What members said of the answers: section 6.2 of the Lyric Jumper paper."""
 
 from collections import Counter
-from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot.library.library import Library
 from bot.operations import notes
+from bot.operations.report.health import day_of
 from engines.usage.measures import rate
 from storage import corrections
 from storage.usage import Usage
@@ -23,7 +23,7 @@ def feedback(library: Library, usage: Usage, zone: ZoneInfo) -> dict[str, Any]:
         if "comment" in args:
             comments.append(
                 {
-                    "day": str(datetime.fromtimestamp(time / 1000, zone).date()),
+                    "day": str(day_of(time, zone)),
                     "thumb": args["thumb"],
                     "text": args["comment"],
                     "command": command,
@@ -40,14 +40,8 @@ def feedback(library: Library, usage: Usage, zone: ZoneInfo) -> dict[str, Any]:
         "polarities": dict(Counter(comment["polarity"] for comment in comments)),
         "comments": comments[::-1],
         "note_flags": len(notes.open_flags(library).rows),
-        "flags": _open_topic_flags(library, usage),
+        "flags": [
+            {"song": song.title, "artist": song.creator, "topic": flag.topic, "members": flag.members}
+            for flag, song in corrections.open_flags(library.home.log, library.catalogue)
+        ],
     }
-
-
-def _open_topic_flags(library: Library, usage: Usage) -> list[dict[str, Any]]:
-    selected = {(args["work"], args["topic"]) for args in usage.args_of("flag_topic")}
-    return [
-        {"song": song.title, "artist": song.creator, "topic": flag.topic, "members": flag.members}
-        for flag, song in corrections.open_flags(library.home.log, library.catalogue)
-        if (flag.work, flag.topic) in selected
-    ]

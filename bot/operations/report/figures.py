@@ -104,10 +104,9 @@ def _why_empty(library: Library, selection: Selection, lang: str) -> str:
 
 
 def _scope(selection: Selection, events: Events, zone: ZoneInfo) -> Figures:
-    ends = [events.time.min(), events.time.max()] if len(events) else []
     return {
         "timezone": zone.key,
-        "days": [str(datetime.fromtimestamp(time / 1000, zone).date()) for time in ends],
+        "days": list(map(str, health.days_spanned(events, zone))),
         "platforms": selection.platforms,
         "workspaces": selection.workspaces,
         "includes_terminal": selection.terminal,
@@ -118,9 +117,7 @@ def _scope(selection: Selection, events: Events, zone: ZoneInfo) -> Figures:
 def _months(events: Events, platforms: dict[str, Mask], zone: ZoneInfo) -> list[Figures]:
     if not len(events):
         return []
-    first, last = (
-        datetime.fromtimestamp(time / 1000, zone) for time in (events.time.min(), events.time.max())
-    )
+    first, last = health.days_spanned(events, zone)
     numbers = range(first.year * 12 + first.month - 1, last.year * 12 + last.month + 1)
     starts = [datetime(number // 12, number % 12 + 1, 1, tzinfo=zone) for number in numbers]
     months = []

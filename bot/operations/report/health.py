@@ -1,7 +1,7 @@
 """Whether the bot is working, and whether members find things."""
 
 from collections.abc import Mapping
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -19,6 +19,15 @@ _MOST_PERIODS = 14
 _PERIOD_DAYS = (1, 2, 7, 14, 28, 91, 364)
 
 
+def day_of(milliseconds: float, zone: ZoneInfo) -> date:
+    return datetime.fromtimestamp(milliseconds / 1000, zone).date()
+
+
+def days_spanned(events: Events, zone: ZoneInfo) -> list[date]:
+    """The first and the last, or none."""
+    return [day_of(time, zone) for time in (events.time.min(), events.time.max())] if len(events) else []
+
+
 def recent(events: Events) -> Mask:
     return events.time > int(events.time.max(initial=0)) - _RECENT_MS
 
@@ -32,9 +41,7 @@ def timeline(events: Events, zone: ZoneInfo) -> list[dict[str, Any]]:
     """Outcomes and response times in a few equal periods, the last of which ends with the last day."""
     if not len(events):
         return []
-    first, last = (
-        datetime.fromtimestamp(t / 1000, zone).date() for t in (events.time.min(), events.time.max())
-    )
+    first, last = days_spanned(events, zone)
     span = (last - first).days + 1
     days = next((days for days in _PERIOD_DAYS if days * _MOST_PERIODS >= span), _PERIOD_DAYS[-1])
     periods = []
@@ -68,12 +75,8 @@ def searches(events: Events, commands: Mapping[str, Command]) -> dict[str, dict[
     found = {}
     for name, command in commands.items():
         asked = ran & events.command.among({name})
-        if (
-            command.listing
-            and command.args
-            and not (command.hidden or command.private)
-            and (count := asked.sum())
-        ):
+        is_search = command.listing and command.args and not (command.hidden or command.private)
+        if is_search and (count := asked.sum()):
             found[name] = {
                 "nothing": measures.rate((asked & nothing).sum(), count),
                 "weak": measures.rate((asked & weak).sum(), count),

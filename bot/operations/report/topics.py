@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot.core.errors import OperatorError
+from bot.operations.report.health import day_of
 from engines.usage import measures
 from engines.usage.events import Events
 from storage.usage import Listing, Usage
@@ -47,9 +47,8 @@ def topic_clicks(
     topic_at = _topics_by_place(listings, lang)
     listing_of = {row: number for number, listing in enumerate(listings) for row in listing.rows}
     chosen = events.child_of(events.command.among({"topics"})) & (events.position > 0)
-    for parent, position in zip(
-        events.parent_id[chosen].tolist(), events.position[chosen].tolist(), strict=True
-    ):
+    parents, positions = events.parent_id[chosen].tolist(), events.position[chosen].tolist()
+    for parent, position in zip(parents, positions, strict=True):
         if topic := topic_at.get((listing_of.get(parent, -1), position)):
             topic.clicks += 1
             topic.lists_clicked.add(parent)
@@ -67,9 +66,7 @@ def topic_clicks(
                 "position": topic.position,
                 "share": measures.rate(topic.clicks, clicks),
                 "chosen": topic.rate,
-                "days": [
-                    str(datetime.fromtimestamp(t / 1000, zone).date()) for t in (topic.first, topic.last)
-                ],
+                "days": [str(day_of(time, zone)) for time in (topic.first, topic.last)],
                 "current": listings[-1].model in topic.models,
             }
             for topic in topics
@@ -114,7 +111,5 @@ def _correlation(topics: list[_Topic]) -> dict[str, Any]:
     compared = [topic for topic in topics if topic.showings >= _FEWEST_SHOWINGS]
     clicks = sum(topic.clicks for topic in compared)
     rates = [len(topic.lists_clicked) / topic.showings for topic in compared]
-    rho = (
-        measures.position_effect([t.position for t in compared], rates) if clicks >= _FEWEST_CLICKS else None
-    )
-    return {"rho": rho, "topics": len(compared), "clicks": clicks}
+    rho = measures.position_effect([topic.position for topic in compared], rates)
+    return {"rho": rho if clicks >= _FEWEST_CLICKS else None, "topics": len(compared), "clicks": clicks}

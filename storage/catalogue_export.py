@@ -25,11 +25,8 @@ def as_read_today(work: Work) -> Work:
 
 
 def _cells(work: Work) -> dict[str, Any]:
-    return {
-        field: getattr(work, _ATTRIBUTES.get(field, field))
-        for field in FIELDS[work.kind]
-        if field not in FOLDED_IN
-    }
+    fields = (field for field in FIELDS[work.kind] if field not in FOLDED_IN)
+    return {field: getattr(work, _ATTRIBUTES.get(field, field)) for field in fields}
 
 
 def _rows(catalogue: Catalogue, kind: Kind) -> Iterator[dict[str, Any]]:
@@ -37,9 +34,8 @@ def _rows(catalogue: Catalogue, kind: Kind) -> Iterator[dict[str, Any]]:
         for lang in sorted(catalogue.languages(kind)):
             yield from map(_cells, catalogue.works(kind, lang))
     elif kind in PAIR_KINDS:
-        yield from (
-            {pair.left_lang: pair.left, pair.right_lang: pair.right} for pair in catalogue.pairs(kind)
-        )
+        for pair in catalogue.pairs(kind):
+            yield {pair.left_lang: pair.left, pair.right_lang: pair.right}
     elif kind == "aliases":
         yield from (alias._asdict() for alias in catalogue.aliases())
     else:
@@ -59,27 +55,22 @@ def _given(row: dict[str, Any]) -> dict[str, Any]:
     return {field: v for field, v in row.items() if v not in (None, "") and (v != () or field == "notes")}
 
 
-def write_jsonl(catalogue: Catalogue, kind: Kind, file: TextIO) -> int:
-    """Gives the number of rows."""
-    count = 0
-    for row in _rows(catalogue, kind):
-        file.write(json.dumps(_given(row), ensure_ascii=False) + "\n")
+def export_catalogue(catalogue: Catalogue, kind: Kind, form: str, file: TextIO) -> int:
+    """`form` is csv or jsonl. Gives the number of rows."""
+    table, count = csv.DictWriter(file, _fields(catalogue, kind)), 0
+    if form == "csv":
+        table.writeheader()
+    for row in map(_given, _rows(catalogue, kind)):
         count += 1
-    return count
-
-
-def write_csv(catalogue: Catalogue, kind: Kind, file: TextIO) -> int:
-    """Lists are written as JSON, and a cell that a spreadsheet would run gets an apostrophe before it."""
-    writer = csv.DictWriter(file, _fields(catalogue, kind))
-    writer.writeheader()
-    count = 0
-    for row in _rows(catalogue, kind):
-        writer.writerow({field: _cell(value) for field, value in _given(row).items()})
-        count += 1
+        if form == "csv":
+            table.writerow({field: _cell(value) for field, value in row.items()})
+        else:
+            file.write(json.dumps(row, ensure_ascii=False) + "\n")
     return count
 
 
 def _cell(value: object) -> object:
+    """Lists are written as JSON, and a cell that a spreadsheet would run gets an apostrophe before it."""
     if isinstance(value, tuple):
         return json.dumps(value, ensure_ascii=False)
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
