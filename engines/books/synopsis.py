@@ -17,21 +17,29 @@ _KEY_WORDS = 12
 _IN_THE_TITLE = 3  # uses
 _SHORTEST = {"ja": 12, "en": 25}  # characters of a sentence that says something by itself
 _REPEATED = 0.7  # what a key word keeps of its weight for each chosen sentence that has it
-_FIRST, _LAST, _TURN = 3.0, 2.5, 1.8  # times the worth of a sentence that opens, closes or turns the story
+_FIRST = 3.0  # times the worth of the opening sentence
+_TURN = 1.8  # and of one that moves the plot on
+_ENDING = 2  # sentences
 _SPEECH = re.compile('「[^「」]{0,600}」|“[^“”]{0,600}”|"[^"\n]{0,600}"')
 _NARRATION = re.compile(r"(?!と(?![こうきて])|[a-z っ、,]).*[。.!！]")  # not the tail of a speech
 
 
 def synopsis(title: str, text: str, lang: str, count: int) -> list[str]:
-    """From each of `count` parts of the narration, the sentence richest in key words, as in SumBasic."""
+    """From each of `count` parts of the narration, the sentence richest in key words, as in SumBasic.
+
+    The closing words follow, as one more.
+    """
     shortest = _SHORTEST.get(lang, _SHORTEST["en"])
+    whole = sentences_of(text)
+    if len(whole) <= count + _ENDING:
+        return whole
     unspoken = sentences_of(_SPEECH.sub("\n\n\n", text))
     narration = [
-        sentence for sentence in unspoken if len(sentence) >= shortest and _NARRATION.fullmatch(sentence)
+        sentence
+        for sentence in unspoken
+        if len(sentence) >= shortest and _NARRATION.fullmatch(sentence) and sentence not in whole[-_ENDING:]
     ]
-    sentences = narration if len(narration) >= count else sentences_of(text)
-    if len(sentences) <= count:
-        return sentences
+    sentences = narration if len(narration) >= count else whole[:-_ENDING]
     tokens = analyse(f"{title}\n" * _IN_THE_TITLE + sample_across(text, _READ), lang)
     nouns = (token for token in tokens if token.is_content and token.pos in (Pos.NOUN, Pos.PROPER))
     words, uses = zip(
@@ -42,10 +50,10 @@ def synopsis(title: str, text: str, lang: str, count: int) -> list[str]:
     gains = np.array([1 / math.sqrt(max(len(line), 3 * shortest)) for line in lines])
     if lang in LANGUAGES:
         gains[[bool(pattern(lang, "turn").search(line)) for line in lines]] *= _TURN
-    gains[[0, -1]] *= _FIRST, _LAST
+    gains[0] *= _FIRST
     chosen = []
     for part in np.array_split(np.arange(len(lines)), count):
         best = part[((1 + has_word[part] @ weights) * gains[part]).argmax()]
         weights[has_word[best]] *= _REPEATED
         chosen.append(sentences[best])
-    return chosen
+    return [*chosen, ("" if lang == "ja" else " ").join(whole[-_ENDING:])]

@@ -28,8 +28,8 @@ _ONWARD = {
     "books": ("similar_books",),
 }
 _LONGEST_SUMMARY = 400
-_LONGEST_SENTENCE = {"ja": 90, "en": 200}  # characters
-_SYNOPSIS = 6  # sentences
+_LONGEST_SENTENCE = {"ja": 110, "en": 220}  # characters
+_SYNOPSIS = 5  # sentences, before the ending
 _OPENING_SHARE = 3  # an opening is at most a third of the work
 _OPENING_LINES = 2  # of a song
 _READ_FOR_THEMES = 6000  # characters
