@@ -24,7 +24,7 @@ from engines.books import NOTES, Book, combined, fit_guide, fit_shelf, like_book
 from engines.books.experiment import graph_recall
 from engines.books.paper import fit_paper
 from engines.books.paper.features import TOP, fit_feature, lemma, part_of_speech
-from engines.books.terms import count, count_texts
+from engines.books.sparse import count, count_texts
 from engines.text.tokens import Corpus
 from engines.vectors import top_k
 from storage.home import Home

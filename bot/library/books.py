@@ -10,7 +10,7 @@ from bot.library.library import Library
 from bot.library.vectors import cached_encoding
 from engines import books
 from engines.books import Book, Collection, Guide
-from engines.books.guide import corrected, select
+from engines.books.guide import corrected
 from engines.books.paper import PaperIndex, Thesaurus, build_thesaurus, fit_paper
 from engines.books.wishes import occasions
 from storage import corrections
@@ -75,7 +75,7 @@ def guide_to(library: Library, work: Work) -> Guide:
     if not isinstance(loaded, str | None) and library.alive("books", ids, loaded.manifest.clock)[0]:
         guide = loaded.model.collection.guide
         if (rows := guide.rows_of(ids))[0] >= 0:
-            return corrected(select(guide, rows), confirmed_notes(library))
+            return corrected(guide[rows], confirmed_notes(library))
     return corrected(books.fit_guide([book_of(work)]), confirmed_notes(library))
 
 

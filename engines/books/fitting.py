@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engines.books.guide import fit_guide, joined, select
-from engines.books.indexing import index_wording
+from engines.books.guide import fit_guide
 from engines.books.model import Book, Collection, Shelf, Styles
 from engines.books.notes import Encode
-from engines.books.sparse import Index, Sparse, Vector
-from engines.books.terms import count_lists, count_texts
+from engines.books.sparse import Index, Sparse, Vector, count_lists, count_texts
+from engines.books.wording import fit_wording
 from engines.text.analyser import analyse_corpus
 from engines.text.folding import name_key
 from engines.text.kana import respell
@@ -51,12 +50,12 @@ def fit(
 def fold(collection: Collection, books: Sequence[Book], encode: Encode | None = None) -> Collection:
     """With added or edited books in the guide. They are on no shelf until the next `fit`."""
     added = fit_guide(books, encode)
-    kept = select(collection.guide, ~np.isin(collection.guide.ids, added.ids))
+    kept = collection.guide[~np.isin(collection.guide.ids, added.ids)]
     shelves = {
         lang: replace(shelf, ids=np.where(np.isin(shelf.ids, added.ids), -1, shelf.ids))
         for lang, shelf in collection.shelves.items()
     }
-    return Collection(joined(kept, added), shelves)
+    return Collection(kept + added, shelves)
 
 
 def fit_shelf(books: Sequence[Book], analyse: Analyser = analyse_corpus) -> Shelf:
@@ -70,7 +69,7 @@ def fit_shelf(books: Sequence[Book], analyse: Analyser = analyse_corpus) -> Shel
     return Shelf(
         ids=np.array([book.id for book in books], np.int64),
         lang=lang,
-        wording=index_wording(texts, lang),
+        wording=fit_wording(texts, lang),
         nouns=nouns,
         subjects=Index.of(subjects, subjects),
         styles=_styles(books, texts),

@@ -3,15 +3,15 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
 from engines.books.forms import FORMS, forms_of
 from engines.books.lexicon import LANGUAGES, NOTES, folded, pattern
-from engines.books.model import Book, Guide, Mask
+from engines.books.model import Book, Guide
 from engines.books.notes import NOTED, Encode, Findings, cue_weights, findings, fit_likeness, sentences_of
-from engines.books.sparse import Floats, Ints
+from engines.books.sparse import Floats
 
 _KANA_A_MINUTE = 300
 _KANA_A_KANJI = 1.8
@@ -184,15 +184,6 @@ def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
         evidence=np.array([found.evidence for found in examined], np.int32).reshape(-1, len(NOTES)),
         is_confirmed=np.array([book.notes is not None for book in books], bool),
     )
-
-
-def select(guide: Guide, rows: Ints | Mask) -> Guide:
-    return Guide(*(getattr(guide, field.name)[rows] for field in fields(Guide)))
-
-
-def joined(first: Guide, second: Guide) -> Guide:
-    names = (field.name for field in fields(Guide))
-    return Guide(*(np.concatenate([getattr(first, name), getattr(second, name)]) for name in names))
 
 
 def corrected(guide: Guide, notes: dict[int, list[str]]) -> Guide:

@@ -1,7 +1,7 @@
 """Books, and what is worked out about them in training."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from engines.books.lexicon import NOTES
 from engines.books.notes import NOTED
 from engines.books.sparse import Floats, Index, Ints
+from engines.books.wording import Wording
 from engines.text.vocabulary import Vocabulary
 from engines.vectors import unit
 
@@ -88,6 +89,13 @@ class Guide(Rows):
         """Book by note."""
         return self.strengths >= NOTED
 
+    def __getitem__(self, rows: Ints | Mask) -> "Guide":
+        return Guide(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def __add__(self, other: "Guide") -> "Guide":
+        names = (field.name for field in fields(self))
+        return Guide(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
+
     def notes_at(self, row: int) -> list[str]:
         return [note for note, strength in zip(NOTES, self.strengths[row], strict=True) if strength >= NOTED]
 
@@ -103,15 +111,6 @@ class Styles:
 
     def profile(self, counts: Floats) -> Floats:
         return unit((unit(np.sqrt(counts)) - self.mean) / self.spread)
-
-
-@dataclass(frozen=True)
-class Wording:
-    """The books' runs of letters. A term of the index is a place in `keys`."""
-
-    keys: Ints  # sorted
-    worths: Floats  # these weigh a query alone, so that a book full of rare words is not shrunk by them
-    index: Index
 
 
 @dataclass(frozen=True)

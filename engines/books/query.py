@@ -7,9 +7,7 @@ from rapidfuzz import fuzz, process
 
 from engines.books.fitting import LONGEST_READ, manner
 from engines.books.model import Facet, Mask, Shelf
-from engines.books.sounds import Script, as_query, count_runs, numbered
-from engines.books.sparse import Floats, Index, Vector
-from engines.books.terms import count
+from engines.books.sparse import Floats, Index, Vector, count
 from engines.text import kana
 from engines.text.analyser import analyse
 from engines.text.folding import name_key
@@ -37,7 +35,6 @@ _SAME_WORDING = 0.5  # the cosine of two editions of a tale
 _RETOLD = 0.1  # and of two that bear the same title
 _SAME_TITLE = 85  # per cent of its letters
 _SUBJECTS_WEIGHT = 4.0  # of their cosine, beside the meaning in standard deviations
-_QUERY_RUNS = 1000  # a passage asks with its most telling runs alone
 _OPENING = 1000  # characters that show which script a text is in
 
 
@@ -63,10 +60,8 @@ def like_book(shelf: Shelf, row: int) -> Facets:
 
 def like_passage(shelf: Shelf, text: str) -> Facets:
     """The same for a text in the shelf's language, in any script. Its own book stands far above the rest."""
-    tokens, wording, marks = read(text, shelf.lang), shelf.wording, shelf.styles.vocabulary
-    runs = count_runs(Script.of(tokens, shelf.lang), shelf.lang)
-    known = numbered(runs, wording.keys, with_spellings=not kana.is_in_kana(text[:_OPENING]))
-    shared = _standard(wording.index.postings.total(as_query(known, wording.worths, _QUERY_RUNS)))
+    tokens, marks = read(text, shelf.lang), shelf.styles.vocabulary
+    shared = _standard(shelf.wording.shared(tokens, shelf.lang, not kana.is_in_kana(text[:_OPENING])))
     means = np.bincount(shelf.authors, shared) / (np.bincount(shelf.authors) + _UNSEEN_BOOKS)
     shared += _BY_AUTHOR * means[shelf.authors]
     style = shelf.styles.profile(count(marks, map(manner, tokens)).dense(len(marks)))

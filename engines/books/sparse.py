@@ -1,14 +1,16 @@
-"""Sparse vectors and matrices as plain arrays, which a query reads without loading scipy."""
+"""Counts of terms as sparse vectors and matrices: plain arrays, which a query reads without loading scipy."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.text.tokens import offsets_of
+from engines.text.tokens import Corpus, Token, offsets_of
+from engines.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -87,6 +89,17 @@ class Index:
         return cls(Sparse(by_term.indptr, rows, by_term.data.astype(np.float16), len(books)), queries)
 
 
-def damped(counts: Floats) -> Floats:
-    """A repeated term counts for less each time."""
-    return np.where(counts > 1, 1 + np.log(np.maximum(counts, 1)), counts)
+def count(vocabulary: Vocabulary, terms: Iterable[str | None]) -> Vector:
+    """The counts of those that the vocabulary has."""
+    numbers, counts = np.unique(vocabulary.encode(terms), return_counts=True)
+    return Vector(numbers, counts.astype(np.float32))
+
+
+def count_texts(texts: Corpus, term: Callable[[Token], str | None]) -> tuple[Vocabulary, csr_array]:
+    words, mapping = texts.vocabulary(term)
+    return Vocabulary(words), texts.counts(mapping, len(words))
+
+
+def count_lists(lists: Sequence[Sequence[str]]) -> tuple[Vocabulary, csr_array]:
+    vocabulary = Vocabulary(sorted({term for terms in lists for term in terms}))
+    return vocabulary, Sparse.stack([count(vocabulary, terms) for terms in lists], len(vocabulary)).matrix()

@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 
-from engines.books.lexicon import LANGUAGES, folded, pattern
+from engines.books.lexicon import LANGUAGES, pattern
 from engines.books.notes import sentences_of
 from engines.text.analyser import analyse
 from engines.text.script import sample_across
@@ -43,9 +43,9 @@ def synopsis(title: str, text: str, lang: str, count: int) -> list[str]:
     tokens = analyse(f"{title}\n" * _IN_THE_TITLE + sample_across(text, _READ), lang)
     nouns = (token for token in tokens if token.is_content and token.pos in (Pos.NOUN, Pos.PROPER))
     words, uses = zip(
-        ("\n", 0), *Counter(folded(noun.surface) for noun in nouns).most_common(_KEY_WORDS), strict=True
+        ("\n", 0), *Counter(noun.surface.lower() for noun in nouns).most_common(_KEY_WORDS), strict=True
     )
-    weights, lines = np.sqrt(uses), [*map(folded, sentences)]
+    weights, lines = np.sqrt(uses), [*map(str.lower, sentences)]
     has_word = np.array([[word in line for word in words] for line in lines])
     gains = np.array([1 / math.sqrt(max(len(line), 3 * shortest)) for line in lines])
     if lang in LANGUAGES:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engines.books import Book, Facet, combined, fit, fit_shelf, fold, indexing, like_book, like_passage
-from engines.books.sounds import SPELLING, Script, count_runs, kind_of
+from engines.books import Book, Facet, combined, fit, fit_shelf, fold, like_book, like_passage, wording
+from engines.books.wording import SPELLING, Script, count_runs, kind_of
 from engines.text.analyser import analyse
 from engines.vectors import top_k
 
@@ -40,8 +40,8 @@ def test_the_inverted_index_equals_a_dense_product(shelf):
 
 
 def test_a_pruned_index_built_in_blocks_still_finds_passages(shelf, sample, monkeypatch):
-    monkeypatch.setattr(indexing, "_POSTINGS", 1)
-    monkeypatch.setattr(indexing, "_BLOCK", 1000)
+    monkeypatch.setattr(wording, "_POSTINGS", 1)
+    monkeypatch.setattr(wording, "_BLOCK", 1000)
     pruned = fit_shelf(sample["ja"])
     assert len(pruned.wording.index.postings.terms) < len(shelf.wording.index.postings.terms) * 0.7
     assert np.array_equal(pruned.wording.worths, shelf.wording.worths)

@@ -12,7 +12,7 @@ from bot.library.books import ENGINE, book_of, current_guide, guide_to
 from bot.searching import GOOD, WEAK, Found
 from bot.turn import Turn
 from engines.books import Guide, Wishes, same_tale
-from engines.books.guide import SLEEPY, select
+from engines.books.guide import SLEEPY
 from engines.books.wishes import notes_asked, notes_named, notes_refused, occasions
 from engines.vectors import top_k
 from storage.rows import Work
@@ -53,7 +53,7 @@ def wishes_of(turn: Turn, matches: Matches) -> Wishes:
 def guide_for(turn: Turn, ids: ArrayLike) -> Guide:
     """Rows in the order of `ids`. One that the model lacks has another book's id."""
     guide = current_guide(turn.library, turn.model(ENGINE))
-    return select(guide, guide.rows_of(ids))
+    return guide[guide.rows_of(ids)]
 
 
 def choose(turn: Turn, matches: Matches, wishes: Wishes) -> Choice:

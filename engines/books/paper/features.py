@@ -14,8 +14,7 @@ from engines.books.model import Book, Facet
 from engines.books.paper.fusion import Result, fuse
 from engines.books.paper.graph import Graph, build_graph
 from engines.books.paper.thesaurus import Thesaurus
-from engines.books.sparse import Floats, Vector
-from engines.books.terms import Term, count, count_texts
+from engines.books.sparse import Floats, Vector, count, count_texts
 from engines.text.analyser import analyse_corpus
 from engines.text.tokens import Pos, Token
 from engines.text.vocabulary import Vocabulary
@@ -40,7 +39,7 @@ def part_of_speech(token: Token) -> str | None:
     return None if token.pos is Pos.BREAK else token.detail.partition("-")[0]
 
 
-TERMS: dict[Facet, Term] = {Facet.WORDS: lemma, Facet.STYLE: part_of_speech}
+TERMS = {Facet.WORDS: lemma, Facet.STYLE: part_of_speech}
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from engines.books.sparse import Sparse
-from engines.books.terms import count_lists
+from engines.books.sparse import Sparse, count_lists
 from engines.text.tokens import Pos, Token
 from engines.text.vocabulary import Vocabulary
 
