@@ -25,7 +25,7 @@ _NARRATION = re.compile(r"(?!と(?![こうきて])|[a-z っ、,]).*[。.!！]") 
 
 
 def synopsis(title: str, text: str, lang: str, count: int) -> list[str]:
-    """From each of `count` parts of the narration, the sentence richest in key words, as in SumBasic.
+    """From each of `count` parts of the narration, the sentence richest in key words not yet used.
 
     The closing words follow, as one more.
     """
