@@ -108,7 +108,9 @@ def found_first(index: LineIndex, texts: dict[int, str], asked: Sequence[tuple[s
     """Of (line, as remembered), the share whose first plausible match is a work that has the line."""
     hits = []
     for line, remembered in asked:
-        first = next((one for one in find_line(index, remembered, texts.get) if one.is_plausible), None)
+        first = next(
+            (one for one in find_line([index], remembered, lambda ids: texts) if one.is_plausible), None
+        )
         hits.append(first is not None and name_key(line) in name_key(texts[first.id]))
     return float(np.mean(hits))
 

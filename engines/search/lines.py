@@ -5,8 +5,9 @@ the few letters that follow the start of each of its words; the likeliest blocks
 """
 
 import functools
+import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -18,18 +19,21 @@ from engines.search.reading import readable_body
 from engines.text import folding
 from engines.text.analyser import analyse, analyse_corpus
 from engines.text.kana import respell
+from engines.text.script import has_japanese
 from engines.text.tokens import Corpus, Pos, Token, offsets_of
 from engines.vectors import idf, top_k
+
+TextsOf = Callable[[set[int]], Mapping[int, str]]
 
 LONGEST_LINE = 300  # characters of a query that are used
 _GRAM = {"ja": 4, "en": 5}  # letters
 _BLOCK_TOKENS = 250
-_SEGMENT_BLOCKS = 2**15  # so that a block's number takes two bytes, and sorting little memory
+_SEGMENT_CHARACTERS = 12_000_000  # analysed and sorted at a time, which bounds the memory of training
 _POSTINGS_A_BUCKET = 6
-_SURE_CANDIDATES = 6  # blocks with the most evidence, which are always read
-_CANDIDATES = 200  # skimmed as they are written, where none of those has the line
-_SKIMMED_CANDIDATES = 8
-_MARGIN = 2  # lines, since the one sought may run across a block's edge
+_ROUNDS = (4, 50, 400)  # the blocks with the most evidence that are read, until one has the line
+_ALIGNED = 4  # in each round
+_RIVAL = 0.8  # of the best evidence, for a block to be aligned though another has the line
+_MARGIN = 80  # characters, since the line sought may run across a block's edge
 _SKIPPED_COST = 0.3  # of a letter of the work that the member left out, beside one that is wrong
 _SPELLING_COST = 0.05  # so that of lines that sound alike, the one spelt alike wins
 _CONTEXT = 60  # characters around a match, beyond which its paragraph is cut
@@ -58,7 +62,7 @@ class Segment:
     works: NDArray[np.int64]  # each block's
     lines: NDArray[np.int32]  # (blocks, 2): its first line, and the one after its last
     starts: NDArray[np.uint32]
-    blocks: NDArray[np.uint16]
+    blocks: NDArray[np.unsignedinteger]
 
 
 @dataclass(frozen=True)
@@ -83,32 +87,29 @@ class LineMatch(NamedTuple):
         return self.similarity >= float(np.interp(self.words, _LENGTHS, _PLAUSIBLE))
 
 
+class _Candidate(NamedTuple):
+    evidence: float  # the share of the line's grams that the block has, by their rarity
+    lang: str
+    segment: Segment
+    block: int
+
+    @property
+    def work(self) -> int:
+        return int(self.segment.works[self.block])
+
+
 class _Block(NamedTuple):
-    work: int
-    first: int
-    lines: list[str]
+    candidate: _Candidate
+    first: int  # line
+    text: str
 
 
 def fit_lines(documents: Sequence[Document], lang: str, analyse: Analyse = analyse_corpus) -> LineIndex:
     """An index of every line of the documents' texts."""
-    if not (documents := [one for one in documents if one.text]):
-        return LineIndex(lang, [])
-    corpus = analyse([readable_body(one) for one in documents], lang)
-    lines, first_lines = corpus.by_line()
-    rows = np.repeat(np.arange(len(documents)), np.diff(first_lines))
-    stretches = (lines.offsets[:-1] - corpus.offsets[rows]) // _BLOCK_TOKENS
-    firsts = np.flatnonzero(np.diff(rows, prepend=-1) | np.diff(stretches, prepend=0))
-    bounds = np.append(firsts, len(lines))
-    spans = (np.column_stack([firsts, bounds[1:]]) - first_lines[rows[firsts], None]).astype(np.int32)
-    works = np.array([one.id for one in documents], np.int64)[rows[firsts]]
-    sounds = [_sound(token) for token in corpus.types]
-    segments = []
-    for start in range(0, len(firsts), _SEGMENT_BLOCKS):
-        blocks = slice(start, start + _SEGMENT_BLOCKS)
-        offsets = lines.offsets[bounds[start : blocks.stop + 1]]
-        part = Corpus(corpus.types, corpus.ids[offsets[0] : offsets[-1]], offsets - offsets[0])
-        segments.append(Segment(works[blocks], spans[blocks], *_postings(part, sounds, _gram(lang))))
-    return LineIndex(lang, segments)
+    documents = [one for one in documents if one.text]
+    starts = offsets_of([len(one.text) for one in documents]) // _SEGMENT_CHARACTERS
+    batches = itertools.groupby(range(len(documents)), starts.__getitem__)
+    return LineIndex(lang, [_segment([documents[row] for row in rows], lang, analyse) for _, rows in batches])
 
 
 def fold_lines(
@@ -120,26 +121,36 @@ def fold_lines(
     return LineIndex(index.lang, kept + fit_lines(documents, index.lang, analyse).segments)
 
 
-def find_line(index: LineIndex, line: str, text_of: Callable[[int], str | None]) -> list[LineMatch]:
-    """The works with something like the line, the most similar first. `text_of` gives a work's text by id."""
+def find_line(indexes: Sequence[LineIndex], line: str, texts_of: TextsOf) -> list[LineMatch]:
+    """The works with something like the line, the most similar first. `texts_of` gives works' texts by id."""
     line = line[:LONGEST_LINE]
-    sounds = [_sound(token) for token in analyse(respell(line), index.lang)]
-    candidates = _candidates(index, sounds)
-
-    def read(some: list[tuple[int, int, int]]) -> list[_Block]:
-        found = ((work, max(0, first - _MARGIN), end + _MARGIN, text_of(work)) for work, first, end in some)
-        return [
-            _Block(work, first, text.split("\n", end)[first:end]) for work, first, end, text in found if text
-        ]
-
-    def aligned(blocks: list[_Block]) -> list[LineMatch]:
-        return [match for block in blocks if (match := _aligned(block, line, "".join(sounds), index.lang))]
-
-    matches = aligned(read(candidates[:_SURE_CANDIDATES]))
-    if not any(match.is_sure for match in matches):
-        matches += aligned(_skimmed(read(candidates[_SURE_CANDIDATES:]), line))
+    langs = {index.lang for index in indexes if index.lang == "ja" or not has_japanese(line)}
+    sounds = {lang: [_sound(token) for token in analyse(respell(line), lang)] for lang in sorted(langs)}
+    candidates = [one for lang in sounds for one in _candidates(indexes, lang, sounds[lang])]
+    candidates.sort(key=lambda one: -one.evidence)
+    matches: list[LineMatch] = []
+    for start, end in itertools.pairwise((0, *_ROUNDS)):
+        for block in _skimmed(_read(candidates[start:end], texts_of), line):
+            is_rival = block.candidate.evidence >= _RIVAL * candidates[0].evidence
+            if is_rival or not any(match.is_sure for match in matches):
+                matches += _aligned(block, line, "".join(sounds[block.candidate.lang]))
+        if any(match.is_sure for match in matches):
+            break
     best = {match.id: match for match in sorted(matches, key=lambda match: match.similarity)}
     return sorted(best.values(), key=lambda match: -match.similarity)
+
+
+def _segment(documents: Sequence[Document], lang: str, analyse: Analyse) -> Segment:
+    corpus = analyse([readable_body(one) for one in documents], lang)
+    lines, first_lines = corpus.by_line()
+    rows = np.repeat(np.arange(len(documents)), np.diff(first_lines))
+    stretches = (lines.offsets[:-1] - corpus.offsets[rows]) // _BLOCK_TOKENS
+    firsts = np.flatnonzero(np.diff(rows, prepend=-1) | np.diff(stretches, prepend=0))
+    bounds = np.append(firsts, len(lines))
+    spans = np.column_stack([firsts, bounds[1:]]) - first_lines[rows[firsts], None]
+    works = np.array([one.id for one in documents], np.int64)[rows[firsts]]
+    blocks = Corpus(corpus.types, corpus.ids, lines.offsets[bounds])
+    return Segment(works, spans.astype(np.int32), *_postings(blocks, _gram(lang)))
 
 
 def _gram(lang: str) -> int:
@@ -165,71 +176,96 @@ def _hashes(letters: NDArray[np.uint32], places: NDArray[np.intp], gram: int) ->
     return hashes
 
 
-def _postings(blocks: Corpus, sounds: list[str], gram: int) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
+def _postings(blocks: Corpus, gram: int) -> tuple[NDArray[np.uint32], NDArray[np.unsignedinteger]]:
+    sounds = [_sound(token) for token in blocks.types]
     type_starts = offsets_of([len(sound) for sound in sounds]).astype(np.int32)
     lengths = np.diff(type_starts)[blocks.ids]
     places = (np.cumsum(lengths) - lengths).astype(np.int32)
     sources = np.repeat(type_starts[blocks.ids] - places, lengths) + np.arange(lengths.sum(), dtype=np.int32)
     spoken = lengths > 0
     hashes = _hashes(_codes("".join(sounds))[sources], places[spoken].astype(np.intp), gram)
-    numbers = np.repeat(np.arange(len(blocks), dtype=np.uint16), np.diff(blocks.offsets))[spoken]
+    numbers = np.repeat(np.arange(len(blocks), dtype=np.int32), np.diff(blocks.offsets))[spoken]
     buckets = len(hashes) // _POSTINGS_A_BUCKET + 1024
-    pairs = np.sort((hashes % np.uint32(buckets)).astype(np.int64) << 16 | numbers)
+    pairs = np.sort((hashes % np.uint32(buckets)).astype(np.int64) << 32 | numbers)
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    starts = offsets_of(np.bincount(pairs >> 16, minlength=buckets))
-    return starts.astype(np.uint32), pairs.astype(np.uint16)
+    starts = offsets_of(np.bincount(pairs >> 32, minlength=buckets))
+    return starts.astype(np.uint32), pairs.astype(np.min_scalar_type(len(blocks)))
 
 
-def _candidates(index: LineIndex, sounds: list[str]) -> list[tuple[int, int, int]]:
-    """The work and lines of the blocks that have the rarest of the line's grams."""
-    gram = _gram(index.lang)
+def _candidates(indexes: Sequence[LineIndex], lang: str, sounds: list[str]) -> list[_Candidate]:
+    """The blocks that have the rarest of the line's grams."""
+    gram, segments = _gram(lang), [one for index in indexes if index.lang == lang for one in index.segments]
     starts = offsets_of([len(sound) for sound in sounds])
     # Japanese in kana may be cut into words otherwise than the work was.
-    places = np.arange(starts[-1]) if index.lang == "ja" else starts
+    places = np.arange(starts[-1]) if lang == "ja" else starts
     hashes = np.unique(_hashes(_codes("".join(sounds)), places[places <= starts[-1] - gram], gram))
-    if not len(hashes) or not index.segments:
+    if not len(hashes) or not segments:
         return []
-    found = [
-        [segment.blocks[segment.starts[bucket] : segment.starts[bucket + 1]] for bucket in buckets]
-        for segment in index.segments
-        for buckets in [(hashes % np.uint32(len(segment.starts) - 1)).tolist()]
-    ]
-    counts = np.array([[len(blocks) for blocks in postings] for postings in found])
-    weights = idf(counts.sum(axis=0), sum(len(segment.works) for segment in index.segments))
-    ranked = []
-    for segment, postings, lengths in zip(index.segments, found, counts, strict=True):
-        evidence = np.bincount(np.concatenate(postings), np.repeat(weights, lengths), len(segment.works))
-        blocks = np.flatnonzero((evidence > 0) & (segment.works != GONE))
-        for block in blocks[top_k(evidence[blocks], _CANDIDATES)].tolist():
-            ranked.append((-evidence[block], int(segment.works[block]), *segment.lines[block].tolist()))
-    return [(work, first, end) for _, work, first, end in sorted(ranked)[:_CANDIDATES]]
+    postings = [_blocks_with(segment, hashes) for segment in segments]
+    counts = np.array([[len(blocks) for blocks in some] for some in postings])
+    weights = idf(counts.sum(axis=0), sum(len(segment.works) for segment in segments))
+    evidence = np.concatenate(
+        [
+            np.bincount(np.concatenate(some), np.repeat(weights / weights.sum(), lengths), len(segment.works))
+            * (segment.works != GONE)
+            for segment, some, lengths in zip(segments, postings, counts, strict=True)
+        ]
+    )
+    found = np.flatnonzero(evidence)
+    best = found[top_k(evidence[found], _ROUNDS[-1])]
+    firsts = offsets_of([len(segment.works) for segment in segments])
+    numbers = np.searchsorted(firsts, best, "right") - 1
+    located = zip(evidence[best].tolist(), numbers.tolist(), (best - firsts[numbers]).tolist(), strict=True)
+    return [_Candidate(share, lang, segments[number], block) for share, number, block in located]
+
+
+def _blocks_with(segment: Segment, hashes: NDArray[np.uint32]) -> list[NDArray[np.unsignedinteger]]:
+    buckets = hashes % np.uint32(len(segment.starts) - 1)
+    bounds = zip(segment.starts[buckets].tolist(), segment.starts[buckets + 1].tolist(), strict=True)
+    return [segment.blocks[start:end] for start, end in bounds]
+
+
+def _read(candidates: list[_Candidate], texts_of: TextsOf) -> list[_Block]:
+    """Each one's text, with the short lines next to it."""
+    texts, blocks = texts_of({one.work for one in candidates}), []
+    for one in candidates:
+        if text := texts.get(one.work):
+            first, after = one.segment.lines[one.block].tolist()
+            lines = text.split("\n", after)
+            start, end = sum(map(len, lines[:first])) + first, len(text) - sum(map(len, lines[after:]))
+            start = text.find("\n", start - _MARGIN) + 1 if start > _MARGIN else 0
+            end = text.rfind("\n", 0, end + _MARGIN) if end + _MARGIN < len(text) else len(text)
+            blocks.append(_Block(one, text.count("\n", 0, start), text[start:end]))
+    return blocks
 
 
 def _skimmed(blocks: list[_Block], line: str) -> list[_Block]:
-    """Those most like the line as it is written, which takes no analysis, and the next by their evidence."""
+    """Those most like the line as it is written, which takes no analysis."""
     from rapidfuzz import fuzz
 
-    likeness = np.array([fuzz.partial_ratio(line.lower(), " ".join(one.lines).lower()) for one in blocks])
-    likeness[: _SURE_CANDIDATES // 2] = np.inf
-    return [blocks[place] for place in top_k(likeness, _SKIMMED_CANDIDATES + _SURE_CANDIDATES // 2)]
+    likeness = np.array([fuzz.partial_ratio(line.lower(), one.text.lower()) for one in blocks])
+    return [blocks[place] for place in top_k(likeness, _ALIGNED)]
 
 
-def _aligned(block: _Block, line: str, wanted: str, lang: str) -> LineMatch | None:
-    tokens = analyse(respell("\n".join(block.lines)), lang)
+def _aligned(block: _Block, line: str, wanted: str) -> list[LineMatch]:
+    """The stretch of the block that is most like the line, if it has any words."""
+    lang = block.candidate.lang
+    tokens = analyse(respell(block.text), lang)
     sounds, word = [_sound(token) for token in tokens], _WORD.get(lang, _WORD["en"])
     if not any(sounds):
-        return None
+        return []
     by_sound, start, end = _likeness(wanted, "".join(sounds), word)
     first, last = np.searchsorted(offsets_of(list(map(len, sounds))), [start, end - 1], "right") - 1
     breaks = np.cumsum([token.pos is Pos.BREAK for token in tokens])
-    text = "\n".join(filter(None, map(str.strip, block.lines[breaks[first] : breaks[last] + 1])))
+    text = "\n".join(filter(None, map(str.strip, block.text.split("\n")[breaks[first] : breaks[last] + 1])))
     # The analyser may misread a word that the member has written just as the work does.
     spelt = _likeness(folding.name_key(line), folding.name_key(text), word)[0] if lang == "ja" else by_sound
     similarity = max(by_sound, spelt) - _SPELLING_COST * abs(by_sound - spelt)
     if len(text) > len(line) + _CONTEXT:
         matched = ("" if lang == "ja" else " ").join(token.surface for token in tokens[first : last + 1])
         text = _around(text, matched)
-    return LineMatch(block.work, block.first + int(breaks[first]), text, similarity, len(wanted) / word)
+    number = block.first + int(breaks[first])
+    return [LineMatch(block.candidate.work, number, text, similarity, len(wanted) / word)]
 
 
 def _likeness(wanted: str, heard: str, word: int) -> tuple[float, int, int]:

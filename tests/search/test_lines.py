@@ -15,7 +15,7 @@ TEXTS = {
 
 
 def first(index, line, texts):
-    return next((match for match in find_line(index, line, texts.get) if match.is_plausible), None)
+    return next((match for match in find_line([index], line, lambda ids: texts) if match.is_plausible), None)
 
 
 def indexed(texts, lang):
@@ -35,8 +35,8 @@ def test_another_line_is_not_found_and_nothing_breaks():
     assert [
         first(index, line, TEXTS) for line in ("赤い自転車で海まで走った", "", "雨", "…", "a" * 10_000)
     ] == [None] * 5
-    assert find_line(indexed({1: ""}, "ja"), "遠い山の向こう", TEXTS.get) == []
-    assert find_line(indexed({1: "…"}, "ja"), "遠い山の向こう", TEXTS.get) == []
+    assert find_line([indexed({1: ""}, "ja")], "遠い山の向こう", lambda ids: TEXTS) == []
+    assert find_line([indexed({1: "…"}, "ja")], "遠い山の向こう", lambda ids: TEXTS) == []
 
 
 def test_of_a_paragraph_only_the_sentence_is_given():
@@ -57,7 +57,7 @@ def test_folding_replaces_a_text():
 
 @pytest.mark.parametrize("lang", ["ja", "en"])
 def test_the_index_finds_what_reading_every_text_finds(lang, monkeypatch):
-    monkeypatch.setattr(line_index, "_SEGMENT_BLOCKS", 16)
+    monkeypatch.setattr(line_index, "_SEGMENT_CHARACTERS", 5000)
     lyrics = (json.loads(row)["lyrics"] for row in (FOLDER / "songs.jsonl").read_text("utf-8").splitlines())
     texts = dict(enumerate(text for text in lyrics if detect_language(text) == lang))
     index, works = indexed(texts, lang), [Document(number, "", text) for number, text in texts.items()]

@@ -56,21 +56,21 @@ def _matches(
     turn: Turn, line: str, kinds: Sequence[WorkKind] = search_model.KINDS
 ) -> list[tuple[LineMatch, Work]]:
     """The most similar first; of equals a song, since novels quote songs."""
-    works: dict[int, Work] = {}
-    matches = []
-    for kind in kinds:
+    shelves, works = turn.model(lines.ENGINE).shelves, dict[int, Work]()
 
-        def text_of(number: int, kind: WorkKind = kind) -> str | None:
-            if number not in works and turn.alive(lines.ENGINE, kind, np.array([number]))[0]:
-                works.update(turn.library.catalogue.works_by_id([number]))
-            return works[number].text if number in works else None
+    def texts_of(ids: set[int]) -> dict[int, str]:
+        works.update(turn.library.catalogue.works_by_id(ids - works.keys()))
+        alive = [n for kind in kinds for n in _unedited(turn, kind, ids) if n in works]
+        return {number: works[number].text for number in alive}
 
-        for lang, index in turn.model(lines.ENGINE).shelves.get(kind, {}).items():
-            if lang == "ja" or not has_japanese(line):
-                matches += find_line(index, line, text_of)
-    return [
-        (match, works[match.id]) for match in sorted(matches, key=lambda match: -round(match.similarity, 2))
-    ]
+    indexes = [index for kind in kinds for index in shelves.get(kind, {}).values()]
+    found = [(match, works[match.id]) for match in find_line(indexes, line, texts_of)]
+    return sorted(found, key=lambda one: (-round(one[0].similarity, 2), one[1].kind != "songs"))
+
+
+def _unedited(turn: Turn, kind: WorkKind, ids: set[int]) -> list[int]:
+    numbers = np.array([*ids], np.int64)
+    return [*map(int, numbers[turn.alive(lines.ENGINE, kind, numbers)])]
 
 
 def quoted_in(turn: Turn, about: str) -> str:
