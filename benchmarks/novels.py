@@ -24,7 +24,7 @@ from bot.library.novels import SITE_TAGS, Novels
 from bot.turn import Turn
 from engines.tags import Novel, TagIndex, TagModel, experiment, fit, recall, suggest
 from engines.tags.experiment import DEFAULT, TAGS
-from engines.tags.model import as_places
+from engines.tags.model import Facts, as_places
 from engines.tags.paper import USUAL_PATTERN, fit_paper_tagger, paper_labels
 from engines.tags.settings import DIRECTIONS
 from engines.text.analyser import analyse_corpus
@@ -150,10 +150,10 @@ def search(data):
     tags = zipf_tags(TAGGED_ROWS, 100_000)
     places = as_places(chance.standard_normal((TAGGED_ROWS, DIRECTIONS), np.float32))
     index = TagIndex.of(range(TAGGED_ROWS), tags)
-    tagged = TagModel(
-        index, np.full(TAGGED_ROWS, b"ja"), chance.integers(50_000, size=TAGGED_ROWS), places, {}
-    )
-    loaded = SimpleNamespace(model=Novels(tagged, {}, None, None, None), manifest=SimpleNamespace(clock=0))
+    nothing, authors = np.zeros(TAGGED_ROWS, np.uint8), chance.integers(50_000, size=TAGGED_ROWS)
+    facts = Facts(np.full(TAGGED_ROWS, b"ja"), authors, nothing, places, nothing[:, None], nothing)
+    model = Novels(TagModel(index, facts, None, {}), {})
+    loaded = SimpleNamespace(model=model, manifest=SimpleNamespace(clock=0))
     present = np.ones(TAGGED_ROWS, bool)
     library = SimpleNamespace(
         alive=lambda kind, ids, clock: present.take(ids),

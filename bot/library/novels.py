@@ -1,8 +1,8 @@
-"""The catalogue's novels: their tags, and how long each takes to read."""
+"""The catalogue's novels: their tags and genres, and how long each takes to read."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,12 +24,6 @@ _OTHER_A_MINUTE = 1350  # characters: about 240 words
 _AT_THE_LIMIT = 0.98  # of the longest text; a cut may fall at the last word or sentence before a limit
 _CUT_SHARE = 0.2  # of the texts being at the limit, which whole ones never are
 _FEWEST_CUT = 20
-APPARATUS = re.compile(
-    r"序文?$|序に|[「』」]序|自序|はしがき|まえがき|あとがき|後記|跋|解説|解題|年譜|目次|遺書|口上|広告|書簡|選評|寸評|研究$"
-    r"|\b(?:preface|index of|bibliography|quotations from|quotes and images)\b"
-    r"|第[二三四五六七八九十]+回|\b(?:part|vol\.?|volume) (?:[2-9]|ii+|iv)\b",
-    re.I,
-)
 
 
 class ReadingTime(NamedTuple):
@@ -41,58 +35,32 @@ class ReadingTime(NamedTuple):
 class Novels:
     tags: tags.TagModel
     cuts: dict[str, int]  # by language, where texts were cut to their openings: the length that shows it
-    apparatus: NDArray[
-        np.int64
-    ]  # works that their titles show to be prefaces, later instalments and the like
-    minutes: NDArray[np.float32]  # this and `whole` are indexed by catalogue number
-    whole: NDArray[np.bool_]
+
+    @cached_property
+    def times(self) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """`ReadingTime`'s fields for each row of the tag model."""
+        facts = self.tags.facts
+        whole = facts.lengths > 0
+        for lang, cut in self.cuts.items():
+            whole &= (facts.langs != lang.encode()) | (facts.lengths < cut)
+        return facts.lengths / np.where(facts.langs == b"ja", _JAPANESE_A_MINUTE, _OTHER_A_MINUTE), whole
 
 
-def reading_time(model: Novels | None, work: Work) -> ReadingTime:
-    return _time(model.cuts if model else {}, work.lang, len(work.text))
+def reading_time(model: Novels, work: Work) -> ReadingTime:
+    minutes = len(work.text) / (_JAPANESE_A_MINUTE if work.lang == "ja" else _OTHER_A_MINUTE)
+    return ReadingTime(minutes, 0 < len(work.text) < model.cuts.get(work.lang, np.inf))
 
 
 def as_novel(work: Work) -> tags.Novel:
-    return tags.Novel(work.id, work.title, excerpt(work.body, work.lang), work.tags, work.creator, work.lang)
-
-
-def _time(cuts: dict[str, int], lang: str, characters: int) -> ReadingTime:
-    minutes = characters / (_JAPANESE_A_MINUTE if lang == "ja" else _OTHER_A_MINUTE)
-    return ReadingTime(minutes, 0 < characters < cuts.get(lang, np.inf))
-
-
-def _cut_length(lengths: Sequence[int]) -> int | None:
-    limit = int(_AT_THE_LIMIT * max(lengths))
-    is_cut = sum(length >= limit for length in lengths) >= max(_CUT_SHARE * len(lengths), _FEWEST_CUT)
-    return limit if limit and is_cut else None
-
-
-def _timed(model: Novels, lengths: Iterable[tuple[int, str, int]]) -> Novels:
-    """With the times of these novels, each given as its number, language and characters."""
-    times = {number: _time(model.cuts, lang, characters) for number, lang, characters in lengths}
-    # The last place stays unknown, for every number beyond those present.
-    room = (0, max(max(times, default=0) + 2 - len(model.minutes), 0))
-    minutes, whole = np.pad(model.minutes, room), np.pad(model.whole, room)
-    for number, time in times.items():
-        minutes[number], whole[number] = time
-    return replace(model, minutes=minutes, whole=whole)
+    text = excerpt(work.body, work.lang)
+    return tags.Novel(work.id, work.title, text, work.tags, work.creator, work.lang, len(work.text))
 
 
 def _train(training: Training) -> Novels:
-    catalogue, novels, lengths, cuts, apparatus = training.catalogue, [], [], {}, []
-    for lang in catalogue.languages("novels"):
-        for work in catalogue.works("novels", lang):
-            lengths.append((work.id, lang, len(work.text)))
-            if APPARATUS.search(work.title):
-                apparatus.append(work.id)
-            if work.tags:
-                novels.append(as_novel(work))
-        if cut := _cut_length([length for _, its_lang, length in lengths if its_lang == lang]):
-            cuts[lang] = cut
-    if not novels:
-        training.step("no novel has tags, so none can be suggested; a `tags` column would give them")
+    catalogue = training.catalogue
+    langs = catalogue.languages("novels")
     model = tags.fit(
-        novels,
+        (as_novel(work) for lang in langs for work in catalogue.works("novels", lang)),
         cached_encoding(training.library),
         left_out=SITE_TAGS,
         patterns=list(PATTERNS) if training.paper else [],
@@ -100,25 +68,26 @@ def _train(training: Training) -> Novels:
         analyse=training.corpus,
         step=training.step,
     )
-    untimed = Novels(model, cuts, np.array(apparatus, np.int64), np.zeros(0, np.float32), np.zeros(0, bool))
-    return _timed(untimed, lengths)
+    if not model.index.tags:
+        training.step("no novel has tags, so none can be suggested; a `tags` column would give them")
+    cuts = {lang: _cut_length(model.facts.lengths[model.facts.langs == lang.encode()]) for lang in langs}
+    return Novels(model, {lang: cut for lang, cut in cuts.items() if cut})
+
+
+def _cut_length(lengths: NDArray[np.int32]) -> int:
+    """0 where the texts are whole."""
+    limit = int(_AT_THE_LIMIT * lengths.max(initial=0))
+    return limit if (lengths >= limit).sum() >= max(_CUT_SHARE * len(lengths), _FEWEST_CUT) else 0
 
 
 def _fold(training: Training, model: Novels, works: Sequence[Work]) -> Novels:
-    others = np.setdiff1d(model.apparatus, [work.id for work in works])
-    apparatus = np.append(others, [work.id for work in works if APPARATUS.search(work.title)]).astype(
-        np.int64
-    )
-    folded = replace(model, tags=tags.fold(model.tags, [*map(as_novel, works)]), apparatus=apparatus)
-    return _timed(folded, ((work.id, work.lang, len(work.text)) for work in works))
+    return replace(model, tags=tags.fold(model.tags, [*map(as_novel, works)]))
 
 
 def _warm(model: Novels) -> None:
-    index = model.tags.index
-    index.row_of(0)
     for lang, tagger in model.tags.taggers.items():
-        index.bearers(tagger.tags[0])
-        tags.read_text(model.tags, tagger.tags[0], lang)
+        model.tags.index.bearers(tagger.tags[0])
+        tags.suggest(tags.read_text(model.tags, tagger.tags[0], lang), 1)
 
 
 ENGINE = Engine(

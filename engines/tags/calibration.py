@@ -12,14 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.tags.settings import (
-    CALIBRATION_PENALTY,
-    HIGHEST_CUT,
-    LIFT_GAIN,
-    LOWEST_CUT,
-    UNANSWERED_SHARE,
-)
-from engines.tags.words import Floats
+from engines.tags import settings
+from engines.tags.words import Floats, sigmoid
 
 # The fixed curve, from held-out authors of a Japanese and an English catalogue, in the order of `evidence`.
 _USUAL_SLOPES = np.array([1.2, 7.0, 0.6, 2.7, 0.48, 1.6, 0.0], np.float32)
@@ -39,7 +33,7 @@ def evidence(prior: Floats, lifts: Floats, authors: Floats, matches: Floats, wor
     `TagNames.match`, and each text's number of different `words`."""
     own_words, near_words, gist = matches
     measures = (
-        np.log(np.maximum(prior + LIFT_GAIN * lifts, 0) + _SCORE_FLOOR),
+        np.log(np.maximum(prior + settings.LIFT_GAIN * lifts, 0) + _SCORE_FLOOR),
         lifts,
         np.log(authors + 0.5),
         _signed_root(own_words),
@@ -61,7 +55,7 @@ def blurb_probabilities(prior: Floats, lifts: Floats, matches: Floats, cosines: 
         names - names.mean(),
         novels,
     ]
-    return np.minimum(_sigmoid(_BLURB_SLOPES @ measures + _BLURB_INTERCEPT), _SUREST)
+    return np.minimum(sigmoid(_BLURB_SLOPES @ measures + _BLURB_INTERCEPT), _SUREST)
 
 
 @dataclass(frozen=True)
@@ -75,7 +69,7 @@ class Calibration:
     def probabilities(self, measures: Floats) -> Floats:
         terms = self.standardised(measures)
         logits = _usual_logits(measures) + ((terms @ self.form) * terms).sum(axis=-1)
-        return np.minimum(_sigmoid(logits), _SUREST)
+        return np.minimum(sigmoid(logits), _SUREST)
 
     def standardised(self, measures: Floats) -> Floats:
         scaled = (np.clip(measures, self.lowest, self.highest) - self.mean) / self.spread
@@ -109,13 +103,16 @@ def calibrate(cases: Iterable[Cases], rng: np.random.Generator) -> Calibration:
     def loss(slopes: Floats) -> tuple[float, Floats]:
         logits = usual + products @ slopes
         misfit = weights @ (np.logaddexp(0, logits) - right * logits)
-        gradient = (weights * (_sigmoid(logits) - right)) @ products
-        return misfit + CALIBRATION_PENALTY * slopes @ slopes / 2, gradient + CALIBRATION_PENALTY * slopes
+        gradient = (weights * (sigmoid(logits) - right)) @ products
+        return (
+            misfit + settings.CALIBRATION_PENALTY * slopes @ slopes / 2,
+            gradient + settings.CALIBRATION_PENALTY * slopes,
+        )
 
     def curvature(slopes: Floats) -> Floats:
-        fitted = _sigmoid(usual + products @ slopes)
+        fitted = sigmoid(usual + products @ slopes)
         scaled = products * np.sqrt(weights * fitted * (1 - fitted))[:, None]
-        return np.asarray(scaled.T @ scaled + CALIBRATION_PENALTY * np.eye(len(slopes)))
+        return np.asarray(scaled.T @ scaled + settings.CALIBRATION_PENALTY * np.eye(len(slopes)))
 
     start = np.zeros(len(first))
     form[first, second] = minimize(loss, start, jac=True, hess=curvature, method="trust-exact", tol=0.1).x
@@ -130,13 +127,18 @@ def likeliest(measures: Floats) -> Floats:
 
 def offering_cut(best: Floats) -> float:
     """The probability from which a text's best tag is offered, given held-out texts' best."""
-    cut = np.quantile(best, UNANSWERED_SHARE) if len(best) else HIGHEST_CUT
-    return float(np.clip(cut, LOWEST_CUT, HIGHEST_CUT))
+    if not len(best):
+        return settings.HIGHEST_CUT
+    # Lower for as long as the tags offered stay right often enough, within the shares left unanswered.
+    descending = np.sort(best)[::-1]
+    precisions = np.cumsum(descending) / np.arange(1, len(best) + 1)
+    unanswered = np.clip(np.mean(precisions < settings.AIMED_PRECISION), *settings.UNANSWERED_SHARES)
+    return float(np.clip(np.quantile(best, unanswered), settings.LOWEST_CUT, settings.HIGHEST_CUT))
 
 
 def _subsample(cases: Cases, rng: np.random.Generator) -> Cases:
     """Nearly every tag is plainly wrong for a text, so a few of those stand for the rest."""
-    chances = np.clip(_WRONG_TAGS_KEPT * _sigmoid(_usual_logits(cases.measures)), _FEWEST_WRONG_KEPT, 1)
+    chances = np.clip(_WRONG_TAGS_KEPT * sigmoid(_usual_logits(cases.measures)), _FEWEST_WRONG_KEPT, 1)
     chances[cases.right] = 1
     kept = rng.random(chances.shape) < chances
     return Cases(cases.measures[kept], cases.right[kept], (cases.weights / chances)[kept])
@@ -148,7 +150,3 @@ def _usual_logits(measures: Floats) -> Floats:
 
 def _signed_root(values: Floats) -> Floats:
     return np.asarray(np.sign(values) * np.sqrt(np.abs(values)))
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return np.asarray(np.exp(-np.logaddexp(0, -logits)))

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.tags.index import TagIndex
-from engines.tags.model import Novel, TagModel
-from engines.tags.names import Encode
+from engines.tags.model import TagModel
 from engines.tags.paper import METHOD_A
 from engines.tags.query import read_tokens, suggest, worth_offering
 from engines.tags.settings import HANDFUL
 from engines.tags.suggestions import Suggestions
+from engines.tags.words import Encode, Novel
 from engines.text.tokens import Corpus
 
 TAGS = 5

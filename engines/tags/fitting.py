@@ -1,32 +1,37 @@
 """Training. Nothing here is novels by novels, or dense in both words and tags."""
 
+from __future__ import annotations
+
 import math
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse import csr_array
 
 from engines.tags import settings
 from engines.tags.calibration import Calibration, Cases, calibrate, evidence, likeliest, offering_cut
+from engines.tags.genres import embed_genres
 from engines.tags.index import Labels, Rows, TagIndex
-from engines.tags.model import Learnt, Novel, Places, Tagger, TagModel, as_places
-from engines.tags.names import Encode, TagNames, fit_names
+from engines.tags.model import Facts, Learnt, Tagger, TagModel, as_places
+from engines.tags.names import TagNames, fit_names
 from engines.tags.paper import PaperTagger, fit_paper_tagger, paper_labels
+from engines.tags.profiles import labelled_profiles, learn_profiles
 from engines.tags.query import read_text
-from engines.tags.regression import fit_regression
+from engines.tags.regression import fit_regression, principal_directions
 from engines.tags.selection import relate
 from engines.tags.subjects import fit_subjects
-from engines.tags.words import Floats, Terms, excerpt, spell_reasons
+from engines.tags.words import Encode, Floats, Novel, Terms, excerpt, spell_reasons
 from engines.text import analyser
 from engines.text.legible import spelling
 from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
 from engines.vectors import document_frequencies, idf, top_k, unit, unit_rows
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 Analyse = Callable[[Sequence[str], str], Corpus]
 
 _TOKENS_AT_ONCE = 4_000_000
@@ -43,30 +48,47 @@ def fit(
     analyse: Analyse = analyser.analyse_corpus,
     step: Callable[[str], None] = lambda label: None,
 ) -> TagModel:
-    """A model of the novels that have tags; with none, an empty one.
+    """A model of the novels. Those that have tags teach the taggers.
 
     `encode` turns texts into unit vectors, (texts, dimensions); without it a tag's name counts only by its
     own words. Tags `left_out` can be searched but are never suggested. Each of `patterns` ("1", "2") also
     trains the paper's Doc2Vec, which is slow.
     """
-    tagged = [novel._replace(text=excerpt(novel.text, novel.lang)) for novel in novels if novel.tags]
-    tagged.sort(key=lambda novel: (novel.lang, novel.author, novel.title, novel.text, novel.tags))
-    model = _untrained(tagged)
-    for lang in sorted({novel.lang for novel in tagged}):
-        rows = np.flatnonzero(model.langs == lang.encode()).astype(np.int32)
-        some = [tagged[row] for row in rows]
-        step(f"reading {len(some):,} novels ({lang})")
+    ordered = [novel._replace(text=excerpt(novel.text, novel.lang)) for novel in novels]
+    ordered.sort(key=lambda novel: (novel.lang, novel.author, novel.title, novel.text, novel.tags))
+    encode = encode or _encode_nothing
+    index, facts = _labelled(ordered)
+    taggers = {}
+    for lang in sorted({novel.lang for novel in ordered}):
+        rows = np.flatnonzero(facts.langs == lang.encode()).astype(np.int32)
         # The paper reads every novel in full, however many there are.
-        share = 1 if patterns else min(settings.NOVELS_READ_WHOLE / len(some), 1)
-        corpus = analyse([f"{novel.title}\n{excerpt(novel.text, lang, share)}" for novel in some], lang)
-        step(f"learning tags ({lang})")
-        if fitted := _fit_tagger(corpus, some, suggestible(model.index, rows, left_out), encode, seed):
-            model.taggers[lang], model.places[rows] = fitted
-            if patterns:
-                step(f"training Doc2Vec ({lang})")
-                labels = paper_labels(model.index, rows, left_out)
-                model.taggers[lang].papers.update(_fit_papers(corpus, some, labels, patterns, seed))
-    return model
+        share = 1 if patterns else min(settings.NOVELS_READ_WHOLE / len(rows), 1)
+        for row in rows:
+            ordered[row] = ordered[row]._replace(text=excerpt(ordered[row].text, lang, share))
+        some = [ordered[row] for row in rows]
+        step(f"reading {len(some):,} novels ({lang})")
+        corpus, authors = analyse([novel.titled_text for novel in some], lang), _author_numbers(some)
+        if not (counted := _count_words(corpus, authors)):
+            continue
+        terms, counts = counted
+        step(f"learning tags and genres ({lang})")
+        tagged = index.tagged(rows)
+        among, teachers = tagged - rows[0], [ordered[row] for row in tagged]
+        if (labels := _suggestible(index, tagged, left_out)).tags:
+            taggers[lang] = _fit_tagger(terms, counts[among], teachers, labels, encode, seed)
+        texts = _weigh(terms, counts)
+        if lang in taggers:
+            places = unit(texts @ taggers[lang].regression.basis - taggers[lang].centre)
+        else:
+            embeddings = texts @ principal_directions(texts, _novel_weights(authors), seed)[0]
+            places = unit(embeddings - embeddings.mean(axis=0))
+        facts.places[rows] = as_places(places)
+        facts.genres[rows], facts.forms[rows] = learn_profiles(some, authors, terms, texts, places)
+        if patterns and lang in taggers:
+            step(f"training Doc2Vec ({lang})")
+            labels = paper_labels(index, tagged, left_out)
+            taggers[lang].papers.update(_fit_papers(corpus.select(among), teachers, labels, patterns, seed))
+    return TagModel(index, facts, embed_genres(encode), taggers)
 
 
 def fold(model: TagModel, novels: Sequence[Novel]) -> TagModel:
@@ -75,11 +97,10 @@ def fold(model: TagModel, novels: Sequence[Novel]) -> TagModel:
     They can be searched at once, under new tags too. Suggestions learn from them at the next `fit`.
     """
     ids = [novel.id for novel in novels]
-    tagged = [novel for novel in novels if novel.tags]
-    added = _untrained(tagged)
-    for row, novel in enumerate(tagged):
+    index, facts = _labelled(novels)
+    for row, novel in enumerate(novels):
         if novel.lang in model.taggers:
-            added.places[row] = read_text(model, novel.titled_text, novel.lang).place
+            facts.places[row] = read_text(model, novel.titled_text, novel.lang).place
     kept = ~np.isin(model.index.works, ids)
 
     def forgetting(tagger: Tagger) -> Tagger:
@@ -87,42 +108,53 @@ def fold(model: TagModel, novels: Sequence[Novel]) -> TagModel:
         return replace(tagger, learnt=replace(tagger.learnt, works=works))
 
     return TagModel(
-        model.index.joined(kept, added.index),
-        np.concatenate([model.langs[kept], added.langs]),
-        np.concatenate([model.authors[kept], added.authors]),
-        np.concatenate([model.places[kept], added.places]),
+        model.index.joined(kept, index),
+        Facts(
+            *(
+                np.concatenate([np.asarray(old)[kept], new])
+                for old, new in zip(model.facts, facts, strict=True)
+            )
+        ),
+        model.embedded_genres,
         {lang: forgetting(tagger) for lang, tagger in model.taggers.items()},
     )
 
 
-def suggestible(index: TagIndex, rows: Rows, left_out: Collection[str] = ()) -> Labels:
+def _suggestible(index: TagIndex, rows: Rows, left_out: Collection[str] = ()) -> Labels:
     fewest = math.ceil(len(rows) / settings.NOVELS_A_BEARER)
     most = max(int(settings.WIDEST_SHARE * len(rows)), settings.FEW_NOVELS)
     return index.labels(rows, fewest, most, left_out)
 
 
-def author_numbers(novels: Sequence[Novel]) -> NDArray[np.int32]:
+def _author_numbers(novels: Sequence[Novel]) -> NDArray[np.int32]:
     """A novel with no author counts as the only one of its author."""
     seen: dict[str | int, int] = {}
     numbers = [seen.setdefault(novel.author or row, len(seen)) for row, novel in enumerate(novels)]
     return np.array(numbers, np.int32)
 
 
-def _untrained(novels: Sequence[Novel]) -> TagModel:
-    index = TagIndex.of([novel.id for novel in novels], [novel.tags for novel in novels])
-    langs = np.array([novel.lang.encode() for novel in novels], np.bytes_)
-    authors = np.array([zlib.crc32((novel.author or novel.title).encode()) for novel in novels], np.uint32)
-    return TagModel(index, langs, authors, np.zeros((len(novels), settings.DIRECTIONS), np.int8), {})
+def _encode_nothing(texts: Sequence[str]) -> Floats:
+    return np.zeros((len(texts), 0), np.float32)
+
+
+def _labelled(novels: Sequence[Novel]) -> tuple[TagIndex, Facts]:
+    """All that is known of the novels without reading them."""
+    genres, forms = labelled_profiles(novels)
+    facts = Facts(
+        np.array([novel.lang.encode() for novel in novels], np.bytes_),
+        np.array([zlib.crc32((novel.author or novel.title).encode()) for novel in novels], np.uint32),
+        np.array([novel.length for novel in novels], np.int32),
+        np.zeros((len(novels), settings.DIRECTIONS), np.int8),
+        genres.astype(np.float16),
+        forms,
+    )
+    return TagIndex.of([novel.id for novel in novels], [novel.tags for novel in novels]), facts
 
 
 def _fit_tagger(
-    corpus: Corpus, novels: Sequence[Novel], labels: Labels, encode: Encode | None, seed: int
-) -> tuple[Tagger, Places] | None:
-    """The tagger and each novel's place, or None without words or tags."""
-    authors = author_numbers(novels)
-    if not labels.tags or not (counted := _count_words(corpus, authors)):
-        return None
-    terms, counts = counted
+    terms: Terms, counts: csr_array, novels: Sequence[Novel], labels: Labels, encode: Encode, seed: int
+) -> Tagger:
+    authors = _author_numbers(novels)
     texts, weights = _weigh(terms, counts), _novel_weights(authors)
     name_words = [
         {*filter(None, map(spelling, analyser.analyse(tag, novels[0].lang)))} for tag in labels.tags
@@ -132,7 +164,6 @@ def _fit_tagger(
     regression = fit_regression(texts, labels.borne, weights, seed)
     embeddings = texts @ regression.basis
     centre = embeddings.mean(axis=0)
-    vectors = unit(embeddings - centre)
     learnt = Learnt(
         works=np.array([novel.id for novel in novels], np.int64),
         starts=counts.indptr.astype(np.int64),
@@ -141,7 +172,7 @@ def _fit_tagger(
         labels=labels.borne,
         weights=weights,
     )
-    tagger = Tagger(
+    return Tagger(
         tags=labels.tags,
         bearers=labels.borne.sum(axis=0),
         authors=_count_authors(labels.borne, authors),
@@ -154,14 +185,15 @@ def _fit_tagger(
         blurb_words=min(settings.LONGEST_BLURB, settings.BLURB_SHARE * counts.nnz / len(novels)),
         relations=relate(labels.borne, name_words),
         centre=centre,
-        tag_vectors=unit(labels.borne.T @ vectors),
+        tag_vectors=unit(labels.borne.T @ unit(embeddings - centre)),
         learnt=learnt,
         papers={},
     )
-    return tagger, as_places(vectors)
 
 
 def _count_words(corpus: Corpus, authors: NDArray[np.int32]) -> tuple[Terms, csr_array] | None:
+    from scipy import sparse
+
     words, mapping = corpus.vocabulary(spelling)
     parts = np.array_split(np.arange(len(corpus)), len(corpus.ids) // _TOKENS_AT_ONCE + 1)
     # The copy lets go of the room that the tokens took before they were summed.
@@ -180,6 +212,8 @@ def _count_words(corpus: Corpus, authors: NDArray[np.int32]) -> tuple[Terms, csr
 
 def _count_authors(by_novel: csr_array, authors: NDArray[np.int32]) -> Floats:
     """How many authors have a novel with each column's word or tag."""
+    from scipy.sparse import csr_array
+
     novels = np.arange(len(authors), dtype=np.int32)
     by_author = csr_array((np.ones(len(authors), np.float32), (authors, novels)))
     return document_frequencies(by_author @ by_novel).astype(np.float32)
@@ -192,8 +226,9 @@ def _novel_weights(authors: NDArray[np.int32]) -> Floats:
 
 
 def _weigh(terms: Terms, counts: csr_array) -> csr_array:
-    weights = terms.weigh(counts.indices, counts.data)
-    return unit_rows(csr_array((weights, counts.indices, counts.indptr), counts.shape))
+    weighted = counts.copy()
+    weighted.data = terms.weigh(counts.indices, counts.data)
+    return unit_rows(weighted)
 
 
 def _calibrate(

@@ -1,4 +1,4 @@
-"""A text's genre, from a lexicon: it needs no catalogue, and many catalogues have no tag for it."""
+"""Genres, from a lexicon: many catalogues have no tag for them, and a pasted text has no tags at all."""
 
 import functools
 import math
@@ -8,45 +8,84 @@ from collections.abc import Sequence
 from importlib import resources
 from typing import NamedTuple
 
-from engines.tags.settings import GENRE_CUES, GENRE_DILUTION, GENRE_WORDS, SECOND_GENRE, TELLING_WORDS
+import numpy as np
+
+from engines.tags import settings
+from engines.tags.words import Encode, Floats
 from engines.text.cues import CueFinder
 from engines.text.tokens import Token
+from engines.vectors import top_k, unit
+
+FOR_CHILDREN = "for_children"
+
+_NOTHING = "(?!)"
 
 
 class Genre(NamedTuple):
+    """genres.toml explains the fields."""
+
+    id: str
     names: dict[str, str]  # by language, as are the cues
-    tags: re.Pattern[str]
+    called: re.Pattern[str]
+    titled: re.Pattern[str]
+    told: list[str]
     cues: dict[str, list[str]]
 
 
 class Shown(NamedTuple):
-    genre: Genre
-    strength: float  # 1 where it is just clear
-    cues: list[str]
+    """What one text shows of each genre."""
+
+    probabilities: Floats
+    cues: list[list[str]]  # the most used first
 
 
 @functools.cache
 def genres() -> list[Genre]:
-    entries = tomllib.loads((resources.files(__package__) / "genres.toml").read_text("utf-8")).values()
+    entries = tomllib.loads((resources.files(__package__) / "genres.toml").read_text("utf-8"))
     return [
         Genre(
+            name,
             entry["names"],
-            re.compile(entry["tags"], re.I),
-            {lang: cues.split(", ") for lang, cues in entry["cues"].items()},
+            re.compile(entry["called"], re.I),
+            re.compile(entry.get("titled", _NOTHING), re.I),
+            entry["told"],
+            {lang: cues.split() for lang, cues in entry.get("cues", {}).items()},
         )
-        for entry in entries
+        for name, entry in entries.items()
     ]
 
 
-def genres_shown(tokens: Sequence[Token], lang: str) -> list[Shown]:
-    """The one or two genres whose cues the text has clearly more of than its length explains."""
+def genres_named(text: str) -> list[int]:
+    """The numbers of the genres that a tag or a request names."""
+    return [number for number, genre in enumerate(genres()) if genre.called.search(text)]
+
+
+def likely_genres(probabilities: Floats) -> list[int]:
+    """The numbers of the one or two that are worth naming."""
+    best: list[int] = top_k(probabilities, settings.MOST_GENRES).tolist()
+    return [number for number in best if probabilities[number] >= settings.LIKELY_GENRE]
+
+
+def embed_genres(encode: Encode) -> Floats:
+    """(genres, dimensions): the mean of each genre's example sentences."""
+    return unit(np.array([encode(genre.told).mean(axis=0) for genre in genres()]))
+
+
+def genres_shown(tokens: Sequence[Token], lang: str, embedded: Floats, meaning: Floats | None) -> Shown:
+    """By its cues and, for a text that the encoder has read whole, by its `meaning`."""
     finder = CueFinder(tokens, lang)
-    needed = GENRE_CUES * max(len(tokens) / GENRE_WORDS, 1) ** GENRE_DILUTION
-    shown = []
-    for genre in genres():
-        uses = finder.count(genre.cues.get(lang, ()))
-        strength = sum(map(math.sqrt, uses.values())) / needed
-        if len(uses) > 1 and strength >= 1:
-            shown.append(Shown(genre, strength, sorted(uses, key=lambda cue: -uses[cue])[:TELLING_WORDS]))
-    shown.sort(key=lambda one: -one.strength)
-    return [one for one in shown[:2] if one.strength >= SECOND_GENRE * shown[0].strength]
+    uses = [finder.count(genre.cues.get(lang, ())) for genre in genres()]
+    dilution = max(len(tokens) / settings.GENRE_WORDS, 1) ** settings.GENRE_DILUTION
+    strengths = np.array([sum(map(math.sqrt, some.values())) for some in uses]) / dilution
+    if meaning is None:
+        odds, no_genre = np.exp(settings.CUES_ALONE * strengths), settings.NO_GENRE_ODDS
+    else:
+        centre = embedded.mean(axis=0)
+        cosines = unit(embedded - centre) @ unit(meaning - centre)
+        odds, no_genre = np.exp(settings.GENRE_COSINE * cosines + settings.GENRE_CUE * strengths), 0
+    probabilities = odds / (odds.sum() + no_genre)
+    # A love story at school is both: a genre with cues of its own need not compete with the first.
+    others = np.delete(odds, odds.argmax()).sum() + no_genre
+    beside = settings.SECOND_GENRE * np.minimum(odds / others, 1) * (strengths > 0)
+    cues = [sorted(some, key=some.__getitem__, reverse=True)[: settings.TELLING_WORDS] for some in uses]
+    return Shown(np.maximum(probabilities, beside), cues)

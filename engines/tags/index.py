@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from numpy.typing import ArrayLike, NDArray
 
 from engines.text.tokens import offsets_of
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 Rows = NDArray[np.int32]
 Alive = Callable[[NDArray[np.int64]], NDArray[np.bool_]]  # which of these works are still there
 
@@ -34,6 +35,8 @@ class TagIndex:
 
     @classmethod
     def of(cls, works: Sequence[int], tag_lists: Sequence[Sequence[str]]) -> TagIndex:
+        from scipy.sparse import csr_array
+
         tags = sorted({tag for own in tag_lists for tag in own})
         numbers = {tag: number for number, tag in enumerate(tags)}
         columns = np.fromiter((numbers[tag] for own in tag_lists for tag in own), np.int32)
@@ -44,6 +47,8 @@ class TagIndex:
 
     def joined(self, kept: NDArray[np.bool_], added: TagIndex) -> TagIndex:
         """The `kept` rows, then another index's."""
+        from scipy.sparse import csr_array, vstack
+
         tags = sorted({*self.tags, *added.tags})
         numbers = {tag: number for number, tag in enumerate(tags)}
 
@@ -60,17 +65,22 @@ class TagIndex:
         return {tag: number for number, tag in enumerate(self.tags)}
 
     @cached_property
-    def tag_set(self) -> frozenset[str]:
-        return frozenset(self.tags)
+    def _rows_by_work(self) -> Rows:
+        rows = np.full(self.works.max(initial=0) + 2, -1, np.int32)  # the last stands for all later works
+        rows[self.works] = np.arange(len(self.works))
+        return rows
 
-    @cached_property
-    def _by_work(self) -> NDArray[np.intp]:
-        return np.argsort(self.works)
+    def rows_of(self, works: ArrayLike) -> Rows:
+        """-1 for a work that it lacks."""
+        return self._rows_by_work.take(np.asarray(works, np.intp), mode="clip")
 
     def row_of(self, work: int) -> int | None:
-        place = int(np.searchsorted(self.works, work, sorter=self._by_work))
-        found = place < len(self.works) and self.works[self._by_work[place]] == work
-        return int(self._by_work[place]) if found else None
+        row = int(self.rows_of(work))
+        return row if row >= 0 else None
+
+    def tagged(self, rows: Rows) -> Rows:
+        """Those that have a tag."""
+        return np.asarray(rows[self.by_novel.indptr[rows + 1] > self.by_novel.indptr[rows]])
 
     def bearers(self, tag: str) -> Rows:
         number = self.numbers.get(tag)

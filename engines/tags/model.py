@@ -1,13 +1,16 @@
-"""Everything learnt from a catalogue of tagged novels."""
+"""Everything learnt from a catalogue of novels."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from engines.tags.calibration import Calibration
+from engines.tags.genres import genres_named
 from engines.tags.index import TagIndex
 from engines.tags.names import TagNames
 from engines.tags.paper import PaperTagger
@@ -18,22 +21,11 @@ from engines.tags.subjects import Subjects
 from engines.tags.words import Floats, Terms
 from engines.vectors import unit
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 Places = NDArray[np.int8]  # directions among the texts, a byte a dimension
 
 PLACE_LENGTH = 127
-
-
-class Novel(NamedTuple):
-    id: int
-    title: str
-    text: str
-    tags: tuple[str, ...] = ()
-    author: str = ""
-    lang: str = "en"
-
-    @property
-    def titled_text(self) -> str:
-        return f"{self.title}\n{self.text}"
 
 
 @dataclass(frozen=True)
@@ -68,15 +60,31 @@ class Tagger:
     learnt: Learnt
     papers: dict[str, PaperTagger]  # by part-of-speech pattern
 
+    @cached_property
+    def genre_tags(self) -> dict[int, int]:
+        """Each tag that names a genre, with its genre. The commonest come first."""
+        commonest = np.argsort(-self.bearers, kind="stable").tolist()
+        return {tag: named[0] for tag in commonest if (named := genres_named(self.tags[tag]))}
+
+
+class Facts(NamedTuple):
+    """Each has a row for a novel."""
+
+    langs: NDArray[np.bytes_]
+    authors: NDArray[np.uint32]  # a checksum of the name
+    lengths: NDArray[np.int32]  # in characters
+    places: Places  # comparable within a language only
+    genres: NDArray[np.float16]  # the probability of each
+    forms: NDArray[np.uint8]  # flags of `Form`
+
 
 @dataclass(frozen=True)
 class TagModel:
-    """A tagged novel is a row of `index`, `langs`, `authors` and `places`."""
+    """A novel is a row of `index` and of `facts`."""
 
     index: TagIndex
-    langs: NDArray[np.bytes_]
-    authors: NDArray[np.uint32]  # a checksum of the name
-    places: Places  # comparable within a language only
+    facts: Facts
+    embedded_genres: Floats
     taggers: dict[str, Tagger]  # a language with no tag worth suggesting has none, but can be searched
 
 

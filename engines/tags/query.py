@@ -1,4 +1,4 @@
-"""Tags for a text, and the tagged novels that are like it."""
+"""Tags for a text."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,25 +6,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from engines.tags import settings
 from engines.tags.calibration import blurb_probabilities, evidence
-from engines.tags.genres import Genre, Shown, genres_shown
-from engines.tags.index import Rows, columns_of
-from engines.tags.model import PLACE_LENGTH, Places, Tagger, TagModel, as_places
-from engines.tags.names import Encode, Strangers
+from engines.tags.genres import Shown, genres_shown
+from engines.tags.index import columns_of
+from engines.tags.model import Places, Tagger, TagModel, as_places
 from engines.tags.regression import Lesson, Prediction
 from engines.tags.selection import select
 from engines.tags.suggestions import Suggestion, Suggestions
-from engines.tags.words import Bag, Floats, excerpt, is_reason
+from engines.tags.words import Bag, Encode, Floats, excerpt
 from engines.text.analyser import analyse
-from engines.text.legible import familiar, legible, spelling
+from engines.text.legible import legible, spelling
 from engines.text.tokens import Pos, Token
-from engines.vectors import idf, top_k, unit
+from engines.vectors import top_k, unit
 
-_BLOCK = 4096  # places widened to floats at a time, so that they stay in the processor's cache
 _NOVELS_WORTH_A_NAME = 3  # a tag on more novels is explained by what they share, more than by its name
 
 
@@ -35,28 +31,11 @@ class Reading:
     tagger: Tagger
     lang: str
     bag: Bag
-    strangers: Strangers | None = None
     people: frozenset[str] = frozenset()  # words that this text uses as names
     novel: int | None = None  # its row among those learnt from, if it is one
+    blurbness: float = 0.0  # from 0 for a text like the catalogue's to 1 for a few sentences among novels
     meaning: Floats | None = None  # of a blurb as a whole, by the encoder
-    genres: tuple[Shown, ...] = ()  # of a blurb
-
-    @property
-    def known_words(self) -> int:
-        return len(self.bag.words) + (len(self.strangers.words) if self.strangers else 0)
-
-    @property
-    def blurbness(self) -> float:
-        """From 0 for a text like the catalogue's to 1 for a few sentences among long novels."""
-        if self.novel is not None:
-            return 0.0
-        return float(np.clip(2 - 2 * self.known_words / self.tagger.blurb_words, 0, 1))
-
-    @cached_property
-    def genre_tags(self) -> dict[int, list[str]]:
-        """The tags that stand for its genres, each with its cues."""
-        tags = ((tag_for(self.tagger, shown.genre), shown.cues) for shown in self.genres)
-        return {tag: cues for tag, cues in tags if tag is not None}
+    genres: Shown | None = None  # of a text that was not learnt from
 
     @cached_property
     def lesson(self) -> Lesson | None:
@@ -74,20 +53,14 @@ class Reading:
         return as_places(self.vector)
 
 
-def tag_for(tagger: Tagger, genre: Genre) -> int | None:
-    """The commonest tag that names the genre."""
-    named = [number for number, tag in enumerate(tagger.tags) if genre.tags.search(tag)]
-    return max(named, key=lambda tag: tagger.bearers[tag], default=None)
-
-
 def read_text(model: TagModel, text: str, lang: str, encode: Encode | None = None) -> Reading:
-    """Any text in a language of `model.taggers`. `encode`, the one given to `fit`, reads unknown words."""
+    """Any text in a language of `model.taggers`. `encode`, the one given to `fit`, reads a blurb whole."""
     return read_tokens(model, analyse(excerpt(text, lang), lang), lang, encode)
 
 
 def read_tokens(model: TagModel, tokens: Sequence[Token], lang: str, encode: Encode | None = None) -> Reading:
     tagger = model.taggers[lang]
-    terms, meanings = tagger.terms, tagger.names.meanings
+    terms = tagger.terms
     uses, plain_words = Counter[str](), set()
     for token, count in Counter(tokens).items():
         if word := spelling(token):
@@ -96,24 +69,16 @@ def read_tokens(model: TagModel, tokens: Sequence[Token], lang: str, encode: Enc
                 plain_words.add(word)
     known = sorted(word for word in uses if word in terms.vocabulary.numbers)
     words = terms.vocabulary.encode(known).astype(np.intp)
-    weights = terms.weigh(words, np.array([uses[word] for word in known]))
-    unknown = Counter({word: uses[word] for word in sorted(plain_words.difference(known))})
-    reading = Reading(tagger, lang, Bag(words, unit(weights)), people=frozenset(uses.keys() - plain_words))
-    if reading.blurbness:
-        reading = replace(reading, genres=tuple(genres_shown(tokens, lang)))
-    if not encode or not meanings.centre.size:
-        return reading
-    if unknown.total() > settings.STRANGERS_SHARE * uses.total():
-        strange, counts = map(list, zip(*unknown.most_common(settings.MOST_STRANGERS), strict=True))
-        weights = unit(np.append(weights, np.sqrt(counts, dtype=np.float32) * np.median(terms.idf)))
-        strangers = Strangers(
-            strange, weights[len(words) :], meanings.place(encode([*map(familiar, strange)]))
-        )
-        reading = replace(reading, bag=Bag(words, weights[: len(words)]), strangers=strangers)
-    if reading.blurbness:
+    bag = Bag(words, unit(terms.weigh(words, np.array([uses[word] for word in known]))))
+    blurbness = float(np.clip(2 - 2 * len(words) / tagger.blurb_words, 0, 1))
+    reading = Reading(tagger, lang, bag, frozenset(uses.keys() - plain_words), blurbness=blurbness)
+    meaning = None
+    if encode and model.embedded_genres.size and len(uses) < settings.LONGEST_BLURB:
         text = ("" if lang == "ja" else " ").join(token.surface for token in tokens)
-        reading = replace(reading, meaning=meanings.place(encode([legible(text)])[0]))
-    return reading
+        meaning = encode([legible(text)])[0]
+    return replace(
+        reading, meaning=meaning, genres=genres_shown(tokens, lang, model.embedded_genres, meaning)
+    )
 
 
 def recall(model: TagModel, work: int, lang: str) -> Reading | None:
@@ -123,9 +88,8 @@ def recall(model: TagModel, work: int, lang: str) -> Reading | None:
     for novel in np.flatnonzero(learnt.works == work).tolist():
         own = slice(learnt.starts[novel], learnt.starts[novel + 1])
         words = learnt.words[own].astype(np.intp)
-        return Reading(
-            tagger, lang, Bag(words, unit(tagger.terms.weigh(words, learnt.counts[own]))), novel=novel
-        )
+        bag = Bag(words, unit(tagger.terms.weigh(words, learnt.counts[own])))
+        return Reading(tagger, lang, bag, novel=novel)
     return None
 
 
@@ -134,8 +98,8 @@ def suggest(reading: Reading, count: int, plain: bool = False) -> Suggestions:
 
     A score is the probability that a novel by a new author with this text would be given the tag.
     """
-    tagger, bag = reading.tagger, reading.bag
-    prediction = Prediction(tagger.regression, bag, reading.lesson)
+    tagger = reading.tagger
+    prediction = Prediction(tagger.regression, reading.bag, reading.lesson)
     own = reading.lesson.tags.tolist() if reading.lesson else []
     probabilities = _probabilities(reading, prediction.lifts(), own)
     count = min(count, int(np.count_nonzero(probabilities)))
@@ -143,12 +107,7 @@ def suggest(reading: Reading, count: int, plain: bool = False) -> Suggestions:
         top_k(probabilities, count).tolist() if plain else select(probabilities, tagger.relations, count, own)
     )
     tags = [
-        Suggestion(
-            tagger.tags[tag],
-            float(probabilities[tag]),
-            reading.genre_tags.get(tag, words),
-            tagger.tag_vectors[tag],
-        )
+        Suggestion(tagger.tags[tag], float(probabilities[tag]), words, tagger.tag_vectors[tag])
         for tag, words in zip(chosen, _reasons(reading, prediction, chosen), strict=True)
     ]
     return Suggestions(tags, reading.vector)
@@ -165,27 +124,41 @@ def worth_offering(reading: Reading, suggestions: Sequence[Suggestion]) -> list[
 
 
 def _probabilities(reading: Reading, lifts: Floats, own: list[int]) -> Floats:
+    from scipy.sparse import csr_array
+
     tagger, bag = reading.tagger, reading.bag
     prior, names = tagger.regression.prior, tagger.names
     authors = tagger.authors.copy()
     authors[own] = np.minimum(authors[own], tagger.bearers[own] - 1)
     text = csr_array((bag.weights, bag.words, [0, len(bag.words)]), (1, len(tagger.terms.vocabulary)))
-    matches = names.match(text, reading.strangers)
-    measures = evidence(prior, lifts, authors, matches, np.array([reading.known_words]))
+    matches = names.match(text)
+    measures = evidence(prior, lifts, authors, matches, np.array([len(bag.words)]))
     probabilities = tagger.calibration.probabilities(measures)[0]
-    if reading.blurbness:
-        meaning = unit(names.meanings.gists(text))[0] if reading.meaning is None else reading.meaning
-        cosines = np.stack([names.meanings.names @ meaning, names.examples @ meaning])
+    if reading.blurbness and reading.genres:
+        meanings = names.meanings
+        meaning = (
+            unit(meanings.gists(text))[0] if reading.meaning is None else meanings.place(reading.meaning)
+        )
+        cosines = np.stack([meanings.names @ meaning, names.examples @ meaning])
         as_blurb = blurb_probabilities(prior, lifts, matches[:, 0], cosines)
-        if reading.genres:
-            # Plain modern wording alone would make any blurb a children's story in an old catalogue.
-            unnamed, its_own = np.maximum(matches[0, 0], matches[1, 0]) <= 0, list(reading.genre_tags)
-            unnamed[its_own] = False
-            as_blurb[unnamed] *= settings.BESIDE_A_GENRE
-            as_blurb[its_own] = np.maximum(as_blurb[its_own], settings.GENRE_TAG)
+        if reading.meaning is not None:
+            _follow_genres(as_blurb, tagger, reading.genres)
         probabilities += reading.blurbness * (as_blurb - probabilities)
     # A tag that only this novel bears would not exist without it.
     return np.where(authors > 0, probabilities, 0)
+
+
+def _follow_genres(probabilities: Floats, tagger: Tagger, shown: Shown) -> None:
+    """A tag that names a genre is hardly likelier than the genre, and its commonest tag is about as likely.
+
+    Plain modern wording alone would make any blurb a children's story in an old catalogue.
+    """
+    seen = set()
+    for tag, genre in tagger.genre_tags.items():
+        chance = shown.probabilities[genre]
+        least = 0 if genre in seen else settings.GENRE_TAG * chance
+        probabilities[tag] = max(probabilities[tag] * np.sqrt(chance), least)
+        seen.add(genre)
 
 
 def _reasons(reading: Reading, prediction: Prediction, tags: list[int]) -> list[list[str]]:
@@ -200,70 +173,7 @@ def _reasons(reading: Reading, prediction: Prediction, tags: list[int]) -> list[
         support *= np.sqrt(np.maximum(cosines - settings.RELATED_COSINE, 0))
     support[np.isin(words, tagger.terms.vocabulary.encode(reading.people))] = 0
     reasons = [tagger.terms.telling(words, column) for column in support.T]
-    if strangers := reading.strangers:
-        excesses = meanings.names[tags] @ strangers.vectors.T - meanings.floors[tags, None]
-        for own, excess in zip(reasons, excesses, strict=True):
-            near = (strangers.words[n] for n in top_k(excess, settings.TELLING_WORDS // 2) if excess[n] > 0)
-            own[:] = [*filter(is_reason, near), *own][: settings.TELLING_WORDS]
+    for place, tag in enumerate(tags):
+        if reading.blurbness and reading.genres and tag in tagger.genre_tags:
+            reasons[place] = reading.genres.cues[tagger.genre_tags[tag]]
     return reasons
-
-
-def nearest(model: TagModel, reading: Reading, count: int) -> NDArray[np.int64]:
-    """The ids of the tagged novels most like the text, best first. They may include its own."""
-    rows = np.flatnonzero(model.langs == reading.lang.encode()).astype(np.int32)
-    return model.index.works[rows[top_k(_cosines(model.places, rows, reading.place), count)]]
-
-
-def likeness_to(model: TagModel, works: Sequence[int], rows: Rows) -> Floats | None:
-    """Each row's cosine with a blend of some novels, the earlier counting more; None if it has none of them.
-
-    Novels in another language score lowest.
-    """
-    known = [row for work in works if (row := model.index.row_of(work)) is not None]
-    if not known:
-        return None
-    blend = 1 / np.arange(1, len(known) + 1) @ model.places[known]
-    cosines = _cosines(model.places, rows, blend)
-    cosines[model.langs.take(rows) != model.langs[known[0]]] = -np.inf
-    return cosines
-
-
-def typicality(model: TagModel, rows: Rows) -> Floats:
-    """Each row's cosine with the mean of them all."""
-    return _cosines(model.places, rows, model.places[rows[:: len(rows) // _BLOCK + 1]].mean(axis=0))
-
-
-def tagged_alike(model: TagModel, tags: Sequence[str]) -> Floats:
-    """For each row, from 0 to 1: the root of the share of these tags that it bears, by their idf."""
-    index = model.index
-    shared = np.zeros(len(index.works), np.float32)
-    others = [rows for rows in map(index.bearers, tags) if len(rows) > 1]
-    weights = idf(np.array([len(rows) for rows in others]), len(shared))
-    for rows, weight in zip(others, weights, strict=True):
-        shared[rows] += weight
-    return np.sqrt(shared / max(weights.sum(), settings.TELLING_TAGS))
-
-
-def tagged_as_meant(model: TagModel, vector: Floats) -> Floats:
-    """For each row, from 0 to 1: how nearly one of its tags means what the encoder's `vector` does."""
-    scores = np.zeros(len(model.index.works), np.float32)
-    for tagger in model.taggers.values():
-        meanings = tagger.names.meanings
-        if meanings.centre.size:
-            cosines = meanings.names @ meanings.place(vector)
-            nearness = np.minimum(
-                (cosines - settings.LOOSE_MEANING) / (settings.SAME_MEANING - settings.LOOSE_MEANING), 1
-            )
-            for tag in top_k(nearness, settings.MEANT_TAGS):
-                rows = model.index.bearers(tagger.tags[tag])
-                scores[rows] = np.maximum(scores[rows], nearness[tag])
-    return scores
-
-
-def _cosines(places: Places, rows: Rows, place: NDArray[np.number]) -> Floats:
-    direction = unit(place.astype(np.float32)) / PLACE_LENGTH
-    cosines = np.empty(len(rows), np.float32)
-    for start in range(0, len(rows), _BLOCK):
-        block = places.take(rows[start : start + _BLOCK], axis=0)
-        cosines[start : start + _BLOCK] = block.astype(np.float32) @ direction
-    return cosines

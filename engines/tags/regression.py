@@ -5,18 +5,20 @@ their own factors. The rest of the spectrum is nearly flat, so there one factor,
 of a tag's texts, which is sparse.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse import csr_array
 
 from engines.tags.settings import DIRECTIONS, PENALTY, SHARP_WEIGHTS, TAIL
 from engines.tags.words import Bag, Floats
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 _TAGS_AT_ONCE = 128
 _LEAST_LEVERAGE_LEFT = 0.05
 
@@ -84,16 +86,21 @@ class Prediction:
         return contributions
 
 
-def fit_regression(texts: csr_array, labels: csr_array, weights: Floats, seed: int = 0) -> Regression:
-    """`texts` are novels by words, `labels` novels by tags, and `weights` the novels'."""
+def principal_directions(texts: csr_array, weights: Floats, seed: int = 0) -> tuple[Floats, Floats]:
+    """The strongest of the weighted texts, as words by directions, and their variances."""
     from sklearn.utils.extmath import randomized_svd
 
-    roots = sparse.diags_array(np.sqrt(weights))
-    weighted, targets = roots @ texts, (roots @ labels).T.tocsr()
-    rank = min(DIRECTIONS, *texts.shape)
+    rank, weighted = min(DIRECTIONS, *texts.shape), _scaled(texts, np.sqrt(weights))
     _, strengths, directions = randomized_svd(weighted, rank, n_oversamples=0, n_iter=1, random_state=seed)
+    return np.ascontiguousarray(directions.T), strengths**2
+
+
+def fit_regression(texts: csr_array, labels: csr_array, weights: Floats, seed: int = 0) -> Regression:
+    """`texts` are novels by words, `labels` novels by tags, and `weights` the novels'."""
+    basis, variances = principal_directions(texts, weights, seed)
+    weighted, targets = _scaled(texts, np.sqrt(weights)), _scaled(labels, np.sqrt(weights)).T.tocsr()
     base = weights @ labels / weights.sum()
-    basis, damping = np.ascontiguousarray(directions.T), 1 / (strengths**2 + PENALTY)
+    damping = 1 / (variances + PENALTY)
     sharp, floors = _largest_sums(TAIL * targets, weighted, base, TAIL * (weights @ texts))
     embeddings = weighted @ basis
     covariance = targets @ embeddings - np.outer(base, np.sqrt(weights) @ embeddings)
@@ -101,6 +108,12 @@ def fit_regression(texts: csr_array, labels: csr_array, weights: Floats, seed: i
     return Regression(
         base, _prior(base, texts.shape[0]), basis, damping, broad.T.copy(), sharp.T.tocsr(), floors
     )
+
+
+def _scaled(matrix: csr_array, by_row: Floats) -> csr_array:
+    from scipy import sparse
+
+    return sparse.diags_array(by_row) @ matrix
 
 
 def _prior(base: Floats, novels: int) -> Floats:
@@ -115,6 +128,8 @@ def _largest_sums(
 ) -> tuple[csr_array, Floats]:
     """Each tag's sum of texts, and its floor. A tag with no room for all of its words keeps those that most
     exceed their expected weight, and only the excess."""
+    from scipy import sparse
+
     room = (SHARP_WEIGHTS * np.sqrt(base) / np.sqrt(base).sum()).astype(int) + 1
     parts, floors = [], np.zeros_like(base)
     for start in range(0, len(base), _TAGS_AT_ONCE):

@@ -1,15 +1,19 @@
 """A few tags that fit, do not repeat one another, and narrow the catalogue when combined."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engines.tags.index import Rows, columns_of
 from engines.tags.settings import HANDFUL, NARROWING_BONUS, SAME_TAG, UNRELATED_TAGS
 from engines.tags.words import Floats
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 _MOST_OVERLAP = 0.99  # repeats still keep their order once nothing else is left
 
 
@@ -23,6 +27,7 @@ class Relations:
 
 def relate(labels: csr_array, name_words: Sequence[set[str]]) -> Relations:
     """`labels` are novels by tags, and `name_words` the words of each tag's name."""
+    from scipy.sparse import csr_array
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     together = (labels.T @ labels).tocsr()

@@ -1,5 +1,7 @@
 """The default tagger's constants. Those that were tuned were chosen by cross-validation over authors."""
 
+from typing import NamedTuple
+
 # What is read
 JAPANESE_READ = 6_000  # characters of one text: about four thousand tokens
 OTHER_READ = 24_000  # the same number of tokens
@@ -24,8 +26,6 @@ MOST_ENCODED_WORDS = 20_000  # the commonest; rarer ones add nothing but time
 NEAR_WORDS = 50  # that stand for a name, besides its own
 WORDS_A_NEAR_WORD = 100  # a small vocabulary has fewer words that are near a name
 FEWEST_NEAR_WORDS = 8
-MOST_STRANGERS = 30  # words that the catalogue lacks, encoded for one text: about 20 ms
-STRANGERS_SHARE = 0.1  # of a text's words, from which they are worth encoding
 
 # Calibration
 FOLDS = 5
@@ -37,7 +37,8 @@ CALIBRATION_PENALTY = 10.0  # holds a small catalogue to the usual curve
 
 # What is offered
 LIKELY = 0.5  # a tag at least this probable is always offered
-UNANSWERED_SHARE = 0.25  # of held-out novels, whose best tag is too doubtful to offer
+AIMED_PRECISION = 0.55  # of held-out novels' best tags, so that on other authors half are still right
+UNANSWERED_SHARES = (0.17, 0.23)  # the least and the most of held-out novels that are offered no tag
 LOWEST_CUT = 1 / 8  # these bound the probability that this leads to
 HIGHEST_CUT = 1 / 3
 BLURB_CUT = 0.25
@@ -58,13 +59,36 @@ MEANT_TAGS = 12  # nearest to a description
 LOOSE_MEANING = 0.35  # the cosine with a description from which a tag's name counts
 SAME_MEANING = 0.75
 
-# Genres
-GENRE_CUES = 2.0  # that show one in a text of GENRE_WORDS tokens or fewer
-GENRE_WORDS = 40
-GENRE_DILUTION = 0.35  # the power of a longer text's length by which it needs more
-GENRE_TAG = 0.55  # about how often the catalogue's tag for a genre that a text shows is right
-BESIDE_A_GENRE = 0.2  # of a blurb's probability, for a tag that neither its genre nor its words name
-SECOND_GENRE = 0.5  # of the first's strength
+# The genres of a pasted text, set on model-written blurbs
+GENRE_COSINE, GENRE_CUE = 18.0, 0.9  # in a softmax over the genres
+CUES_ALONE = 2.5  # without the encoder
+NO_GENRE_ODDS = 80.0  # against these, so that it takes two cues to name a genre
+GENRE_WORDS = 40  # tokens, beyond which a text needs more cues
+GENRE_DILUTION = 0.35  # the power of its length by which it does
+SECOND_GENRE = 0.55  # the most that a genre is likely beside a stronger one
+LIKELY_GENRE = 0.45
+MOST_GENRES = 2
+GENRE_TAG = 0.6  # about how often a catalogue's tag for a genre is on a novel of that genre
+
+
+class Profile(NamedTuple):
+    """The log odds of a catalogued novel's genre, from English novels with their tags hidden."""
+
+    usual: float = -3.7
+    cues: float = 0.25  # in standard deviations
+    smoothed: float = 1.05  # the same, as the rest of its words predict them
+    title: float = 2.7
+    author: float = 5.0  # times the share of the author's other novels that are of the genre
+    tag: float = 6.0
+
+
+PROFILE = Profile()
+PROFILE_PENALTY = 3.0
+LEAST_CUE_SPREAD = 0.012  # a genre that the catalogue lacks must not stand out by one word
+LIKE_ESSAYS = 0.6  # the share of texts like it being tagged as essays, from which a work is taken for one
+ESSAY_TAG = 0.65  # what its own tag adds to that share
+NO_STORY_TAG = 0.8  # and, times the share of essays in the catalogue, having no tag for stories
+ESSAYS_UNREAD = 0.1  # the share for a work that was folded in
 
 # Subjects
 SUBJECTS = 3

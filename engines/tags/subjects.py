@@ -1,15 +1,19 @@
 """Which themes of the lexicon a text dwells on more than the catalogue's novels do."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csr_array
 
 from engines.tags.settings import SUBJECT_SPREADS, SUBJECT_WORDS, SUBJECTS
 from engines.tags.words import Bag, Floats, Terms
 from engines.themes import THEMES, Theme, centralities
 from engines.vectors import top_k
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Subjects:
 
 
 def fit_subjects(terms: Terms, texts: csr_array, lang: str) -> Subjects:
+    from scipy import sparse
+
     numbers = terms.vocabulary.numbers
     links = sparse.dok_array((len(numbers), len(THEMES)), dtype=np.float32)
     for number, theme in enumerate(THEMES):

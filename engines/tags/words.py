@@ -1,8 +1,9 @@
-"""Texts as bags of weighted words."""
+"""Novels, and their texts as bags of weighted words."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from engines.themes import says_something, whole_spellings
 from engines.vectors import top_k
 
 Floats = NDArray[np.floating[Any]]
+Encode = Callable[[Sequence[str]], Floats]
 
 _SHRED = "[ぁ-ヿ]{1,2}|[a-z]{1,2}"  # mostly grammar, or a piece of a word that the analyser does not know
 _NUMERAL = (
@@ -29,6 +31,24 @@ _APPARATUS = """
 """
 _NO_REASON = re.compile("|".join([_SHRED, _NUMERAL, *_APPARATUS.split()]))
 _TOKENS_FOR_NAMES = 4_000_000
+
+
+class Novel(NamedTuple):
+    id: int
+    title: str
+    text: str
+    tags: tuple[str, ...] = ()
+    author: str = ""
+    lang: str = "en"
+    length: int = 0  # in characters, of all the text that the catalogue has
+
+    @property
+    def titled_text(self) -> str:
+        return f"{self.title}\n{self.text}"
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
 
 
 def excerpt(text: str, lang: str, share: float = 1.0) -> str:
@@ -57,7 +77,7 @@ class Terms:
         return [*filter(None, dict.fromkeys(self.reasons[words[place]] for place in best))][:TELLING_WORDS]
 
 
-def is_reason(word: str) -> bool:
+def _is_reason(word: str) -> bool:
     return says_something(word) and not _NO_REASON.fullmatch(word.lower())
 
 
@@ -73,5 +93,5 @@ def spell_reasons(corpus: Corpus, mapping: NDArray[np.int32], writers: NDArray[A
     has_capitals = np.array([word.isascii() for word in spellings], bool)
     showable = (as_name <= NAME_SHARE * in_all) & (has_capitals | (writers >= fewest_writers))
     return [
-        word if shown and is_reason(word) else "" for word, shown in zip(spellings, showable, strict=True)
+        word if shown and _is_reason(word) else "" for word, shown in zip(spellings, showable, strict=True)
     ]

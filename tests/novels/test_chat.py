@@ -70,8 +70,8 @@ def test_a_text_that_fits_no_tag_gets_the_nearest_tagged_novels(member):
 
 def test_a_genre_that_the_catalogue_has_no_tag_for_is_still_named(member):
     text = "The sheriff rode out to the ranch at dawn. Rustlers had driven the cattle into the canyon."
-    assert member.run("novel_tags", text=text).lines[0].text.startswith("Genre: western (from sheriff")
-    assert "Genre" not in member.run("novel_tags", text=VOYAGE).plain_text()
+    assert member.run("novel_tags", text=text).lines[0].text.startswith("Likely genre: western (from sheriff")
+    assert "genre" not in member.run("novel_tags", text=VOYAGE).plain_text()
 
 
 def test_a_manuscript_is_read_across_its_length(member):

@@ -12,7 +12,7 @@ from engines.tags import Novel, fit, fold, likeness_to, nearest, read_text, reca
 from engines.tags.calibration import Cases, calibrate
 from engines.tags.experiment import quality
 from engines.tags.index import TagIndex
-from engines.tags.model import TagModel, as_places
+from engines.tags.model import Facts, TagModel, as_places
 from engines.tags.regression import Lesson, Prediction
 from engines.tags.selection import relate, select
 from engines.tags.settings import PENALTY
@@ -132,7 +132,7 @@ def test_search_agrees_with_sets():
 def test_likeness_is_the_cosine():
     vectors = unit(np.random.default_rng(0).normal(size=(5000, 64)))
     index = TagIndex.of(range(5000), [["a"]] * 5000)
-    model = TagModel(index, np.full(5000, b"en"), np.zeros(5000), as_places(vectors), {})
+    model = TagModel(index, Facts(np.full(5000, b"en"), None, None, as_places(vectors), None, None), None, {})
     assert likeness_to(model, [0], np.arange(5000)) == pytest.approx(vectors @ vectors[0], abs=0.02)
     assert likeness_to(model, [9999], np.arange(5000)) is None
 
@@ -196,13 +196,13 @@ def test_a_tag_that_only_this_novel_bears_is_not_predicted_for_it():
     assert "Ship captains" in [one.tag for one in suggest(recall(model, 5, "en"), 10).tags]
 
 
-def test_a_names_meaning_serves_a_text_in_words_that_the_catalogue_lacks():
+def test_a_blurb_in_words_that_the_catalogue_lacks_gets_its_genres_tag():
     encode = load_encoder(DEFAULT_ENCODER).encode
     model = fit(catalogue(), encode)
     text = "That evening a spectre, a ghoul and a demon rose from the haunted crypt like spooky spirits."
     best = suggest(read_text(model, text, "en", encode), 1).tags[0]
     assert best.tag == "Ghost stories"
-    assert {"spectre", "ghoul", "spooky", "demon", "spirit"} & set(best.words)
+    assert best.words and {"spectre", "demon", "haunt", "haunted", "crypt"} >= set(best.words)
 
 
 @pytest.mark.parametrize("shift", [-1.5, 1.0])

@@ -83,7 +83,7 @@ def test_a_cut_text_is_never_given_a_reading_time(untagged):
     assert "Attic" not in labels(whole)
     cut = untagged.run("novel_search", about="captain and crew of a ship", max_minutes=30)
     assert (labels(cut)[0], cut.items[0].facts) == ("Long Voyage", {"minutes": None})
-    assert "length unknown" in cut.items[0].detail and "may be much longer" in cut.plain_text()
+    assert "over 15 min" in cut.items[0].detail and "may be much longer" in cut.plain_text()
     assert "Long Voyage" not in labels(untagged.run("novel_search", about="ship", max_minutes=10))
 
 

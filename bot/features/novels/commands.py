@@ -41,8 +41,14 @@ COMMANDS = (
     Command(
         "similar_novels",
         similar_novels,
-        (Arg("novel", ArgKind.NOVEL), Arg("text", ArgKind.TEXT), ABOUT, *_FILTERS),
-        one_of=("novel", "text"),
+        (
+            Arg("novel", ArgKind.NOVEL),
+            Arg("text", ArgKind.TEXT),
+            Arg("author", ArgKind.AUTHOR),
+            ABOUT,
+            *_FILTERS,
+        ),
+        one_of=("novel", "text", "author"),
         listing=True,
         more_like=("novel",),
     ),

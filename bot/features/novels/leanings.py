@@ -1,94 +1,101 @@
-"""What novels' tags add to a search's scores, in its units: standard deviations."""
+"""What novels' tags, genres and forms add to a search's scores, in its units: standard deviations."""
 
-import functools
-import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.library.novels import APPARATUS, Novels
 from bot.searching import Found
-from engines.tags import TagModel, tagged_alike, tagged_as_meant
-from engines.tags.genres import genres
+from engines.tags import Form, TagModel, tagged_alike, tagged_as_meant
+from engines.tags.genres import FOR_CHILDREN, genres, genres_named
+from engines.tags.profiles import COLLECTIONS, ESSAYS, FRAGMENTS, SHORT_STORIES
+from engines.vectors import top_k
 from storage.rows import Work
 
-Scores = NDArray[np.floating]
-
 _SAME_TAGS = 3.0
+_SAME_GENRES = 1.5
 _TAG_MEANT = 2.0
-_NO_STORY = 4.0  # a preface names a genre and an author more often than any story does
-_RIGHT_GENRE = 1.5
-_RIGHT_FORM = 1.1
-_STORY_FORM = 1.8  # where stories are tagged as such, whatever is not is hardly a novel
-_STORY = re.compile("小説|物語")
-_ESSAY = re.compile("評論|エッセ[イー]|随筆|紀行|日記|伝記|ノンフィクション|essay|non-?fiction|memoir", re.I)
-_FOR_CHILDREN = re.compile("juvenile|children's|児童|童話", re.I)
-_OF_CHILDREN = re.compile(
-    r"juvenile|child|kid|\bboy|girl|teen|young|fairy|school|児童|童話|子[供ど]|こども|少[年女]|[小中]学|昔話",
-    re.I,
-)
-_SHORT = re.compile("short stor|短[編篇]|掌編|ショートショート", re.I)
+_RIGHT_GENRE = 0.9  # times the logarithm of how much likelier than _NEUTRAL_GENRE it is
+_NEUTRAL_GENRE, _LEAST_GENRE = 0.2, 0.03  # probabilities
+_WRONG_AUDIENCE = 1.1
+_BEST_MATCHES = 10
+_COLLECTION = 1.0  # one of its many stories matches almost anything
 
 
-def towards_wish(novels: Novels, found: Found, wish: str) -> Found:
-    """Favours tags that mean what was asked, and stories for adults unless it asks for essays or children."""
-    model, apparatus = novels.tags, np.isin(found.ids, novels.apparatus)
-    found = found.plus(-_NO_STORY * apparatus)
-    if wish and not _ESSAY.search(wish) and not APPARATUS.search(wish):
-        found = found.where(~apparatus)
-    found = _towards_form(model, found, bool(_ESSAY.search(wish)))
-    for genre in genres():
-        if any(name.lower() in wish.lower() for name in genre.names.values()) or genre.tags.search(wish):
-            found = found.plus(_RIGHT_GENRE * _bearing(model, found, genre.tags))
-    if not _OF_CHILDREN.search(wish):
-        found = found.plus(-_RIGHT_FORM * _bearing(model, found, _FOR_CHILDREN))
-    if found.vector is None:
+def towards_wish(model: TagModel, found: Found, wish: str) -> Found:
+    """Favours the genres that it names, and tags that mean what it does."""
+    chances = by_work(model, found, model.facts.genres[:, genres_named(wish)]).astype(np.float32)
+    evidence = _RIGHT_GENRE * np.log((chances + _LEAST_GENRE) / _NEUTRAL_GENRE).sum(axis=1)
+    if found.vector is not None:
+        evidence += _TAG_MEANT * by_work(model, found, tagged_as_meant(model, found.vector))
+    # Unlike a preference, this tells whether a novel fits at all, whatever its opening says.
+    raised = found.closeness * np.exp(evidence)
+    return replace(found.plus(evidence), closeness=raised / (raised + 1 - found.closeness))
+
+
+def towards_form(model: TagModel, found: Found, wish: str) -> Found:
+    """A whole story for adults is meant, unless the wish says otherwise."""
+    found = _of_form(model, found, Form.ESSAY, bool(ESSAYS.search(wish)))
+    if not FRAGMENTS.search(wish):
+        found = _of_form(model, found, Form.FRAGMENT, False)
+    if not COLLECTIONS.search(wish) and not SHORT_STORIES.search(wish):
+        found = found.plus(-_COLLECTION * has_form(model, found, Form.COLLECTION))
+    named = [genres()[number].id for number in genres_named(wish)]
+    if FOR_CHILDREN in named:
         return found
-    return found.plus(_TAG_MEANT * _aligned(model, found, tagged_as_meant(model, found.vector)))
+    # A wish about an orphan girl is well met by children's books, as its best matches show.
+    theirs = by_work(model, found, model.facts.genres[:, _for_children()])
+    return _towards_audience(model, found, theirs[top_k(found.scores, _BEST_MATCHES)].mean() / 2)
 
 
-def towards_novel(novels: Novels, found: Found, novel: Work) -> Found:
-    model = novels.tags
-    if novel.id not in novels.apparatus:
-        found = found.plus(-_NO_STORY * np.isin(found.ids, novels.apparatus))
-    found = _towards_form(model, found, is_essay(novel))
-    if not novel.tags:
-        return found
-    sign = 1 if any(map(_FOR_CHILDREN.search, novel.tags)) else -1
-    found = found.plus(sign * _RIGHT_FORM * _bearing(model, found, _FOR_CHILDREN))
-    return found.plus(_SAME_TAGS * _aligned(model, found, tagged_alike(model, novel.tags)))
+def towards_novel(model: TagModel, found: Found, novel: Work) -> Found:
+    """Favours its form, audience, genres and tags."""
+    if (row := model.index.row_of(novel.id)) is None:
+        return towards_form(model, found, "")
+    form, own = Form(int(model.facts.forms[row])), model.facts.genres[row].astype(np.float32)
+    found = _of_form(model, found, Form.ESSAY, Form.ESSAY in form)
+    found = _of_form(model, found, Form.FRAGMENT, False)
+    found = _towards_audience(model, found, own[_for_children()])
+    own[_for_children()] = 0
+    leaning = _SAME_TAGS * tagged_alike(model, novel.tags) + _SAME_GENRES * (model.facts.genres @ own).clip(
+        max=1
+    )
+    if Form.COLLECTION not in form:
+        found = found.plus(-_COLLECTION * has_form(model, found, Form.COLLECTION))
+    return found.plus(by_work(model, found, leaning))
 
 
-def _towards_form(model: TagModel, found: Found, wants_essays: bool) -> Found:
-    """A story is meant unless an essay is: most catalogues do not tag a novel as one."""
-    stories = _STORY_FORM * _bearing(model, found, _STORY) - _RIGHT_FORM * _bearing(model, found, _ESSAY)
-    return found.plus(-stories / 2 if wants_essays else stories)
+def without_genres(model: TagModel, found: Found, exclude: Sequence[str]) -> Found:
+    """ "Horror" leaves out a genre, but "ghosts" only what has them."""
+    for term in exclude:
+        for number in genres_named(term):
+            if any(term.lower() in name.lower() for name in genres()[number].names.values()):
+                found = found.where(by_work(model, found, model.facts.genres[:, number]) < _NEUTRAL_GENRE)
+    return found
 
 
-def is_essay(work: Work) -> bool:
-    return any(map(_ESSAY.search, work.tags))
+def has_form(model: TagModel, found: Found, form: Form) -> NDArray[np.bool_]:
+    return np.asarray(by_work(model, found, model.facts.forms) & form.value, bool)
 
 
-def called_short(model: TagModel, found: Found) -> NDArray[np.bool_]:
-    return _bearing(model, found, _SHORT)
+def by_work(model: TagModel, found: Found, by_row: NDArray[Any]) -> NDArray[Any]:
+    """From the tag model's rows to the search's; zero for a novel that it has yet to learn."""
+    padded = np.concatenate([by_row, np.zeros((1, *by_row.shape[1:]), by_row.dtype)])
+    return np.asarray(padded[model.index.rows_of(found.ids)])
 
 
-def _bearing(model: TagModel, found: Found, pattern: re.Pattern[str]) -> NDArray[np.bool_]:
-    index = model.index
-    bears = np.zeros(len(index.works), np.float32)
-    for tag in _matching(pattern, index.tag_set):
-        bears[index.bearers(tag)] = 1
-    return _aligned(model, found, bears) > 0
+def _of_form(model: TagModel, found: Found, form: Form, wanted: bool) -> Found:
+    """Only those with the form, or without it, unless that leaves none."""
+    narrowed = found.where(has_form(model, found, form) == wanted)
+    return narrowed if narrowed.allowed.any() else found
 
 
-@functools.lru_cache(maxsize=32)
-def _matching(pattern: re.Pattern[str], tags: frozenset[str]) -> list[str]:
-    return list(filter(pattern.search, tags))
+def _towards_audience(model: TagModel, found: Found, for_children: float) -> Found:
+    theirs = by_work(model, found, model.facts.genres[:, _for_children()])
+    return found.plus(-_WRONG_AUDIENCE * np.abs(theirs.astype(np.float32) - for_children))
 
 
-def _aligned(model: TagModel, found: Found, by_row: Scores) -> Scores:
-    """From the tag model's rows to the search's; 0 for an untagged novel."""
-    works = model.index.works
-    by_work = np.zeros(works.max(initial=0) + 2, np.float32)
-    by_work[works] = by_row
-    return by_work.take(found.ids, mode="clip")
+def _for_children() -> int:
+    return [genre.id for genre in genres()].index(FOR_CHILDREN)

@@ -1,13 +1,14 @@
 """A novel as a result, and the tagged novels that are still as the model read them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item
-from bot.features.novels.leanings import is_essay
 from bot.library.novels import ENGINE, reading_time
 from bot.turn import Turn
+from engines.tags import Form
+from engines.tags.genres import genres, likely_genres
 from engines.tags.index import Rows
 from storage.rows import Work
 
@@ -15,6 +16,9 @@ NOVELS = 5  # on a page
 MOST_ITEM_BUTTONS = 10
 _LONGEST_LABEL = 20
 _MOST_TAGS_SHOWN = 6
+_COMMONEST_TELLING = 0.2  # of the novels: a commoner tag says nothing of one
+_FEW_BEARERS = 20
+_FORMS = {Form.ESSAY: "novels.essay", Form.COLLECTION: "novels.collection", Form.SHORT: "novels.short_story"}
 
 
 def bearers(turn: Turn, tags: Sequence[str], exclude: Sequence[str] = (), besides: int | None = None) -> Rows:
@@ -29,8 +33,25 @@ def tag_list(turn: Turn, tags: Sequence[str]) -> str:
     return "; ".join(tags) if any("," in tag for tag in tags) else turn.listed(tags)
 
 
+def telling_tags(turn: Turn, tags: Iterable[str]) -> list[str]:
+    """Rarest first, and none so common that it says nothing."""
+    index = turn.model(ENGINE).tags.index
+    most = max(_COMMONEST_TELLING * len(index.works), _FEW_BEARERS)
+    return [tag for count, tag in sorted((len(index.bearers(tag)), tag) for tag in tags) if count <= most]
+
+
+def genre_names(turn: Turn, work: Work) -> list[str]:
+    model = turn.model(ENGINE).tags
+    row = model.index.row_of(work.id)
+    likely = [] if row is None else likely_genres(model.facts.genres[row])
+    return [genres()[number].names[turn.lang] for number in likely]
+
+
 def tag_line(turn: Turn, work: Work, first: Sequence[str] = ()) -> str:
-    tags = sorted(work.tags, key=lambda tag: tag not in first)[:_MOST_TAGS_SHOWN]
+    telling = {*first, *telling_tags(turn, work.tags)}
+    tags = sorted(filter(telling.__contains__, work.tags), key=lambda tag: tag not in first)[
+        :_MOST_TAGS_SHOWN
+    ]
     return turn.say("novels.tagged", tags=tag_list(turn, tags)) if tags else ""
 
 
@@ -43,20 +64,22 @@ def like_buttons(turn: Turn, items: Sequence[Item]) -> list[Button]:
 
 
 def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: float | None = None) -> Item:
-    """A time is given only for a whole text, unless the member asked about time."""
-    time = reading_time(turn.model_or_none(ENGINE), work)
-    minutes = max(round(time.minutes), 1)
-    form, length = turn.say("novels.essay") if is_essay(work) else "", ""
+    """The time of an opening is given only where the member asked about time."""
+    model = turn.model(ENGINE)
+    time, row = reading_time(model, work), model.tags.index.row_of(work.id)
+    flags = Form(0 if row is None else int(model.tags.facts.forms[row]))
+    form = next((turn.say(key) for flag, key in _FORMS.items() if flag in flags), "")
+    minutes, length = max(round(time.minutes), 1), ""
     if time.whole:
         length = turn.say("novels.minutes", count=minutes)
     elif turn.args.keys() & {"max_minutes", "shorter"}:
-        length = turn.say("novels.unknown_length")
+        length = turn.say("novels.over_minutes" if work.text else "novels.unknown_length", count=minutes)
     return Item(
         "novel",
         work.public_id,
         work.title,
         "\n".join(filter(None, why)),
-        " · ".join(filter(None, (work.creator, form, length))),
+        " · ".join(filter(None, (work.creator, *genre_names(turn, work)[:1], form, length))),
         score,
         work.url,
         work.id,

@@ -6,21 +6,34 @@ from dataclasses import replace
 import numpy as np
 
 from bot.core.command import ArgKind
+from bot.core.errors import Unanswerable
 from bot.core.excerpts import echoed
 from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.novels.leanings import towards_novel, towards_wish
-from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line, tag_list
+from bot.features.novels.leanings import towards_form, towards_novel, towards_wish, without_genres
+from bot.features.novels.results import (
+    NOVELS,
+    bearers,
+    genre_names,
+    like_buttons,
+    novel_item,
+    tag_line,
+    tag_list,
+    telling_tags,
+)
 from bot.features.novels.tagged import by_tags
 from bot.features.novels.times import in_time
+from bot.guidance import guided
 from bot.library.names import names_of
 from bot.library.novels import ENGINE
 from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search, status
 from bot.turn import Turn
-from engines.tags.words import is_reason
+from engines.tags import typicality
+from engines.tags.index import Rows
 from storage.rows import Work
 
-_COMMONEST_SHARED = 0.15  # of all tagged novels: a commoner tag is no reason
 _NEAR_TAGS = 3
+_USUAL_TAGS = 6
+_MOST_TALES = 2
 
 
 def novel_search(
@@ -45,13 +58,21 @@ def novel_search(
         return by_tags(turn, known, exclude, read, anchors, suggested)
     if known and len(rows := bearers(turn, known, besides=read)):
         # A tag's novels may all be in another language than the member's.
-        langs = {code.decode() for code in np.unique(model.langs[rows])}
+        langs = {code.decode() for code in np.unique(model.facts.langs[rows])}
         lang = lang or (None if turn.lang in langs else min(langs))
     found = search(turn, "novels", wish, None, exclude, lang, author)
-    found = towards_wish(turn.model(ENGINE), found, wish)
     if known:
         found = found.among(model.index.works[rows])
+    found = towards_form(model, without_genres(model, found, exclude), wish)
+    found = towards_wish(model, found, wish) if wish else found
+    is_filtered = tags or author or exclude or max_minutes or shorter
+    tales = () if is_filtered else _tales(turn, found, about)
     reply = _reply(turn, found, _title(turn, known, wish), max_minutes, shorter)
+    if author:
+        reply = replace(reply, lines=(*_oeuvre(turn, author, with_tags=not wish), *reply.lines))
+    if tales:
+        lines = (Line(turn.say("novels.among_tales")),)
+        reply = replace(reply, lines=lines, items=(*tales, *reply.items), status="ok")
     return _with_lacking(turn, reply, tags, lacking)
 
 
@@ -59,19 +80,74 @@ def similar_novels(
     turn: Turn,
     novel: Work | None = None,
     text: str = "",
+    author: str | None = None,
     about: str = "",
     exclude: Sequence[str] = (),
     max_minutes: float | None = None,
     lang: str | None = None,
     shorter: bool = False,
 ) -> Reply:
-    found = search(turn, "novels", about, novel or text, exclude, lang)
-    if novel:
-        found = towards_novel(turn.model(ENGINE), found, novel)
+    """Alone, `author` is whom they should be like; beside a novel or a text, whose they must be."""
+    model = turn.model(ENGINE).tags
     title = turn.say("novels.like", title=novel.title) if novel else turn.say("novels.like_text")
+    if author and not novel and not text:
+        title, novel = turn.say("novels.like_author", author=author), _most_typical(turn, author)
+        exclude, author = [*exclude, author], None
+    found = without_genres(
+        model, search(turn, "novels", about, novel or text, exclude, lang, author), exclude
+    )
+    found = towards_novel(model, found, novel) if novel else towards_form(model, found, about)
     if about:
+        found = towards_wish(model, found, about)
         title = turn.say("search.steered", title=title, about=echoed(about))
     return _reply(turn, found, title, max_minutes, shorter, novel or text)
+
+
+def _rows_by(turn: Turn, author: str) -> Rows:
+    found = search(turn, "novels", author=author)
+    rows = turn.model(ENGINE).tags.index.rows_of(found.ids[found.allowed])
+    return np.asarray(rows[rows >= 0])
+
+
+def _most_typical(turn: Turn, author: str) -> Work:
+    model, rows = turn.model(ENGINE).tags, _rows_by(turn, author)
+    if not len(rows):
+        raise Unanswerable("not_found", "novels.none", query=author)
+    best = rows[(typicality(model, rows) - (model.facts.forms[rows] > 0)).argmax()]
+    (novel,) = turn.library.catalogue.works_by_id([model.index.works[best]]).values()
+    return novel
+
+
+def _oeuvre(turn: Turn, author: str, with_tags: bool) -> list[Line]:
+    """How much of an author's the catalogue has, and what that is mostly about."""
+    rows = _rows_by(turn, author)
+    lines = [turn.say("novels.oeuvre", author=author, count=len(rows))] if len(rows) else []
+    commonest = turn.model(ENGINE).tags.index.tags_among(rows)[:_USUAL_TAGS]
+    if with_tags and (tags := sorted(telling_tags(turn, commonest), key=commonest.index)):
+        lines.append(turn.say("novels.usual_tags", tags=tag_list(turn, tags)))
+    return [*map(Line, lines)]
+
+
+def _tales(turn: Turn, found: Found, about: str) -> list[Item]:
+    """The children's books that fit a remembered plot better than any novel does."""
+    if not (found.description and found.description.is_plot) or turn.args.get("page", 1) > 1:
+        return []
+    try:
+        books = search(turn, "books", about, lang=found.lang)
+    except Unanswerable:
+        return []
+    least = found.closeness[found.allowed].max(initial=GOOD)
+    hits = {hit.id: hit for hit in books.top(_MOST_TALES) if hit.closeness > least}
+    items = []
+    for work in turn.library.catalogue.works_by_id(hits).values():
+        why, button = (
+            quotation(turn, work, books.passage(work)),
+            Button(work.title, "work", {"work": work.id}),
+        )
+        score = round(hits[work.id].closeness, 3)
+        item = Item("book", work.public_id, work.title, why, work.creator, score, work.url, work.id, button)
+        items.append(guided(turn, item, work))
+    return sorted(items, key=lambda item: -(item.score or 0))
 
 
 def _title(turn: Turn, tags: Sequence[str], wish: str) -> str:
@@ -139,19 +215,12 @@ def _other_languages(turn: Turn, found: Found) -> list[Button]:
 
 def _item(turn: Turn, found: Found, hit: Hit, work: Work, place: int, liked: Work | str) -> Item:
     why = [quotation(turn, work, found.passage(work)), tag_line(turn, work, turn.args.get("tags", ()))]
-    if shared := _shared_tags(turn, liked, work):
-        why = [turn.say("novels.shared_tags", tags=tag_list(turn, shared)), why[0]]
-    elif liked and (words := [word for word in found.shared_words(work) if is_reason(word)]):
-        why.insert(0, turn.say("search.shared", words=turn.listed(words)))
+    if isinstance(liked, Work):
+        if tags := telling_tags(turn, set(work.tags) & set(liked.tags)):
+            why = [turn.say("novels.shared_tags", tags=tag_list(turn, tags)), why[0]]
+        elif shared := [name for name in genre_names(turn, work) if name in genre_names(turn, liked)]:
+            why.insert(0, turn.say("novels.shared_genres", genres=turn.listed(shared)))
     item = novel_item(turn, work, place, why, round(hit.closeness, 3))
     if hit.closeness < GOOD and found.verdict == "good":
         return replace(item, detail=f"{item.detail} · {turn.say('search.looser')}")
     return item
-
-
-def _shared_tags(turn: Turn, liked: Work | str, work: Work) -> list[str]:
-    """Rarest first, and none so common that it says nothing."""
-    index = turn.model(ENGINE).tags.index
-    shared = set(work.tags).intersection(liked.tags) if isinstance(liked, Work) else ()
-    counted = sorted((len(index.bearers(tag)), tag) for tag in shared)
-    return [tag for count, tag in counted if count <= max(_COMMONEST_SHARED * len(index.works), 10)]

@@ -12,12 +12,13 @@ from bot.charts.novels import tag_map
 from bot.core.errors import Unanswerable
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.novels.results import MOST_ITEM_BUTTONS, bearers, tag_line, tag_list
+from bot.features.novels.leanings import by_work, towards_form
+from bot.features.novels.results import MOST_ITEM_BUTTONS, bearers, genre_names, tag_line, tag_list
 from bot.library.novels import ENGINE, as_novel
 from bot.searching import search
 from bot.turn import Turn
 from engines.tags import Reading, Suggestion, Suggestions, nearest, recall, suggest, worth_offering
-from engines.tags.genres import genres_shown
+from engines.tags.genres import genres, likely_genres
 from engines.tags.paper import METHOD_A, USUAL_ALPHA, USUAL_PATTERN
 from engines.tags.query import read_tokens
 from engines.tags.words import excerpt
@@ -32,7 +33,6 @@ _FEWEST_WORDS = 6  # nouns, verbs and adjectives: a full sentence
 _FEWEST_KNOWN = 3
 _ANCHORS = 8  # the novels nearest to a text, which stand for it in a button
 _NEAREST_SHOWN = 3
-_WELL_TAGGED = 3  # tags of its own, beside which a genre would add little
 _GUESSES = 3
 _FAINTEST_GUESS = 0.12
 _LONGEST_PASSAGE = 110
@@ -77,7 +77,8 @@ def _read(turn: Turn, novel: Work | None, text: str, lang: str) -> Reading:
             raise Unanswerable("unavailable", "novels.no_tags_in_language")
         encoder = turn.library.encoder
         reading = read_tokens(model, tokens, lang, encoder.encode if encoder else None)
-    if not len(reading.bag.words) or reading.known_words < _FEWEST_KNOWN:
+    cues = sum(map(len, reading.genres.cues)) if reading.genres else 0
+    if len(reading.bag.words) + cues < _FEWEST_KNOWN:
         raise Unanswerable("not_found", "novels.unknown_words")
     return reading
 
@@ -113,19 +114,19 @@ def _by_default(
     passages = _passages(text, offered)
     items = [_with_confidence(turn, item, passages.get(item.id)) for item in reply.items]
     named = [*(novel.tags if novel else ()), *(one.tag for one in shown)]
-    genres = () if novel and len(novel.tags) >= _WELL_TAGGED else _genres(turn, text, reading.lang, named)
+    genre_lines = _genre_lines(turn, novel, reading, named)
     notes = (
-        *(_subjects(turn, reading, named) if len(named) < _TAGS else ()),
+        *(_subjects(turn, reading, named) if not novel and len(named) < _TAGS else ()),
         *_copy_lines(turn, [item.id for item in items if item.id in passages]),
     )
-    reply = replace(reply, lines=(*genres, *reply.lines), items=tuple(items), notes=notes)
+    reply = replace(reply, lines=(*genre_lines, *reply.lines), items=tuple(items), notes=notes)
     doubtful = [one for one in suggestions.tags if one.tag not in {kept.tag for kept in shown}]
     if not doubtful:
         return reply
     guesses = [
         turn.say("novels.guess", tag=one.tag, chance=one.score)
         for one in sorted(doubtful, key=lambda one: -one.score)[:_GUESSES]
-        if one.score >= _FAINTEST_GUESS and one.tag not in named and not genres
+        if one.score >= _FAINTEST_GUESS and one.tag not in named and not genre_lines
     ]
     notes = (Line(turn.say("novels.guesses", tags=tag_list(turn, guesses))),) if guesses else ()
     more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
@@ -133,13 +134,20 @@ def _by_default(
     return reply if shown else _with_nearest(turn, reply, novel or text, reading.lang)
 
 
-def _genres(turn: Turn, text: str, lang: str, tags: Sequence[str]) -> tuple[Line, ...]:
+def _genre_lines(turn: Turn, novel: Work | None, reading: Reading, tags: Sequence[str]) -> list[Line]:
     """The text's genres, but for those that one of these tags names."""
-    return tuple(
-        Line(turn.say("novels.genre", genre=genre.names[turn.lang], words=turn.listed(cues)), "strong")
-        for genre, _, cues in genres_shown(analyse(text, lang), lang)
-        if not any(map(genre.tags.search, tags))
-    )
+    unnamed = [genre for genre in genres() if not any(map(genre.called.search, tags))]
+    if novel:
+        names = [name for genre in unnamed if (name := genre.names[turn.lang]) in genre_names(turn, novel)]
+        return [Line(turn.say("novels.genre", genre=name), "strong") for name in names]
+    assert reading.genres
+    lines = []
+    for number in likely_genres(reading.genres.probabilities):
+        genre, cues = genres()[number], turn.listed(reading.genres.cues[number])
+        if genre in unnamed:
+            key = "novels.genre_from" if cues else "novels.genre"
+            lines.append(Line(turn.say(key, genre=genre.names[turn.lang], words=cues), "strong"))
+    return lines
 
 
 def _subjects(turn: Turn, reading: Reading, tags: Sequence[str]) -> tuple[Line, ...]:
@@ -178,8 +186,10 @@ def _passages(text: str, suggestions: Sequence[Suggestion]) -> dict[str, str]:
 
 def _with_nearest(turn: Turn, reply: Reply, subject: Work | str, lang: str) -> Reply:
     """The novels are lines, so that every item of this command is a tag."""
-    found = search(turn, "novels", like=subject, lang=lang).among(turn.model(ENGINE).tags.index.works)
-    hits = found.top(_NEAREST_SHOWN, per_author=1)
+    model = turn.model(ENGINE).tags
+    found = search(turn, "novels", like=subject, lang=lang)
+    found = found.where(by_work(model, found, np.diff(model.index.by_novel.indptr)) > 0)
+    hits = towards_form(model, found, "").top(_NEAREST_SHOWN, per_author=1)
     works = turn.library.catalogue.works_by_id(hit.id for hit in hits)
     near = [works[hit.id] for hit in hits if hit.id in works]
     is_tagged = isinstance(subject, Work) and subject.tags
@@ -187,7 +197,7 @@ def _with_nearest(turn: Turn, reply: Reply, subject: Work | str, lang: str) -> R
     if near:
         sentences.append("novels.nearest")
     lines = [Line(turn.say(key)) for key in sentences]
-    lines += [Line(turn.say("novels.neighbour", title=w.title, tags=tag_line(turn, w))) for w in near]
+    lines += [Line(turn.say("novels.neighbour", title=w.title, tags=tag_line(turn, w, w.tags))) for w in near]
     buttons = [Button(work.title, "work", {"work": work.id}) for work in near]
     return replace(reply, lines=(*reply.lines, *lines), buttons=(*reply.buttons, *buttons))
 

@@ -3,14 +3,16 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bot.core.filters import MAX_MINUTES
 from bot.core.reply import Line
-from bot.features.novels.leanings import called_short
+from bot.features.novels.leanings import by_work, has_form
 from bot.features.novels.results import NOVELS
 from bot.library.novels import ENGINE, reading_time
 from bot.searching import GOOD, Found
 from bot.turn import Turn
+from engines.tags import Form
 from storage.rows import Work
 
 _SHORTER = 0.7  # of the time that the novels shown would take
@@ -25,13 +27,8 @@ def in_time(
 ) -> tuple[Turn, Found, tuple[Line, ...]]:
     """The turn with the limit in force, the novels that may be shown, and what must be said of them."""
     model = turn.model(ENGINE)
-    whole = model.whole.take(found.ids, mode="clip")
-    if (
-        shorter
-        and not minutes
-        and whole.mean() < _FEW_WHOLE
-        and (short := called_short(model.tags, found)).any()
-    ):
+    whole, short = by_work(model.tags, found, model.times[1]), _short_stories(turn, found)
+    if shorter and not minutes and whole.mean() < _FEW_WHOLE and short.any():
         return turn, found.where(whole | short), (Line(turn.say("novels.called_short")),)
     within, notes = _within(turn, found, minutes) if minutes else (found, ())
     if not shorter:
@@ -48,15 +45,20 @@ def in_time(
 def _within(turn: Turn, found: Found, limit: float) -> tuple[Found, tuple[Line, ...]]:
     """The novels known to fit the time; if few of those match, also those whose length is not known."""
     model = turn.model(ENGINE)
-    might_fit = model.minutes.take(found.ids, mode="clip") <= limit
-    whole = model.whole.take(found.ids, mode="clip")
+    minutes, whole = (by_work(model.tags, found, by_row) for by_row in model.times)
+    might_fit = minutes <= limit
     matches = found.allowed & might_fit & (found.closeness >= GOOD)
     if (matches & whole).sum() >= min(_ENOUGH_MATCHES, int(matches.sum())):
         unknown = int(np.count_nonzero(found.allowed & might_fit & ~whole))
         left_out = (Line(turn.say("novels.unknown_left_out", count=unknown)),) if unknown else ()
         return found.where(might_fit & whole), left_out
-    leaning = _SURELY_SHORT * (whole.astype(np.float32) + (whole | called_short(model.tags, found)))
+    leaning = _SURELY_SHORT * (whole.astype(np.float32) + (whole | _short_stories(turn, found)))
     return found.where(might_fit).plus(leaning), (Line(turn.say("novels.unknown_shown")),)
+
+
+def _short_stories(turn: Turn, found: Found) -> NDArray[np.bool_]:
+    """Each story of a collection is short too."""
+    return has_form(turn.model(ENGINE).tags, found, Form.SHORT)
 
 
 def _shorter_limit(turn: Turn, found: Found, limit: float | None, liked: Work | str) -> float | None:

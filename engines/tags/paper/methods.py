@@ -1,13 +1,15 @@
 """Yamazaki and Satoh's tag recommendation: tag vectors over the novel-tag graph, and methods A and B."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from engines.tags.index import Labels, Rows, TagIndex, columns_of
 from engines.tags.paper.doc2vec import ParagraphVectors, fit_doc2vec
@@ -19,6 +21,8 @@ from engines.text.vocabulary import Vocabulary
 from engines.text.wordlists import STOP_WORDS
 from engines.vectors import document_frequencies, unit
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 FEWEST_BEARERS = 5
 MOST_BEARERS = 10_000
 _NOVELS_A_BEARER = 20  # the floor gives way in a tiny catalogue
