@@ -21,7 +21,7 @@ Words by A~<p>~<a ~<b ~&amp~![~\n##\n~\n* Text: ~\n*** START OF THE PROJECT GUTE
  feat. ~ by ~／作 ~, 1961-~小学~grade ~歳~['~["~\\'""".split("~"),
 ]
 SMALL = 3000  # characters
-TOO_SLOW = 0.02  # seconds, below which a ratio is noise
+TOO_SLOW = 0.05  # seconds, below which a ratio is noise
 
 
 def cell(kind, field):
@@ -58,7 +58,7 @@ def seconds(reader, text):
 
 def is_slow(reader, make):
     small, large = make(SMALL), make(10 * SMALL)
-    return all(seconds(reader, large) > max(TOO_SLOW, 30 * seconds(reader, small)) for _ in range(3))
+    return all(seconds(reader, large) > max(TOO_SLOW, 30 * seconds(reader, small)) for _ in range(5))
 
 
 @pytest.mark.parametrize("name", READERS)

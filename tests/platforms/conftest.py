@@ -13,10 +13,16 @@ from bot.core.command import Command
 from tests.platforms.commands import COMMANDS, REQUESTS, TEXT, says
 from tests.platforms.loopback.discord import Discord
 from tests.platforms.loopback.process import PROXIES
+from tests.platforms.loopback.service import PATIENCE
 from tests.platforms.loopback.slack import Slack
 
+# Each would take a stalled machine for a slow answer. A test that is about one of them sets it.
+TIME_LIMITS = """responder.PATIENCE_SECONDS discord.delivery.PATIENCE_SECONDS slack.delivery._SIGN_SECONDS
+    slack.api._PROFILE_PATIENCE dispatch._LOOKUP_SECONDS health.LATE_SECONDS platform.ANSWERING_SECONDS
+    platform._APOLOGISING_SECONDS"""
 
-async def eventually(condition, patience=20):
+
+async def eventually(condition, patience=PATIENCE):
     async with asyncio.timeout(patience):
         while not condition():
             await asyncio.sleep(0.005)
@@ -46,7 +52,7 @@ def stuck():
 
     def hold(turn, text):
         REQUESTS.append(turn.request)
-        release.wait(20)
+        release.wait(PATIENCE)
         return says("released")
 
     more = {"hold": Command("hold", hold, (TEXT,)), "crash": Command("crash", lambda turn: 1 / 0)}
@@ -71,11 +77,13 @@ async def services(monkeypatch):
     """Starts stand-ins, and fails the test if one of them saw a rule broken."""
     for name in PROXIES:
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("adapters.responder.PATIENCE_SECONDS", 60)  # a slow machine adds no sign of work
+    for limit in TIME_LIMITS.split():
+        monkeypatch.setattr(f"adapters.{limit}", PATIENCE)
     started = []
     async with contextlib.AsyncExitStack() as stack:
 
         async def start(service):
+            service.deadline = PATIENCE
             started.append(await stack.enter_async_context(service))
             return service
 

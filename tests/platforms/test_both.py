@@ -11,9 +11,10 @@ from tests.platforms.conftest import eventually, logged
 
 
 @pytest.fixture(params=["at once", "deferred"])
-def timing(request, monkeypatch):
+def timing(request, monkeypatch, services):
     """Discord takes a quick answer in its response, and a slow one after it."""
-    monkeypatch.setattr("adapters.discord.delivery.PATIENCE_SECONDS", 2 if request.param == "at once" else 0)
+    if request.param == "deferred":
+        monkeypatch.setattr("adapters.discord.delivery.PATIENCE_SECONDS", 0)
 
 
 def seen_by_others(service):

@@ -64,21 +64,22 @@ async def test_a_thread_is_allowed_by_its_parent(discord, serve):
     assert [request.admin for request in REQUESTS] == [True, True]
 
 
-async def test_a_slow_answer_is_deferred_in_time_and_a_quick_one_takes_one_call(discord, serve, monkeypatch):
-    await serve(discord)
-    slow = await discord.command("ping", {"wait": 0.7})
-    await slow.reply()
-    monkeypatch.setattr("adapters.discord.delivery.PATIENCE_SECONDS", 2)
+async def test_a_slow_answer_is_deferred_and_a_quick_one_takes_one_call(discord, serve, stuck, monkeypatch):
+    commands, release = stuck
+    await serve(discord, commands=commands)
     await (await discord.command("ping")).reply()
-    assert list(discord.deferrals) == [slow.id] and slow.acknowledged_after < slow.answered_after
+    monkeypatch.setattr("adapters.discord.delivery.PATIENCE_SECONDS", 0.01)
+    slow = await (await discord.command("hold", {"text": "a"})).acknowledgement()
+    release.set()
+    await slow.reply()
+    assert list(discord.deferrals) == [slow.id]
 
 
 @pytest.mark.parametrize(("command", "public"), [("ping", True), ("whole", False)])
 async def test_an_interaction_that_expired_is_still_answered(discord, serve, command, public):
     await serve(discord)
-    exchange = await discord.command(command)
-    exchange.sent_at -= 4
-    answer = await exchange.reply()
+    discord.deadline = 0
+    answer = await (await discord.command(command)).reply()
     assert answer.public is public and answer.channel == discord.channel_id(1 if public else None)
 
 

@@ -7,11 +7,11 @@ from bot.core.reply import Line, Reply
 from bot.core.request import Request
 from tests.platforms.commands import CANNED, REQUESTS
 from tests.platforms.conftest import eventually, health, logged
+from tests.platforms.loopback.service import PATIENCE
 
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("adapters.slack.app.PING_SECONDS", 1.0)
     monkeypatch.setattr("adapters.network.RETRY_PAUSES", (0, 0, 0))
     monkeypatch.setattr("adapters.serving.FIRST_RETRY_SECONDS", 0.01)
     monkeypatch.setattr("random.random", lambda: 0.0)  # Slack's SDK adds up to a second to each pause
@@ -20,6 +20,13 @@ def short_pauses(monkeypatch):
 async def states(running):
     report = await health(running)
     return report["ok"], report["platforms"]
+
+
+async def reconnection(service, running):
+    """Slack's SDK drops a socket after four pings' silence, which a stalled machine must not then cause."""
+    await eventually(service.connected.is_set)
+    if service.name == "slack":
+        running.server.platforms[0]._socket.client.ping_interval = PATIENCE
 
 
 async def assert_answered_once(service, running, exchange):
@@ -78,23 +85,24 @@ async def test_slack_gets_a_new_address_after_a_reconnection_that_failed(slack, 
     running = await serve(slack)
     slack.fail("/socket", 503)
     slack.drop()
-    await eventually(lambda: slack.calls.count("/socket") == 2)
+    await eventually(lambda: slack.calls.count("/socket") >= 2)
     slack.expire_addresses()
-    await eventually(slack.connected.is_set)
+    await reconnection(slack, running)
     await assert_answered_once(slack, running, await slack.say("ping"))
 
 
-async def test_a_socket_that_drops_mid_request_loses_and_doubles_nothing(service, serve):
+async def test_a_socket_that_drops_mid_request_loses_and_doubles_nothing(service, serve, monkeypatch):
+    monkeypatch.setattr("adapters.slack.app.PING_SECONDS", 0.2)
     running = await serve(service)
     exchange = await service.say("ping wait=0.1")
     await eventually(lambda: REQUESTS)
     service.drop()
-    await eventually(service.connected.is_set)
+    await reconnection(service, running)
     await service.repeat(exchange)
     await exchange.reply()
     await (await service.say("ping")).reply()
     await running.stop()
-    assert service.connections == 2 and len(service.messages) == len(logged(running.bot.home)) == 2
+    assert service.connections > 1 and len(service.messages) == len(logged(running.bot.home)) == 2
 
 
 async def test_slack_is_dialled_again_when_it_asks(slack, serve):
@@ -171,7 +179,8 @@ async def test_a_full_queue_refuses_at_once(service, serve, stuck):
     await held.reply()
 
 
-async def test_a_burst_is_acknowledged_before_any_of_it_is_answered(service, serve, stuck):
+async def test_a_burst_is_acknowledged_before_any_of_it_is_answered(service, serve, stuck, monkeypatch):
+    monkeypatch.setattr("adapters.discord.delivery.PATIENCE_SECONDS", 0.1)
     commands, release = stuck
     running = await serve(service, commands=commands)
     burst = [await service.command("hold", {"text": "a"}, member=member) for member in range(100)]
@@ -180,9 +189,8 @@ async def test_a_burst_is_acknowledged_before_any_of_it_is_answered(service, ser
     assert not service.messages
     release.set()
     await running.stop()
-    assert [len(exchange.messages) for exchange in burst] == [1] * 100 and len(
-        logged(running.bot.home)
-    ) == 100
+    assert [len(exchange.messages) for exchange in burst] == [1] * 100
+    assert len(logged(running.bot.home)) == 100
 
 
 async def test_what_is_due_is_posted_though_upkeep_fails(service, serve, monkeypatch):

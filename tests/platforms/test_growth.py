@@ -1,5 +1,6 @@
 """Whatever the adapters do with members' text takes time in proportion to its length."""
 
+import functools
 import random
 import time
 
@@ -25,7 +26,8 @@ PIECES = [
     "```",
     "&amp;",
 ]
-SMALL = 2000
+SMALL = 2000  # characters
+NOISE = 0.05  # seconds
 
 
 def reply_of(text):
@@ -58,6 +60,5 @@ def seconds(step, unit, length):
 def test_ten_times_the_text_takes_nothing_like_a_hundred_times_as_long(name):
     chance = random.Random(0)
     for unit in [*PIECES, *("".join(chance.choices(PIECES, k=3)) for _ in range(15))]:
-        small = seconds(STEPS[name], unit, SMALL)
-        is_linear = any(seconds(STEPS[name], unit, 10 * SMALL) < 30 * small + 0.003 for _ in range(3))
-        assert is_linear, repr(unit)
+        time_for = functools.partial(seconds, STEPS[name], unit)
+        assert any(time_for(10 * SMALL) < max(NOISE, 30 * time_for(SMALL)) for _ in range(5)), repr(unit)

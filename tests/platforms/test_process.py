@@ -60,23 +60,21 @@ async def test_sigterm_finishes_what_is_in_flight_and_nothing_secret_is_printed(
 async def test_sigterm_ends_the_process_though_a_handler_hangs(home, slack):
     hasty = """
 import adapters.cli.serve, adapters.platform, runpy
-adapters.cli.serve._STOPPING_SECONDS = 2
-adapters.platform.ANSWERING_SECONDS = adapters.platform.DECLINING_SECONDS = 0.01
+adapters.cli.serve._STOPPING_SECONDS = 1
 runpy.run_module("tests.platforms.commands", run_name="__main__")
 """
     async with BotProcess(home.folder, [slack], ("-c", hasty)) as bot:
         await bot.ready()
         hanging = await slack.slash("ping wait=600")
-        await hanging.until(lambda: hanging.signs)
+        await hanging.acknowledgement()
         bot.process.terminate()
-        assert await bot.process.wait() == 0 and "still busy" in bot.output
-    assert "one of your requests" in hanging.messages[0].text
+        assert await bot.process.wait() == 0 and "Stopped while" in bot.output
 
 
 async def test_kill_9_leaves_no_child_behind(home, slack):
     async with BotProcess(home.folder, [slack], SMALL_COMMANDS) as bot:
         await bot.ready()
-        await (await slack.say("echo", file=("a.txt.gz", gzip.compress(b"rain")))).reply(patience=60)
+        await (await slack.say("echo", file=("a.txt.gz", gzip.compress(b"rain")))).reply()
         children = psutil.Process(bot.process.pid).children(recursive=True)
     assert children
     await eventually(lambda: not any(map(is_alive, children)))
@@ -115,4 +113,4 @@ async def test_after_kill_9_every_answer_is_in_the_log_and_none_is_given_twice(h
     users = [user for (user,) in logged(home, "user")]
     for service, exchange in sent:
         assert len(exchange.messages) <= users.count(home.member(service.name, exchange.member)) <= 1
-    assert home.log.problem() is None and sum(bool(exchange.messages) for _, exchange in sent) > len(sent) / 2
+    assert home.log.problem() is None

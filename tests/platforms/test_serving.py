@@ -7,12 +7,13 @@ import pytest
 from bot.core.locale import say
 from tests.platforms.commands import REQUESTS
 from tests.platforms.conftest import eventually, health, logged
+from tests.platforms.loopback.service import PATIENCE
 
 
 @pytest.fixture
-def hasty(monkeypatch):
-    monkeypatch.setattr("adapters.platform.ANSWERING_SECONDS", 0.05)
-    monkeypatch.setattr("adapters.platform.DECLINING_SECONDS", 0.5)
+def hasty(monkeypatch, services):
+    monkeypatch.setattr("adapters.platform.ANSWERING_SECONDS", 0)
+    monkeypatch.setattr("adapters.platform.DECLINING_SECONDS", 0)
 
 
 async def test_a_members_backlog_holds_one_worker_and_is_no_ill_health(service, serve, stuck):
@@ -75,7 +76,8 @@ async def test_replies_held_by_a_rate_limit_are_counted_and_go_by_direct_message
     monkeypatch.setattr(service, "is_too_fast", lambda channel: channel == service.channel_id(1))
     for member in (1, 2, 3, 3, 3):
         await service.say("ping", member)
-    await eventually(lambda: len(REQUESTS) == 3 and running.server.dispatcher.health.waiting == 5)
+    tickets = running.server.dispatcher.health.tickets
+    await eventually(lambda: len(tickets) == 5 and sum(bool(ticket.reply) for ticket in tickets) == 3)
     monkeypatch.setattr("adapters.health.LATE_SECONDS", 0)
     report = await health(running)
     assert (report["waiting"], report["problems"]) == (5, ["late"])
@@ -91,14 +93,20 @@ async def test_replies_held_by_a_rate_limit_are_counted_and_go_by_direct_message
     assert "5 requests unanswered. Told 3 of their 3 members" in caplog.text
 
 
-async def test_on_stopping_what_has_not_begun_is_declined_in_place(service, serve, hasty):
-    running = await serve(service)
-    asked = [await service.command("ping", {"wait": 0.2}) for _ in range(8)]
-    await eventually(lambda: running.server.dispatcher.health.waiting == 8)
-    await running.stop()
+async def test_on_stopping_what_has_not_begun_is_declined_in_place(service, serve, hasty, stuck, monkeypatch):
+    monkeypatch.setattr("adapters.platform.DECLINING_SECONDS", PATIENCE)
+    commands, release = stuck
+    running = await serve(service, commands=commands)
+    asked = [await service.command("hold", {"text": "a"}) for _ in range(4)]
+    await eventually(lambda: REQUESTS and running.server.dispatcher.health.waiting == 4)
+    running.server.stop.set()
+    await eventually(lambda: running.server.dispatcher.out_of_time)
+    release.set()
+    await running.task
 
-    said = [exchange.messages[0].text for exchange in asked]
-    assert said[0].startswith("pong") and "shutting down" in said[-1] and len(service.messages) == 8
+    first, *others = (exchange.messages[0].text for exchange in asked)
+    assert first.startswith("released") and all("shutting down" in text for text in others)
+    assert len(service.messages) == 4
 
 
 async def test_on_stopping_a_member_whose_answer_hangs_is_told(service, serve, hasty, stuck, monkeypatch):
@@ -119,7 +127,7 @@ async def test_upkeep_runs_often_and_delays_nobody(service, serve, monkeypatch, 
     monkeypatch.setattr("bot.charts.canvas.warm", lambda: None)
     running, rounds, release = await serve(service), [], stuck[1]
     monkeypatch.setattr(
-        running.bot, "upkeep", lambda: rounds.append(1) or len(rounds) < 3 or release.wait(20)
+        running.bot, "upkeep", lambda: rounds.append(1) or len(rounds) < 3 or release.wait(PATIENCE)
     )
     await eventually(lambda: len(rounds) == 3)
     assert (await (await service.command("ping")).reply()).text.startswith("pong") and len(rounds) == 3

@@ -8,8 +8,10 @@ import simcord
 from adapters.discord.client import Discord, Listener
 from adapters.discord.delivery import new_session
 from adapters.dispatch import Dispatcher
+from bot.core.command import ArgKind
 from bot.core.reply import Button, Item, Line, Reply
 from tests.platforms.commands import CANNED, COMMANDS, SECRET
+from tests.platforms.loopback.service import PATIENCE
 
 
 def text_of(message):
@@ -20,6 +22,7 @@ def text_of(message):
 async def client(make_bot, discord):
     """Makes a client, which simcord then cuts off from any network."""
     dispatcher = Dispatcher(make_bot(commands=COMMANDS, **discord.settings))
+    dispatcher.bot.complete(ArgKind.ARTIST, "")  # so that no deadline is spent on indexing the names
     async with new_session() as session:
         yield lambda: Listener(Discord(dispatcher), session, shard_count=1)
     dispatcher.close()
@@ -27,7 +30,7 @@ async def client(make_bot, discord):
 
 @contextlib.asynccontextmanager
 async def world(client):
-    async with simcord.run(client(), settle_timeout=20) as env:
+    async with simcord.run(client(), settle_timeout=PATIENCE) as env:
         channel = env.create_guild().create_text_channel("books")
         yield env, channel, env.guild.add_member(env.create_user("aki"))
 

@@ -3,12 +3,14 @@ import contextlib
 import random
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from adapters.dispatch import Member
 from adapters.workers import HEAVY_SECONDS, RightOfWay, Workers
 from tests.platforms.conftest import eventually
+from tests.platforms.loopback.service import PATIENCE
 
 
 @pytest.fixture
@@ -66,13 +68,15 @@ async def test_no_job_is_lost_in_any_mixture():
             pause, cost = chance.choice([0, 0, 0, 0.001, 0.008]), chance.choice([0, 0, 1])
             jobs.append(workers.run(lambda n=number, pause=pause: time.sleep(pause) or n, cost))
             await asyncio.sleep(chance.choice([0, 0, 0.002]))
-        assert await asyncio.wait_for(asyncio.gather(*jobs), 20) == list(range(400))
+        assert await asyncio.wait_for(asyncio.gather(*jobs), PATIENCE) == list(range(400))
 
 
-async def test_a_members_measured_use_and_a_texts_size_both_put_them_behind_others(gate):
+async def test_a_members_measured_use_and_a_texts_size_both_put_them_behind_others(gate, monkeypatch):
+    monkeypatch.setattr("adapters.dispatch.time", clock := SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr("adapters.workers.time", SimpleNamespace(monotonic=lambda: 0))
     with working(1) as workers:
         greedy, wordy, modest, order = Member(60), Member(60), Member(60), []
-        await greedy.run(workers, lambda: time.sleep(0.2))
+        await greedy.run(workers, lambda: setattr(clock, "monotonic", lambda: 0.2))
         jobs = [
             workers.run(gate.wait),
             wordy.run(workers, lambda: order.append("wordy"), size=100_000),
@@ -81,7 +85,7 @@ async def test_a_members_measured_use_and_a_texts_size_both_put_them_behind_othe
         ]
         gate.set()
         await asyncio.gather(*jobs)
-    assert order[0] == "modest" and order.index("greedy") < order.index("wordy")
+    assert order == ["modest", "greedy", "wordy"]
 
 
 async def test_a_crowd_of_deadlines_holds_the_workers_but_not_for_ever(monkeypatch):

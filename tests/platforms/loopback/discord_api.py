@@ -5,7 +5,7 @@ import json
 from aiohttp import web
 
 from tests.platforms.loopback import discord_rules as rules
-from tests.platforms.loopback.service import DEADLINE_SECONDS, Message, Service, require
+from tests.platforms.loopback.service import Message, Service, require
 
 TOKEN = "loopback.discord.secret"
 BOT, GUILD, MANAGERS, BOT_ROLE = (
@@ -272,7 +272,7 @@ class DiscordApi(Service):
         exchange, (body, files) = self.exchanges[request.match_info["id"]], await self._body(request)
         if exchange.acknowledged_after is not None:
             return _json({"code": 40060, "message": "Interaction has already been acknowledged."}, 400)
-        if exchange.age > DEADLINE_SECONDS:
+        if exchange.age > self.deadline:
             return _json({"code": 10062, "message": "Unknown interaction"}, 404)
         kind, data = body["type"], body.get("data") or {}
         require(kind not in (6, 7) or exchange.source, "there is no message to update")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-DEADLINE_SECONDS = 3.0
+PATIENCE = 120  # seconds, after which a test gives up even on a loaded machine
 _BURST = 5  # posts to one channel before the limit of one a second applies
 
 
@@ -64,14 +64,14 @@ class Exchange:
         vars(self).update(fields)
         self._changed.set()
 
-    async def until(self, condition, patience=20):
+    async def until(self, condition, patience=PATIENCE):
         async with asyncio.timeout(patience):
             while not condition():
                 self._changed.clear()
                 await self._changed.wait()
         return self
 
-    async def reply(self, number=1, patience=20):
+    async def reply(self, number=1, patience=PATIENCE):
         await self.until(lambda: len(self.messages) >= number, patience)
         return self.messages[number - 1]
 
@@ -98,6 +98,7 @@ class Service:
         self.connections = 0
         self.exchanges = {}
         self.limit_rates = limit_rates
+        self.deadline = 3.0  # seconds to acknowledge in
         self._faults = []
         self._files = {}
         self._buckets = {}

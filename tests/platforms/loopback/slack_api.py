@@ -7,7 +7,7 @@ from aiohttp import web
 
 from bot.core.locale import LANGUAGES, say
 from tests.platforms.loopback import slack_rules as rules
-from tests.platforms.loopback.service import DEADLINE_SECONDS, Message, Refused, Service, require
+from tests.platforms.loopback.service import Message, Refused, Service, require
 
 BOT_TOKEN, APP_TOKEN = "xoxb-loopback-secret", "xapp-loopback-secret"
 _SCOPES = {
@@ -226,7 +226,7 @@ class SlackApi(Service):
 
     def _views_open(self, args):
         exchange = self.exchanges[args["trigger_id"]]
-        if exchange.age > DEADLINE_SECONDS:
+        if exchange.age > self.deadline:
             raise _ApiError("expired_trigger_id")
         rules.check_view(args["view"])
         exchange.update(form=args["view"])
