@@ -35,6 +35,7 @@ def _text_of(value: object) -> str:
 _PARSERS: Mapping[str, Callable[[object], object]] = {
     "id": values.id_of,
     "isbn": values.isbn_of,
+    "title": lambda value: line_of(_text_of(value) if "</" in str(value) else value),
     "text": _text_of,
     "summary": _text_of,
     "tags": values.tags_of,
@@ -53,9 +54,8 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
 }
 # A work is still worth having without these.
 _DISPENSABLE = ("id", "isbn", "year", "age", "grade", "months", "age_to", "level", "pages", "notes")
-_MAY_BE_WAIVED = frozenset(
-    (*_DISPENSABLE, *_ROLES, "summary", "tags", "volume", "publisher", "shelf", "url")
-) - {"notes"}
+# In these, `N/A` stands for an empty cell. Among content notes, “none” has a meaning.
+_OPTIONAL = {*_DISPENSABLE, *_ROLES, *"summary tags volume publisher shelf url rating".split()} - {"notes"}
 _CATALOGUERS_MARK = re.compile(r"(?:\s[/:;=]|／)$")  # leads to the next field of a MARC record
 
 
@@ -102,7 +102,7 @@ def _parsed(record: Record, notes: list[tuple[str, str]]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, value in record.values.items():
         if isinstance(value, str):
-            if not value or value.isspace() or (name in _MAY_BE_WAIVED and values.says_none(value)):
+            if not value or value.isspace() or (name in _OPTIONAL and values.says_none(value)):
                 continue
             if "\ufffd" in value:
                 notes.append((f"{name}: characters were lost before the import, and show as \ufffd", ""))

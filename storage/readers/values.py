@@ -21,7 +21,8 @@ _LANGUAGE_NAMES = {
 LANGUAGES = tuple(_LANGUAGE_NAMES)
 _LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
 
-_NEEDS_CARE = re.compile("[\0\r\xa0\ufeff\ud800-\udfff\u0300-\u036f\u3099\u309a]")
+_NEEDS_CARE = re.compile("[\0\r\x1b\xa0\ufeff\ud800-\udfff\u0300-\u036f\u3099\u309a]")
+_UNSEEN = re.compile(r"[\0\ufeff]|\x1b(?:\[[\d;]*+m)?")  # the last is a terminal's colour
 # Unicode's stream-safe limit: sorting a longer run of marks takes quadratic time.
 _MARKED_LETTER = re.compile("(.[\u0300-\u036f\u3099\u309a]{1,30})[\u0300-\u036f\u3099\u309a]*")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#[xX][\da-fA-F]{1,5});")
@@ -79,7 +80,7 @@ def _unescaped(entity: re.Match[str]) -> str:
 def _repaired(text: str) -> str:
     if re.search("[\ud800-\udfff]", text):
         raise BadValue("half of a character is missing")
-    text = re.sub("[\0\ufeff]", "", re.sub("\r\n?", "\n", text)).replace("\xa0", " ")
+    text = _UNSEEN.sub("", re.sub("\r\n?", "\n", text)).replace("\xa0", " ")
     # Only letters with marks are composed: NFC on the whole would also swap old kanji for new.
     return _MARKED_LETTER.sub(lambda found: unicodedata.normalize("NFC", found[1]), text)
 

@@ -149,3 +149,8 @@ def test_a_doubtful_name_is_read_as_its_table_writes_the_others(names, expected)
 def test_a_column_of_months_is_not_read_as_years():
     (book,), _ = read("books", "a.csv", "title,author,Age (months)\nT,A,18")
     assert book.age == 1
+
+
+def test_a_title_loses_its_html_and_a_review_needs_no_rating():
+    (review,), _ = read("reviews", "a.csv", "title,rating,text\n<b>Good</b> <3,N/A,It works")
+    assert (review.title, review.rating) == ("Good <3", None)

@@ -41,6 +41,7 @@ def test_tags_however_they_are_set_apart(tags, mark):
         (values.notes_of, "Scary, death", ("death", "fright")),
         (values.notes_of, "死別、暴力描写あり", ("death", "violence")),
         (values.notes_of, "なし", ()),
+        (values.line_of, "\x1b[32mRain\x1b[0m", "Rain"),
         (values.language_code, "ja-JP", "ja"),
         (values.text_of, "\r\n　か\u3099く\r\nせい\0 \n", "　がく\nせい"),
     ],
