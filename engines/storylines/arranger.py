@@ -3,16 +3,21 @@
 Ridge regressions of place on cues compare stanzas only within their own song, so a writer's habits cancel.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from engines.storylines.cues import BUCKET_BITS, FAMILY_WEIGHTS, Cues, Hashes, centred
 from engines.storylines.stanzas import Floats, Indices, Stanzas, TooFewSongs, gather, owners
 from engines.text.tokens import offsets_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 PLACE, OPENING, CLOSING = range(3)
 _LENGTH_DAMPING = 0.7  # of 1, which would give every stanza's features the same length
@@ -36,6 +41,8 @@ class CueTable:
     scales: NDArray[np.float32]
 
     def features(self, counts: csr_array) -> csr_array:
+        from scipy.sparse import csr_array
+
         columns = np.searchsorted(self.numbers, counts.indices).clip(max=len(self.numbers) - 1)
         known = self.numbers[columns] == counts.indices
         columns = columns[known].astype(np.int32)
@@ -53,11 +60,13 @@ class Arranger:
     blend: Floats  # of `evidence`, into one place
 
     def order(self, song: Stanzas) -> tuple[Indices, Floats]:
-        """The song's stanzas from first to last, and each stanza's three scores."""
+        """The places given, from first to last, and the three scores of the stanzas in that order."""
+        song, given = song.in_text_order()
         cues = Cues(song)
         scores = centred(self.table.features(cues.counts()) @ self.weights, song.songs)
         places = evidence(scores, cues.measures(), song.songs) @ self.blend
-        return _with_refrains_apart(places, cues.fingerprints()), scores
+        order = _with_refrains_apart(places, cues.fingerprints())
+        return given[order], scores[order]
 
 
 def evidence(scores: Floats, measures: Floats, songs: Indices) -> Floats:

@@ -1,14 +1,19 @@
 """What in a stanza hints at its place in the song: how it opens and closes, its grammar, what it repeats."""
 
+from __future__ import annotations
+
 import functools
 import zlib
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from engines.storylines.stanzas import Floats, Indices, Stanzas, owners
 from engines.text.tokens import Pos, Token
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Hashes = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
@@ -33,6 +38,8 @@ class Cues:
 
     def counts(self) -> csr_array:
         """Stanzas by cue numbers."""
+        from scipy.sparse import csr_array
+
         families = self._families()
         rows = np.concatenate([self._stanza[mask] for _, mask in families], dtype=np.int32)
         hashes = [(_mix(values[mask], np.uint64(1)) >> (64 - BUCKET_BITS)) for values, mask in families]

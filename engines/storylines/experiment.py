@@ -7,17 +7,11 @@ from itertools import islice
 import numpy as np
 
 from engines.storylines.arranger import Arranger, fit_arranger
+from engines.storylines.draft import read_draft
 from engines.storylines.fitting import fit, sample_songs
 from engines.storylines.model import Storylines
 from engines.storylines.paper import ContentModel, fit_content
-from engines.storylines.query import (
-    Direction,
-    arrange_by_chain,
-    arrange_by_cues,
-    directions,
-    directions_by_chain,
-    read_draft,
-)
+from engines.storylines.query import Direction, directions, directions_by_chain
 from engines.storylines.stanzas import Floats, Indices, Stanzas, TooFewSongs, read_lyrics, song_of_tokens
 from engines.storylines.words import BYTE, Encode
 from engines.text.analyser import analyse
@@ -47,7 +41,7 @@ def cross_validate(
         seen = stanzas.select(training)
         arranger, content = fit_arranger(seen, rng), fit_content(seen, lang, rng)
         scores["default"].append(taus(stanzas, tested, functools.partial(_by_cues, arranger), fold))
-        scores["paper"].append(taus(stanzas, tested, functools.partial(arrange_by_chain, content), fold))
+        scores["paper"].append(taus(stanzas, tested, content.order, fold))
     return {method: np.concatenate(folds) for method, folds in scores.items()}, content
 
 
@@ -68,7 +62,7 @@ def splits(corpus: Corpus, rng: np.random.Generator) -> list[tuple[Indices, Indi
 
 
 def _by_cues(arranger: Arranger, song: Stanzas) -> Indices:
-    return arrange_by_cues(arranger, song)[0]
+    return arranger.order(song)[0]
 
 
 def kendall_tau(places: Indices) -> float:
@@ -114,12 +108,7 @@ def next_stanza_hits(
         read_draft(model, read_lyrics("\n\n".join(map("\n".join, song.lines[:count])), lang), encode)
         for song, count in zip(songs, written, strict=True)
     ]
-    truths = np.array(
-        [
-            model.words.gists(model.words.bags(s.stanzas.corpus))[n]
-            for s, n in zip(songs, written, strict=True)
-        ]
-    )
+    truths = np.array([model.words.gists(s.stanzas.corpus)[n] for s, n in zip(songs, written, strict=True)])
     suggested = {
         name: [
             [_as_vector(model, way) for way in islice(method(model, draft), SUGGESTIONS)] for draft in drafts

@@ -1,19 +1,21 @@
-"""What the theme lexicon lacks for songwriting: how each theme sounds, and where a song may go from it."""
+"""What songwriting adds to the theme lexicon: how each theme sounds and feels, and where a song may go."""
 
 import functools
 import tomllib
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from engines.themes import THEMES
 
 THEME_NUMBERS = {theme.id: number for number, theme in enumerate(THEMES)}
 
+Mood = Literal["bright", "dark", "neutral"]
 
-class Sound(NamedTuple):
-    lines: list[str]  # in both languages, which the encoder reads alike
-    cues: dict[str, list[str]]  # by language
-    addressed: bool
+
+class Example(NamedTuple):
+    theme: int
+    lang: str
+    text: str
 
 
 class Turning(NamedTuple):
@@ -22,33 +24,60 @@ class Turning(NamedTuple):
     words: dict[str, list[str]]
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((resources.files(__package__) / name).read_text("utf-8"))
+class Advice(NamedTuple):
+    """For a draft on one theme."""
+
+    turnings: list[Turning]  # in the order that a song would take them
+    image: dict[str, str]  # by language, with a place for a thing that the draft names
+
+
+def examples(lang: str) -> list[Example]:
+    found, theme = [], 0
+    for line in (resources.files(__package__) / "examples" / f"{lang}.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            theme = THEME_NUMBERS[line.strip("[]")]
+        elif line and not line.startswith("#"):
+            found.append(Example(theme, lang, line))
+    return found
 
 
 @functools.cache
-def sounds() -> dict[int, Sound]:
-    return {
-        THEME_NUMBERS[theme]: Sound(
-            [line for lines in entry["lines"].values() for line in lines],
-            {lang: cues.split(", ") for lang, cues in entry["cues"].items()},
-            entry.get("addressed", False),
-        )
-        for theme, entry in _read("sounds.toml").items()
-    }
+def _turns() -> dict[str, Any]:
+    return tomllib.loads((resources.files(__package__) / "turns.toml").read_text("utf-8"))
+
+
+def _numbered(ids: str) -> list[int]:
+    return [THEME_NUMBERS[theme] for theme in ids.split()]
+
+
+def grim_themes() -> list[int]:
+    return _numbered(_turns()["moods"]["grim"])
+
+
+def mood_of(theme: int) -> Mood:
+    if theme in _numbered(_turns()["moods"]["bright"]):
+        return "bright"
+    return "dark" if theme in _numbered(_turns()["moods"]["dark"]) + grim_themes() else "neutral"
 
 
 @functools.cache
-def turnings() -> dict[int | None, list[Turning]]:
-    """By the theme that they follow; under None, those that follow any."""
+def stories() -> list[list[int]]:
+    """Sets of themes that one song tends to pass through."""
+    return list(map(_numbered, _turns()["stories"].values()))
+
+
+@functools.cache
+def advice() -> dict[int | None, Advice]:
+    """By the theme that it follows; under None, what may follow any."""
 
     def turning(theme: str, by_language: dict[str, list[str]]) -> Turning:
-        advice = {lang: sentence for lang, (sentence, _) in by_language.items()}
+        sentences = {lang: sentence for lang, (sentence, _) in by_language.items()}
         words = {lang: listed.split() for lang, (_, listed) in by_language.items()}
-        return Turning(THEME_NUMBERS[theme], advice, words)
+        return Turning(THEME_NUMBERS[theme], sentences, words)
 
+    tables = _turns()["turns"]
     return {
-        after: [turning(*target) for target in entry["to"].items()]
-        for entry in _read("turns.toml")["turns"]
-        for after in [THEME_NUMBERS.get(theme) for theme in entry["after"]] or [None]
+        after: Advice([turning(*way) for way in table["to"].items()], table.get("image", tables[0]["image"]))
+        for table in tables
+        for after in [THEME_NUMBERS.get(theme) for theme in table["after"]] or [None]
     }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engines.storylines.arranger import Arranger
+from engines.storylines.classifier import Classifier
 from engines.storylines.paper import ContentModel
 from engines.storylines.paths import Paths
 from engines.storylines.sequels import Sequels
@@ -17,6 +18,7 @@ class Storylines:
     works: Indices  # each song's id; -1 once it has been replaced by a later row
     words: WordSpace
     themes: ThemeSpace
+    classifier: Classifier
     paths: Paths  # through the themes of the lexicon
     sequels: Sequels
     arranger: Arranger

@@ -1,22 +1,25 @@
-"""Quotable lines of the catalogue, each with the stanza that came before its own."""
+"""Lines of the catalogue that are fit to show a writer, each with the stanza that came before its own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse import csr_array
 
-from engines.storylines.stanzas import Floats, Indices, Stanzas, gather, owners
-from engines.storylines.words import BYTE, Bytes, WordSpace, as_bytes
+from engines.storylines.classifier import Classifier, encode_verse
+from engines.storylines.lexicon import grim_themes
+from engines.storylines.paths import UNCLEAR, Paths
+from engines.storylines.stanzas import Indices, Stanzas, gather, owners, texts_of
+from engines.storylines.words import Bytes, Encode, WordSpace, as_bytes
 from engines.text.tokens import Corpus, Token, offsets_of
 from engines.text.verse import LIKELY, SURE, read_verse
+from engines.themes import THEMES, score_themes
+from engines.vectors import top_k, unit
 
-_MOST = 30_000  # one search of them all takes about 2 ms
+_MOST = 3000  # each is encoded, which takes 2 ms
 _FEWEST_WORDS = 2  # in a stanza, or it is only a heading
 _FEWEST_QUOTED = 3
-_BLOCK = 2048  # rows widened to floats at a time, so that they stay in the processor's cache
+_SHOWS = 0.17  # the score from which a line shows a theme
 _SPEECH_MARKS = frozenset('"“”「」『』()')
 _SINGER_OR_HEARER = frozenset("i me my we our you your 私 僕 俺 君 貴方 御前".split())
 _ARCHAIC = frozenset(
@@ -31,65 +34,76 @@ class Sequels:
     places: Indices  # of the stanza in its song
     lines: Indices  # where the quotation starts in its song's text, counted from 0
     spans: NDArray[np.uint8]  # its lines
-    flaws: NDArray[
-        np.uint8
-    ]  # one each if it may be a fragment, is archaic, is speech, or has no "I" or "you"
-    before: Bytes  # the gist of the stanza before
+    themes: NDArray[np.int16]  # that it shows, or UNCLEAR
     gists: Bytes
-    words: csr_array
-
-    def joined(self, other: "Sequels") -> "Sequels":
-        pairs = {field.name: [getattr(part, field.name) for part in (self, other)] for field in fields(self)}
-        words = sparse.vstack(pairs.pop("words"), "csr")
-        return Sequels(**{name: np.concatenate(pair) for name, pair in pairs.items()}, words=words)
-
-    def likeness(self, gist: Floats) -> Floats:
-        """The cosine of the stanza before each with a given one."""
-        blocks = np.array_split(self.before, len(self.before) // _BLOCK + 1)
-        return np.concatenate(
-            [block.astype(np.float32) @ (gist / BYTE).astype(np.float32) for block in blocks]
-        )
+    before: Bytes  # the gist of the stanza before
 
 
 def find_sequels(
-    corpus: Corpus, songs: Indices, words: WordSpace, lang: str, rng: np.random.Generator
+    corpus: Corpus,
+    songs: Indices,
+    lang: str,
+    paths: Paths,
+    words: WordSpace,
+    classifier: Classifier,
+    encode: Encode | None,
 ) -> Sequels:
-    """The whole thoughts of each stanza that follows another. `songs` numbers the corpus's texts."""
+    """Whole thoughts from stanzas that follow another, but none from a song of death or despair.
+
+    `songs` are the numbers in `paths` of the corpus's texts.
+    """
     stanzas, verse = Stanzas.of_songs(corpus), read_verse(corpus, lang)
     lines, first_lines = corpus.by_line()
     stanza_of = np.zeros(len(lines), np.int64)
     stanza_of[np.diff(lines.offsets) > 1] = owners(stanzas.corpus.by_line()[1])
-    stanza_bags = words.bags(stanzas.corpus)
-    follows = (stanzas.places > 0) & np.roll(np.diff(stanza_bags.indptr) >= _FEWEST_WORDS, 1)
-    starts = np.flatnonzero(verse.wholeness >= LIKELY)
-    starts = np.sort(rng.permutation(starts[follows[stanza_of[starts]]])[:_MOST])
+    is_grim = np.isin(paths.phases[:, songs], grim_themes()).any(axis=0)
+    follows = (stanzas.places > 0) & np.roll(_count(stanzas.corpus, _is_content) >= _FEWEST_WORDS, 1)
+    starts = np.flatnonzero((verse.wholeness >= LIKELY) & (follows & ~is_grim[stanzas.song_of])[stanza_of])
     edges = np.column_stack([lines.offsets[starts], lines.offsets[starts + verse.spans[starts]]])
     tokens, offsets = gather(edges.ravel(), 2 * np.arange(len(starts)))
-    quoted = Corpus(corpus.types, corpus.ids[tokens], offsets)
-    bags = words.bags(quoted)
-    flaws = np.array(
-        [
-            verse.wholeness[starts] < SURE,
-            _has(quoted, lambda token: token.surface.lower() in _ARCHAIC),
-            _has(quoted, lambda token: token.surface in _SPEECH_MARKS),
-            ~_has(quoted, lambda token: token.lemma in _SINGER_OR_HEARER),
-        ],
-    ).sum(axis=0, dtype=np.uint8)
-    kept = np.flatnonzero(np.diff(bags.indptr) >= _FEWEST_QUOTED)
-    starts, stanza = starts[kept], stanza_of[starts[kept]]
-    text = stanzas.song_of[stanza]
+    thoughts = Corpus(corpus.types, corpus.ids[tokens], offsets)
+    kept = _most_like_lyrics(thoughts, lang, verse.wholeness[starts] == SURE)
+    thoughts, starts, stanza = thoughts.select(kept), starts[kept], stanza_of[starts[kept]]
+    texts, song = texts_of(thoughts), stanzas.song_of[stanza]
+    encoded = encode_verse(texts, encode)
+    # The classifier knows today's lyrics, so an old line must also have one of its theme's words.
+    by_lexicon = np.reshape(
+        [score_themes((t.lemma for t in text), lang) for text in texts], (-1, len(THEMES))
+    )
+    scores = classifier.scores(texts, lang, encoded) * np.sqrt(by_lexicon.clip(max=1))
     return Sequels(
-        songs=songs[text],
+        songs=songs[song],
         places=stanzas.places[stanza],
-        lines=starts - first_lines[text],
+        lines=starts - first_lines[song],
         spans=verse.spans[starts],
-        flaws=flaws[kept],
-        before=as_bytes(words.gists(stanza_bags[stanza - 1])),
-        gists=as_bytes(words.gists(bags[kept])),
-        words=bags[kept].astype(bool),
+        themes=np.where(scores.max(axis=1) >= _SHOWS, scores.argmax(axis=1), UNCLEAR).astype(np.int16),
+        gists=as_bytes(unit(words.gists(thoughts) + words.project(encoded - classifier.centre))),
+        before=as_bytes(words.gists(stanzas.corpus.select(stanza - 1))),
     )
 
 
-def _has(texts: Corpus, question: Callable[[Token], bool]) -> NDArray[np.bool_]:
+def _most_like_lyrics(thoughts: Corpus, lang: str, is_whole: NDArray[np.bool_]) -> Indices:
+    """Surely whole, in today's words, no character's speech, and with an "I" or a "you"."""
+    merits = np.sum(
+        [
+            is_whole,
+            _count(thoughts, lambda token: token.surface.lower() in _ARCHAIC) == 0,
+            _count(thoughts, lambda token: token.surface in _SPEECH_MARKS) == 0,
+            _count(thoughts, lambda token: token.lemma in _SINGER_OR_HEARER) > 0,
+        ],
+        axis=0,
+    )
+    grim = {word for theme in grim_themes() for word in THEMES[theme].words.get(lang, ())}
+    is_gentle = _count(thoughts, lambda token: token.lemma in grim) == 0
+    fit = np.flatnonzero(is_gentle & (_count(thoughts, _is_content) >= _FEWEST_QUOTED))
+    fit = np.random.default_rng(0).permutation(fit)  # so that ties favour no artist
+    return np.sort(fit[top_k(merits[fit], _MOST)])
+
+
+def _is_content(token: Token) -> bool:
+    return token.is_content
+
+
+def _count(texts: Corpus, question: Callable[[Token], bool]) -> Indices:
     answers = np.array([question(token) for token in texts.types], bool)[texts.ids]
-    return np.diff(offsets_of(answers)[texts.offsets]) > 0
+    return np.diff(offsets_of(answers)[texts.offsets])

@@ -82,6 +82,11 @@ class Stanzas:
         places, offsets = gather(self.corpus.offsets, rows)
         return Stanzas(Corpus(self.corpus.types, self.corpus.ids[places], offsets), songs)
 
+    def in_text_order(self) -> tuple[Stanzas, Indices]:
+        """One song's stanzas sorted by their text, so that the order given cannot leak; and their places."""
+        given = np.array(sorted(range(len(self.corpus)), key=self.corpus.tokens), np.int64)
+        return self.of_rows(given, self.songs), given
+
     def sample(self, eligible: NDArray[np.bool_], tokens: int, rng: np.random.Generator) -> Stanzas:
         """Eligible songs at random, up to so many tokens."""
         sizes = np.diff(self.corpus.offsets[self.songs])
@@ -111,6 +116,10 @@ def draw(candidates: Indices, sizes: Indices, budget: int, rng: np.random.Genera
 def owners(offsets: Indices) -> Indices:
     """The run that each element belongs to."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def texts_of(corpus: Corpus) -> list[list[Token]]:
+    return list(map(corpus.tokens, range(len(corpus))))
 
 
 def gather(offsets: Indices, runs: Indices) -> tuple[Indices, Indices]:

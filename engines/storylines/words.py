@@ -1,11 +1,13 @@
 """The catalogue's words as vectors: the encoder's, or without one, from the stanzas that share them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from engines.storylines.stanzas import Floats, TooFewSongs
 from engines.text.legible import familiar, spelling
@@ -13,6 +15,9 @@ from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
 from engines.themes import THEMES
 from engines.vectors import document_frequencies, idf, top_k, unit
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Encode = Callable[[Sequence[str]], Floats]
 Bytes = NDArray[np.int8]  # unit vectors, a byte a dimension
@@ -31,12 +36,11 @@ class WordSpace:
     idf: Floats
     vectors: Bytes
     usual: Floats  # the mean stanza
-    centre: Floats  # of the words as encoded; it has no dimensions where there was no encoder
-    projection: Floats  # from the encoder's space into this one
+    projection: Floats  # from the encoder's space into this one; it has no rows where there was no encoder
 
     @property
     def is_encoded(self) -> bool:
-        return bool(self.centre.size)
+        return bool(self.projection.size)
 
     def bags(self, corpus: Corpus) -> csr_array:
         """Texts by words: the idf of each word that is there."""
@@ -46,8 +50,9 @@ class WordSpace:
         bags.data[:] = self.idf[bags.indices]
         return bags
 
-    def gists(self, bags: csr_array) -> Floats:
+    def gists(self, corpus: Corpus) -> Floats:
         """Unit vectors of how each text differs from the usual; zero for one with no known word."""
+        bags = self.bags(corpus)
         used = np.unique(bags.indices)
         means = unit(bags[:, used] @ self.vectors[used].astype(np.float32))
         return unit(np.where(np.diff(bags.indptr)[:, None] > 0, means - self.usual, 0))
@@ -56,6 +61,7 @@ class WordSpace:
         return unit(self.vectors[self.vocabulary.encode(words)].sum(axis=0, dtype=np.float32))
 
     def project(self, differences: Floats) -> Floats:
+        """Differences of the encoder's vectors, as unit vectors here; zero where there was no encoder."""
         return unit(differences @ self.projection)
 
 
@@ -72,11 +78,8 @@ def fit_words(stanzas: Corpus, encode: Encode | None, seed: int) -> WordSpace:
     kept = np.sort(top_k(frequencies, _MOST_WORDS))
     if not len(kept):
         raise TooFewSongs
-    words, weights, bags = (
-        [every[word] for word in kept],
-        idf(frequencies[kept], len(stanzas)),
-        counts[:, kept],
-    )
+    words, bags = [every[word] for word in kept], counts[:, kept]
+    weights = idf(frequencies[kept], len(stanzas))
     bags.data[:] = weights[bags.indices]
     if encode:
         encoded = encode([familiar(word) for word in words])
@@ -86,9 +89,9 @@ def fit_words(stanzas: Corpus, encode: Encode | None, seed: int) -> WordSpace:
         vectors = unit((encoded - centre) @ projection)
     else:
         vectors = unit(randomized_svd(bags, _DIMENSIONS, n_iter=2, random_state=seed)[2].T)
-        centre, projection = np.zeros(0, np.float32), np.zeros((0, vectors.shape[1]), np.float32)
+        projection = np.zeros((0, vectors.shape[1]), np.float32)
     lexical = {word for theme in THEMES for some in theme.spellings.values() for word in some}
     is_common = frequencies[kept] > len(stanzas) // _STANZAS_A_SIGHTING
-    suggestible = is_common & np.array([word in lexical for word in words])
+    suggestible = is_common & np.array([word in lexical and len(word) > 1 for word in words])
     usual = unit(bags @ vectors).mean(axis=0)
-    return WordSpace(Vocabulary(words), suggestible, weights, as_bytes(vectors), usual, centre, projection)
+    return WordSpace(Vocabulary(words), suggestible, weights, as_bytes(vectors), usual, projection)

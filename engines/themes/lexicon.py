@@ -1,13 +1,22 @@
 """The bilingual theme lexicon, and finding a theme by what a member calls it."""
 
+from __future__ import annotations
+
 import functools
 import re
 import tomllib
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import resources
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
 
 from engines.text.script import fold_kana, normalise
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _ARTICLE = re.compile(r"^(?:the|an?)\s+")
 _PUNCTUATION = re.compile(r"[\W_]+")
@@ -66,6 +75,31 @@ BY_ID = {theme.id: theme for theme in (*THEMES, *MANNERS)}
 def centralities(theme: Theme, lang: str) -> dict[str, float]:
     """How central each lemma is to the theme, from 1 down."""
     return {word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(theme.words.get(lang, ()))}
+
+
+def theme_matrix(numbers: Mapping[str, int], lang: str) -> csr_array:
+    """Words × THEMES: how central each of the numbered lemmas is to each theme."""
+    from scipy.sparse import csr_array
+
+    cells = [
+        (numbers[word], theme, centrality)
+        for word, themes in memberships(lang).items()
+        if word in numbers
+        for theme, centrality in themes
+    ]
+    *places, weights = np.array(cells, np.float32).reshape(-1, 3).T
+    shape = (max(numbers.values(), default=-1) + 1, len(THEMES))
+    return csr_array((weights, np.array(places, np.int32)), shape=shape)
+
+
+@functools.cache
+def memberships(lang: str) -> dict[str, list[tuple[int, float]]]:
+    """Each lemma's themes, by their place in THEMES, with how central it is to them."""
+    found = defaultdict(list)
+    for number, theme in enumerate(THEMES):
+        for word, centrality in centralities(theme, lang).items():
+            found[word].append((number, centrality))
+    return dict(found)
 
 
 def find_theme(text: str) -> Theme | None:

@@ -1,14 +1,12 @@
 """What a text or a list of words is about, by the lexicon's words and by the sentence encoder."""
 
-import functools
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.themes.lexicon import THEMES, Theme, centralities
+from engines.themes.lexicon import THEMES, Theme, memberships
 from engines.vectors import top_k, unit
 
 Floats = NDArray[np.floating[Any]]
@@ -30,15 +28,6 @@ def embed_themes(encode: Callable[[Sequence[str]], Floats]) -> Floats:
     return unit(vectors - vectors.mean(axis=0)).astype(np.float32)
 
 
-@functools.cache
-def _memberships(lang: str) -> dict[str, list[tuple[int, float]]]:
-    memberships = defaultdict(list)
-    for number, theme in enumerate(THEMES):
-        for word, centrality in centralities(theme, lang).items():
-            memberships[word].append((number, centrality))
-    return dict(memberships)
-
-
 def score_themes(
     lemmas: Iterable[str] | Mapping[str, float],
     lang: str,
@@ -53,7 +42,7 @@ def score_themes(
     weights = lemmas if isinstance(lemmas, Mapping) else dict.fromkeys(lemmas, 1.0)
     scores = np.zeros(len(THEMES))
     for lemma, weight in weights.items():
-        for number, centrality in _memberships(lang).get(lemma, ()):
+        for number, centrality in memberships(lang).get(lemma, ()):
             scores[number] += weight * centrality
     if meaning is None or theme_vectors is None:
         return scores

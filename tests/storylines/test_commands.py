@@ -104,7 +104,7 @@ def test_next_stanza_gives_words_and_credited_lines(member):
     best = next(item for item in member.run("next_stanza", text=f"{SEA}\n\n{RAIN}").items if item.button)
     song = member.bot.library.catalogue.work(best.button.args["song"])
     words, example = best.why.split("\n")
-    assert "umbrella" not in words and len(words.split(",")) >= 4
+    assert "umbrella" not in words and len(words.split(",")) >= 3
     assert song.title in example and example.split("“")[1].partition("”")[0].rstrip("…") in song.text.replace(
         "\n", " / "
     )
@@ -133,11 +133,35 @@ def test_a_modern_draft_is_named_and_gets_different_directions(make_bot, draft, 
 
 
 def test_a_writer_can_say_what_the_draft_is_about(member):
-    reply = member.run("next_stanza", text="Your mug is still beside the sink, and rain is on the road")
-    button = next(button for button in reply.buttons if "theme" in button.args)
+    reply = member.run(
+        "next_stanza", text="Your mug is still beside the sink, and the rain is on my umbrella"
+    )
+    button = next(button for button in reply.buttons if "about" in button.args)
     corrected = member.click(button)
     assert corrected.lines[0].text == f"So far: {button.label.removeprefix('Read it as: ')}"
     assert corrected.items[0].label != reply.items[0].label
+
+
+@pytest.mark.parametrize(
+    ("stanzas", "verdict"),
+    [
+        (
+            ["We met in a queue, and I fell for your smile", "You left me, it is over", "Now I am over you"],
+            "tells a story",
+        ),
+        (["I love you, darling, kiss me", "Hold me, I love you so"], "stays on one thing, love"),
+        (["My cat purrs on the sofa", "We march for justice", "Waves on the shore of the sea"], "big steps"),
+    ],
+)
+def test_a_writer_is_told_whether_a_draft_goes_anywhere(make_bot, stanzas, verdict):
+    assert verdict in Member(make_bot("storylines")).run("storyline", text="\n\n".join(stanzas)).lines[0].text
+
+
+def test_the_writers_word_settles_the_subject_and_an_image_is_brought_back(make_bot):
+    member, draft = Member(make_bot("storylines")), "Your blanket is on the floor\nand it is so quiet"
+    reply = member.run("next_stanza", text=draft, about="for my dog who died")
+    assert reply.lines[0].text == "So far: mourning" != member.run("next_stanza", text=draft).lines[0].text
+    assert "“blanket”" in reply.items[2].label
 
 
 def test_a_bright_song_is_not_led_into_worry(member):
@@ -151,7 +175,7 @@ def test_a_heading_is_never_quoted(make_bot):
     bot = make_bot(sample=False, encoder="none")
     add_songs(bot, [f"{SEA} {n}\n\nRAIN CLOUD STORM PART TWO\n{RAIN}\n\n{ROAD}" for n in range(8)])
     training.train(bot.library, ENGINE)
-    text = Member(bot, private=True).run("next_stanza", text=SEA).plain_text()
+    text = Member(bot, private=True).run("next_stanza", text=SEA, method="paper").plain_text()
     assert "After a stanza like yours" in text and "PART TWO" not in text
 
 

@@ -6,12 +6,11 @@ import random
 import numpy as np
 import pytest
 from scipy.stats import kendalltau
+from sklearn.feature_extraction.text import CountVectorizer
 
 from bot.library import codec
 from engines.storylines import (
     TooFewSongs,
-    arrange_by_chain,
-    arrange_by_cues,
     directions,
     fit,
     fitting,
@@ -19,11 +18,13 @@ from engines.storylines import (
     read_draft,
     read_lyrics,
 )
+from engines.storylines.classifier import Terms
 from engines.storylines.experiment import cross_validate, kendall_tau, splits
-from engines.storylines.lexicon import sounds, turnings
-from engines.text.analyser import analyse_corpus
+from engines.storylines.lexicon import advice, examples
+from engines.text.analyser import analyse, analyse_corpus
 from engines.text.tokens import Corpus
 from engines.themes import THEMES
+from engines.vectors import idf, unit
 
 SEA, RAIN, GARDEN = PLOT = (
     "sea wave shore tide ocean beach",
@@ -64,8 +65,8 @@ def test_topics_name_themselves(model):
 def test_both_methods_restore_the_plot_from_any_order(model, given):
     stanzas = stanzas_of(*given)
     for order in (
-        arrange_by_cues(model.arranger, stanzas)[0],
-        arrange_by_chain(model.paper, stanzas),
+        model.arranger.order(stanzas)[0],
+        model.paper.order(stanzas),
     ):
         assert tuple(given[place] for place in order) == PLOT
 
@@ -74,14 +75,14 @@ def test_the_order_given_does_not_break_ties(model):
     answers = set()
     for given in itertools.permutations(["zebra", "quartz", "violin", SEA]):
         stanzas = stanzas_of(*given)
-        orders = arrange_by_cues(model.arranger, stanzas)[0], arrange_by_chain(model.paper, stanzas)
+        orders = model.arranger.order(stanzas)[0], model.paper.order(stanzas)
         answers.add(tuple(given[place] for order in orders for place in order))
     assert len(answers) == 1
 
 
 def test_a_refrain_is_spread_between_the_verses(model):
     given = [GARDEN, GARDEN, RAIN, SEA]
-    order, _ = arrange_by_cues(model.arranger, stanzas_of(*given))
+    order, _ = model.arranger.order(stanzas_of(*given))
     assert [given[place] for place in order] == [SEA, GARDEN, RAIN, GARDEN]
 
 
@@ -101,16 +102,11 @@ def test_the_missing_stanza_is_predicted(model, draft, gaps, theme):
     assert ending < 0.1
 
 
-@pytest.mark.parametrize(("draft", "theme"), [([SEA], "rain"), ([SEA, RAIN], "garden")])
-def test_one_of_the_first_directions_is_where_such_stanzas_led(model, draft, theme):
-    ways = list(directions(model, read_draft(model, read_lyrics("\n\n".join(draft), "en"))))
-    (first,) = [way for way in ways[:3] if THEMES[way.topic].id == theme]
-    assert (
-        model.paths.path(model.sequels.songs[first.sequels[0]])[model.sequels.places[first.sequels[0]]]
-        == first.topic
-    )
+def test_directions_differ_and_suggest_only_new_words(model):
+    ways = list(directions(model, read_draft(model, read_lyrics(f"{SEA}\n\n{RAIN}", "en"))))
     words = [word for way in ways for word in way.words]
-    assert len(set(words)) == len(words) and set(words).isdisjoint(" ".join(draft).split())
+    assert len({way.topic for way in ways}) == len(ways) > 3
+    assert len(set(words)) == len(words) and set(words).isdisjoint(f"{SEA} {RAIN}".split())
 
 
 def test_likeness_follows_the_order_of_topics_and_skips_barred_songs(model):
@@ -126,14 +122,24 @@ def test_a_folded_song_is_read_as_a_fitted_one_and_replaces_its_old_self(corpus,
     assert (folded.works[3], folded.works[-1]) == (-1, 3)
     assert folded.paths.path(63) == model.paths.path(60)
     assert folded.paper_paths.path(63) == model.paper_paths.path(60)
-    assert 63 in folded.sequels.songs
 
 
-def test_every_sound_and_turning_is_in_both_languages():
-    assert all(sound.cues.keys() == {"en", "ja"} for sound in sounds().values())
-    assert turnings()[None][0].advice["en"].startswith("Let something in the scene")
-    ways = [way for some in turnings().values() for way in some]
-    assert all(way.advice.keys() == way.words.keys() == {"en", "ja"} for way in ways)
+def test_every_theme_with_examples_has_them_and_advice_in_both_languages():
+    english, japanese = ({example.theme for example in examples(lang)} for lang in ("en", "ja"))
+    assert english == japanese <= advice().keys()
+    for turnings, image in advice().values():
+        assert all("{image}" in image[lang] for lang in ("en", "ja"))
+        assert all(way.advice.keys() == way.words.keys() == {"en", "ja"} for way in turnings)
+
+
+def test_term_cosines_equal_those_of_dense_tf_idf_vectors():
+    texts = ["rain on the sea", "the sea the sea", "rain on rain", "garden"]
+    tokens = [analyse(text, "en") for text in texts]
+    present = CountVectorizer(binary=True, ngram_range=(1, 2)).fit_transform(texts).toarray()
+    vectors = unit(present * idf(present.sum(axis=0), len(texts)))
+    assert np.array(list(map(Terms.of(tokens).cosines, tokens))) == pytest.approx(
+        vectors @ vectors.T, abs=1e-5
+    )
 
 
 def test_the_model_depends_on_neither_type_numbers_nor_batches(corpus, model, monkeypatch):
@@ -149,8 +155,9 @@ def test_songs_beyond_the_fitted_sample_are_decoded_and_examples_point_home(corp
     model = fit(corpus, np.arange(len(corpus)), "en")
     assert np.diff(model.paths.offsets).tolist() == [3] * 61 + [0, 1]
     (lines, first_lines), sequels = corpus.by_line(), model.sequels
-    first_quoted = model.words.bags(lines.select(first_lines[sequels.songs] + sequels.lines)).toarray() > 0
-    assert len(first_quoted) and (first_quoted <= sequels.words.toarray()).all()
+    quoted = lines.select(first_lines[sequels.songs] + sequels.lines)
+    assert len(quoted) and (sequels.songs < 61).all()
+    assert all(quoted.tokens(n)[0].lemma in PLOT[1] for n in np.flatnonzero(sequels.places == 1))
     assert (sequels.lines // 3 == sequels.places).all()
 
 

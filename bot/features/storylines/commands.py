@@ -2,8 +2,9 @@
 
 from bot.core.command import Arg, ArgKind, Command
 from bot.core.filters import ABOUT
+from bot.features.storylines.arranging import arrange
 from bot.features.storylines.unfolding import similar_storylines, storyline
-from bot.features.storylines.writing import arrange, next_stanza
+from bot.features.storylines.writing import next_stanza
 
 _LONGEST_LYRICS = 20_000
 
@@ -27,7 +28,7 @@ COMMANDS = (
     Command(
         "next_stanza",
         next_stanza,
-        (_DRAFT, ABOUT, _METHOD, Arg("bright", ArgKind.FLAG, filter=True), Arg("theme", ArgKind.STATE)),
+        (_DRAFT, ABOUT, _METHOD, Arg("bright", ArgKind.FLAG, filter=True)),
         listing=True,
     ),
     Command("arrange", arrange, (_DRAFT, _METHOD), listing=True),

@@ -12,10 +12,9 @@ from bot.core.reply import Button, Line
 from bot.library.storylines import ENGINE
 from bot.turn import Turn
 from engines.storylines import Draft, Lyrics, Storylines, read_draft, read_lyrics
-from engines.storylines.lexicon import THEME_NUMBERS
+from engines.storylines.draft import telling_words
 from engines.storylines.paths import UNCLEAR, Paths, turns
 from engines.storylines.stanzas import VERSE, as_sung
-from engines.storylines.subjects import telling
 from engines.text.script import detect_language
 from engines.themes import THEMES
 from storage.rows import Work
@@ -45,12 +44,12 @@ class Reading:
     def draft(self) -> Draft:
         """Without one known word, any answer would be a guess."""
         encoder, corpus = self.turn.library.encoder, self.lyrics.stanzas.corpus
-        told = THEME_NUMBERS.get(self.turn.args.get("theme", ""))
-        draft = read_draft(self.model, self.lyrics, encoder.encode if encoder else None, told)
+        encode = encoder.encode if encoder and self.model.words.is_encoded else None
+        draft = read_draft(self.model, self.lyrics, encode, self.turn.args.get("about", ""))
         if self.by_paper:
             is_known = self.model.paper.count(corpus).nnz
         else:
-            is_known = draft.about or self.model.words.bags(corpus).nnz
+            is_known = draft.theme != UNCLEAR or self.model.words.bags(corpus).nnz
         if not is_known:
             raise Unanswerable("not_found", "storylines.no_known_words")
         return draft
@@ -85,7 +84,7 @@ class Reading:
         model, tokens, topic = self.model, self.lyrics.stanzas.corpus.tokens(place), self.path[place]
         if self.by_paper:
             return model.paper.telling(tokens, topic)
-        return [] if topic == UNCLEAR else telling(model.themes, model.words, tokens, topic, model.lang)
+        return [] if topic == UNCLEAR else telling_words(model, tokens, topic)
 
     def route(self, path: Sequence[int]) -> str:
         """A path in words."""
@@ -95,9 +94,6 @@ class Reading:
         if len(names) > _LONGEST_ROUTE:
             names[_LONGEST_ROUTE - 2 : -1] = ["…"]
         return " → ".join(names)
-
-    def about(self) -> str:
-        return self.turn.listed(self.name(theme) for theme in self.draft.about)
 
     def notes(self) -> tuple[Line, ...]:
         return (Line(self.turn.say("storylines.cut", lines=VERSE)),) if self.lyrics.cut else ()

@@ -1,5 +1,7 @@
 """How a song unfolds, and which others unfold like it."""
 
+import itertools
+
 import numpy as np
 
 from bot.charts.storylines import flow_chart
@@ -8,12 +10,14 @@ from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
 from bot.features.storylines.reading import Reading, byline, read, rights, subject
 from bot.turn import Turn
-from engines.storylines.paths import turns
+from engines.storylines.lexicon import mood_of
+from engines.storylines.paths import UNCLEAR, turns
 from storage.rows import Work
 
 _STANZAS_A_PAGE = 12
 _SONGS_A_PAGE = 5
-_WORDS_OF_EVIDENCE = 4
+_WORDS_OF_EVIDENCE = 3
+_MOST_MOODS = 6
 _LONGEST_OPENING = 40
 _SHORTEST_OPENING = 4
 _QUOTED_A_SONG = 200  # characters, over all pages
@@ -82,11 +86,19 @@ def _title(turn: Turn, key: str, song: Work | None) -> str:
 
 
 def _summary(reading: Reading) -> tuple[Line, ...]:
-    route = Line(reading.route(reading.path), "strong")
-    if reading.song or reading.by_paper or not reading.draft.about:
+    """The route, and for a writer, whether it goes anywhere."""
+    turn, route = reading.turn, Line(reading.route(reading.path), "strong")
+    if reading.song or reading.by_paper or len(reading.path) == 1:
         return (route,)
-    about = reading.turn.say("storylines.about", themes=reading.about())
-    return (Line(about), route) if len(reading.path) > 1 else (Line(about, "strong"),)
+    themes = turns(reading.path) or [UNCLEAR]
+    moods = [turn.say(f"storylines.moods.{mood}") for mood, _ in itertools.groupby(map(mood_of, themes))]
+    verdict = turn.say(
+        f"storylines.shapes.{reading.draft.shape}",
+        first=reading.name(themes[0]),
+        last=reading.name(themes[-1]),
+        moods=" → ".join(moods[:_MOST_MOODS]),
+    )
+    return Line(verdict), route
 
 
 def _notes(reading: Reading) -> tuple[Line, ...]:
@@ -96,9 +108,13 @@ def _notes(reading: Reading) -> tuple[Line, ...]:
 
 def _stanza(reading: Reading, song: Work | None, place: int, topic: int) -> Item:
     turn = reading.turn
-    why = turn.listed(reading.telling(place)[:_WORDS_OF_EVIDENCE]) or turn.say("storylines.no_telling_words")
+    name, why = reading.name(topic), turn.listed(reading.telling(place)[:_WORDS_OF_EVIDENCE])
+    if topic == UNCLEAR:
+        why = turn.say("storylines.no_telling_words")
+    elif not (song or reading.by_paper or reading.draft.sure[place]):
+        name = turn.say("storylines.perhaps", theme=name)
     label = _opening(reading, song, place) or turn.say("storylines.stanza", number=place + 1)
-    return Item("stanza", str(place), label, why, reading.name(topic), work=song.id if song else None)
+    return Item("stanza", str(place), label, why, name, work=song.id if song else None)
 
 
 def _opening(reading: Reading, song: Work | None, place: int) -> str:

@@ -1,18 +1,23 @@
 """The content model: topics over words, and the chain that they follow through a song."""
 
+from __future__ import annotations
+
 import functools
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engines.storylines.paper.chain import Chain
 from engines.storylines.paper.gibbs import Recipe, Sampler, Trace
 from engines.storylines.paths import Paths
-from engines.storylines.stanzas import Floats, Stanzas, TooFewSongs
+from engines.storylines.stanzas import Floats, Indices, Stanzas, TooFewSongs
 from engines.text.tokens import Corpus, Pos, Token
 from engines.text.vocabulary import Vocabulary
 from engines.themes import TopicName, name_topics, telling_words, whole_spellings
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _PAPERS_PARTS = {Pos.NOUN, Pos.PROPER, Pos.VERB, Pos.ADJECTIVE, Pos.ADJECTIVAL_NOUN, Pos.ADVERB}
 _ENGLISH_AUXILIARIES = {"can", "could", "may", "might", "must", "shall", "should", "will", "would"}
@@ -61,6 +66,11 @@ class ContentModel:
             topics[rows] = self.chain.viterbi(emissions[rows])
         # A song without one known word takes the chain's usual path, which makes it like no other.
         return Paths.of(topics, stanzas.songs, known=np.diff(counts.indptr[stanzas.songs]) > 0)
+
+    def order(self, song: Stanzas) -> Indices:
+        """The places given, in the likeliest order."""
+        song, given = song.in_text_order()
+        return given[self.chain.likeliest_order(self.emissions(self.count(song.corpus)))]
 
     def predict(self, stanzas: Stanzas, gaps: list[int]) -> tuple[Floats, float]:
         """Each topic's chance at the first gap, or else after the draft; and there, the chance of its end."""

@@ -1,13 +1,18 @@
 """The content model's collapsed Gibbs sampler: one topic a stanza, with θ and π integrated out."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engines.dirichlet import log_evidence
 from engines.storylines.stanzas import Floats, Indices, owners
 from engines.text.tokens import offsets_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _HOTTEST = 2.0
 _COOLING_SWEEPS = 100
