@@ -22,6 +22,7 @@ from engines import search as engine
 from engines.search import GOOD, WEAK, Description, Document, Index, Passage, Ranking
 from engines.search.fitting import author_code, edition_of
 from engines.search.model import Encode, Floats
+from engines.search.needs import Need
 from engines.text.folding import name_key
 from engines.text.script import detect_language, has_japanese
 from storage.rows import Work, WorkKind
@@ -45,6 +46,7 @@ Verdict = Literal["good", "weak", "none"]
 
 _LONGEST_WORD = 30
 _REAL_MATCH = 0.5  # of score: a loose match seldom stands above a real one
+_BESIDE_THE_BEST = 0.75  # of the best closeness; a loose match below that is padding
 _NEAREST, _NEAREST_TO_A_PLOT = 3, 5  # works shown where nothing is close
 
 
@@ -77,9 +79,21 @@ class Found:
         return self.description.vector if self.description else None
 
     @cached_property
+    def _best(self) -> float:
+        return float((self.closeness * self.allowed).max(initial=0))
+
+    @property
     def verdict(self) -> Verdict:
-        best = self.closeness[self.allowed].max(initial=0)
-        return "good" if best >= GOOD else "weak" if best >= WEAK else "none"
+        return "good" if self._best >= GOOD else "weak" if self._best >= WEAK else "none"
+
+    @property
+    def fitting(self) -> Mask:
+        """The works that would not be padding."""
+        return self.allowed & (self.closeness >= np.clip(_BESIDE_THE_BEST * self._best, WEAK, GOOD))
+
+    @property
+    def needs(self) -> tuple[Need, ...]:
+        return self.rankings[0][1].needs
 
     def where(self, mask: Mask) -> Found:
         return replace(self, allowed=self.allowed & mask)
@@ -95,22 +109,14 @@ class Found:
         return self.plus(np.concatenate([engine.brevity(index) for index, _ in self.rankings]))
 
     def top(self, count: int, per_author: int = 2) -> list[Hit]:
-        """The best that are allowed and at least weakly close; where none is, the nearest few."""
-        shown = self.allowed & (self.closeness >= WEAK)
-        if not shown.any():
+        """The best of those that fit; only a few where none is a real match."""
+        if self.verdict != "good":
             is_plot = self.description is not None and self.description.is_plot
-            shown, count = (
-                self.allowed & (self.scores > 0),
-                min(count, _NEAREST_TO_A_PLOT if is_plot else _NEAREST),
-            )
+            count = min(count, _NEAREST_TO_A_PLOT if is_plot else _NEAREST)
+        shown = self.allowed & (self.scores > 0) if self.verdict == "none" else self.fitting
         editions = np.concatenate([index.editions for index, _ in self.rankings])
-        rows = engine.diversify(
-            np.where(shown, self.scores + _REAL_MATCH * (self.closeness >= GOOD), -np.inf),
-            self.authors,
-            count,
-            per_author,
-            editions,
-        )
+        scores = np.where(shown, self.scores + _REAL_MATCH * (self.closeness >= GOOD), -np.inf)
+        rows = engine.diversify(scores, self.authors, count, per_author, editions)
         return [Hit(int(self.ids[row]), float(self.scores[row]), float(self.closeness[row])) for row in rows]
 
     def passages(self, work: Work, count: int) -> list[Passage]:
@@ -188,8 +194,7 @@ def mentioning(turn: Turn, kind: WorkKind, terms: Sequence[str], lang: str) -> N
 
 def caveat(turn: Turn, found: Found) -> tuple[Line, ...]:
     """Says so where the best match is weak, or is no match, and names the words that no work has."""
-    need = found.description and found.description.need
-    lines = [turn.say("search.despair")] if need and need.id == "despair" else []
+    lines = [turn.say("search.despair")] if any(need.id == "despair" for need in found.needs) else []
     if found.verdict != "good":
         lines.append(turn.say(f"search.{found.verdict}" if found.top(1) else "search.nothing"))
     absent = [

@@ -9,6 +9,7 @@ from bot.library.library import Library
 from bot.library.vectors import cached_encoding
 from engines import search
 from engines.search import Document, Index
+from engines.search.needs import checksum
 from storage.catalogue import Catalogue
 from storage.rows import Work, WorkKind
 
@@ -86,7 +87,7 @@ ENGINE = Engine(
     SearchModel,
     _train,
     needs=KINDS,
-    version=2,
+    version=checksum(),
     builds_on=("lines",),
     uses_encoder=True,
     warm=_warm,

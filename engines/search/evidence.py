@@ -18,7 +18,7 @@ from engines.vectors import top_k
 
 _LONGEST_VERSE = 4_000  # characters searched
 _LONGEST_PROSE = 60_000
-_SHORTLIST = 10  # sentences that are analysed
+_SHORTLIST = 4  # sentences that are analysed
 _SHORTEST_SHOWN = 3  # letters
 _WEAKEST_CUE = 0.15  # of its concept's best word
 _NEARNESS_WEIGHT = 6.0  # of a word's squared cosine to the query, beside the idf of a word that was asked for
@@ -119,13 +119,10 @@ def _sightings(index: Index, ranking: Ranking, text: str, ends: Numbers) -> Floa
         strong = weights >= _WEAKEST_CUE * weights.max(initial=0)
         for word, weight in zip(words[strong].tolist(), weights[strong].tolist(), strict=True):
             for stem in {_stem(index.vocabulary.words[word]), _stem(index.spelt(word))}:
-                places = (
-                    [found.start() for found in re.finditer(re.escape(stem), folded)]
-                    if stem in folded
-                    else []
-                )
-                sentences = np.searchsorted(ends, places, "right") - 1
-                seen[cue, sentences] = np.maximum(seen[cue, sentences], weight)
+                if stem in folded:
+                    places = np.cumsum([len(run) + len(stem) for run in folded.split(stem)[:-1]]) - len(stem)
+                    sentences = np.searchsorted(ends, places, "right") - 1
+                    seen[cue, sentences] = np.maximum(seen[cue, sentences], weight)
     return np.asarray(seen.sum(axis=0)[:-1])
 
 

@@ -108,9 +108,8 @@ def _summed_up(example: Document, lang: str, stretch: int, encode: Encode | None
     text = sample_across(example.text or example.summary, stretch * _KEYWORDS_READ)
     tokens = analyse(respell("\n".join([example.title, example.title, *example.tags, text])), lang)
     nouns = Counter(filter(None, (spelling(token) for token in tokens if token.pos is Pos.NOUN)))
-    words = tuple(word for word, _ in nouns.most_common(_FOREIGN_KEYWORDS))
     opening = legible(f"{example.title}. {(example.summary or example.text)[: stretch * _FEW_LINES]}")
-    return Description("", lang, words, opening, encode)
+    return Description.of([word for word, _ in nouns.most_common(_FOREIGN_KEYWORDS)], opening, lang, encode)
 
 
 def _with_oeuvre(index: Index, works: Directions, row: int, weight: float) -> Floats:

@@ -1,66 +1,73 @@
 """Which works have what a member does not want."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.search.description import Description, concepts_of, read_query
-from engines.search.model import Encode, Index, Weighted
+from engines.search import settings
+from engines.search.description import read_query
+from engines.search.model import Encode, Index, Numbers, Postings, Weighted
+from engines.search.needs import Tone, lemmas, tones
 from engines.search.query import by_description
-from engines.search.settings import GOOD
+from engines.search.tones import tone_scores
+from engines.search.wish import word_concepts
 from engines.text.legible import translations
 from engines.text.script import has_japanese
-from engines.themes import find_theme
 
 _SYNONYM = 0.35  # the likeness from which one mention is enough
-_DWELT_ON = 2.5  # mentions of a theme's words, in a work of the mean length
-_CORE_WORDS = 6  # of a theme
-_ABOUT_IT = 2.0  # the score from which a work is about a subject
-_IN_THE_MOOD = 0.8  # the same for a mood, which no one word gives away
+_KINDRED = 0.1  # and from which a word of the title is: Dracula for a vampire
+_IN_THE_TONE = 0.6  # standard deviations
+_TONE_NAMES = 4  # a tone's first words stand for it: "nothing about god" wants no hymn
 _COMPOUNDED = 4  # letters; a shorter English word turns up inside unrelated ones
 
 
 def mentions(index: Index, terms: Iterable[str], encode: Encode | None = None) -> NDArray[np.bool_]:
-    """For each row, whether the work names any of the terms, in any form or language, or is about it."""
+    """For each row, whether the work names any of the terms, is about it or has its tone."""
     found = np.zeros(len(index), bool)
     for term in terms:
-        description = read_query(term, encode, literally=True)
-        if description.words:
-            found |= _names(index, description) | _is_about(index, read_query(term, encode))
+        description = read_query(term, encode)
+        needs = [need for clause in description.clauses for need in clause.needs]
+        moods = [need.wants[0] for need in needs if need.is_mood]
+        for tone in moods or _tones_named(description.words, description.lang):
+            found |= tone_scores(index, tone) >= _IN_THE_TONE
+        if not description.words:
+            continue
+        named = np.ones(len(index), bool)
+        for concept in word_concepts(index, description, dict.fromkeys(description.words, 1.0), widening=0):
+            near, likeness = concept.words
+            same = np.concatenate([near[likeness >= _SYNONYM], _compounds(index, concept.asked_as)])
+            named &= _has(index.postings, same, len(index)) | _has(
+                index.labels, near[likeness >= _KINDRED], len(index)
+            )
+        found |= named
+        if not moods:
+            found |= by_description(index, description).closeness >= settings.GOOD
     return found
 
 
-def _names(index: Index, description: Description) -> NDArray[np.bool_]:
-    """Every word of the term is there, as itself, a synonym or part of a compound."""
-    found = np.ones(len(index), bool)
-    for word, concept in zip(description.words, concepts_of(index, description), strict=True):
-        near, likeness = concept.words
-        words = np.array([*near[likeness >= _SYNONYM], *_compounds(index, word)], np.int64)
-        found &= index.postings.total(Weighted(words, np.ones(len(words), np.float32)), len(index)) > 0
-    return found
+def _tones_named(words: tuple[str, ...], lang: str) -> list[Tone]:
+    return [
+        tone
+        for tone in tones().values()
+        if words and set(words) <= set(lemmas(tone.words, lang)[:_TONE_NAMES])
+    ]
 
 
-def _compounds(index: Index, word: str) -> list[int]:
+def _has(postings: Postings, words: Numbers, size: int) -> NDArray[np.bool_]:
+    return postings.total(Weighted(words, np.ones(len(words), np.float32)), size) > 0
+
+
+def _compounds(index: Index, word: str) -> Numbers:
     """山桜 and 桜草 for 桜; werewolf for wolf."""
     is_japanese = index.lang == "ja"
     form = next((form for form in (word, *translations(word)) if has_japanese(form) == is_japanese), "")
-    words = enumerate(index.vocabulary.words)
-    if is_japanese and form:
-        return [number for number, other in words if form in other and (form[1:] or len(other) < _COMPOUNDED)]
-    if len(form) >= _COMPOUNDED:
-        return [n for n, other in words if other.endswith(form) and len(other) >= len(form) + _COMPOUNDED - 1]
-    return []
-
-
-def _is_about(index: Index, description: Description) -> NDArray[np.bool_]:
-    ranking = by_description(index, description)
-    theme = find_theme(description.text) or ranking.theme
-    is_mood = theme.kind == "mood" if theme else description.need is not None
-    if is_mood:
-        return ranking.scores >= _IN_THE_MOOD
-    about = (ranking.scores >= _ABOUT_IT) & (ranking.closeness >= GOOD)
-    if theme and theme.kind != "scenery":
-        core = index.weighted(dict.fromkeys(theme.words.get(index.lang, ())[:_CORE_WORDS], 1.0))
-        about |= (index.postings.total(core, len(index)) >= _DWELT_ON) & (ranking.scores >= _ABOUT_IT / 2)
-    return about
+    if len(form) < (1 if is_japanese else _COMPOUNDED):
+        return np.zeros(0, np.int32)
+    listed, pattern = index.listed_words, re.escape(form) + ("" if is_japanese else "\n")
+    places = (found.start() for found in re.finditer(pattern, listed))
+    words = [listed[listed.rfind("\n", 0, place) + 1 : listed.index("\n", place)] for place in places]
+    if is_japanese:
+        return index.vocabulary.encode(other for other in words if form[1:] or len(other) < _COMPOUNDED)
+    return index.vocabulary.encode(other for other in words if len(other) >= len(form) + _COMPOUNDED - 1)

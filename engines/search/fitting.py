@@ -24,7 +24,10 @@ from engines.search.model import (
     Postings,
     Topics,
 )
+from engines.search.needs import needs, tones
+from engines.search.paraphrases import fit_paraphrases
 from engines.search.reading import Reading, numbered
+from engines.search.tones import measure_tones
 from engines.text.analyser import analyse_corpus
 from engines.text.folding import name_key
 from engines.text.legible import familiar, spelling
@@ -58,13 +61,9 @@ def fit(
     common = min(len(vocabulary), settings.COMMON_WORDS)
     counts, weights = reading.counts(vocabulary), idf(frequencies, len(documents))
     mean_length = float(counts.body.sum()) / len(documents)
-    by_word = counts.at_length(mean_length).tocsc()
-    postings = Postings(
-        by_word.indptr.astype(np.int64), by_word.indices.astype(np.int32), Postings.packed(by_word.data)
-    )
     tf_idf = counts.tf_idf(subject_weights(weights, is_name))[:, :common]
     spellings = reading.bodies.spellings(numbered(reading.bodies, vocabulary), len(vocabulary))
-    return Index(
+    index = Index(
         lang,
         *_identities(documents),
         counts.body.sum(axis=1),
@@ -73,10 +72,13 @@ def fit(
         is_name,
         weights,
         mean_length,
-        postings,
+        _postings(counts.at_length(mean_length)),
+        _postings(counts.label),
         _fit_topics(tf_idf, frequencies[:common], seed),
         _fit_meaning(reading, tf_idf, vocabulary.words[:common], encode) if encode and common else None,
+        tones=np.zeros(0),
     )
+    return replace(index, tones=measure_tones(index))
 
 
 def fold(
@@ -97,7 +99,7 @@ def fold(
     if meaning:
         meaning = replace(meaning, works=meaning.works.plus(meanings_of(meaning, reading, tf_idf, encode)))
     ids, authors, editions = _identities(documents)
-    return replace(
+    index = replace(
         index,
         ids=np.concatenate([np.where(np.isin(index.ids, ids), GONE, index.ids), ids]),
         authors=np.concatenate([index.authors, authors]),
@@ -107,9 +109,11 @@ def fold(
         is_name=is_name,
         idf=weights,
         postings=_with_rows(index.postings, counts.at_length(index.mean_length), len(index)),
+        labels=_with_rows(index.labels, counts.label, len(index)),
         topics=replace(topics, works=topics.works.plus(topics_of(topics, tf_idf))),
         meaning=meaning,
     )
+    return replace(index, tones=measure_tones(index))
 
 
 def subject_weights(weights: Floats, is_name: NDArray[np.bool_]) -> Floats:
@@ -200,6 +204,9 @@ def _fit_meaning(reading: Reading, tf_idf: csr_array, words: list[str], encode: 
         nothing,
         Directions.of(nothing),
         embed_themes(encode).astype(np.float32),
+        fit_paraphrases(encode),
+        unit((encode([need.says for need in needs()]) - centre) @ projection),
+        unit((encode([tone.says for tone in tones().values()]) - centre) @ projection),
         next(affordable, 0),
     )
     parts = _parts(meaning, reading, tf_idf, encode if len(reading.bodies) <= settings.MOST_LABELS else None)
@@ -225,6 +232,12 @@ def _joined(parts: list[Floats], centres: Floats) -> Floats:
     for part, centre, weight in zip(parts, centres, settings.PARTS, strict=True):
         joined += weight * unit(part - centre) * part.any(axis=1, keepdims=True)
     return joined
+
+
+def _postings(counts: csr_array) -> Postings:
+    by_word = counts.tocsc()
+    starts, rows = by_word.indptr.astype(np.int64), by_word.indices.astype(np.int32)
+    return Postings(starts, rows, Postings.packed(by_word.data))
 
 
 def _with_rows(postings: Postings, counts: csr_array, first_row: int) -> Postings:

@@ -117,6 +117,14 @@ class Topics:
 
 
 @dataclass(frozen=True)
+class Paraphrases:
+    """What tells a need from the encoder's vector of a clause."""
+
+    examples: Directions
+    weights: Floats  # (examples, needs + 1)
+
+
+@dataclass(frozen=True)
 class Meaning:
     """The encoder's vectors, centred, reduced and partly whitened."""
 
@@ -126,6 +134,9 @@ class Meaning:
     part_centres: Floats  # (3, dimensions): of the works' words, passages and labels
     works: Directions
     themes: Floats  # (THEMES, the encoder's dimensions)
+    paraphrases: Paraphrases
+    needs: Floats  # (needs, dimensions): what each says
+    tones: Floats  # (tones, dimensions): likewise
     allowance: int  # the tokens of each work that were encoded
 
     def place(self, vectors: Floats) -> Floats:
@@ -147,8 +158,10 @@ class Index:
     idf: Floats
     mean_length: float
     postings: Postings
+    labels: Postings  # of the titles and tags alone
     topics: Topics
     meaning: Meaning | None
+    tones: Floats  # (tones, works), in standard deviations
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -157,6 +170,11 @@ class Index:
     def oeuvres(self) -> NDArray[np.intp]:
         """Each row's author, numbered from 0. A work by nobody is an oeuvre of its own."""
         return np.unique(np.where(self.authors, self.authors, -np.arange(len(self))), return_inverse=True)[1]
+
+    @cached_property
+    def listed_words(self) -> str:
+        """A line for each, to look for part of one in."""
+        return "\n".join([*self.vocabulary.words, ""])
 
     def oeuvre_means(self, scores: Floats) -> Floats:
         """For each row, how far its author's scores are above the mean. One or two works say little."""

@@ -1,86 +1,133 @@
 """Needs that members put in words which the works never use: who "just got dumped" wants no poem on dumps."""
 
 import functools
-import re
 import tomllib
-from dataclasses import dataclass, replace
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import resources
+from typing import Any
 
 from engines.text.analyser import analyse
+from engines.text.kana import respell
 from engines.text.legible import spelling
-from engines.text.script import fold_kana, has_japanese, normalise
-from engines.themes import BY_ID, Theme
+from engines.text.script import fold_kana, has_japanese
+from engines.text.tokens import Pos, Token
 
-_SORROWS = (BY_ID["death"], BY_ID["sorrow"])  # a comforting poem for a funeral is still about a death
+_LONGEST_PHRASE = 8  # tokens
+_PARTICLES = frozenset("が を に は の も と た だ て で てる いる ます です ちゃう しまう 御".split())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Tone:
+    """An entry of tones.toml."""
+
+    id: str
+    says: str
+    words: str
+
+
+@dataclass(frozen=True, eq=False)
 class Need:
     """An entry of needs.toml, which says what each field is."""
 
     id: str
-    cue: re.Pattern[str]
+    phrases: tuple[str, ...]
+    examples: tuple[str, ...]
     says: str
-    spelt_aspects: tuple[str, ...]
-    theme: Theme | None
-    avoid: tuple[Theme, ...]
-    backstory: bool
-    genre: bool
+    words: tuple[str, ...]
+    wants: tuple[Tone, ...]
+    avoids: tuple[Tone, ...]
     occasion: bool
 
-    @functools.cached_property
-    def aspects(self) -> tuple[tuple[str, ...], ...]:
-        """As an index spells the words."""
-        return tuple(tuple(dict.fromkeys(map(_indexed, aspect.split()))) for aspect in self.spelt_aspects)
+    @property
+    def is_mood(self) -> bool:
+        return not self.words
 
 
-def need_in(text: str) -> Need | None:
-    """The first that fits, which also avoids what any other that fits does."""
-    found = [need for need in needs() if need.cue.search(_folded(text))]
-    if len(found) < 2:
-        return next(iter(found), None)
-    first = found[0]
-    avoided = dict.fromkeys(theme for need in found for theme in need.avoid if theme not in _SORROWS)
-    return replace(first, avoid=tuple(dict.fromkeys([*first.avoid, *avoided])))
-
-
-def around_cues(text: str) -> tuple[str, str]:
-    """What stands before the last cue of any need and what follows it, without the cues."""
-    plain, folded = list(normalise(text)), _folded(text)
-    spans = [cue.span() for need in needs() for cue in need.cue.finditer(folded)]
-    for start, end in spans:
-        plain[start:end] = " " * (end - start)
-    last = max((end for _, end in spans), default=0)
-    return "".join(plain[:last]), "".join(plain[last:])
-
-
-def need_for(theme: Theme) -> Need | None:
-    return next((need for need in needs() if need.theme is theme), None)
+@functools.cache
+def tones() -> dict[str, Tone]:
+    return {name: Tone(name, **entry) for name, entry in _read("tones.toml").items()}
 
 
 @functools.cache
 def needs() -> list[Need]:
-    table = tomllib.loads((resources.files("engines.search") / "needs.toml").read_text("utf-8"))
-    return [
-        Need(
-            name,
-            re.compile(
-                rf"\b(?:{entry['cues']['en']})\b|(?<![a-z])(?:{entry['cues']['ja']})(?![a-z])", re.ASCII
-            ),
-            entry["says"],
-            tuple(entry["aspects"]),
-            BY_ID[entry["theme"]] if "theme" in entry else None,
-            tuple(BY_ID[avoided] for avoided in entry.get("avoid", "").split()),
-            *(entry.get(flag, False) for flag in ("backstory", "genre", "occasion")),
+    def need(name: str, entry: dict[str, Any]) -> Need:
+        wants, avoids = (
+            tuple(tones()[tone] for tone in entry.get(key, "").split()) for key in ("wants", "avoids")
         )
-        for name, entry in table.items()
-    ]
+        phrases, examples = _listed(entry["phrases"]), _listed(entry.get("examples", ""))
+        says, words = entry.get("says") or wants[0].says, tuple(entry.get("words", ()))
+        return Need(name, phrases, examples, says, words, wants, avoids, entry.get("occasion", False))
+
+    return [need(name, entry) for name, entry in _read("needs.toml").items() if name != "plain"]
 
 
-def _folded(text: str) -> str:
-    return fold_kana(normalise(text).replace("’", "'").lower())
+def plain_subjects() -> tuple[str, ...]:
+    return _listed(_read("needs.toml")["plain"])
 
 
-def _indexed(word: str) -> str:
-    tokens = analyse(word, "ja") if has_japanese(word) else []
-    return next(filter(None, map(spelling, tokens)), word)
+def checksum() -> int:
+    """Changes with the needs and tones, whose vectors an index holds."""
+    folder = resources.files("engines.search")
+    return zlib.crc32((folder / "needs.toml").read_bytes() + (folder / "tones.toml").read_bytes())
+
+
+@functools.cache
+def lemmas(words: str, lang: str) -> tuple[str, ...]:
+    """Those of a tone's or a need's words that are in this language, as an index spells them."""
+    listed = [word for word in words.split() if has_japanese(word) == (lang == "ja")]
+    if lang != "ja":
+        return tuple(listed)
+    return tuple(
+        dict.fromkeys(next(filter(None, map(spelling, analyse(word, lang))), word) for word in listed)
+    )
+
+
+def named_needs(tokens: Sequence[Token], lang: str) -> tuple[list[Need], list[Token]]:
+    """The needs of which the tokens contain a phrase, the longest at each place, and the tokens left over."""
+    phrases = _phrases(lang)
+    found, rest, start = [], [], 0
+    while start < len(tokens):
+        ends = range(min(start + _LONGEST_PHRASE, len(tokens)), start, -1)
+        matches = ((end, key) for end in ends for key in _keys(tokens[start:end], lang) if key in phrases)
+        end, key = next(matches, (start + 1, None))
+        if key:
+            found.append(phrases[key])
+        else:
+            rest.append(tokens[start])
+        start = end
+    return found, rest
+
+
+def words_of(text: str, lang: str) -> list[Token]:
+    return [token for token in analyse(respell(text), lang) if token.pos not in (Pos.BREAK, Pos.SYMBOL)]
+
+
+def _keys(tokens: Sequence[Token], lang: str) -> tuple[str, str]:
+    """As written, and without inflections or particles."""
+    if lang != "ja":
+        return " ".join(token.surface.lower() for token in tokens), " ".join(token.lemma for token in tokens)
+    stems = (token.base for token in tokens if token.lemma not in _PARTICLES and token.base not in _PARTICLES)
+    return fold_kana("".join(token.surface for token in tokens)), fold_kana("".join(stems))
+
+
+@functools.cache
+def _phrases(lang: str) -> dict[str, Need]:
+    phrases = {}
+    for phrase, need in [(phrase, one) for one in needs() for phrase in one.phrases]:
+        if has_japanese(phrase) == (lang == "ja") or phrase.isupper():
+            tokens = words_of(phrase, lang)
+            written, stems = _keys(tokens, lang)
+            phrases[written] = need
+            if len(tokens) > 1:  # "darker" is a mood, but "dark" may be the night
+                phrases.setdefault(stems, need)
+    return phrases
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(phrase.strip() for phrase in text.split("|") if phrase)
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((resources.files("engines.search") / name).read_text("utf-8"))

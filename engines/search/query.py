@@ -1,174 +1,101 @@
 """Scoring every work of an index for a description."""
 
-import functools
-import itertools
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from engines.search import settings
-from engines.search.description import (
-    Concept,
-    Description,
-    Themes,
-    concepts_of,
-    interpreted,
-    theme_direction,
-    theme_words,
-    widened,
-    words_near,
-)
+from engines.search.description import Description
 from engines.search.model import Floats, Index, Weighted
-from engines.search.ranking import STRONG, Ranking, meaning_cosines, mixed, saturated, tempered
-from engines.themes import THEMES
-from engines.vectors import idf
+from engines.search.needs import tones
+from engines.search.ranking import Ranking, meaning_cosines, saturated, standardised, tempered
+from engines.search.settings import Signs
+from engines.search.tones import tone_scores, tone_words
+from engines.search.wish import Wish, theme_words, wish_of
 
-_PASSING_MENTION = 0.5  # the count at which a word is half present
-_PASSING_FOR_A_NEED = 1.5  # one of its many words turns up easily
-_NEED_CLARITY = 0.8
-_FIELD_AS_COSINE = 0.55  # without an encoder, a work full of a theme's words stands for this cosine
-_MENTIONED = 0.55  # the share of a work that mentions each word once; it is always a weak match at least
-_FEW_AND_MANY = (2, 3)  # works, as powers of ten
-_CLEAR_THEME = 0.5
-_MUCH_ABSENT = 1 / 3  # of what was asked
-
-
-class _WordMatch(NamedTuple):
-    scores: Floats
-    shares: Floats  # of a description's words, weighted by rarity, that each work has
-    reach: float  # the share that any work has
-    cues: list[Weighted]
+_TONE_CUE = 1.5  # the weight of a tone's word in a quotation, beside the idf of a word that was asked for
+_CLEAR_THEME = 0.35
+_MENTION_AS_COSINE = 0.45  # stands in where there is no encoder
 
 
 def by_description(index: Index, description: Description, is_broad: bool = False) -> Ranking:
     """Ranks by a mood, a subject or a remembered plot. `is_broad` takes even a long one for a mood."""
-    description, themes = interpreted(index, description)
-    concepts, meaning, need = concepts_of(index, description), index.meaning, description.need
-    clarity = _NEED_CLARITY if need else themes.clarity
-    specific = 0.0 if is_broad or need else _specificity(description, clarity)
-    words = _match_words(index, concepts, _PASSING_FOR_A_NEED if need else _PASSING_MENTION)
-    of_themes = theme_words(index, themes.shares).times(themes.clarity)
-    direction = _direction(index, description, themes, 0 if need else settings.THEME_PULL * (1 - specific))
-    aspects = [widened(index, one) for one in concepts] if 1 < len(concepts) <= settings.MOST_ASPECTS else []
-    avoided = [theme_direction(meaning, theme) for theme in need.avoid] if need and meaning else []
-    unfit = theme_words(index, dict.fromkeys(need.avoid if need else (), 1.0))
-    # One pass over the works' vectors serves the description, its aspects and what it avoids.
-    cosines, *others = meaning_cosines(
-        index, [direction, *(aspect.direction for aspect in aspects), *avoided]
-    )
-
-    around = [of_themes, words_near(meaning, direction)] if meaning and direction is not None else [of_themes]
-    in_field = saturated(index.postings.total(Weighted.joined(around), len(index)), settings.SATURATION)
-    topic = index.topic_of(Weighted.joined([concept.words for concept in concepts]))
-    topics = index.topics.works.cosines(topic + themes.clarity * index.topic_of(of_themes))
-    mix = specific * np.array(settings.SPECIFIC) + (1 - specific) * np.array(settings.BROAD)
-    scores = mixed(mix.tolist(), [words.scores, in_field, topics, cosines])
-    if aspects:
-        together = _all_at_once(index, aspects, others[: len(aspects)])
-        scores = mixed((1, 1 if need else _separateness(aspects)), [scores, together])
-    scores += settings.EVERY_WORD * _fewness(len(index)) * words.shares**2
-    if need and need.genre:
-        scores = mixed((1, settings.GENRE), [scores, index.oeuvre_means(np.minimum(scores, STRONG))])
-    unfitness = np.zeros_like(scores)
-    if avoided:
-        nearest = functools.reduce(np.maximum, others[len(aspects) :])
-        spoken = saturated(index.postings.total(unfit, len(index)), settings.SATURATION)
-        unfitness = mixed((1, 1), [nearest, spoken]).clip(settings.UNFIT_FROM) - settings.UNFIT_FROM
-        scores -= settings.AVOIDANCE * unfitness
-
-    nearness = cosines if direction is not None else _FIELD_AS_COSINE * np.maximum(in_field, words.shares / 2)
-    closeness = _closeness(
-        scores, nearness - settings.UNFIT_COSINE * unfitness, words, description.detail, clarity
-    )
-    if need and description.words and not need.genre:
-        # A poem on a dog is no poem on a dog's death.
-        beside_the_need = index.postings.total(concepts[len(description.words)].words, len(index)) == 0
-        scores -= settings.BESIDE_THE_NEED * beside_the_need
-        closeness[beside_the_need] *= settings.WEAK
-    absent = _absent(index, description, concepts)
-    if absent and len(absent) >= _MUCH_ABSENT * len(concepts):
-        closeness *= settings.GOOD  # at best a loose match
-    cues = (*words.cues, of_themes.times(index.idf[of_themes.words]))
-    theme = next(iter(themes.shares)) if themes.clarity >= _CLEAR_THEME else None
-    return Ranking(tempered(scores), closeness, cues, direction, theme, absent, unfit)
-
-
-def _match_words(index: Index, concepts: list[Concept], passing: float) -> _WordMatch:
-    """BM25 in which a word and its synonyms share one count."""
-    scores, shares = np.zeros((2, len(index)), np.float32)
-    cues, reach, whole = [], 0.0, 1e-6
-    for synonyms in (concept.words for concept in concepts):
-        likeness = float(synonyms.weights.max(initial=1e-6))
-        pooled = synonyms.times(1 / likeness)
-        lacking = np.prod(1 - pooled.weights * index.postings.frequencies(pooled.words) / len(index))
-        rarity = float(idf(len(index) * (1 - lacking), len(index)))
-        counts = index.postings.total(pooled, len(index))
-        scores += rarity**settings.RARITY_POWER * likeness**0.5 * saturated(counts, settings.SATURATION)
-        shares += rarity * likeness * saturated(counts, passing)
-        cues.append(synonyms.times(np.sqrt(rarity * index.idf[synonyms.words])))
-        reach += rarity * likeness
-        whole += rarity
-    return _WordMatch(scores, shares / whole, reach / whole, cues)
-
-
-def _direction(index: Index, description: Description, themes: Themes, pull: float) -> Floats | None:
-    """The description's vector, drawn towards its themes: they say in full what it only names."""
-    meaning, vector = index.meaning, description.vector
-    if meaning is None or vector is None:
-        return None
-    for theme, share in themes.shares.items():
-        weight = settings.SCENERY_PULL if theme.kind == "scenery" else 1
-        vector = vector + pull * weight * themes.clarity * share * meaning.themes[THEMES.index(theme)]
-    return meaning.place(vector).astype(np.float32)
-
-
-def _specificity(description: Description, clarity: float) -> float:
-    """From 0 for a mood to 1 for a plot."""
-    discount = settings.PERSONAL_DISCOUNT if description.is_personal else settings.CLARITY_DISCOUNT
-    return max(description.detail * (1 - discount * clarity), settings.LEAST_SPECIFIC * (1 - clarity))
-
-
-def _all_at_once(index: Index, aspects: list[Concept], cosines: list[Floats]) -> Floats:
-    """A soft minimum of how well a work has each aspect."""
-    shortfall = np.zeros(len(index), np.float32)
-    for aspect, nearness in zip(aspects, cosines, strict=True):
-        counts = saturated(index.postings.total(aspect.words, len(index)), settings.SATURATION / 2)
-        shortfall += aspect.weight * np.exp(-settings.STRICTNESS * mixed((1, 1), [counts, nearness]))
-    return np.asarray(-np.log(shortfall + settings.ENOUGH))
-
-
-def _separateness(aspects: list[Concept]) -> float:
-    """Many plain words are one way of putting a thing, and not several things that are each wanted."""
-    return float(np.mean([aspect.weight for aspect in aspects]) ** 3 * (2 / len(aspects)) ** 1.5)
-
-
-def _closeness(scores: Floats, cosines: Floats, words: _WordMatch, detail: float, clarity: float) -> Floats:
-    """Scores cannot tell: the best work stands out as far for an absent subject as for any other."""
-    weights = settings.EVIDENCE
-    evidence = weights.cosine * cosines + weights.clarity * clarity
-    evidence += words.shares * (weights.coverage * words.shares + weights.detail * detail)
-    evidence -= weights.unknown * (1 - words.reach) * (1 - clarity) * (1 - detail)
-    # In long works most words turn up somewhere, so a close one must also stand out as the index allows.
-    evidence -= np.maximum(min(2.0, math.log(len(scores)) / 2) - scores, 0)
+    wish = wish_of(index, description)
+    detail = 0.0 if is_broad else wish.detail
+    evidence = np.zeros(len(index), np.float32)
+    for sign, broad, specific in zip(signs(index, wish), settings.BROAD, settings.SPECIFIC, strict=True):
+        evidence += (broad + detail * (specific - broad)) * sign
     # Among few works, less is close by chance.
-    evidence += weights.few * _fewness(len(scores))
-    closeness = 1 / (1 + np.exp(weights.good - evidence))
-    return np.asarray(np.maximum(closeness, settings.WEAK * (words.shares >= _MENTIONED)), np.float32)
+    evidence += float(np.interp(math.log10(len(index)), settings.FEW_AND_MANY, [settings.AMONG_FEW, 0]))
+    closeness = 1 / (1 + np.exp(-evidence))
+    absent = _absent(index, description, wish)
+    if absent and len(absent) >= settings.MUCH_ABSENT * len(wish.concepts):
+        closeness *= settings.GOOD  # at best a loose match
+    theme = next((theme for theme, share in wish.themes.items() if share >= _CLEAR_THEME), None)
+    unfit = Weighted.joined([tone_words(index, tone) for tone in wish.avoided])
+    scores = tempered(standardised(evidence))
+    return Ranking(scores, closeness, _cues(index, wish), wish.direction, theme, absent, unfit, wish.needs)
 
 
-def _fewness(works: int) -> float:
-    return float(np.interp(math.log10(works), _FEW_AND_MANY, [1, 0]))
-
-
-def _absent(index: Index, description: Description, concepts: list[Concept]) -> tuple[str, ...]:
-    """A long description always has some words to spare, and a mood is shown by other words."""
-    if description.detail:
-        return ()
-    abroad = description.lang != index.lang
-    least = settings.ABSENT_ABROAD if abroad else settings.ABSENT
-    lacking = (
-        words.weights.max(initial=0) < least and not (theme and (abroad or theme.kind == "mood"))
-        for words, _, _, theme in concepts
+def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
+    """What bears on whether each work fits."""
+    half = settings.DWELLING * (index.mean_length / 100) ** settings.DWELLING_GROWTH
+    dwelling, mention, label, tone, unfitness = np.zeros((5, len(index)), np.float32)
+    reach, whole = 0.0, 1e-6
+    for concept in wish.concepts:
+        likeness = float(concept.words.weights.max(initial=1e-6))
+        # Several of a need's words show it better than one of them said often.
+        saturation = None if concept.asked_as else settings.NEED_SATURATION * half
+        counts = index.postings.total(concept.words.times(1 / likeness), len(index), saturation)
+        counts *= 1 + (saturation or 0)
+        known = concept.weight * likeness**0.5
+        dwelling += known * saturated(counts, half)
+        mention += known * saturated(counts, settings.PASSING * half)
+        label += concept.weight * np.minimum(index.labels.total(concept.words, len(index)), 1)
+        reach, whole = reach + known, whole + concept.weight
+    for wanted in wish.wanted:
+        scores = tone_scores(index, wanted)
+        tone += scores.clip(*settings.TONE_RANGE) / len(wish.wanted)
+        if wanted in wish.moods:  # asked for as a subject would be
+            shown = (scores.clip(0, settings.FULL_MOOD) / settings.FULL_MOOD) * settings.MOOD_WEIGHT
+            dwelling, mention = dwelling + shown, mention + shown
+            reach, whole = reach + settings.MOOD_WEIGHT, whole + settings.MOOD_WEIGHT
+    for avoided in wish.avoided:
+        np.maximum(unfitness, tone_scores(index, avoided) - settings.UNFIT_FROM, out=unfitness)
+    themed, clarity = theme_words(index, wish.themes), sum(wish.themes.values())
+    topic = index.topic_of(Weighted.joined([one.words.times(one.weight) for one in wish.concepts]))
+    has_encoder = wish.direction is not None
+    return Signs(
+        meaning=meaning_cosines(index, [wish.direction])[0]
+        if has_encoder
+        else _MENTION_AS_COSINE * mention / whole,
+        topics=index.topics.works.cosines(topic + clarity * index.topic_of(themed)),
+        dwelling=dwelling / whole,
+        mention=mention / whole,
+        label=label / whole,
+        theme=saturated(index.postings.total(themed, len(index)), 2 * half) - clarity / 2,
+        tone=tone,
+        unfitness=unfitness,
+        darkness=0.0 if wish.needs else tone_scores(index, tones()["dark"]).clip(0),
+        reach=reach / whole,
+        bias=1.0,
     )
-    return tuple(itertools.compress(description.words, lacking))
+
+
+def _cues(index: Index, wish: Wish) -> tuple[Weighted, ...]:
+    def by_rarity(words: Weighted, weight: float) -> Weighted:
+        return words.times(weight * np.sqrt(settings.USUAL_IDF * index.idf[words.words]))
+
+    return (
+        *(by_rarity(concept.words, concept.weight) for concept in wish.concepts),
+        *(tone_words(index, tone).times(_TONE_CUE) for tone in wish.wanted),
+        by_rarity(theme_words(index, wish.themes), 1.0),
+    )
+
+
+def _absent(index: Index, description: Description, wish: Wish) -> tuple[str, ...]:
+    """A long description always has some words to spare, and so has one that states a need."""
+    if wish.detail or not all(need.is_mood for need in wish.needs):
+        return ()
+    least = settings.ABSENT if description.lang == index.lang else settings.ABSENT_ABROAD
+    return tuple(one.asked_as for one in wish.concepts if one.words.weights.max(initial=0) < least)

@@ -1,6 +1,5 @@
 """A ranking, and the arithmetic that joins several scores into one."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from engines.search import settings
 from engines.search.model import Floats, Index, Weighted
+from engines.search.needs import Need
 from engines.themes import Theme
 
 STRONG = 3.0  # standard deviations; beyond this a score grows slowly, so that a caller's prior still counts
@@ -25,6 +25,7 @@ class Ranking:
     theme: Theme | None = None  # the one that a description clearly has
     absent: tuple[str, ...] = field(default=(), repr=False)  # its words that no work has, in any form
     unfit: Weighted | None = field(default=None, repr=False)  # words that do not suit what was asked
+    needs: tuple[Need, ...] = field(default=(), repr=False)
 
 
 def meaning_cosines(index: Index, directions: list[Floats | None]) -> list[Floats]:
@@ -42,8 +43,9 @@ def saturated(counts: Floats, half: float) -> Floats:
 
 
 def standardised(scores: Floats) -> Floats:
-    centred = (scores - scores.mean()).astype(np.float32, copy=False)
-    centred /= math.sqrt(centred @ centred / len(centred)) + 1e-6
+    """Along the last axis."""
+    centred = (scores - scores.mean(axis=-1, keepdims=True)).astype(np.float32, copy=False)
+    centred /= np.sqrt(np.square(centred).mean(axis=-1, keepdims=True)) + 1e-6
     return np.asarray(centred)
 
 

@@ -25,10 +25,11 @@ _SPACE_BEFORE_MARK = re.compile(r" (?=\W)")
 
 
 class Counts(NamedTuple):
-    """Both are (documents, words)."""
+    """Each is (documents, words)."""
 
     body: csr_array
     heading: csr_array  # the title, tags and summary, already weighted
+    label: csr_array  # the title and tags: 1 for each word, less where there are many
 
     def at_length(self, mean_length: float) -> csr_array:
         """As if every body had that many words."""
@@ -76,7 +77,10 @@ class Reading:
             corpus.counts(numbered(corpus, vocabulary), len(vocabulary))
             for corpus in (self.bodies, self.labels, self.summaries)
         )
-        return Counts(body, settings.LABEL_WEIGHT * label + settings.SUMMARY_WEIGHT * summary)
+        heading = settings.LABEL_WEIGHT * label + settings.SUMMARY_WEIGHT * summary
+        sizes = np.diff(label.indptr)
+        label.data = np.repeat(sizes, sizes).astype(np.float32) ** -settings.LABEL_DILUTION
+        return Counts(body, heading, label)
 
     def encoded_labels(self, encode: Encode) -> Floats:
         rows = range(len(self.labels))

@@ -1,10 +1,13 @@
 """The constants of indexing and ranking. docs/methods/search.md says what they were tuned on."""
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 # Reading a work
 LONGEST_READ = 200_000  # characters
 LABEL_WEIGHT = 5.0  # a word of the title or a tag counts as this many mentions
+LABEL_DILUTION = 0.25  # a power of its length, by which each word of a long title says less
 SUMMARY_WEIGHT = 1.5
 SHORTEST_LENGTH = 15  # words added to every work's length, or a haiku would win with any word that it has
 NAME_WEIGHT = 0.6  # of a proper noun in what a work is about: its hero's name says little
@@ -36,75 +39,88 @@ class Parts(NamedTuple):
 
 PARTS = Parts()
 
-# Matching a description's words
+# Reading a description
+LONGEST_DESCRIPTION = 2_000  # characters
+MOST_CLAUSES = 6
 MOST_WORDS = 24
-SATURATION = 4.0  # BM25's k1: a story about a fox names it more than once
+PLOT_WORDS, PLOT_WORDS_A_CLAUSE = 6, 2.5  # the least that a plot has; it is searched for as it is told
+GLOSSES = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
+LIKELY_NEED, SURE_NEED = 0.2, 0.35  # the lead over a plain subject from which a clause has a need
+
+# The weights of what is asked for, beside a noun of usual rarity
+NOT_A_NOUN = 0.7
+BESIDE_A_NEED = 0.6  # a thing in the clause that states a need
+LATER_GROUP = 0.6  # of a need's words
+MOOD_WEIGHT = 1.0
+USUAL_IDF = 3.0
 RARITY_POWER = 0.7  # of idf: a half-remembered plot is surest of its common words
+
+# The words that stand for one that was asked for
 NEIGHBOURS = 25
 UNRELATED_COSINE = 0.2
 SHARPNESS = 3  # the power of a neighbour's cosine that it counts for
-FIELD_WORDS, FIELD_SHARPNESS = 120, 1.5  # the same for the words nearest to a whole description
-# The likeness below which no word of the index stands for one that was asked for, in its language or another.
-ABSENT, ABSENT_ABROAD = 0.55, 0.25
-OWN_WORDS = 0.8  # of the member's other words, beside what a need says
-GLOSSES = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
+WIDENING = 0.5  # of a theme's words, beside the word that names it
+CENTRAL_WORDS = 2  # a theme's first words name it too
+ABSENT, ABSENT_ABROAD = 0.55, 0.25  # the likeness below which none does, in its language or another
+MUCH_ABSENT = 1 / 3  # of what was asked; with that much, no match is more than loose
+
+# Themes and moods, which draw a description's vector towards their own
 MOST_THEMES = 3
 THEME_TEMPERATURE = 0.25  # of the softmax that shares a description among them
-THEME_PULL = 0.9  # of a clear theme's vector on the description's
+THEME_NAMED = 0.8  # added to the score of one whose name is the whole description
+THEME_UNAIDED = 0.7  # added to every score where there is no encoder
+THEME_PULL = 0.9
 SCENERY_PULL = 0.5  # of that pull: "animals" says less than "elephants" did
+MOOD_PULL = 0.4
+
+# How much of a thing a work has
+DWELLING = 2.5  # the mentions with which a work of 100 words is half about it
+DWELLING_GROWTH = 0.3  # the power of their length with which longer works need more
+PASSING = 0.2  # the share of those mentions with which it is half mentioned
+NEED_SATURATION = 0.6  # and beyond which one of a need's words adds little
+TONE_RANGE = (-1.0, 2.5)  # standard deviations; more of a tone is no better
+FULL_MOOD = 3.5
+UNFIT_FROM = -0.5  # the average poem is too sad for a wedding
+
+
+class Signs(NamedTuple, Generic[T]):
+    """What bears on whether a work fits a description; or the weight of each in the log odds that it does."""
+
+    meaning: T  # the cosine of their vectors
+    topics: T  # and of their latent topics
+    dwelling: T  # the share of what was asked that the work dwells on
+    mention: T  # that it mentions
+    label: T  # that its title or tags name
+    theme: T  # how full it is of the words of the description's themes
+    tone: T  # how much it has of the tones that are wanted
+    unfitness: T  # and of the worst of those that are not
+    darkness: T  # how much it dwells on death, where no tone was asked for
+    reach: T  # the share of what was asked that any work has a word for
+    bias: T
+
+
+# A mood is met by what a work is like; a plot, by the very things that it names.
+BROAD = Signs(3.4, 1.7, 0.9, 1.9, 0.3, 1.1, 0.3, -0.35, -0.2, 1.35, -5.1)
+SPECIFIC = Signs(7.1, 2.4, 9.5, 6.7, 0.0, 0.0, 0.2, -0.3, 0.0, -6.0, -4.6)
+BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the weights shift
+FEW_AND_MANY, AMONG_FEW = (2, 3), 0.8  # works, as powers of ten, and what is added to the log odds among few
+GOOD = 0.5  # the closeness of a real match
+WEAK = 0.25  # of a loose one
+BREVITY = 1.0  # against each standard deviation of length, where something short is wanted
 
 
 class Mix(NamedTuple):
-    """The weights of the standardised scores."""
+    """The weights of the standardised scores for an example."""
 
     words: float
-    field: float  # the words nearest to the whole description, and those of its themes
+    field: float  # the words of its title and tags
     topics: float
     meaning: float
 
 
-# A mood is met by what a work is like; a plot, by the very things that it names.
-BROAD = Mix(words=0.08, field=0.27, topics=0.27, meaning=0.48)
-SPECIFIC = Mix(words=0.6, field=0.0, topics=0.0, meaning=0.4)
-EVERY_WORD = 1.0  # added for having them all, which among few works no standardised score can show
-BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the mix shifts
-# A long description with a clear theme may be a mood with its backstory, and in the first person mostly is.
-CLARITY_DISCOUNT, PERSONAL_DISCOUNT = 0.15, 0.7
-LEAST_SPECIFIC = 0.45  # the share of SPECIFIC for a subject that is no theme of the lexicon
-THING_CLARITY = 0.4  # of the clarity of a theme that one word is only near
-
-# Having every aspect of a short description, not much of one
-MOST_ASPECTS = 6
-STRICTNESS = 0.7  # of the soft minimum
-ENOUGH = 0.02  # the shortfall below which more of every aspect adds little
-PLAIN_WORD = 0.5  # the weight of a word that names no theme
-AVOIDANCE = 0.8  # against each standard deviation of a theme that would make a work unfit
-UNFIT_FROM = -0.5  # standard deviations: the average poem is too sad for a wedding
-UNFIT_COSINE = 0.08  # taken from its cosine for each, in its closeness
-BESIDE_THE_NEED = 2.0  # against a work that has the member's own words, and none of the need's
-GENRE = 0.5  # of the author's other works
-BREVITY = 1.0  # against each standard deviation of length, where something short is wanted
-WIDENING = 0.5  # of a theme's words, beside the word that names it
-
 # Matching an example
-ALIKE = Mix(words=0.12, field=0.12, topics=0.5, meaning=0.5)  # its field is the words of its title and tags
+ALIKE = Mix(words=0.12, field=0.12, topics=0.5, meaning=0.5)
 KEYWORDS = 40  # matched exactly
+SATURATION = 4.0  # BM25's k1
 UNKNOWN_AUTHOR_WORKS = 3  # added to an author's count, so that one or two works say little about the rest
 STEERING = 1.05  # the weight of a description beside an example
-
-
-class Evidence(NamedTuple):
-    """The weights of what makes a work close to a description."""
-
-    cosine: float = 6.0
-    coverage: float = 3.5  # of the squared share of its words: half of a phrase is often another thing
-    detail: float = 4.8  # of that share itself, for a long description, of which no work has every word
-    clarity: float = 1.2
-    unknown: float = 2.5  # against the share of its words that no work has
-    few: float = 0.8  # added in an index of a hundred works or fewer
-    good: float = 3.6  # the sum at which closeness is GOOD
-
-
-EVIDENCE = Evidence()
-GOOD = 0.5  # the closeness of a real match
-WEAK = 0.25  # of a loose one

@@ -6,8 +6,9 @@ import pytest
 from engines import search
 from engines.search import GOOD, WEAK, Document, by_description, by_example, read_query
 from engines.search.model import Directions, Weighted
-from engines.search.needs import need_in, needs
+from engines.search.needs import lemmas, needs, tones
 from engines.search.reading import Reading
+from engines.search.wish import wish_of
 from engines.text.analyser import analyse_corpus
 from engines.text.kana import respell
 from engines.text.legible import legible
@@ -166,13 +167,56 @@ def test_a_tiny_index_answers_anything(works, encode):
         search.fit([], "en")
 
 
-def test_a_need_takes_the_place_of_its_words_but_not_of_a_plot():
-    assert read_query("my dog died yesterday").words == ("dog",)
-    assert read_query("姉の結婚式").words == () and read_query("姉の結婚式").need.id == "wedding"
-    assert read_query("A tortoise tricks a leopard at a wedding feast and steals the drum").need is None
-    assert need_in("an example") is need_in("transfer") is None
+def needs_in(index, text, encode=None):
+    return [need.id for need in by_description(index, read_query(text, encode)).needs]
+
+
+@pytest.mark.parametrize(
+    ("text", "needs"),
+    [
+        ("姉の結婚式、明るい", ["wedding", "cheerful"]),
+        ("彼女にふられました", ["heartbreak"]),
+        ("my manager sacked me this morning", ["setback"]),
+        ("our labrador had to be put to sleep", ["lost_pet"]),
+        ("飼っていたインコが昨日死んだ", ["lost_pet"]),
+        ("a dog in the garden", []),
+        ("猫", []),
+        ("a dark night", []),
+        ("マグロ", []),
+        ("A tortoise tricks a leopard at a wedding feast and steals the drum", []),
+    ],
+)
+def test_a_need_is_known_by_a_phrase_or_by_its_meaning(english, encode, text, needs):
+    assert needs_in(english, text, encode) == needs
+
+
+def test_a_need_leaves_only_the_things_of_its_clause(english, encode):
+    wish = wish_of(english, read_query("my sister's wedding in the snow, trains", encode))
+    assert [concept.asked_as for concept in wish.concepts if concept.asked_as] == ["snow", "train"]
     assert not read_query("a story").has_subject and read_query("くまの絵本").words == ("熊",)
-    assert all(need.aspects and all(need.aspects) for need in needs())
+
+
+def test_every_need_has_words_or_a_tone_and_no_phrase_is_in_two():
+    phrases = [phrase for need in needs() for phrase in need.phrases]
+    assert len(phrases) == len(set(phrases))
+    assert all(need.words or need.wants for need in needs())
+    assert all(lemmas(tone.words, lang) for tone in tones().values() for lang in ("ja", "en"))
+
+
+MOTHERS = {
+    "Her Garden": "My mother smiles among her beans. Her kind hands are warm, and our home is happy.",
+    "Her Grave": "My mother lies dead in the cold grave. Mother, mother, I weep and mourn by your tomb.",
+    "Her Hymn": "My mother sings to the Lord. Holy Saviour, hear her prayer and forgive our sin.",
+}
+
+
+@pytest.mark.parametrize("with_encoder", [True, False])
+def test_tone_decides_among_works_on_one_subject(encode, with_encoder):
+    encoding, titles = encode if with_encoder else None, [*STORIES, *MOTHERS]
+    index = search.fit(documents(STORIES | MOTHERS), "en", encoding)
+    asked = ("for my mum", "mother, sad", "mother, religious")
+    assert [best(index, text, encoding, titles) for text in asked] == list(MOTHERS)
+    assert search.mentions(index, ["god"], encoding)[-3:].tolist() == [False, False, True]
 
 
 def test_respelling_keeps_lines_and_leaves_other_words():

@@ -9,7 +9,6 @@ from bot.library.lyrics import Songbook
 from engines import lyrics
 from engines.lyrics import LyricModel
 from engines.lyrics.bags import Floats, Ints, Mask
-from engines.search.description import Concept, concepts_of
 from engines.themes import BY_ID, Theme, centralities
 from engines.vectors import top_k
 
@@ -17,7 +16,6 @@ _AVOIDED = -1.0  # the tone of such a word
 _DWELLING = 1.0  # added to the search's score of such a song
 _MOST_SONGS = 20_000  # on one subject
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
-_BESIDE_A_THEME = 0.45  # "starting over" is not about starting, nor "heartbreak at night" about the night
 
 
 def with_theme(book: Songbook, found: searching.Found, theme: Theme, least: float) -> searching.Found:
@@ -45,45 +43,21 @@ def facets_and_theme(
 
     The search favours rare words, which finds songs; but a line about rain should say "rain".
     """
-    (index, ranking), description = found.rankings[0], found.description
-    if description is None:
-        return [], None
-    concepts = concepts_of(index, description)
-    own = concepts[: len(description.words)]
-    theme = named or (description.need.theme if description.need else None)
-
-    def lemmas(concept: Concept, share: float) -> list[tuple[str, float]]:
-        words = [index.vocabulary.words[number] for number in concept.words.words.tolist()]
-        return list(zip(words, (share * concept.words.weights).tolist(), strict=True))
-
-    def of_theme(theme: Theme | None, share: float) -> list[tuple[str, float]]:
-        weights = centralities(theme, index.lang) if theme else {}
-        return [(word, _THEME_WORDS * share * weight) for word, weight in weights.items()]
-
-    if theme or description.need:
-        # A need that was known by one word of a theme's name may be another theme's.
-        aspects = concepts[len(own) :] if description.need and description.need.theme is theme else []
-        heart = [pair for concept in aspects[:1] for pair in lemmas(concept, _THEME_WORDS)]
-        heart += of_theme(theme, 1)
-        if named and len(own) == 1:
-            facets = [heart + lemmas(own[0], 1)]
-        else:
-            facets = [heart, *(lemmas(concept, _BESIDE_A_THEME) for concept in own)]
-    else:
-        rarities = np.array([concept.weight * index.idf[concept.words.words[:1]].sum() for concept in own])
-        shares = np.sqrt(rarities / rarities.max(initial=1e-6)).tolist()
-        facets = [
-            lemmas(one, share) + of_theme(one.theme, share) for one, share in zip(own, shares, strict=True)
-        ]
-        theme = ranking.theme
-    return [lyrics.word_weights(model, facet) for facet in facets], theme
+    index, ranking = found.rankings[0]
+    theme = named or ranking.theme
+    facets = []
+    for words, weights in ranking.cues:
+        shares = weights / np.sqrt(index.idf[words])
+        lemmas = [index.vocabulary.words[word] for word in words.tolist()]
+        facets.append(list(zip(lemmas, (shares / shares.max(initial=1e-6)).tolist(), strict=True)))
+    if named and facets:
+        facets[0] += [(word, _THEME_WORDS * share) for word, share in centralities(named, index.lang).items()]
+    return [lyrics.word_weights(model, facet) for facet in facets[:-1]], theme
 
 
 def unwanted(found: searching.Found, theme: Theme | None) -> list[Theme]:
     """The themes that would not do: "our hopes are dashed" has the words of hope, and is despair."""
-    need = found.description.need if found.description else None
-    opposites = [BY_ID[other] for other in theme.opposites] if theme else []
-    return list(dict.fromkeys([*(need.avoid if need else ()), *opposites]))
+    return [BY_ID[other] for other in theme.opposites] if theme else []
 
 
 def tone(book: Songbook, found: searching.Found, theme: Theme | None) -> Floats:

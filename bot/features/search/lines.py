@@ -106,7 +106,7 @@ def _nearest_in_meaning(turn: Turn, title: str, line: str) -> Reply:
     kinds = [
         kind for kind in search_model.KINDS if model and kind in model.shelves and turn.library.count(kind)
     ]
-    if "songs" in kinds and not read_query(line).detail:
+    if "songs" in kinds and len(read_query(line).words) <= 3:
         kinds = ["songs"]
     hits = [
         (hit, found) for found in (search(turn, kind, line) for kind in kinds) for hit in found.top(_NEAREST)

@@ -96,14 +96,16 @@ def _reply(turn: Turn, found: Found, title: str, shows_words: bool = False) -> R
     lines = caveat(turn, found)
     if found.verdict != "good" and (found.closeness[found.excluded] >= GOOD).any():
         lines += (Line(turn.say("search.excluded")),)
-    need = found.description.need if found.description else None
-    # Words say little of tone, and a wrong tone is worst where the work is given or read aloud.
-    hedges = need is not None and (need.occasion or need.genre) and found.verdict == "good"
+    notes = []
+    if found.verdict == "good" and page.start == 0 and len(items) < min(SHOWN, turn.wanted(SHOWN)):
+        notes.append(Line(turn.say("search.that_is_all")))
+    if items and any(need.occasion for need in found.needs):  # where a wrong tone would do most harm
+        notes.append(Line(turn.say("search.read_first")))
     return Reply(
         title,
         lines,
         items,
-        notes=(Line(turn.say("search.read_first")),) if hedges else (),
+        notes=tuple(notes),
         start=page.start,
         buttons=tuple(buttons),
         status=status(found),
