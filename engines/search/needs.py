@@ -13,6 +13,7 @@ from engines.text.kana import respell
 from engines.text.legible import spelling
 from engines.text.script import fold_kana, has_japanese
 from engines.text.tokens import Pos, Token
+from engines.themes import BY_ID, Theme
 
 _LONGEST_PHRASE = 8  # tokens
 _PARTICLES = frozenset("が を に は の も と た だ て で てる いる ます です ちゃう しまう 御".split())
@@ -34,6 +35,7 @@ class Need:
     id: str
     phrases: tuple[str, ...]
     examples: tuple[str, ...]
+    theme: Theme | None
     says: str
     words: tuple[str, ...]
     wants: tuple[Tone, ...]
@@ -58,7 +60,8 @@ def needs() -> list[Need]:
         )
         phrases, examples = _listed(entry["phrases"]), _listed(entry.get("examples", ""))
         says, words = entry.get("says") or wants[0].says, tuple(entry.get("words", ()))
-        return Need(name, phrases, examples, says, words, wants, avoids, entry.get("occasion", False))
+        theme = BY_ID[entry["theme"]] if "theme" in entry else None
+        return Need(name, phrases, examples, theme, says, words, wants, avoids, entry.get("occasion", False))
 
     return [need(name, entry) for name, entry in _read("needs.toml").items() if name != "plain"]
 

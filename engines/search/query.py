@@ -23,15 +23,18 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     wish = wish_of(index, description)
     detail = 0.0 if is_broad else wish.detail
     evidence = np.zeros(len(index), np.float32)
-    for sign, broad, specific in zip(signs(index, wish), settings.BROAD, settings.SPECIFIC, strict=True):
+    found = signs(index, wish)
+    for sign, broad, specific in zip(found, settings.BROAD, settings.SPECIFIC, strict=True):
         evidence += (broad + detail * (specific - broad)) * sign
     # Among few works, less is close by chance.
     evidence += float(np.interp(math.log10(len(index)), settings.FEW_AND_MANY, [settings.AMONG_FEW, 0]))
     closeness = 1 / (1 + np.exp(-evidence))
+    closeness = np.maximum(closeness, np.float32(settings.WEAK) * (found.mention >= settings.MENTIONED))
     absent = _absent(index, description, wish)
     if absent and len(absent) >= settings.MUCH_ABSENT * len(wish.concepts):
         closeness *= settings.GOOD  # at best a loose match
-    theme = next((theme for theme, share in wish.themes.items() if share >= _CLEAR_THEME), None)
+    clear = {theme: share for theme, share in wish.themes.items() if share >= _CLEAR_THEME}
+    theme = max(clear, key=clear.__getitem__, default=None)
     unfit = Weighted.joined([tone_words(index, tone) for tone in wish.avoided])
     scores = tempered(standardised(evidence))
     return Ranking(scores, closeness, _cues(index, wish), wish.direction, theme, absent, unfit, wish.needs)
@@ -39,7 +42,7 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
 
 def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
     """What bears on whether each work fits."""
-    half = settings.DWELLING * (index.mean_length / 100) ** settings.DWELLING_GROWTH
+    half = settings.DWELLING * (max(index.mean_length, 1) / 100) ** settings.DWELLING_GROWTH
     dwelling, mention, label, tone, unfitness = np.zeros((5, len(index)), np.float32)
     reach, whole = 0.0, 1e-6
     for concept in wish.concepts:

@@ -71,6 +71,8 @@ THEME_NAMED = 0.8  # added to the score of one whose name is the whole descripti
 THEME_UNAIDED = 0.7  # added to every score where there is no encoder
 THEME_PULL = 0.9
 SCENERY_PULL = 0.5  # of that pull: "animals" says less than "elephants" did
+NEED_THEME = 1.0
+NEED_THEME_PULL = 0.6
 MOOD_PULL = 0.4
 
 # How much of a thing a work has
@@ -106,6 +108,7 @@ BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which
 FEW_AND_MANY, AMONG_FEW = (2, 3), 0.8  # works, as powers of ten, and what is added to the log odds among few
 GOOD = 0.5  # the closeness of a real match
 WEAK = 0.25  # of a loose one
+MENTIONED = 0.6  # a work that mentions all that was asked has this much, and is a loose match at least
 BREVITY = 1.0  # against each standard deviation of length, where something short is wanted
 
 

@@ -28,7 +28,7 @@ class Concept(NamedTuple):
 class Wish(NamedTuple):
     concepts: list[Concept]
     needs: tuple[Need, ...]
-    themes: dict[Theme, float]  # of the lexicon, the clearest first; at most 1 in all
+    themes: dict[Theme, float]  # of the lexicon; at most 1 in all
     direction: Floats | None  # among the word vectors
     detail: float  # from 0 for a few words to 1 for as many as a plot takes
 
@@ -65,7 +65,12 @@ def wish_of(index: Index, description: Description) -> Wish:
             words |= {word: 1.0 if word in clause.nouns else settings.NOT_A_NOUN for word in clause.words}
             plain.append(place)
 
-    themes = _themes(index, description, plain)
+    # Each need, and the plain clauses together, have an equal share.
+    themes: defaultdict[Theme, float] = defaultdict(float)
+    parts = [_themes(index, description, plain), *({need.theme: settings.NEED_THEME} for need in found if need.theme)]
+    for shares in parts:
+        for theme, share in shares.items():
+            themes[theme] += share / sum(map(bool, parts))
     concepts = word_concepts(index, description, words, settings.WIDENING)
     concepts += [concept for need in found for concept in _need_concepts(index, need)]
     longest = max((len(description.clauses[place].words) for place in plain), default=0)
@@ -76,7 +81,7 @@ def wish_of(index: Index, description: Description) -> Wish:
     for theme, share in themes.items():  # they say in full what it only names
         pull = settings.THEME_PULL * (settings.SCENERY_PULL if theme.kind == "scenery" else 1)
         vector += pull * (1 - detail) * share * meaning.themes[THEMES.index(theme)]
-    direction = meaning.place(unit(vector)) * len(plain) ** 0.5
+    direction = meaning.place(unit(vector)) * max(len(plain) ** 0.5, settings.NEED_THEME_PULL * bool(themes))
     for need in found:
         direction += (settings.MOOD_PULL if need.is_mood else 1) * meaning.needs[needs().index(need)]
     return Wish(concepts, tuple(found), themes, unit(direction).astype(np.float32), detail)
