@@ -7,7 +7,6 @@ import numpy as np
 from engines.search import settings
 from engines.search.description import Description
 from engines.search.model import Floats, Index, Weighted
-from engines.search.needs import tones
 from engines.search.ranking import Ranking, meaning_cosines, saturated, standardised, tempered
 from engines.search.settings import Signs
 from engines.search.tones import tone_scores, tone_words
@@ -79,7 +78,6 @@ def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
         theme=saturated(index.postings.total(themed, len(index)), 2 * half) - clarity / 2,
         tone=tone,
         unfitness=unfitness,
-        darkness=0.0 if wish.needs else tone_scores(index, tones()["dark"]).clip(0),
         reach=reach / whole,
         bias=1.0,
     )

@@ -96,14 +96,13 @@ class Signs(NamedTuple, Generic[T]):
     theme: T  # how full it is of the words of the description's themes
     tone: T  # how much it has of the tones that are wanted
     unfitness: T  # and of the worst of those that are not
-    darkness: T  # how much it dwells on death, where no tone was asked for
     reach: T  # the share of what was asked that any work has a word for
     bias: T
 
 
 # A mood is met by what a work is like; a plot, by the very things that it names.
-BROAD = Signs(3.4, 1.7, 0.9, 1.9, 0.3, 1.1, 0.3, -0.35, -0.2, 1.35, -5.1)
-SPECIFIC = Signs(7.1, 2.4, 9.5, 6.7, 0.0, 0.0, 0.2, -0.3, 0.0, -6.0, -4.6)
+BROAD = Signs(3.4, 1.7, 0.9, 1.9, 0.3, 1.1, 0.3, -0.35, 1.35, -5.15)
+SPECIFIC = Signs(7.1, 2.4, 9.5, 6.7, 0.0, 0.0, 0.2, -0.3, -6.0, -4.6)
 BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the weights shift
 FEW_AND_MANY, AMONG_FEW = (2, 3), 0.8  # works, as powers of ten, and what is added to the log odds among few
 GOOD = 0.5  # the closeness of a real match

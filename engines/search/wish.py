@@ -67,7 +67,10 @@ def wish_of(index: Index, description: Description) -> Wish:
 
     # Each need, and the plain clauses together, have an equal share.
     themes: defaultdict[Theme, float] = defaultdict(float)
-    parts = [_themes(index, description, plain), *({need.theme: settings.NEED_THEME} for need in found if need.theme)]
+    parts = [
+        _themes(index, description, plain),
+        *({need.theme: settings.NEED_THEME} for need in found if need.theme),
+    ]
     for shares in parts:
         for theme, share in shares.items():
             themes[theme] += share / sum(map(bool, parts))

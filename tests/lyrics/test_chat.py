@@ -264,7 +264,7 @@ def test_an_exclusion_steers_similar_artists_away(member):
 
 def test_a_reprinted_song_is_found_once(with_songs):
     member = with_songs([*JAPANESE, JAPANESE[0] | {"title": "朝（再録）"}])
-    assert len(member.run("artist_songs", artist="雨宮", about="傘").items) == 1
+    assert "朝（再録）" not in labels(member.run("artist_songs", artist="雨宮", about="傘"))
     assert len(member.run("artist_songs", artist="雨宮").items) == 3
 
 

@@ -50,8 +50,8 @@ def facets_and_theme(
         shares = weights / np.sqrt(index.idf[words])
         lemmas = [index.vocabulary.words[word] for word in words.tolist()]
         facets.append(list(zip(lemmas, (shares / shares.max(initial=1e-6)).tolist(), strict=True)))
-    if named and facets:
-        facets[0] += [(word, _THEME_WORDS * share) for word, share in centralities(named, index.lang).items()]
+    if theme and facets:
+        facets[0] += [(word, _THEME_WORDS * share) for word, share in centralities(theme, index.lang).items()]
     return [lyrics.word_weights(model, facet) for facet in facets[:-1]], theme
 
 
