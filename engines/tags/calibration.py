@@ -25,7 +25,6 @@ _SCORE_FLOOR = 0.01  # keeps the logarithm of a negative score finite
 _WRONG_TAGS_KEPT = 8.0  # times its probability is a wrong tag's chance to be among the cases fitted
 _FEWEST_WRONG_KEPT = 0.003
 _CONTENDERS = 10
-_SUREST = 0.95  # taggers leave out some tags that plainly fit
 
 
 def evidence(prior: Floats, lifts: Floats, authors: Floats, matches: Floats, words: NDArray[Any]) -> Floats:
@@ -55,7 +54,7 @@ def blurb_probabilities(prior: Floats, lifts: Floats, matches: Floats, cosines: 
         names - names.mean(),
         novels,
     ]
-    return np.minimum(sigmoid(_BLURB_SLOPES @ measures + _BLURB_INTERCEPT), _SUREST)
+    return settings.SUREST * sigmoid(_BLURB_SLOPES @ measures + _BLURB_INTERCEPT)
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Calibration:
     def probabilities(self, measures: Floats) -> Floats:
         terms = self.standardised(measures)
         logits = _usual_logits(measures) + ((terms @ self.form) * terms).sum(axis=-1)
-        return np.minimum(sigmoid(logits), _SUREST)
+        return settings.SUREST * sigmoid(logits)
 
     def standardised(self, measures: Floats) -> Floats:
         scaled = (np.clip(measures, self.lowest, self.highest) - self.mean) / self.spread
@@ -127,13 +126,8 @@ def likeliest(measures: Floats) -> Floats:
 
 def offering_cut(best: Floats) -> float:
     """The probability from which a text's best tag is offered, given held-out texts' best."""
-    if not len(best):
-        return settings.HIGHEST_CUT
-    # Lower for as long as the tags offered stay right often enough, within the shares left unanswered.
-    descending = np.sort(best)[::-1]
-    precisions = np.cumsum(descending) / np.arange(1, len(best) + 1)
-    unanswered = np.clip(np.mean(precisions < settings.AIMED_PRECISION), *settings.UNANSWERED_SHARES)
-    return float(np.clip(np.quantile(best, unanswered), settings.LOWEST_CUT, settings.HIGHEST_CUT))
+    cut = np.quantile(best, settings.UNANSWERED_SHARE) if len(best) else settings.HIGHEST_CUT
+    return float(np.clip(cut, settings.LOWEST_CUT, settings.HIGHEST_CUT))
 
 
 def _subsample(cases: Cases, rng: np.random.Generator) -> Cases:

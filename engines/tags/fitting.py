@@ -22,7 +22,6 @@ from engines.tags.profiles import labelled_profiles, learn_profiles
 from engines.tags.query import read_text
 from engines.tags.regression import fit_regression, principal_directions
 from engines.tags.selection import relate
-from engines.tags.subjects import fit_subjects
 from engines.tags.words import Encode, Floats, Novel, Terms, excerpt, spell_reasons
 from engines.text import analyser
 from engines.text.legible import spelling
@@ -32,6 +31,7 @@ from engines.vectors import document_frequencies, idf, top_k, unit, unit_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
 Analyse = Callable[[Sequence[str], str], Corpus]
 
 _TOKENS_AT_ONCE = 4_000_000
@@ -77,11 +77,7 @@ def fit(
         if (labels := _suggestible(index, tagged, left_out)).tags:
             taggers[lang] = _fit_tagger(terms, counts[among], teachers, labels, encode, seed)
         texts = _weigh(terms, counts)
-        if lang in taggers:
-            places = unit(texts @ taggers[lang].regression.basis - taggers[lang].centre)
-        else:
-            embeddings = texts @ principal_directions(texts, _novel_weights(authors), seed)[0]
-            places = unit(embeddings - embeddings.mean(axis=0))
+        places = _places(texts, authors, taggers.get(lang), seed)
         facts.places[rows] = as_places(places)
         facts.genres[rows], facts.forms[rows] = learn_profiles(some, authors, terms, texts, places)
         if patterns and lang in taggers:
@@ -102,6 +98,7 @@ def fold(model: TagModel, novels: Sequence[Novel]) -> TagModel:
         if novel.lang in model.taggers:
             facts.places[row] = read_text(model, novel.titled_text, novel.lang).place
     kept = ~np.isin(model.index.works, ids)
+    rows = np.append(kept, np.ones(len(novels), bool))
 
     def forgetting(tagger: Tagger) -> Tagger:
         works = np.where(np.isin(tagger.learnt.works, ids), -1, tagger.learnt.works)
@@ -109,18 +106,13 @@ def fold(model: TagModel, novels: Sequence[Novel]) -> TagModel:
 
     return TagModel(
         model.index.joined(kept, index),
-        Facts(
-            *(
-                np.concatenate([np.asarray(old)[kept], new])
-                for old, new in zip(model.facts, facts, strict=True)
-            )
-        ),
+        Facts(*(np.concatenate(pair)[rows] for pair in zip(model.facts, facts, strict=True))),
         model.embedded_genres,
         {lang: forgetting(tagger) for lang, tagger in model.taggers.items()},
     )
 
 
-def _suggestible(index: TagIndex, rows: Rows, left_out: Collection[str] = ()) -> Labels:
+def _suggestible(index: TagIndex, rows: Rows, left_out: Collection[str]) -> Labels:
     fewest = math.ceil(len(rows) / settings.NOVELS_A_BEARER)
     most = max(int(settings.WIDEST_SHARE * len(rows)), settings.FEW_NOVELS)
     return index.labels(rows, fewest, most, left_out)
@@ -151,6 +143,15 @@ def _labelled(novels: Sequence[Novel]) -> tuple[TagIndex, Facts]:
     return TagIndex.of([novel.id for novel in novels], [novel.tags for novel in novels]), facts
 
 
+def _places(texts: csr_array, authors: NDArray[np.int32], tagger: Tagger | None, seed: int) -> Floats:
+    """In the tagger's space, where a pasted text is placed too."""
+    basis = (
+        tagger.regression.basis if tagger else principal_directions(texts, _novel_weights(authors), seed)[0]
+    )
+    embeddings = texts @ basis
+    return unit(embeddings - (tagger.centre if tagger else embeddings.mean(axis=0)))
+
+
 def _fit_tagger(
     terms: Terms, counts: csr_array, novels: Sequence[Novel], labels: Labels, encode: Encode, seed: int
 ) -> Tagger:
@@ -179,7 +180,6 @@ def _fit_tagger(
         terms=terms,
         regression=regression,
         names=names,
-        subjects=fit_subjects(terms, texts, novels[0].lang),
         calibration=calibration,
         cut=cut,
         blurb_words=min(settings.LONGEST_BLURB, settings.BLURB_SHARE * counts.nnz / len(novels)),

@@ -17,7 +17,6 @@ from engines.tags.paper import PaperTagger
 from engines.tags.regression import Regression
 from engines.tags.selection import Relations
 from engines.tags.settings import DIRECTIONS
-from engines.tags.subjects import Subjects
 from engines.tags.words import Floats, Terms
 from engines.vectors import unit
 
@@ -50,7 +49,6 @@ class Tagger:
     terms: Terms
     regression: Regression
     names: TagNames
-    subjects: Subjects
     calibration: Calibration
     cut: float  # the probability from which a text's best tag is offered
     blurb_words: float  # a text with fewer different words is read as a blurb, wholly so with half as many

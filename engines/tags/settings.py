@@ -34,13 +34,12 @@ SHORT_TEXT = 120  # words that each held-out novel is also thinned to, as a past
 LONGEST_BLURB = 80  # different words; the encoder reads about as many
 BLURB_SHARE = 0.7  # of the usual novel's words, since a catalogue of blurbs calibrates them itself
 CALIBRATION_PENALTY = 10.0  # holds a small catalogue to the usual curve
+SUREST = 0.9  # scales every probability: the tags picked as best are right less often than the curve says
 
 # What is offered
 LIKELY = 0.5  # a tag at least this probable is always offered
-AIMED_PRECISION = 0.55  # of held-out novels' best tags, so that on other authors half are still right
-UNANSWERED_SHARES = (0.17, 0.23)  # the least and the most of held-out novels that are offered no tag
-LOWEST_CUT = 1 / 8  # these bound the probability that this leads to
-HIGHEST_CUT = 1 / 3
+UNANSWERED_SHARE = 0.18  # of held-out novels, whose best tag is too doubtful to offer
+LOWEST_CUT, HIGHEST_CUT = 0.105, 0.3  # these bound the probability that this leads to
 BLURB_CUT = 0.25
 HANDFUL = 50  # novels that two tags should leave together; the paper asks for a few dozen
 NARROWING_BONUS = 0.5  # for a tag that narrows well with every one chosen before
@@ -89,8 +88,3 @@ LIKE_ESSAYS = 0.6  # the share of texts like it being tagged as essays, from whi
 ESSAY_TAG = 0.65  # what its own tag adds to that share
 NO_STORY_TAG = 0.8  # and, times the share of essays in the catalogue, having no tag for stories
 ESSAYS_UNREAD = 0.1  # the share for a work that was folded in
-
-# Subjects
-SUBJECTS = 3
-SUBJECT_SPREADS = 2.6  # above the usual novel, in standard deviations
-SUBJECT_WORDS = 1.3  # the summed centrality that the text's words must have, which no one word has

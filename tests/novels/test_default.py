@@ -8,14 +8,15 @@ from scipy.sparse import csr_array
 from bot.core.settings import DEFAULT_ENCODER
 from bot.library import codec
 from bot.library.encoder import load_encoder
-from engines.tags import Novel, fit, fold, likeness_to, nearest, read_text, recall, regression, suggest
+from engines.tags import Form, Novel, fit, fold, likeness_to, nearest, read_text, recall, regression, suggest
 from engines.tags.calibration import Cases, calibrate
 from engines.tags.experiment import quality
+from engines.tags.genres import genres, likely_genres
 from engines.tags.index import TagIndex
 from engines.tags.model import Facts, TagModel, as_places
 from engines.tags.regression import Lesson, Prediction
 from engines.tags.selection import relate, select
-from engines.tags.settings import PENALTY
+from engines.tags.settings import PENALTY, SUREST
 from engines.tags.suggestions import flat_map
 from engines.tags.words import Bag
 from engines.vectors import unit
@@ -184,11 +185,6 @@ def test_reasons_are_never_names_numerals_or_headings(model):
         assert best.words and set(best.words) <= set(SUBJECTS["Sea stories"].split())
 
 
-def test_a_texts_subjects_are_the_themes_that_it_dwells_on(model):
-    reading = read_text(model, "train platform ticket station rail carriage window", "en")
-    assert [theme.id for theme in reading.tagger.subjects.of(reading.bag)][:1] == ["trains"]
-
-
 def test_a_tag_that_only_this_novel_bears_is_not_predicted_for_it():
     first, *others = catalogue()
     model = fit([first._replace(tags=("Ship captains",)), *others])
@@ -205,13 +201,46 @@ def test_a_blurb_in_words_that_the_catalogue_lacks_gets_its_genres_tag():
     assert best.words and {"spectre", "demon", "haunt", "haunted", "crypt"} >= set(best.words)
 
 
+def genres_of(probabilities):
+    return {genres()[number].id for number in likely_genres(probabilities)}
+
+
+def test_genres_are_learnt_without_tags():
+    model = fit([novel._replace(tags=()) for novel in catalogue()])
+    found = [genres_of(model.facts.genres[model.index.row_of(work)]) for work in (0, 1, 4)]
+    assert found == [{"sea"}, {"horror"}, set()]
+
+
+def test_an_untagged_essay_is_known_by_its_likeness_to_tagged_ones():
+    novels = [
+        novel._replace(tags=("Essays",) if novel.id % 5 == 4 else ("Fiction",)) for novel in catalogue()
+    ]
+    novels[:5] = [novel._replace(tags=()) for novel in novels[:5]]
+    model = fit(novels)
+    assert model.facts.forms[model.index.rows_of(range(5))].tolist() == [0, 0, 0, 0, Form.ESSAY]
+
+
+def test_a_blurb_can_have_two_genres_and_needs_no_cue_for_one():
+    encode = load_encoder(DEFAULT_ENCODER).encode
+    model = fit(catalogue(), encode)
+    blurbs = {
+        "In the classroom after our last exam at school, I blushed and told my classmate that I loved her.": {
+            "school",
+            "romance",
+        },
+        "Something under the floor knocks back every night, and the dead girl's doll has moved.": {"horror"},
+    }
+    for blurb, expected in blurbs.items():
+        assert genres_of(read_text(model, blurb, "en", encode).genres.probabilities) == expected
+
+
 @pytest.mark.parametrize("shift", [-1.5, 1.0])
 def test_calibration_finds_a_catalogues_own_odds(shift):
     chance = np.random.default_rng(0)
     measures = (chance.normal(size=(40_000, 7)) * [1, 0.05, 1, 0.1, 1, 0.1, 1]).astype(np.float32)
     truth = 1 / (1 + np.exp(2 - shift - measures[:, 0] - 0.3 * measures[:, 2] * measures[:, 4]))
     calibration = calibrate([Cases(measures, chance.random(len(truth)) < truth, np.ones(1))], chance)
-    assert np.abs(calibration.probabilities(measures) - truth).mean() < 0.015
+    assert np.abs(calibration.probabilities(measures) / SUREST - truth).mean() < 0.015
 
 
 def test_the_order_of_novels_does_not_change_the_model(model):

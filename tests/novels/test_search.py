@@ -104,25 +104,35 @@ def test_short_does_not_empty_a_list_of_very_short_novels(member):
     assert "Ghost stories" in reply.items[0].why and "Nothing shorter" in reply.plain_text()
 
 
-def test_a_preface_comes_after_the_stories(untagged):
+def test_a_preface_is_no_novel(untagged):
     put(untagged.bot, {"Preface to the Ghost Stories": "Ghost! " + GHOST * 30})
-    assert set(labels(untagged.run("novel_search", about="ghost"))[:2]) == {"Stairs", "Attic"}
+    assert not any("Preface" in label for label in labels(untagged.run("novel_search", about="ghost")))
 
 
-def test_a_novel_that_is_not_tagged_as_a_story_still_leads_to_stories(make_bot):
+def test_essays_are_shown_only_to_those_who_ask(make_bot):
     bot = make_bot(sample=False, encoder="none")
-    forms = {"Liked": "Ghosts", "Study": "Essays", "Tale": "小説", "Beds": "Gardens", "Hedges": "Gardens"}
+    forms = {"Liked": "Ghosts", "Study": "Essays", "Tale": "Fiction", "Beds": "Gardens", "Hedges": "Gardens"}
     works = [
-        Work(
-            "novels",
-            "en",
-            title,
-            f"{title}. " + (GARDEN if tag == "Gardens" else GHOST) * 20,
-            title,
-            tags=(tag,),
-        )
+        Work("novels", "en", title, f"{title}. {(GARDEN if tag == 'Gardens' else GHOST) * 20}", tags=(tag,))
         for title, tag in forms.items()
     ]
     import_entries(bot.home.catalogue, "novels", [("mine", [Entry(work.title, work) for work in works])])
     train(bot)
-    assert labels(Member(bot).run("similar_novels", novel="Liked"))[0] == "Tale"
+    member = Member(bot)
+    assert labels(member.run("similar_novels", novel="Liked")) == ["Tale"]
+    assert set(labels(member.run("novel_search", about="a pale ghost"))) == {"Liked", "Tale"}
+    assert labels(member.run("novel_search", about="essays on a pale ghost")) == ["Study"]
+
+
+def test_a_genre_is_found_and_excluded_by_any_of_its_names(member):
+    assert "mystery" in member.run("novel_search", about="a whodunit").items[0].detail
+    assert "horror" in member.run("novel_search", about="an old house at night").plain_text()
+    reply = member.run("novel_search", about="an old house at night", exclude=["horror"])
+    assert not any("Ghost stories" in item.why for item in reply.items)
+
+
+def test_an_author_leads_to_others_like_them(member):
+    own = member.run("novel_search", author="Tobias Merriweather")
+    assert "Sea stories" in own.lines[-1].text
+    alike = member.run("similar_novels", author="Tobias Merriweather")
+    assert alike.items and set(labels(alike)).isdisjoint(labels(own))

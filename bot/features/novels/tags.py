@@ -1,6 +1,5 @@
 """Tags for a title or a text, and their map."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -10,7 +9,6 @@ import numpy as np
 
 from bot.charts.novels import tag_map
 from bot.core.errors import Unanswerable
-from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
 from bot.features.novels.leanings import by_work, towards_form
 from bot.features.novels.results import MOST_ITEM_BUTTONS, bearers, genre_names, tag_line, tag_list
@@ -33,10 +31,6 @@ _FEWEST_WORDS = 6  # nouns, verbs and adjectives: a full sentence
 _FEWEST_KNOWN = 3
 _ANCHORS = 8  # the novels nearest to a text, which stand for it in a button
 _NEAREST_SHOWN = 3
-_GUESSES = 3
-_FAINTEST_GUESS = 0.12
-_LONGEST_PASSAGE = 110
-_SENTENCE = re.compile(r"[^.!?。！？「」“”\"\n]{12,200}[.!?。！？]?")
 
 
 def novel_tags(
@@ -50,13 +44,12 @@ def novel_tags(
     if (alpha is not None and method != "b") or (pattern and method == "default"):
         raise Unanswerable("error", "novels.paper_options")
     lang = novel.lang if novel else detect_language(text)
-    body = as_novel(novel).text if novel else excerpt(text, lang)
-    titled = f"{novel.title}\n{body}" if novel else body
+    titled = as_novel(novel).titled_text if novel else excerpt(text, lang)
     reading = _read(turn, novel, titled, lang)
     neighbours = _neighbours(turn, reading, novel)
     count = min(turn.wanted(_TAGS), _MOST_TAGS)
     if method == "default":
-        return _by_default(turn, novel, body, reading, neighbours, count)
+        return _by_default(turn, novel, text, reading, neighbours, count)
     alpha = METHOD_A if method == "a" else USUAL_ALPHA if alpha is None else alpha
     pattern = pattern or USUAL_PATTERN
     suggestions = _still_borne(turn, _by_the_paper(reading, titled, pattern, alpha, count))
@@ -111,26 +104,17 @@ def _by_default(
     is_counted = bool(turn.args.keys() & {"limit", "page"})
     shown = suggestions.tags if is_counted else offered[:_TAGS]
     reply = _listing(turn, novel, suggestions._replace(tags=shown), neighbours)
-    passages = _passages(text, offered)
-    items = [_with_confidence(turn, item, passages.get(item.id)) for item in reply.items]
+    likely = {one.tag for one in offered}
     named = [*(novel.tags if novel else ()), *(one.tag for one in shown)]
-    genre_lines = _genre_lines(turn, novel, reading, named)
-    notes = (
-        *(_subjects(turn, reading, named) if not novel and len(named) < _TAGS else ()),
-        *_copy_lines(turn, [item.id for item in items if item.id in passages]),
+    reply = replace(
+        reply,
+        lines=(*_genre_lines(turn, novel, reading, named), *reply.lines),
+        items=tuple(_with_confidence(turn, item, item.id not in likely) for item in reply.items),
+        notes=_copy_lines(turn, [item.id for item in reply.items if item.id in likely]),
     )
-    reply = replace(reply, lines=(*genre_lines, *reply.lines), items=tuple(items), notes=notes)
-    doubtful = [one for one in suggestions.tags if one.tag not in {kept.tag for kept in shown}]
-    if not doubtful:
-        return reply
-    guesses = [
-        turn.say("novels.guess", tag=one.tag, chance=one.score)
-        for one in sorted(doubtful, key=lambda one: -one.score)[:_GUESSES]
-        if one.score >= _FAINTEST_GUESS and one.tag not in named and not genre_lines
-    ]
-    notes = (Line(turn.say("novels.guesses", tags=tag_list(turn, guesses))),) if guesses else ()
-    more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
-    reply = replace(reply, notes=(*reply.notes, *notes), buttons=(more, *reply.buttons))
+    if len(shown) < len(suggestions.tags):
+        more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
+        reply = replace(reply, buttons=(more, *reply.buttons))
     return reply if shown else _with_nearest(turn, reply, novel or text, reading.lang)
 
 
@@ -150,38 +134,9 @@ def _genre_lines(turn: Turn, novel: Work | None, reading: Reading, tags: Sequenc
     return lines
 
 
-def _subjects(turn: Turn, reading: Reading, tags: Sequence[str]) -> tuple[Line, ...]:
-    """Keywords beyond the catalogue's tags, which may be few or broad."""
-    named = " ".join(tags).lower()
-    themes = [
-        theme
-        for theme in reading.tagger.subjects.of(reading.bag)
-        if theme.names.get(reading.lang, "?") not in named
-    ]
-    names = turn.listed(theme.names[turn.lang] for theme in themes)
-    return (Line(turn.say("novels.subjects", subjects=names)),) if themes else ()
-
-
-def _with_confidence(turn: Turn, item: Item, passage: str | None) -> Item:
-    """A doubtful tag has None for its passage."""
-    chance = turn.say("novels.doubtful" if passage is None else "novels.chance", chance=item.score)
-    why = f"{item.why}\n{turn.say('novels.passage', passage=passage)}" if passage else item.why
-    return replace(item, why=why, detail=f"{chance} · {item.detail}", facts={"doubtful": passage is None})
-
-
-def _passages(text: str, suggestions: Sequence[Suggestion]) -> dict[str, str]:
-    """For each tag a sentence of its own that holds most of its words, if that is two or more."""
-    sentences = [clipped(sentence.strip(), _LONGEST_PASSAGE) for sentence in _SENTENCE.findall(text)]
-    # A Japanese sentence that opens with と is the rest of one that began with speech.
-    sentences = [sentence for sentence in sentences if not sentence.startswith("と")]
-    passages = {}
-    for suggestion in suggestions:
-        starts = [f" {word}" if word.isascii() else word for word in suggestion.words]
-        counts = [sum(start in sentence for start in starts) for sentence in sentences]
-        passages[suggestion.tag] = (
-            sentences.pop(counts.index(max(counts))) if max(counts, default=0) > 1 else ""
-        )
-    return passages
+def _with_confidence(turn: Turn, item: Item, is_doubtful: bool) -> Item:
+    chance = turn.say("novels.doubtful" if is_doubtful else "novels.chance", chance=item.score)
+    return replace(item, detail=f"{chance} · {item.detail}", facts={"doubtful": is_doubtful})
 
 
 def _with_nearest(turn: Turn, reply: Reply, subject: Work | str, lang: str) -> Reply:
