@@ -56,7 +56,7 @@ def learn_profiles(
 
     cue_words = [terms.vocabulary.encode(genre.cues.get(novels[0].lang, ())) for genre in genres()]
     cues = np.column_stack([texts[:, words].sum(axis=1) for words in cue_words])
-    cues = (cues - cues.mean(axis=0)) / np.maximum(cues.std(axis=0), settings.LEAST_CUE_SPREAD)
+    cues = (cues - cues.mean(axis=0)) / cues.std(axis=0).clip(*settings.CUE_SPREADS)
     weights = settings.PROFILE
     logits = _labelled_logits(novels) + weights.cues * cues + weights.smoothed * smoothed(cues)
     logits += weights.author * _by_the_same_author(sigmoid(logits), authors)
