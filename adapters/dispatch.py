@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from adapters.health import Health
 from adapters.layout import with_note
 from adapters.uploads import Upload
-from adapters.workers import RightOfWay, Workers
+from adapters.workers import BurstGate, Workers
 from bot.bot import Bot, log_failure
 from bot.core.command import ArgKind
 from bot.core.errors import Unanswerable
@@ -79,13 +79,13 @@ class Dispatcher:
     def __init__(self, bot: Bot) -> None:
         self.bot = bot
         self.health = Health(bot.settings.home)
-        self.right_of_way = RightOfWay()
+        self.burst_gate = BurstGate()
         self.out_of_time: set[str] = set()  # platforms that are stopping, whose requests are now declined
         self._members: LRUCache[tuple[str, str], Member] = LRUCache(_MOST_MEMBERS)
-        self._answers = Workers("answers", _THREADS, self.right_of_way)
-        self._charts = Workers("charts", 1, self.right_of_way)  # matplotlib draws one at a time
-        self._errands = Workers("errands", 2, self.right_of_way)  # refusals and autocomplete
-        self._chores = Workers("chores", 2, self.right_of_way)
+        self._answers = Workers("answers", _THREADS, self.burst_gate)
+        self._charts = Workers("charts", 1, self.burst_gate)  # matplotlib draws one at a time
+        self._quick = Workers("quick", 2, self.burst_gate)  # refusals and autocomplete
+        self._chores = Workers("chores", 2, self.burst_gate)
         # A file is fetched only when its turn is near, so that a queue of them takes no memory.
         self._small_files, self._huge_files = asyncio.Semaphore(16), asyncio.Semaphore(2)
 
@@ -109,7 +109,7 @@ class Dispatcher:
         return "limits.busy" if self.health.waiting > self.bot.settings.queue_size else None
 
     async def decline(self, member: Member, request: Request, refusal: str) -> Answer | None:
-        reply = await member.run(self._errands, lambda: self._reply(request, refusal))
+        reply = await member.run(self._quick, lambda: self._reply(request, refusal))
         return Answer(reply, discreet=True) if reply else None
 
     async def answer(self, member: Member, request: Request, upload: Upload | None = None) -> Answer | None:
@@ -129,7 +129,7 @@ class Dispatcher:
         """Labels and values. Neither platform waits for them, so a slow lookup offers nothing."""
         try:
             async with asyncio.timeout(_LOOKUP_SECONDS):
-                choices = await member.run(self._errands, lambda: self.bot.complete(kind, typed.strip()))
+                choices = await member.run(self._quick, lambda: self.bot.complete(kind, typed.strip()))
         except Exception as error:
             log_failure("Autocomplete", error)
             return []
@@ -140,7 +140,7 @@ class Dispatcher:
         return await self._chores.run(work)
 
     def close(self) -> None:
-        for workers in (self._answers, self._charts, self._errands, self._chores):
+        for workers in (self._answers, self._charts, self._quick, self._chores):
             workers.close()
 
     async def _reply_with_file(self, member: Member, request: Request, upload: Upload) -> Reply | None:

@@ -23,7 +23,7 @@ def proxy_for(url: str) -> str | None:
     return proxies.get("https") or proxies.get("http")
 
 
-async def persistently(
+async def retried(
     call: Callable[[], Awaitable[T]],
     is_transient: Callable[[Exception], bool],
     find: Callable[[Exception], Awaitable[T | None]] | None = None,

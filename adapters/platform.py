@@ -73,7 +73,7 @@ class Platform(ABC):
         """Work that `finish` waits for, and whose failure is logged without its text."""
         task = asyncio.create_task(work)
         self._in_flight.add(task)
-        task.add_done_callback(self._landed)
+        task.add_done_callback(self._on_task_done)
 
     async def converse(
         self, request: Request, responder: Responder, parent: str = "", upload: Upload | None = None
@@ -170,7 +170,7 @@ class Platform(ABC):
         untold = set(left)
 
         async def apologise(member: str) -> None:
-            if await self.tell(member, Answer(self._last_word(left[member]))):
+            if await self.tell(member, Answer(self._parting_reply(left[member]))):
                 untold.discard(member)
 
         for member in left:
@@ -183,14 +183,14 @@ class Platform(ABC):
             *(self.name.title(), sum(map(len, left.values())), len(left) - len(untold), len(left)),
         )
 
-    def _last_word(self, tickets: list[Ticket]) -> Reply:
+    def _parting_reply(self, tickets: list[Ticket]) -> Reply:
         ready = next((ticket.reply for ticket in tickets if ticket.reply), None)
         if ready is None:
             return self.notice(tickets[0].request, "platforms.unanswered", count=len(tickets))
         ready = with_note(replace(ready, replaces=False), "platforms.held_back")
         return with_note(ready, "platforms.unanswered", count=len(tickets) - 1) if tickets[1:] else ready
 
-    def _landed(self, task: asyncio.Task[None]) -> None:
+    def _on_task_done(self, task: asyncio.Task[None]) -> None:
         self._in_flight.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log_failure(f"A {self.name.title()} request", error)

@@ -40,14 +40,14 @@ class Responder(ABC):
             await self._sign
 
     async def __aenter__(self) -> None:
-        self._timer = asyncio.get_running_loop().call_later(self.patience, self._lose_patience)
+        self._timer = asyncio.get_running_loop().call_later(self.patience, self._start_sign)
 
     async def __aexit__(self, *_: object) -> None:
         await self.settle()
         if self._sign:
             await self.clear_work()
 
-    def _lose_patience(self) -> None:
+    def _start_sign(self) -> None:
         self._sign = asyncio.create_task(self.show_work())
 
 

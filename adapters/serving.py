@@ -68,7 +68,7 @@ class Server:
             gc.enable()
             sys.setswitchinterval(_SWITCH_SECONDS)
             async with self._health_endpoint():
-                jobs = [self._keep_house(), self._keep_schedule(), *map(self._keep_running, self.platforms)]
+                jobs = [self._keep_up(), self._keep_schedule(), *map(self._keep_running, self.platforms)]
                 tasks = [asyncio.create_task(job) for job in jobs]
                 try:
                     await self.stop.wait()
@@ -103,9 +103,9 @@ class Server:
         else:
             logger.error("%s", reason)
 
-    async def _keep_house(self) -> None:
+    async def _keep_up(self) -> None:
         await asyncio.sleep(_SETTLING_SECONDS)
-        with _survived("Readying the charts"):
+        with _logging_failure("Readying the charts"):
             await self.dispatcher.chore(canvas.warm)
         while True:
             await asyncio.sleep(UPKEEP_SECONDS)
@@ -116,7 +116,7 @@ class Server:
             await asyncio.sleep(SCHEDULE_SECONDS)
             for platform in self.platforms:
                 if await platform.is_connected():
-                    with _survived("The schedule"):
+                    with _logging_failure("The schedule"):
                         await platform.daily.post_what_is_due()
 
     async def _upkeep(self) -> None:
@@ -171,7 +171,7 @@ class Server:
 
 
 @contextlib.contextmanager
-def _survived(doing: str) -> Iterator[None]:
+def _logging_failure(doing: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:

@@ -1,4 +1,4 @@
-"""Reading the log, for exports and for the usage report."""
+"""Reading the log, for exports, the usage report and flags on content notes."""
 
 import json
 import sqlite3
@@ -128,3 +128,19 @@ class Usage:
         """How often each command was asked for each theme of the lexicon, by how well it matched."""
         columns = "command, json_extract(args, '$.theme') AS theme, json_extract(args, '$.match'), count(*)"
         return self._select(columns, "instr(args, 'theme') AND theme IS NOT NULL", "GROUP BY 1, 2, 3")
+
+
+class NoteFlag(NamedTuple):
+    work: int
+    note: str
+    fault: str  # "wrong" or "missing"
+    members: int
+
+
+def note_flags(log: Log) -> list[NoteFlag]:
+    """Most reported first. They are rows of the log, so erasing a member erases that member's flags."""
+    sql = """SELECT json_extract(args, '$.work') AS work, json_extract(args, '$.note'),
+            json_extract(args, '$.fault'), count(DISTINCT user)
+        FROM interactions WHERE command = 'flag_note' AND status = 'ok' AND work IS NOT NULL
+        GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2"""
+    return list(map(NoteFlag._make, log.query(sql)))

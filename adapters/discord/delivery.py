@@ -14,9 +14,9 @@ import discord
 from adapters import layout
 from adapters.discord.embeds import Page, pages
 from adapters.dispatch import Answer
-from adapters.network import persistently
+from adapters.network import retried
 from adapters.responder import Responder
-from adapters.workers import RightOfWay
+from adapters.workers import BurstGate
 from bot.core.locale import say
 from bot.core.reply import Line, Reply
 from bot.core.request import Request
@@ -51,13 +51,13 @@ class Response(Responder):
         interaction: discord.Interaction,
         request: Request,
         surely_private: bool,
-        right_of_way: RightOfWay,
+        burst_gate: BurstGate,
         session: aiohttp.ClientSession,
     ) -> None:
         self._interaction = interaction
         self._request = request
         self._surely_private = surely_private
-        self._right_of_way = right_of_way
+        self._burst_gate = burst_gate
         self._session = session
         self._alone = request.private  # in a direct message, where nothing needs hiding
         self._from_message = interaction.type is not discord.InteractionType.application_command
@@ -106,7 +106,7 @@ class Response(Responder):
         """For a command, this settles who will see the first message."""
         response = self._interaction.response
         ephemeral = privately and not self._alone
-        with self._right_of_way:
+        with self._burst_gate:
             self._deferred = await self._acknowledge(lambda: response.defer(ephemeral=ephemeral))
         self._deferred_privately = privately
 
@@ -123,14 +123,14 @@ class Response(Responder):
             return False
         if not self._from_message and must_hide and not self._deferred_privately:
             # Until the public placeholder is filled, a follow-up would fill it and be public too.
-            await persistently(lambda: edit(content=say(lang, "platforms.answered_privately")), _is_transient)
+            await retried(lambda: edit(content=say(lang, "platforms.answered_privately")), _is_transient)
             return False
-        await persistently(lambda: edit(**page.to_edit()), _is_transient)
+        await retried(lambda: edit(**page.to_edit()), _is_transient)
         return True
 
     async def _acknowledge(self, respond: Callable[[], Awaitable[object]]) -> bool:
         try:
-            await persistently(respond, _is_transient)
+            await retried(respond, _is_transient)
         except discord.HTTPException as error:
             if error.code not in (_ALREADY_ACKNOWLEDGED, _UNKNOWN_INTERACTION):
                 raise
@@ -156,7 +156,7 @@ class Response(Responder):
             return None
 
         # No history holds an ephemeral message.
-        await persistently(
+        await retried(
             lambda: webhook.send(**page.to_send(), ephemeral=hide), _is_transient, None if hide else find
         )
 
@@ -236,7 +236,7 @@ def _partial(channel: Any, id: str) -> discord.PartialMessage:
 
 async def _rewrite(message: discord.PartialMessage, page: Page) -> discord.Message | None:
     try:
-        return await persistently(lambda: message.edit(**page.to_edit()), _is_transient)
+        return await retried(lambda: message.edit(**page.to_edit()), _is_transient)
     except discord.NotFound:  # a moderator deleted it
         return None
 
@@ -246,7 +246,7 @@ async def _send_once(
 ) -> discord.Message:
     # Discord drops a message whose nonce it has just seen, so a retry cannot post twice.
     extras: dict[str, Any] = {"nonce": secrets.token_hex(12), "reference": reference}
-    return await persistently(lambda: channel.send(**page.to_send() | extras), _is_transient)
+    return await retried(lambda: channel.send(**page.to_send() | extras), _is_transient)
 
 
 def _is_transient(error: Exception) -> bool:

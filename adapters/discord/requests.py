@@ -104,9 +104,7 @@ class Requests:
         )
         command = self._bot.commands.get(request.command or "")
         surely_private = request.via == "shortcut" or bool(command and command.private)
-        response = Response(
-            interaction, request, surely_private, self._dispatcher.right_of_way, self._session
-        )
+        response = Response(interaction, request, surely_private, self._dispatcher.burst_gate, self._session)
         await self._platform.converse(request, response, parent_of(interaction.channel), self._upload(files))
 
     def _upload(self, files: Sequence[Payload]) -> Upload | None:

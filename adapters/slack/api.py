@@ -60,16 +60,16 @@ class Api:
         bot_token, self.app_token = (token.get_secret_value().strip() for token in tokens.values() if token)
         self.session = session
         self.scopes: frozenset[str] = frozenset()  # known once `identity` has answered
-        patient: list[AsyncRetryHandler] = [AsyncRateLimitErrorRetryHandler(max_retry_count=30)]
-        dogged = [
-            *patient,
+        on_rate_limit: list[AsyncRetryHandler] = [AsyncRateLimitErrorRetryHandler(max_retry_count=30)]
+        on_any_failure = [
+            *on_rate_limit,
             AsyncConnectionErrorRetryHandler(max_retry_count=3),
             _ServerErrorRetryHandler(max_retry_count=4),
         ]
         address = settings.slack_api_url or AsyncWebClient.BASE_URL
-        self.web = AsyncWebClient(bot_token, address, session=session, retry_handlers=dogged)
+        self.web = AsyncWebClient(bot_token, address, session=session, retry_handlers=on_any_failure)
         # `posts` may not be repeated blindly, and `signs` are worthless once they are late.
-        self.posts = AsyncWebClient(bot_token, address, session=session, retry_handlers=patient)
+        self.posts = AsyncWebClient(bot_token, address, session=session, retry_handlers=on_rate_limit)
         self.signs = AsyncWebClient(bot_token, address, session=session, retry_handlers=[])
         self._profiles = Lookups(self._read_profile)
         self._direct_channels = Lookups(self._open_direct_channel)

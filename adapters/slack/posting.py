@@ -9,7 +9,7 @@ from typing import Any
 from slack_sdk.errors import SlackApiError
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from adapters.network import persistently
+from adapters.network import retried
 from adapters.slack.api import FAILURES, Api, error_code
 from bot.core.request import Request
 
@@ -91,7 +91,7 @@ class Poster:
         for way in ways:
             is_safe_to_repeat = way == self._rewrite or (way == self._respond and self._replaces)
             try:
-                timestamp = await persistently(
+                timestamp = await retried(
                     partial(way, message), _is_transient, None if is_safe_to_repeat else find
                 )
             except NotPosted as error:

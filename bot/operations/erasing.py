@@ -25,18 +25,18 @@ _FOR_EVER_DAYS = 100_000  # much further back, and there is no such date
 class Eraser:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._owed = home.folder / "scrub-pending"  # outlives a crash between deleting and scrubbing
-        self._rested_at = 0.0
+        self._pending = home.folder / "scrub-pending"  # outlives a crash between deleting and scrubbing
+        self._next_scrub_at = 0.0
         self._erased_at: TTLCache[str, float] = TTLCache(math.inf, _LONGEST_TURN_SECONDS)
         self._lock = threading.Lock()
 
     @property
     def is_scrubbed(self) -> bool:
-        return not self._owed.exists()
+        return not self._pending.exists()
 
     def erase_member(self, user: str) -> int:
         with self._lock:
-            self._owed.touch()
+            self._pending.touch()
             with self._home.log.transaction():
                 self._home.state.erase(user=user)
                 erased = self._home.log.erase_member(user, self._home.mark(user))
@@ -52,7 +52,7 @@ class Eraser:
         if not (pseudonym := self._home.workspace(platform, workspace)):
             return 0
         with self._lock:
-            self._owed.touch()
+            self._pending.touch()
             Schedules(self._home.state).remove_workspace(platform, workspace)
             self._home.state.erase(workspace=pseudonym)
             erased = self._home.log.erase_workspace(pseudonym)
@@ -66,21 +66,21 @@ class Eraser:
         self._home.state.expire()
         with self._lock:
             if self._home.log.holds_older_than(oldest):
-                self._owed.touch()
+                self._pending.touch()
                 self._home.log.erase_older_than(oldest)
             self._scrub()
 
     def _scrub(self) -> None:
         started = time.monotonic()
-        if self.is_scrubbed or started < self._rested_at:
+        if self.is_scrubbed or started < self._next_scrub_at:
             return
         try:
             self._home.log.scrub()
             self._home.state.scrub()
-            self._owed.unlink(missing_ok=True)
+            self._pending.unlink(missing_ok=True)
         except (StorageError, sqlite3.OperationalError) as error:
             logger.warning(
                 "Erased rows are not yet scrubbed from the disk, and will be tried again: %s", error
             )
         if (took := time.monotonic() - started) > _UNNOTICED_SECONDS:
-            self._rested_at = started + took / _SCRUBBING_SHARE
+            self._next_scrub_at = started + took / _SCRUBBING_SHARE

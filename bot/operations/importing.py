@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.core.errors import OperatorError
 from bot.operations.artists import Spellings
-from bot.operations.removing import Guard
+from bot.operations.removing import TakedownFilter
 from engines.text.script import detect_language, has_japanese
 from storage.catalogue import Catalogue
 from storage.errors import UnreadableFile
@@ -63,7 +63,7 @@ def import_paths(
 
 def import_batches(catalogue: Catalogue, kind: Kind, batches: Iterable[Batch], step: Step) -> ImportReport:
     """Without what was taken down, and with one spelling for each artist. Call it inside a transaction."""
-    guard = Guard(catalogue, kind)
+    taken_down = TakedownFilter(catalogue, kind)
     spellings = Spellings(catalogue) if kind in ("songs", "aliases") else None
     withheld = 0
 
@@ -74,7 +74,7 @@ def import_batches(catalogue: Catalogue, kind: Kind, batches: Iterable[Batch], s
                 step(f"{done:,} rows of {batch.source}")
             if not isinstance(entry, Entry):
                 yield entry
-            elif guard.is_needed and (takedown := guard.takedown_of(entry.row, batch.source)):
+            elif taken_down.is_needed and (takedown := taken_down.takedown_of(entry.row, batch.source)):
                 withheld += 1
                 yield _withheld(entry, takedown)
             elif spellings and isinstance(song := entry.row, Work):

@@ -10,8 +10,8 @@ from bot.library.names import names_of
 from bot.operations.evaluate.findings import Table
 from engines.books import NOTES
 from storage import corrections
-from storage.note_flags import note_flags
 from storage.rows import Work
+from storage.usage import note_flags
 
 _MOST_CHOICES = 20
 

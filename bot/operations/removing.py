@@ -129,7 +129,7 @@ def lift(catalogue: Catalogue, name: str) -> list[Takedown]:
     return found
 
 
-class Guard:
+class TakedownFilter:
     """Tells which incoming rows were taken down."""
 
     def __init__(self, catalogue: Catalogue, kind: Kind) -> None:

@@ -24,11 +24,11 @@ def read_path(path: Path, source: str, options: ReadOptions) -> Iterator[Batch]:
     texts, is_empty = set(), True
     for document in documents_at(path):
         is_empty = False
-        if _holds_a_text(document, options):
+        if holds_a_text(document, options):
             texts.add(document.label)
         else:
             origin = f"{root}/{document.path}" if document.is_member else root
-            yield Batch(source, entries_of(read_document(document, options), options), origin, root)
+            yield Batch(source, entries_of(read_table(document, options), options), origin, root)
     if is_empty:
         raise UnreadableFile(f"{path}: there is no file in it.")
     if texts:
@@ -43,13 +43,13 @@ def _is_about_the_folder(document: Document) -> bool:
     )
 
 
-def _holds_a_text(document: Document, options: ReadOptions) -> bool:
+def holds_a_text(document: Document, options: ReadOptions) -> bool:
     if options.kind not in _TEXT_KINDS or _is_about_the_folder(document) or not is_text(document):
         return False
     return document.suffix != ".txt" or not tables.has_header(document, options)
 
 
-def read_document(document: Document, options: ReadOptions) -> Iterator[Record | Remark]:
+def read_table(document: Document, options: ReadOptions) -> Iterator[Record | Remark]:
     suffix = document.suffix
     if suffix in _JSON:
         yield from read_json(document, options)
@@ -57,8 +57,6 @@ def read_document(document: Document, options: ReadOptions) -> Iterator[Record |
         yield from tables.read_workbook(document, options)
     elif _is_about_the_folder(document):
         yield Skipped(document.label, "a file about the folder, not a work")
-    elif _holds_a_text(document, options):
-        yield from read_texts([document], options.kind)
     elif document.is_member and suffix not in (*_DELIMITED, *TEXT_SUFFIXES) and options.kind != "dictionary":
         yield Skipped(document.label, "not a kind of file that can be imported")
     elif options.kind == "dictionary" and dictionaries.is_word_list(document):

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from storage.readers.entries import entries_of
 from storage.readers.files import Document, unpack
-from storage.readers.paths import read_document
+from storage.readers.paths import holds_a_text, read_table
 from storage.readers.records import Entry, ReadOptions
+from storage.readers.texts import read_texts
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=25)
 words = st.text("あいうえおかきくけこさしすせそのはをがカナソ表能空海春", min_size=1, max_size=8)
@@ -103,9 +104,12 @@ def read(kind, name, content, **options):
     """The file's rows, and the remarks on it."""
     options = ReadOptions(kind, lambda text: "ja", **options)
     documents = unpack(Document.of_bytes(name, content if isinstance(content, bytes) else content.encode()))
-    found = [
-        entry for document in documents for entry in entries_of(read_document(document, options), options)
-    ]
+    found = []
+    for document in documents:
+        is_text = holds_a_text(document, options)
+        found += entries_of(
+            read_texts([document], kind) if is_text else read_table(document, options), options
+        )
     return [e.row for e in found if isinstance(e, Entry)], [e for e in found if not isinstance(e, Entry)]
 
 

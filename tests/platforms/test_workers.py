@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from adapters.dispatch import Member
-from adapters.workers import HEAVY_SECONDS, RightOfWay, Workers
+from adapters.workers import HEAVY_SECONDS, BurstGate, Workers
 from tests.platforms.conftest import eventually
 from tests.platforms.loopback.service import PATIENCE
 
@@ -21,8 +21,8 @@ def gate():
 
 
 @contextlib.contextmanager
-def working(threads, right_of_way=None):
-    with contextlib.closing(Workers("test", threads, right_of_way or RightOfWay())) as workers:
+def working(threads, burst_gate=None):
+    with contextlib.closing(Workers("test", threads, burst_gate or BurstGate())) as workers:
         yield workers
 
 
@@ -90,12 +90,12 @@ async def test_a_members_measured_use_and_a_texts_size_both_put_them_behind_othe
 
 async def test_a_crowd_of_deadlines_holds_the_workers_but_not_for_ever(monkeypatch):
     monkeypatch.setattr("adapters.workers._LONGEST_HOLD", 60)
-    right_of_way = RightOfWay()
-    with working(1, right_of_way) as workers, right_of_way:
+    burst_gate = BurstGate()
+    with working(1, burst_gate) as workers, burst_gate:
         assert await workers.run(lambda: "one deadline is no crowd")
         with contextlib.ExitStack() as crowd:
             for _ in range(100):
-                crowd.enter_context(right_of_way)
+                crowd.enter_context(burst_gate)
             held = workers.run(lambda: "afterwards")
             assert not (await asyncio.wait([held], timeout=0.05))[0]
         assert await held
@@ -103,5 +103,5 @@ async def test_a_crowd_of_deadlines_holds_the_workers_but_not_for_ever(monkeypat
         monkeypatch.setattr("adapters.workers._LONGEST_HOLD", 0.01)
         with contextlib.ExitStack() as hanging:
             for _ in range(100):
-                hanging.enter_context(right_of_way)
+                hanging.enter_context(burst_gate)
             assert await workers.run(lambda: "all the same")

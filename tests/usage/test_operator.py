@@ -74,6 +74,12 @@ def test_a_corrected_flag_is_closed(make_bot):
     assert report()["feedback"]["flags"] == []
 
 
+def test_topics_are_named_in_the_report_s_language_whichever_members_saw(make_bot):
+    member = Member(make_bot("lyrics"))
+    assert all(item.label.isascii() for item in member.run("topics").items)
+    assert not any(topic["label"].isascii() for topic in report("--lang", "ja")["topics"]["clicks"])
+
+
 def test_one_click_gives_no_correlation(make_bot, tmp_path):
     home = make_bot(sample=False).home
     log(home, "topic_artists", chose=(log(home, "topics", shown=topics("sea", "rain", "snow", "war")), 1))

@@ -78,7 +78,7 @@ def figures_of(
             }
             for name, used in uses.items()
         ],
-        "topics": topic_clicks(usage, events, lang, zone, left_out),
+        "topics": topic_clicks(library, usage, events, lang, zone, left_out),
         **_journeys(events, answered),
         "feedback": feedback(library, usage, zone),
         "areas": {area: measures.visits(events, used) for area, used in areas.items() if used.any()},

@@ -8,7 +8,10 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot.core.errors import OperatorError
+from bot.core.locale import LANGUAGES
+from bot.library.library import Library
 from bot.operations.report.health import day_of
+from bot.operations.topics import overview
 from engines.usage import measures
 from engines.usage.events import Events
 from storage.usage import Listing, Usage
@@ -41,10 +44,14 @@ class _Topic:
 
 
 def topic_clicks(
-    usage: Usage, events: Events, lang: str, zone: ZoneInfo, left_out: Sequence[str]
+    library: Library, usage: Usage, events: Events, lang: str, zone: ZoneInfo, left_out: Sequence[str]
 ) -> dict[str, Any]:
     listings = usage.listings("topics")
     topic_at = _topics_by_place(listings, lang)
+    names = _names_in(library, lang) if any(listing.lang != lang for listing in listings) else {}
+    for named in topic_at.values():
+        named.label = names.get((named.id, named.label), named.label)
+        named.names.add(named.label.casefold())
     listing_of = {row: number for number, listing in enumerate(listings) for row in listing.rows}
     chosen = events.child_of(events.command.among({"topics"})) & (events.position > 0)
     parents, positions = events.parent_id[chosen].tolist(), events.position[chosen].tolist()
@@ -75,6 +82,16 @@ def topic_clicks(
         "left_out": [topic.label for topic in topics if topic not in kept],
         "spearman_without": _correlation(kept) if left_out else None,
     }
+
+
+def _names_in(library: Library, lang: str) -> dict[tuple[str, str], str]:
+    """Today's topics, by their id and the name that a member saw in either language."""
+    try:
+        rows = overview(library)[0].rows
+    except OperatorError:  # there is no model
+        return {}
+    named = {str(row[0]): dict(zip(LANGUAGES, map(str, row[1:]), strict=False)) for row in rows}
+    return {(topic, seen): names[lang] for topic, names in named.items() for seen in names.values()}
 
 
 def _topics_by_place(listings: list[Listing], lang: str) -> dict[tuple[int, int], _Topic]:
