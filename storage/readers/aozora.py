@@ -13,7 +13,8 @@ _SIGNS = re.compile(r"［＃|^底本：|【テキスト中に現れる記号に�
 _OUTSIDE_CHARACTER = re.compile(r"※［＃([^［］\n]*)］")
 _NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]*］)*］")
 _RUBY = re.compile(
-    r"｜([^｜《》\n]*)《[^《》\n]*》|(?<=[^\s、。「『（])(?!(?<=[ぁ-ゖ])《[^《》\n㐀-鿿]*+[㐀-鿿])《[^《》\n]*》"
+    r"(?:｜([^｜《》\n]++)|\|([^|｜《》。\n]++))《[^《》\n]*》"
+    r"|(?<=[^\s、。「『（|｜])(?!(?<=[ぁ-ゖ])《[^《》\n㐀-鿿]*+[㐀-鿿])《[^《》\n]*》"
 )
 _PLAIN_RUBY = re.compile(
     r"[｜|]([^｜|《》。\n]++)《[^《》\n]++》|[｜|](《)|(?<=[㐀-鿿々Ａ-ｚ])《[ぁ-ヿ 　]++》"
@@ -92,7 +93,7 @@ def plain(marked: str) -> str:
         # A line of notes alone is layout, not a gap between stanzas; a new page is one.
         if bare or not line or "改" in line:
             lines.append(bare)
-    text = _RUBY.sub(lambda ruby: ruby[1] or "", _EMPHASIS.sub(r"\1", tidy(lines)))
+    text = _RUBY.sub(r"\1\2", _EMPHASIS.sub(r"\1", tidy(lines)))
     return without_ruby(text).translate(_SHOWN)
 
 
@@ -101,9 +102,9 @@ def without_ruby(text: str) -> str:
     if text.isascii():
         return text
     if "｜" in text or "|" in text:
-        text = _BRACKETED_RUBY.sub(lambda ruby: ruby[1] or "", text)
+        text = _BRACKETED_RUBY.sub(r"\1", text)
     if "《" in text:
-        text = _PLAIN_RUBY.sub(lambda ruby: ruby[1] or ruby[2] or "", _EMPHASIS.sub(r"\1", text))
+        text = _PLAIN_RUBY.sub(r"\1\2", _EMPHASIS.sub(r"\1", text))
     if "〔" in text:
         text = _IN_ACCENT_BRACKETS.sub(_accented, text)
     return _spelt_out(text) if "＼" in text or "〵" in text else text

@@ -58,7 +58,7 @@ FIELDS: Mapping[Kind, Mapping[str, str]] = {
         "age": "age 対象年齢 ages targetage agerange agegroup readingage agefrom minage 年齢 対象",
         "months": "agemonths ageinmonths months 月齢 対象月齢",
         "age_to": "ageto maxage",
-        "grade": "grade grades gradelevel graderange 対象学年 学年",
+        "grade": "grade grades gradelevel graderange interestlevel 対象学年 学年",
         "notes": "contentnotes contentnote contentwarnings contentwarning 内容注意 注意 注意点 notes",
         "level": "level レベル",
         "category": "kind category 種別 種類",

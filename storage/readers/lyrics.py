@@ -51,13 +51,15 @@ _MAY_BE_NOTATION = re.compile(
     rf"(?i:{_LABEL.pattern})(?: *$|(?<=:))|(?i:{CREDIT.pattern}))",
     re.MULTILINE,
 )
-_PAGE_SIGNS = (" Lyrics", "You might also like", "Submit Corrections")
-_PAGE_HEADER = re.compile(r"\A\d++ Contributors?[^\n]{0,600}? Lyrics(?:[^\[]{0,1000}?Read More\s?)?")
+_PAGE_SIGNS = ("Lyrics", "lyrics ©", "Musixmatch", "You might also like", "Submit Corrections")
+_PAGE_HEADER = re.compile(r"\A\d++ Contributors?(?s:.{0,600}?) Lyrics(?:[^\[]{0,1000}?Read More\s?)?")
 _PAGE_FURNITURE = re.compile(
     r"You might also like(?=[\[\dA-Z\n]|\Z)|See [^\n]{1,60} LiveGet tickets as low as \$\d+"
-    r"|(?<![\d.])[\d.]{0,6}K?(?:EmbedShare URLCopyEmbedCopy|Embed)\Z"
+    r"|(?:\d{1,4}(?:\.\d)?K?)?(?:EmbedShare URLCopyEmbedCopy|Embed)\Z"
     r'|\A"[^\n]{1,200}" lyrics\n[^\n]{1,200} Lyrics\s++(?:"[^\n]{1,200}"\n)?|\n ?Submit Corrections\b(?s:.*)'
     r"|\*{3,7} This Lyrics is NOT for Commercial use \*{3,7}(?:\s\(\d+\))?"
+    r"|Lyrics for this song have yet to be released.*"
+    r"|\nSource: (?:Musixmatch|LyricFind)|\n.{1,200} lyrics © .*"
 )
 
 
@@ -74,6 +76,8 @@ def sung_words(text: str, title: str = "") -> Sung:
         left_out.append(found[0])
         return "\n" if found[0].startswith("[") else ""
 
+    if "\\n" in text and "\n" not in text:  # line breaks that a script wrote out
+        text = text.replace("\\n", "\n")
     if (" " in text and any(sign in text for sign in _PAGE_SIGNS)) or text.endswith(("Embed", "Copy")):
         text = _PAGE_FURNITURE.sub(leave, _PAGE_HEADER.sub(leave, text))
         before, header, after = text.partition(f"{title} Lyrics")

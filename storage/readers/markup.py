@@ -63,6 +63,8 @@ class _Lines:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._unread += tag in _UNREAD
         self._keeps_breaks |= tag == "pre"
+        if tag == "img" and "gaiji" in attributes.get("class", ""):  # a rare character, as a picture
+            self.data(alt if len(alt := attributes.get("alt", "")) == 1 else "〓")
         if tag == "br" or (tag in _BLOCKS and self._pieces[-1] != "\n"):
             self._pieces.append("\n")
 
