@@ -137,7 +137,7 @@ def training(data, count=generated.NOVELS):
     model = fit(novels, lambda texts: chance.standard_normal((len(texts), 384), np.float32))
     seconds = time.perf_counter() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
-    _, asked = timed(lambda: [suggest(recall(model, work, "ja"), TAGS) for work in range(200)])
+    _, asked = timed(lambda: [suggest(recall(model, work), TAGS) for work in range(200)])
     return (
         f"{count:,} novels, {len(model.taggers['ja'].tags):,} tags: {seconds:.0f} s with analysis,"
         f" peak {peak:.2f} GB; tags in {asked * 5:.1f} ms"

@@ -1,15 +1,13 @@
 """Scoring every work of an index for its likeness to an example."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from engines.search import settings
-from engines.search.description import (
-    Description,
-    read_query,
-)
+from engines.search.description import Description, read_query
 from engines.search.fitting import meanings_of, subject_weights, topics_of
 from engines.search.model import Directions, Document, Encode, Floats, Index, Numbers, Weighted
 from engines.search.query import by_description
@@ -25,7 +23,8 @@ from engines.vectors import top_k, unit
 # Characters of an example, in Japanese; English takes more to say as much.
 _EXAMPLE_READ, _KEYWORDS_READ, _FEW_LINES = 6_000, 1_500, 100
 _ENGLISH_LENGTH = 4
-_FOREIGN_KEYWORDS = 8
+_SUMMING_WORDS, _FEWEST_SUBJECTS = 8, 3
+_NAMED_THING = re.compile(r"[(\d]")  # a library's headings qualify people and places, and date periods
 _EXAMPLE_CUES = 0.3  # beside those of a description that steers
 
 
@@ -37,16 +36,17 @@ def by_example(
     `oeuvre` is the weight of an author's works together, beside each work's own.
     """
     stretch = 1 if lang == "ja" else _ENGLISH_LENGTH
-    if lang != index.lang:
-        return _relative(by_description(index, _summed_up(example, lang, stretch, encode), is_broad=True))
     rows, meaning = np.flatnonzero(index.ids == example.id), index.meaning
+    is_long = len(example.text) >= stretch * _KEYWORDS_READ
+    # A novel's own words say little beside poems or picture books, and nothing in another language.
+    if lang != index.lang or (is_long and example.tags and not len(rows) and not oeuvre):
+        return _relative(by_description(index, _summed_up(example, lang, stretch, encode), is_broad=True))
     text = sample_across(example.text, stretch * (_KEYWORDS_READ if len(rows) else _EXAMPLE_READ))
     reading = Reading.of([example._replace(text=text)], lang, analyse_corpus)
     counts = reading.counts(index.vocabulary)
     tf_idf = counts.tf_idf(subject_weights(index.idf, index.is_name))
     # In a long work, names are mostly places and a series' heroes, which do make works alike.
-    is_short = len(example.text) < stretch * _KEYWORDS_READ
-    names = _names(index, reading) if is_short else np.zeros(0, np.int32)
+    names = np.zeros(0, np.int32) if is_long else _names(index, reading)
     in_body = np.flatnonzero(np.isin(tf_idf.indices, np.setdiff1d(counts.body.indices, names)))
     best = in_body[top_k(tf_idf.data[in_body], settings.KEYWORDS)]
     keywords = Weighted(tf_idf.indices[best], tf_idf.data[best]).times(index.idf[tf_idf.indices[best]])
@@ -104,12 +104,16 @@ def _relative(ranking: Ranking) -> Ranking:
 
 
 def _summed_up(example: Document, lang: str, stretch: int, encode: Encode | None) -> Description:
-    """A work in another language, as its commonest nouns and its opening."""
+    """A work as the subjects in its tags; with too few of those, its commonest nouns and its opening."""
+    tags = ", ".join(tag for tag in example.tags if not _NAMED_THING.search(tag))
+    subjects = read_query(tags, literally=True).words[:_SUMMING_WORDS] if tags else ()
+    if len(subjects) >= _FEWEST_SUBJECTS:
+        return Description.of(subjects, ", ".join(subjects), lang, encode)
     text = sample_across(example.text or example.summary, stretch * _KEYWORDS_READ)
-    tokens = analyse(respell("\n".join([example.title, example.title, *example.tags, text])), lang)
+    tokens = analyse(respell(f"{example.title}\n{example.title}\n{text}"), lang)
     nouns = Counter(filter(None, (spelling(token) for token in tokens if token.pos is Pos.NOUN)))
     opening = legible(f"{example.title}. {(example.summary or example.text)[: stretch * _FEW_LINES]}")
-    return Description.of([word for word, _ in nouns.most_common(_FOREIGN_KEYWORDS)], opening, lang, encode)
+    return Description.of([word for word, _ in nouns.most_common(_SUMMING_WORDS)], opening, lang, encode)
 
 
 def _with_oeuvre(index: Index, works: Directions, row: int, weight: float) -> Floats:

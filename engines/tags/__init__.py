@@ -9,7 +9,14 @@
 
 from engines.tags.fitting import fit, fold
 from engines.tags.index import TagIndex
-from engines.tags.likeness import likeness_to, nearest, tagged_alike, tagged_as_meant, typicality
+from engines.tags.likeness import (
+    later_editions,
+    likeness_to,
+    nearest,
+    tagged_alike,
+    tagged_as_meant,
+    typicality,
+)
 from engines.tags.model import TagModel
 from engines.tags.profiles import Form
 from engines.tags.query import Reading, read_text, recall, suggest, worth_offering
@@ -26,6 +33,7 @@ __all__ = [
     "TagModel",
     "fit",
     "fold",
+    "later_editions",
     "likeness_to",
     "nearest",
     "read_text",

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from engines.tags import settings
 from engines.tags.index import Rows
 from engines.tags.model import PLACE_LENGTH, TagModel
-from engines.tags.query import Reading
+from engines.tags.query import Reading, recall
 from engines.tags.words import Floats
 from engines.vectors import idf, top_k, unit
 
@@ -51,18 +51,38 @@ def tagged_alike(model: TagModel, tags: Sequence[str]) -> Floats:
     return np.sqrt(shared / max(weights.sum(), settings.TELLING_TAGS))
 
 
-def tagged_as_meant(model: TagModel, vector: Floats) -> Floats:
-    """For each row, from 0 to 1: how nearly one of its tags means what the encoder's `vector` does."""
-    scores = np.zeros(len(model.index.works), np.float32)
+def tagged_as_meant(model: TagModel, words: Sequence[str], vector: Floats | None) -> Floats:
+    """For each row, from 0 to 2: how nearly one of its tags means what the encoder's `vector` does, and how
+    rare its tags that are made of these `words` are."""
+    meant, said = np.zeros((2, len(model.index.works)), np.float32)
     for tagger in model.taggers.values():
-        meanings = tagger.names.meanings
-        if meanings.centre.size:
+        names, meanings = tagger.names, tagger.names.meanings
+        shares = names.own_words[tagger.terms.vocabulary.encode(words)].power(2).sum(axis=0)
+        rarity = shares**2 * idf(tagger.bearers, len(meant)) / settings.TELLING_TAGS
+        for tag in top_k(rarity, settings.MEANT_TAGS):
+            said[model.index.bearers(tagger.tags[tag])] += rarity[tag]
+        if vector is not None and meanings.centre.size:
             cosines = meanings.names @ meanings.place(vector)
             nearness = np.interp(cosines, [settings.LOOSE_MEANING, settings.SAME_MEANING], [0, 1])
             for tag in top_k(nearness, settings.MEANT_TAGS):
                 rows = model.index.bearers(tagger.tags[tag])
-                scores[rows] = np.maximum(scores[rows], nearness[tag])
-    return scores
+                meant[rows] = np.maximum(meant[rows], nearness[tag])
+    return np.asarray(meant + said.clip(max=1))
+
+
+def later_editions(model: TagModel, works: Sequence[int]) -> set[int]:
+    """Those of the tagged novels whose text is much the same as an earlier one's, under whatever title."""
+    rows = model.index.rows_of(works)
+    rows = rows[rows >= 0]
+    places = model.facts.places[rows] / PLACE_LENGTH
+    found = set()
+    for pair in rows[np.argwhere(np.triu(places @ places.T, 1) > settings.NEAR_PLACE)]:
+        first, later = (recall(model, int(work)) for work in model.index.works[pair])
+        if first and later and first.lang == later.lang:
+            _, here, there = np.intersect1d(first.bag.words, later.bag.words, True, return_indices=True)
+            if first.bag.weights[here] @ later.bag.weights[there] > settings.SAME_TEXT:
+                found.add(int(model.index.works[pair[1]]))
+    return found
 
 
 def _cosines(model: TagModel, rows: Rows, place: NDArray[np.number]) -> Floats:

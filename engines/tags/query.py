@@ -81,15 +81,15 @@ def read_tokens(model: TagModel, tokens: Sequence[Token], lang: str, encode: Enc
     )
 
 
-def recall(model: TagModel, work: int, lang: str) -> Reading | None:
+def recall(model: TagModel, work: int) -> Reading | None:
     """A novel that the model learnt from, or None. It is tagged as if it had never been seen."""
-    tagger = model.taggers[lang]
-    learnt = tagger.learnt
-    for novel in np.flatnonzero(learnt.works == work).tolist():
-        own = slice(learnt.starts[novel], learnt.starts[novel + 1])
-        words = learnt.words[own].astype(np.intp)
-        bag = Bag(words, unit(tagger.terms.weigh(words, learnt.counts[own])))
-        return Reading(tagger, lang, bag, novel=novel)
+    for lang, tagger in model.taggers.items():
+        learnt = tagger.learnt
+        for novel in np.flatnonzero(learnt.works == work).tolist():
+            own = slice(learnt.starts[novel], learnt.starts[novel + 1])
+            words = learnt.words[own].astype(np.intp)
+            bag = Bag(words, unit(tagger.terms.weigh(words, learnt.counts[own])))
+            return Reading(tagger, lang, bag, novel=novel)
     return None
 
 

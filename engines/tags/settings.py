@@ -57,6 +57,7 @@ TELLING_TAGS = 6.0  # the idf that shared tags need to count in full: one rare t
 MEANT_TAGS = 12  # nearest to a description
 LOOSE_MEANING = 0.35  # the cosine with a description from which a tag's name counts
 SAME_MEANING = 0.75
+NEAR_PLACE, SAME_TEXT = 0.8, 0.5  # the cosines of places, and then of words, that two editions reach
 
 # The genres of a pasted text, set on model-written blurbs
 GENRE_COSINE, GENRE_CUE = 18.0, 0.9  # in a softmax over the genres

@@ -8,7 +8,19 @@ from scipy.sparse import csr_array
 from bot.core.settings import DEFAULT_ENCODER
 from bot.library import codec
 from bot.library.encoder import load_encoder
-from engines.tags import Form, Novel, fit, fold, likeness_to, nearest, read_text, recall, regression, suggest
+from engines.tags import (
+    Form,
+    Novel,
+    fit,
+    fold,
+    later_editions,
+    likeness_to,
+    nearest,
+    read_text,
+    recall,
+    regression,
+    suggest,
+)
 from engines.tags.calibration import Cases, calibrate
 from engines.tags.experiment import quality
 from engines.tags.genres import genres, likely_genres
@@ -179,7 +191,7 @@ def model():
 
 
 def test_reasons_are_never_names_numerals_or_headings(model):
-    for reading in (recall(model, 0, "en"), read_text(model, catalogue()[0].text, "en")):
+    for reading in (recall(model, 0), read_text(model, catalogue()[0].text, "en")):
         best = suggest(reading, 1).tags[0]
         assert (best.tag, best.score > 0.8) == ("Sea stories", True)
         assert best.words and set(best.words) <= set(SUBJECTS["Sea stories"].split())
@@ -188,8 +200,8 @@ def test_reasons_are_never_names_numerals_or_headings(model):
 def test_a_tag_that_only_this_novel_bears_is_not_predicted_for_it():
     first, *others = catalogue()
     model = fit([first._replace(tags=("Ship captains",)), *others])
-    assert "Ship captains" not in [one.tag for one in suggest(recall(model, 0, "en"), 10).tags]
-    assert "Ship captains" in [one.tag for one in suggest(recall(model, 5, "en"), 10).tags]
+    assert "Ship captains" not in [one.tag for one in suggest(recall(model, 0), 10).tags]
+    assert "Ship captains" in [one.tag for one in suggest(recall(model, 5), 10).tags]
 
 
 def test_a_blurb_in_words_that_the_catalogue_lacks_gets_its_genres_tag():
@@ -199,6 +211,14 @@ def test_a_blurb_in_words_that_the_catalogue_lacks_gets_its_genres_tag():
     best = suggest(read_text(model, text, "en", encode), 1).tags[0]
     assert best.tag == "Ghost stories"
     assert best.words and {"spectre", "demon", "haunt", "haunted", "crypt"} >= set(best.words)
+
+
+def test_a_text_under_another_title_is_a_later_edition():
+    chance = random.Random(0)
+    words = [first + second for first in FILLER.split() for second in " ".join(SUBJECTS.values()).split()]
+    novels = [novel._replace(text=" ".join(chance.sample(words, 30))) for novel in catalogue(40)]
+    model = fit([*novels, novels[3]._replace(id=40, title="Works", author="Someone Else")])
+    assert later_editions(model, [40, *range(40), 999]) == {3}
 
 
 def genres_of(probabilities):
@@ -254,7 +274,7 @@ def test_folding_replaces_an_edited_novel_and_adds_new_tags(model):
     folded = fold(model, [Novel(0, "Edited", soup, ("Cookery", "Soup")), Novel(5, "Untagged", soup)])
     assert folded.index.works[folded.index.search(["Soup", "Cookery"])].tolist() == [0]
     assert {0, 5}.isdisjoint(folded.index.works[folded.index.search(["Sea stories"])])
-    assert recall(folded, 0, "en") is None
+    assert recall(folded, 0) is None
     assert 0 in nearest(folded, read_text(folded, soup, "en"), 2)
 
 

@@ -1,5 +1,7 @@
 """Novels by description and by example."""
 
+import re
+
 import pytest
 
 from storage.importer import import_entries
@@ -69,7 +71,7 @@ def test_a_tag_that_the_catalogue_lacks_is_searched_by_meaning(member):
 
 def test_a_novels_tags_draw_its_like(member):
     reply = member.run("similar_novels", novel="軌道清掃員", limit=3)
-    assert all("SF" in item.why for item in reply.items)
+    assert all("SF" in item.why.split("\n")[0] for item in reply.items)
 
 
 def test_a_catalogue_without_tags_is_searched(untagged):
@@ -129,6 +131,14 @@ def test_a_genre_is_found_and_excluded_by_any_of_its_names(member):
     assert "horror" in member.run("novel_search", about="an old house at night").plain_text()
     reply = member.run("novel_search", about="an old house at night", exclude=["horror"])
     assert not any("Ghost stories" in item.why for item in reply.items)
+
+
+def test_a_remembered_plot_is_found_among_the_childrens_books(make_bot):
+    bot = make_bot("novels", "books")
+    book = next(bot.home.catalogue.works("books", "en"))
+    plot = " ".join(word for word in re.findall("[a-z]{4,}", book.text)[:14])
+    first = Member(bot).run("novel_search", about=plot).items[0]
+    assert (first.kind, first.label) == ("book", book.title) and "notes" in first.facts
 
 
 def test_an_author_leads_to_others_like_them(member):

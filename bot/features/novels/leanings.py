@@ -16,7 +16,9 @@ from storage.rows import Work
 
 _SAME_TAGS = 3.0
 _SAME_GENRES = 1.5
-_TAG_MEANT = 2.0
+_USUAL_LIKENESS = 0.5  # of those two together
+_STEERED = 0.4
+_TAG_MEANT = 1.3
 _RIGHT_GENRE = 0.9  # times the logarithm of how much likelier than _NEUTRAL_GENRE it is
 _NEUTRAL_GENRE, _LEAST_GENRE = 0.2, 0.03  # probabilities
 _WRONG_AUDIENCE = 1.1
@@ -28,11 +30,10 @@ def towards_wish(model: TagModel, found: Found, wish: str) -> Found:
     """Favours the genres that it names, and tags that mean what it does."""
     chances = by_work(model, found, model.facts.genres[:, genres_named(wish)]).astype(np.float32)
     evidence = _RIGHT_GENRE * np.log((chances + _LEAST_GENRE) / _NEUTRAL_GENRE).sum(axis=1)
-    if found.vector is not None:
-        evidence += _TAG_MEANT * by_work(model, found, tagged_as_meant(model, found.vector))
-    # Unlike a preference, this tells whether a novel fits at all, whatever its opening says.
-    raised = found.closeness * np.exp(evidence)
-    return replace(found.plus(evidence), closeness=raised / (raised + 1 - found.closeness))
+    words = found.description.words if found.description else ()
+    return _given(
+        found, evidence + _TAG_MEANT * by_work(model, found, tagged_as_meant(model, words, found.vector))
+    )
 
 
 def towards_form(model: TagModel, found: Found, wish: str) -> Found:
@@ -50,8 +51,8 @@ def towards_form(model: TagModel, found: Found, wish: str) -> Found:
     return _towards_audience(model, found, theirs[top_k(found.scores, _BEST_MATCHES)].mean() / 2)
 
 
-def towards_novel(model: TagModel, found: Found, novel: Work) -> Found:
-    """Favours its form, audience, genres and tags."""
+def towards_novel(model: TagModel, found: Found, novel: Work, is_steered: bool) -> Found:
+    """Favours its form, audience, genres and tags; less so where the member wants something changed."""
     if (row := model.index.row_of(novel.id)) is None:
         return towards_form(model, found, "")
     form, own = Form(int(model.facts.forms[row])), model.facts.genres[row].astype(np.float32)
@@ -64,11 +65,11 @@ def towards_novel(model: TagModel, found: Found, novel: Work) -> Found:
     )
     if Form.COLLECTION not in form:
         found = found.plus(-_COLLECTION * has_form(model, found, Form.COLLECTION))
-    return found.plus(by_work(model, found, leaning))
+    return _given(found, (by_work(model, found, leaning) - _USUAL_LIKENESS) * (_STEERED if is_steered else 1))
 
 
 def without_genres(model: TagModel, found: Found, exclude: Sequence[str]) -> Found:
-    """ "Horror" leaves out a genre, but "ghosts" only what has them."""
+    """A genre goes by its own name: "horror" leaves it out, but "ghosts" only the novels that have them."""
     for term in exclude:
         for number in genres_named(term):
             if any(term.lower() in name.lower() for name in genres()[number].names.values()):
@@ -84,6 +85,12 @@ def by_work(model: TagModel, found: Found, by_row: NDArray[Any]) -> NDArray[Any]
     """From the tag model's rows to the search's; zero for a novel that it has yet to learn."""
     padded = np.concatenate([by_row, np.zeros((1, *by_row.shape[1:]), by_row.dtype)])
     return np.asarray(padded[model.index.rows_of(found.ids)])
+
+
+def _given(found: Found, log_odds: NDArray[np.floating]) -> Found:
+    """Unlike a preference, evidence also tells whether a novel fits at all, whatever its opening says."""
+    raised = found.closeness * np.exp(log_odds)
+    return replace(found.plus(log_odds), closeness=raised / (raised + 1 - found.closeness))
 
 
 def _of_form(model: TagModel, found: Found, form: Form, wanted: bool) -> Found:

@@ -79,7 +79,7 @@ def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: fl
         work.public_id,
         work.title,
         "\n".join(filter(None, why)),
-        " · ".join(filter(None, (work.creator, *genre_names(turn, work)[:1], form, length))),
+        " · ".join(filter(None, (work.creator, *genre_names(turn, work), form, length))),
         score,
         work.url,
         work.id,

@@ -27,7 +27,8 @@ from bot.library.names import names_of
 from bot.library.novels import ENGINE
 from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search, status
 from bot.turn import Turn
-from engines.tags import typicality
+from engines.tags import later_editions, typicality
+from engines.tags.genres import genres_named
 from engines.tags.index import Rows
 from storage.rows import Work
 
@@ -65,14 +66,11 @@ def novel_search(
         found = found.among(model.index.works[rows])
     found = towards_form(model, without_genres(model, found, exclude), wish)
     found = towards_wish(model, found, wish) if wish else found
-    is_filtered = tags or author or exclude or max_minutes or shorter
-    tales = () if is_filtered else _tales(turn, found, about)
     reply = _reply(turn, found, _title(turn, known, wish), max_minutes, shorter)
     if author:
         reply = replace(reply, lines=(*_oeuvre(turn, author, with_tags=not wish), *reply.lines))
-    if tales:
-        lines = (Line(turn.say("novels.among_tales")),)
-        reply = replace(reply, lines=lines, items=(*tales, *reply.items), status="ok")
+    if found.description and found.description.is_plot and turn.args.keys() <= {"about", "lang"}:
+        reply = _for_a_plot(turn, reply, found, about)
     return _with_lacking(turn, reply, tags, lacking)
 
 
@@ -93,10 +91,9 @@ def similar_novels(
     if author and not novel and not text:
         title, novel = turn.say("novels.like_author", author=author), _most_typical(turn, author)
         exclude, author = [*exclude, author], None
-    found = without_genres(
-        model, search(turn, "novels", about, novel or text, exclude, lang, author), exclude
-    )
-    found = towards_novel(model, found, novel) if novel else towards_form(model, found, about)
+    found = search(turn, "novels", about, novel or text, exclude, lang, author)
+    found = without_genres(model, found, exclude)
+    found = towards_novel(model, found, novel, bool(about)) if novel else towards_form(model, found, about)
     if about:
         found = towards_wish(model, found, about)
         title = turn.say("search.steered", title=title, about=echoed(about))
@@ -128,32 +125,36 @@ def _oeuvre(turn: Turn, author: str, with_tags: bool) -> list[Line]:
     return [*map(Line, lines)]
 
 
+def _for_a_plot(turn: Turn, reply: Reply, found: Found, about: str) -> Reply:
+    """A remembered story may be on the other shelf, or unfold beyond the opening that the catalogue has."""
+    if tales := _tales(turn, found, about):
+        items = (*tales, *(reply.items if found.verdict == "good" else ()))
+        return replace(reply, lines=(Line(turn.say("novels.among_tales")),), items=items, status="ok")
+    if found.lang in turn.model(ENGINE).cuts:
+        return replace(reply, notes=(*reply.notes, Line(turn.say("novels.only_openings"))))
+    return reply
+
+
 def _tales(turn: Turn, found: Found, about: str) -> list[Item]:
-    """The children's books that fit a remembered plot better than any novel does."""
-    if not (found.description and found.description.is_plot) or turn.args.get("page", 1) > 1:
-        return []
+    """The children's books that fit better than any novel does."""
     try:
         books = search(turn, "books", about, lang=found.lang)
     except Unanswerable:
         return []
     least = found.closeness[found.allowed].max(initial=GOOD)
     hits = {hit.id: hit for hit in books.top(_MOST_TALES) if hit.closeness > least}
-    items = []
-    for work in turn.library.catalogue.works_by_id(hits).values():
-        why, button = (
-            quotation(turn, work, books.passage(work)),
-            Button(work.title, "work", {"work": work.id}),
-        )
-        score = round(hits[work.id].closeness, 3)
+    works, items = turn.library.catalogue.works_by_id(hits), []
+    for work in sorted(works.values(), key=lambda work: -hits[work.id].closeness):
+        why, score = quotation(turn, work, books.passage(work)), round(hits[work.id].closeness, 3)
+        button = Button(work.title, "work", {"work": work.id})
         item = Item("book", work.public_id, work.title, why, work.creator, score, work.url, work.id, button)
         items.append(guided(turn, item, work))
-    return sorted(items, key=lambda item: -(item.score or 0))
+    return items
 
 
 def _title(turn: Turn, tags: Sequence[str], wish: str) -> str:
-    key = "novels.titles." + (
-        "_".join(name for name, given in (("tags", tags), ("about", wish)) if given) or "any"
-    )
+    given = [name for name, value in (("tags", tags), ("about", wish)) if value]
+    key = f"novels.titles.{'_'.join(given) or 'any'}"
     return turn.say(key, tags=" + ".join(tags), about=echoed(wish))
 
 
@@ -177,7 +178,9 @@ def _reply(
     turn: Turn, found: Found, title: str, minutes: float | None, shorter: bool, liked: Work | str = ""
 ) -> Reply:
     turn, found, notes = in_time(turn, found, minutes, shorter, liked)
-    page = turn.page(found.top(turn.wanted(NOVELS)), NOVELS)
+    hits, read = found.top(2 * turn.wanted(NOVELS)), [liked.id] if isinstance(liked, Work) else []
+    doubles = later_editions(turn.model(ENGINE).tags, [*read, *(hit.id for hit in hits)])
+    page = turn.page([hit for hit in hits if hit.id not in doubles], NOVELS)
     works = turn.library.catalogue.works_by_id(hit.id for hit in page.entries)
     hits = [hit for hit in page.entries if hit.id in works]
     items = tuple(_item(turn, found, hit, works[hit.id], place, liked) for place, hit in enumerate(hits))
@@ -216,10 +219,10 @@ def _other_languages(turn: Turn, found: Found) -> list[Button]:
 def _item(turn: Turn, found: Found, hit: Hit, work: Work, place: int, liked: Work | str) -> Item:
     why = [quotation(turn, work, found.passage(work)), tag_line(turn, work, turn.args.get("tags", ()))]
     if isinstance(liked, Work):
-        if tags := telling_tags(turn, set(work.tags) & set(liked.tags)):
-            why = [turn.say("novels.shared_tags", tags=tag_list(turn, tags)), why[0]]
-        elif shared := [name for name in genre_names(turn, work) if name in genre_names(turn, liked)]:
-            why.insert(0, turn.say("novels.shared_genres", genres=turn.listed(shared)))
+        genres = [name for name in genre_names(turn, work) if name in genre_names(turn, liked)]
+        tags = telling_tags(turn, set(work.tags) & set(liked.tags))
+        if shared := [*genres, *(tag for tag in tags if not (genres and genres_named(tag)))]:
+            why = [turn.say("novels.shared", shared=tag_list(turn, shared)), why[0]]
     item = novel_item(turn, work, place, why, round(hit.closeness, 3))
     if hit.closeness < GOOD and found.verdict == "good":
         return replace(item, detail=f"{item.detail} · {turn.say('search.looser')}")

@@ -60,8 +60,8 @@ def novel_tags(
 
 def _read(turn: Turn, novel: Work | None, text: str, lang: str) -> Reading:
     model = turn.model(ENGINE).tags
-    is_current = novel and lang in model.taggers and turn.alive(ENGINE, "novels", np.array([novel.id]))[0]
-    reading = recall(model, novel.id, lang) if novel and is_current else None
+    is_current = novel and turn.alive(ENGINE, "novels", np.array([novel.id]))[0]
+    reading = recall(model, novel.id) if novel and is_current else None
     if reading is None:
         tokens = analyse(text, lang)
         if len([*islice((token for token in tokens if token.is_content), _FEWEST_WORDS)]) < _FEWEST_WORDS:
