@@ -114,9 +114,9 @@ def test_a_preface_is_no_novel(untagged):
 def test_essays_are_shown_only_to_those_who_ask(make_bot):
     bot = make_bot(sample=False, encoder="none")
     forms = {"Liked": "Ghosts", "Study": "Essays", "Tale": "Fiction", "Beds": "Gardens", "Hedges": "Gardens"}
+    texts = {"Liked": GHOST + VOYAGE, "Tale": GHOST + GARDEN, "Study": GHOST}
     works = [
-        Work("novels", "en", title, f"{title}. {(GARDEN if tag == 'Gardens' else GHOST) * 20}", tags=(tag,))
-        for title, tag in forms.items()
+        Work("novels", "en", title, texts.get(title, GARDEN), tags=(tag,)) for title, tag in forms.items()
     ]
     import_entries(bot.home.catalogue, "novels", [("mine", [Entry(work.title, work) for work in works])])
     train(bot)

@@ -16,8 +16,7 @@ from storage.rows import Work
 
 _SAME_TAGS = 3.0
 _SAME_GENRES = 1.5
-_USUAL_LIKENESS = 0.5  # of those two together
-_STEERED = 0.4
+_USUAL_LIKENESS, _ALIKE_ENOUGH = 0.5, 2.2  # of those two together
 _TAG_MEANT = 1.3
 _RIGHT_GENRE = 0.9  # times the logarithm of how much likelier than _NEUTRAL_GENRE it is
 _NEUTRAL_GENRE, _LEAST_GENRE = 0.2, 0.03  # probabilities
@@ -52,7 +51,7 @@ def towards_form(model: TagModel, found: Found, wish: str) -> Found:
 
 
 def towards_novel(model: TagModel, found: Found, novel: Work, is_steered: bool) -> Found:
-    """Favours its form, audience, genres and tags; less so where the member wants something changed."""
+    """Favours its form, audience, genres and tags. Where a change is wanted, being alike enough will do."""
     if (row := model.index.row_of(novel.id)) is None:
         return towards_form(model, found, "")
     form, own = Form(int(model.facts.forms[row])), model.facts.genres[row].astype(np.float32)
@@ -65,7 +64,9 @@ def towards_novel(model: TagModel, found: Found, novel: Work, is_steered: bool) 
     )
     if Form.COLLECTION not in form:
         found = found.plus(-_COLLECTION * has_form(model, found, Form.COLLECTION))
-    return _given(found, (by_work(model, found, leaning) - _USUAL_LIKENESS) * (_STEERED if is_steered else 1))
+    enough = min(_ALIKE_ENOUGH, leaning.max())
+    evidence = np.minimum(leaning, enough) - enough / 2 if is_steered else leaning - _USUAL_LIKENESS
+    return _given(found, by_work(model, found, evidence))
 
 
 def without_genres(model: TagModel, found: Found, exclude: Sequence[str]) -> Found:
