@@ -19,14 +19,14 @@ _LONGEST_HINTING = 60  # bytes; in a longer description, "sleepy" or 赤ちゃ�
 _YEARS_OF_REACH = 3
 _LAST = -1000.0  # a prior that puts a book after all the others
 # Priors, in standard deviations of the match.
+_A_YEAR_OUTGROWN = -0.5
 _OUTGROWN_AFTER = 1  # years past a book's youngest age, where the catalogue gives no oldest
-_A_YEAR_OUTGROWN = -0.7
 _A_YEAR_TOO_OLD = -1.0
-_PICTURE_BOOK = 1.5
+_PICTURE_BOOK = 0.7
 _PICTURE_BOOK_AFTER_ANOTHER = 4.0
-_READS_ALONE = 8  # from this age a child has no need of pictures
-_A_DOUBLING_OF_LENGTH = -0.3  # beyond one sitting
-_ONE_SITTING = 10  # minutes
+_A_DOUBLING_OF_LENGTH = -0.7  # beyond one sitting
+_ONE_SITTING = 7  # minutes
+_READS_ALONE = 8  # from this age a child minds neither length nor the lack of pictures
 _SLEEPY = 6.0
 _NOT_FOR_CHILDREN = -3.0
 _STATES_FACTS = 2.0
@@ -141,14 +141,12 @@ class Wishes:
         if self.protects:
             prior += _UNASKED_HINT_WHEN_GENTLE * (strengths * self._unasked).max(axis=1)
         else:
-            prior += _UNASKED_NOTE * (strengths * ~np.isin(NOTES, [*self.asked, *self.liked_notes])).max(
-                axis=1
-            )
+            unwelcome = ~np.isin(NOTES, [*self.asked, *self.liked_notes])
+            prior += _UNASKED_NOTE * (strengths * unwelcome).max(axis=1)
         # A reader who liked a long tale, and names no small child, wants more of the same.
         if (self.liked_pictures is not False or self.protects) and (self.age or 0) < _READS_ALONE:
-            prior += (
-                _PICTURE_BOOK_AFTER_ANOTHER if self.liked_pictures else _PICTURE_BOOK
-            ) * guide.is_picture_book
+            pictures = _PICTURE_BOOK_AFTER_ANOTHER if self.liked_pictures else _PICTURE_BOOK
+            prior += pictures * guide.is_picture_book
             prior += _A_DOUBLING_OF_LENGTH * np.log2(np.fmax(guide.minutes / _ONE_SITTING, 1))
         if self.recalls and not self.protects:
             prior *= _WHEN_RECALLING

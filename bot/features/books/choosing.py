@@ -21,6 +21,7 @@ _LOOSE_MATCH = -2.0  # so that no prior puts one before a real match
 _CONSIDERED = 100  # where any book will do, those left out are counted among this many of the best
 _ENOUGH = 2  # with fewer matches for the child's age, the easiest for older children follow
 _SHORTER = 0.7
+_AT_BEDTIME = ("lullaby", "sleepless")  # the search engine's needs
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ def wishes_of(turn: Turn, matches: Matches) -> Wishes:
     refused = notes_refused(words).union(*map(notes_named, excluded))
     fears = any("fright" in notes_asked(term) for term in excluded)  # "no ghosts" asks for nothing scary
     wanted = occasions(words) | ({"gentle"} if args.get("gentle") or fears else set())
+    if any(need.id in _AT_BEDTIME for need in matches.found.needs):
+        wanted |= {"bedtime", "gentle"}
     return Wishes(
         age=args.get("age"),
         max_minutes=args.get("max_minutes"),
@@ -65,11 +68,12 @@ def choose(turn: Turn, matches: Matches, wishes: Wishes) -> Choice:
     ruled_out = found.allowed & wishes.ruled_out(guide)
     found = replace(found, excluded=found.excluded | ruled_out).where(~ruled_out)
     too_old, withheld = wishes.too_old(guide), wishes.withheld(guide)
-    closeness = found.closeness
+    closeness = np.ones_like(found.closeness) if matches.any_will_do else found.closeness
     if wishes.grieves:  # any story of a loss is something to a child who grieves
         closeness = np.maximum(closeness, WEAK)
-    if matches.any_will_do:
-        closeness = np.where(guide.sleepiness >= SLEEPY * ("bedtime" in wishes.occasions), 1.0, WEAK)
+    if "bedtime" in wishes.occasions:  # a real bedtime story need only touch on the subject
+        sleepy = (guide.sleepiness >= SLEEPY) & (closeness >= WEAK)
+        closeness = np.where(sleepy, 1, np.minimum(closeness, WEAK if matches.any_will_do else 1))
     fitting = found.allowed & (closeness >= GOOD)
     if (fitting & ~too_old & ~withheld).sum() < _ENOUGH:
         too_old &= ~(fitting & wishes.within_reach(guide))

@@ -8,14 +8,12 @@ from bot.core.reply import Button, Reply
 from bot.features.books import replies
 from bot.features.books.choosing import Choice, choose, one_edition_each, shorter_limit, wishes_of
 from bot.features.books.matching import Matches, alike, described
-from bot.searching import GOOD
 from bot.turn import Turn
 from engines.books import Facet
 from storage.rows import Work
 
 _SHOWN = 5
 _DEEPEST = 200
-_MOST_LOOSE = 3  # loose matches for a subject fill a list only so far
 _SHORT = 5  # minutes
 _SPARE = 10  # for the other editions that are then left out
 _BY_ONE_AUTHOR = 2
@@ -69,12 +67,11 @@ def _best(turn: Turn, matches: Matches, choice: Choice, count: int) -> list[Work
     if matches.order is not None:
         allowed = set(found.ids[found.allowed].tolist())
         ids = [work for work in matches.order if work in allowed][:count]
+    elif found.verdict == "none" and not (matches.is_plot or matches.is_example):
+        ids = []  # the nearest books would only be noise
     else:
         wants_one_maker = "author" in turn.args or turn.args.get("focus") == Facet.MAKERS
-        hits = found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)
-        if not (matches.is_example or choice.wishes.recalls or "limit" in turn.args):
-            hits = [hit for place, hit in enumerate(hits) if hit.closeness >= GOOD or place < _MOST_LOOSE]
-        ids = [hit.id for hit in hits]
+        ids = [hit.id for hit in found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)]
     works = catalogue.works_by_id(ids)
     ranked = [works[work] for work in ids if work in works]
     return ranked if matches.order is not None else one_edition_each(turn, ranked, matches.book)[:count]

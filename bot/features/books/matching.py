@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from bot.core.errors import Unanswerable
 from bot.library.books import ENGINE
-from bot.searching import GOOD, Found, search
+from bot.searching import GOOD, WEAK, Found, search
 from bot.turn import Turn
 from engines.books import Facet, Shelf, combined, like_book, like_passage, with_meaning
 from engines.books.query import STRIKING, Facets, read
@@ -30,6 +30,7 @@ class Matches:
     found: Found
     description: str = ""  # `about`, after any text so short that it describes a book
     any_will_do: bool = False  # no subject was asked for
+    unmet: str = ""  # a subject that was given up
     is_example: bool = False  # a book or a passage was given
     book: Work | None = None  # the one named, or the one whose whole text was pasted
     facets: Facets = field(default_factory=dict)  # those compared
@@ -45,11 +46,16 @@ def described(turn: Turn, about: str, lang: str | None, author: str | None = Non
     wanted = occasions(about)
     subject = beyond_the_occasion(about) if wanted else about
     if subject and (not wanted or read_query(subject).has_subject):
-        return Matches(_search(turn, lang, subject, author=author), about)
+        found = _search(turn, lang, subject, author=author)
+        # A real bedtime story on another subject serves better than a poor match for this one.
+        if "bedtime" not in wanted or found.verdict == "good":
+            return Matches(found, about)
+    else:
+        subject = ""
     is_toddler = turn.args.get("age", np.inf) <= _TODDLER
     occasion = "bedtime" if "bedtime" in wanted else "toddler" if is_toddler else ""
     found = _search(turn, lang, occasion and turn.say(f"books.suits.{occasion}"), author=author)
-    return Matches(replace(found, scores=_OCCASION * found.scores), about, any_will_do=True)
+    return Matches(replace(found, scores=_OCCASION * found.scores), about, any_will_do=True, unmet=subject)
 
 
 def alike(turn: Turn, book: Work | None, text: str, about: str, lang: str | None) -> Matches:
@@ -71,6 +77,8 @@ def alike(turn: Turn, book: Work | None, text: str, about: str, lang: str | None
     found = _search(turn, lang, about, like=book or text)
     if shelf and not book and not _has_a_known_word(found, text):  # any string shares a few runs of letters
         return Matches(found.among([]), about, is_example=True)
+    if book and book.kind != "books":  # a novel or a poem is never much like a picture book
+        found = replace(found, closeness=np.minimum(found.closeness, WEAK))
     if shelf:
         rows = shelf.rows_of(found.ids)
         facets = {facet: np.where(rows >= 0, scores[rows], 0) for facet, scores in facets.items()}

@@ -17,6 +17,7 @@ from storage.rows import Work
 
 _AGES = (3, 5)
 _MOST_WITH_BUTTONS = 10
+_FEW = 4  # a shorter list says that it is complete
 _MOST_READ = 100
 _LONGEST_LABEL = 24
 _NUMBERING = "0123456789０１２３４５６７８９一二三四五六七八九十上中下()（）. \u3000"  # of chapters
@@ -29,9 +30,12 @@ def listing(turn: Turn, matches: Matches, choice: Choice, page: Page[Work]) -> R
     opening = [Line(turn.say("books.recognised"))] if recognised else []
     if not shown:
         opening.append(Line(turn.say("books.none")))
+    elif matches.unmet:
+        opening.append(Line(turn.say("books.unmet", subject=echoed(matches.unmet))))
     elif not matches.any_will_do:
         opening += caveat(turn, choice.found)
     said = (*_cautions(turn, choice, shown), *_left_out(turn, choice, is_short=not page.buttons))
+    is_all = choice.found.verdict == "good" and len(shown) < _FEW and not page.buttons
     return Reply(
         title=_title(turn, matches),
         lines=(*opening, *map(Line, said)),
@@ -42,7 +46,7 @@ def listing(turn: Turn, matches: Matches, choice: Choice, page: Page[Work]) -> R
             for position, work in enumerate(shown, page.start)
         ),
         start=page.start,
-        notes=tuple(map(Line, _footnotes(turn, matches))) if shown else (),
+        notes=tuple(map(Line, _footnotes(turn, matches, is_all))) if shown else (),
         buttons=(*page.buttons, *_narrowing(turn, choice, shown), *_refocusing(turn, matches, shown)),
         status=status(choice.found) if shown else "not_found",
         resolved=resolved(choice.found) | ({"recognised": recognised.public_id} if recognised else {}),
@@ -129,7 +133,9 @@ def _reasons(turn: Turn, matches: Matches, found: Found, work: Work) -> Iterator
             yield turn.say("books.in_common", shared=turn.listed(shared[:_MOST_WORDS]))
 
 
-def _footnotes(turn: Turn, matches: Matches) -> Iterator[str]:
+def _footnotes(turn: Turn, matches: Matches, is_all: bool) -> Iterator[str]:
+    if is_all:
+        yield turn.say("search.that_is_all")
     method, focus = turn.args.get("method", "default"), turn.args.get("focus")
     names = "books.facet" if method == "default" else "books.feature"
     if method != "default":

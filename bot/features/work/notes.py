@@ -19,7 +19,7 @@ _QUOTES = re.compile('["“”「」]')  # a sentence often has only one of a pa
 
 def verdict(turn: Turn, book: Work, guide: Guide, age: int | None) -> Iterator[Line]:
     """Whether it suits a child of that age, whether it is scary or sad, and how far that can be trusted."""
-    notes = turn.listed(turn.say(f"work.has.{note}") for note in guide.notes_at(0))
+    notes = turn.say("work.has.and").join(turn.say(f"work.has.{note}") for note in guide.notes_at(0))
     if math.isnan(guide.strengths[0, 0]):
         key = "not_examined"
     elif guide.is_confirmed[0]:
