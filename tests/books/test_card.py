@@ -97,9 +97,7 @@ def test_a_card_says_whether_a_book_suits_an_age(member, title, age, answer):
 
 
 def test_an_open_story_is_told_from_start_to_end_without_its_speeches(stock):
-    text = (
-        f'A snail set out to see the far end of the wall.\n{LONG_TALE}\n"The snail is on the wall!" said Bee.'
-    )
-    row = {"id": "a", "title": "Snail", "text": f"{text}\nAt last the snail came home.", "license": "CC0"}
+    opening = 'A snail set out to see the far end of the wall.\n"The snail is on the wall!" said Bee.'
+    row = {"id": "a", "title": "Snail", "text": f"{opening}\n{LONG_TALE}\nIt came home.", "license": "CC0"}
     told = stock([row], train=False).run("work", work="Snail").items[0].why
-    assert "set out" in told and "came home" in told and "Bee" not in told and told.count("On day") == 4
+    assert "set out" in told and "came home" in told and "Bee" not in told and told.count("•") == 6

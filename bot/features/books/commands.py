@@ -67,8 +67,6 @@ def _best(turn: Turn, matches: Matches, choice: Choice, count: int) -> list[Work
     if matches.order is not None:
         allowed = set(found.ids[found.allowed].tolist())
         ids = [work for work in matches.order if work in allowed][:count]
-    elif found.verdict == "none" and not (matches.is_plot or matches.is_example):
-        ids = []  # the nearest books would only be noise
     else:
         wants_one_maker = "author" in turn.args or turn.args.get("focus") == Facet.MAKERS
         ids = [hit.id for hit in found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)]
