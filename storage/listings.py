@@ -28,6 +28,7 @@ def _is_gone(origin: str) -> bool:
 
 
 def _plain(source: str) -> str:
+    """A file's name without what tells its versions apart."""
     return _VERSION_MARKS.sub("", source.lower())
 
 
@@ -70,26 +71,31 @@ class Listing:
         return nested, gone
 
     def meet_other_files(self, claimed: set[int], rows: int, *, has_news: bool) -> set[int]:
-        """Takes over the files that this one is a new version of. Gives the works of those much like it."""
-        known, near, ours = [self.works.copy()], set[int](), claimed | self.works
+        """Takes over the files that this one is a new version of. Gives the works of those much like it.
+
+        `claimed` are the stored works that its `rows` have matched so far, and `has_news` says that some
+        row has matched none. An exact copy of another file is no new version of it.
+        """
+        ours = claimed | self.works
         is_changed = has_news or not self.works <= claimed
         sql = f"""SELECT DISTINCT origin, source FROM {_LISTINGS}
             WHERE id IN (SELECT value FROM json_each(?)) AND origin != ?"""
-        others = self._run(sql, (json.dumps(list(ours)), self.origin)).fetchall() if ours else []
-        listings = [(origin, source, self._listed_by(origin)) for origin, source in others]
-        # A second round finds the exact copies of whatever the first took over.
-        for origin, source, theirs in listings + listings:
+        near, candidates = set[int](), {}
+        versions = [self.works.copy()] if self.works else []  # the works that each earlier version listed
+        for origin, source in self._run(sql, (json.dumps(list(ours)), self.origin)).fetchall():
+            theirs = self._listed_by(origin)
             shared = len(theirs & ours)
             if 2 * shared < min(len(theirs), rows):
                 continue
             near |= theirs
-            is_renamed = _plain(source) == _plain(self._batch.source)
-            is_moved = 2 * shared >= max(len(theirs), rows) and _is_gone(origin)
-            is_earlier = theirs in known or (not known[0] and (is_renamed or is_moved))
-            is_exact_copy = not is_changed and theirs <= claimed
-            if self._batch.root and is_earlier and not is_exact_copy and origin not in self._others:
+            if self._batch.root and origin not in self._others and (is_changed or not theirs <= claimed):
+                candidates[origin] = theirs
+                is_moved = 2 * shared >= max(len(theirs), rows) and _is_gone(origin)
+                if not self.works and (is_moved or _plain(source) == _plain(self._batch.source)):
+                    versions.append(theirs)
+        for origin, theirs in candidates.items():
+            if theirs in versions:
                 self._take_over(origin, theirs)
-                known.append(theirs)
         return near
 
     def _take_over(self, origin: str, works: set[int]) -> None:

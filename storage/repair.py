@@ -31,9 +31,8 @@ def salvage(damaged: Path, target: Path) -> Salvage:
         if not has_content(damaged):
             found = Salvage(0, tables)
         else:
-            with contextlib.closing(
-                sqlite3.connect(f"{damaged.resolve().as_uri()}?mode=ro", uri=True)
-            ) as old:
+            read_only = f"{damaged.resolve().as_uri()}?mode=ro"
+            with contextlib.closing(sqlite3.connect(read_only, uri=True)) as old:
                 found = _copy_tables(old, store, tables)
         if isinstance(store, Catalogue):
             _make_consistent(store, connection)

@@ -15,6 +15,9 @@ class Schedule(NamedTuple):
     lang: str
 
 
+_COLUMNS = ", ".join(Schedule._fields)
+
+
 class Schedules:
     def __init__(self, state: State) -> None:
         self._state = state
@@ -22,12 +25,8 @@ class Schedules:
     def set(self, schedule: Schedule, now: datetime) -> None:
         """The first post is at the next such time."""
         served = now.date() - timedelta(days=now.strftime("%H:%M") < schedule.time)
-        with self._state.transaction() as connection:
-            connection.execute(
-                """REPLACE INTO schedules (platform, workspace, channel, time, about, lang, served)
-                VALUES (?, ?, ?, ?, ?, ?, ?)""",
-                [*schedule, str(served)],
-            )
+        sql = f"REPLACE INTO schedules ({_COLUMNS}, served) VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._state.write(sql, [*schedule, str(served)])
 
     def own(self, platform: str, channel: str, owner: str, notify: str) -> None:
         """`notify` is the owner's direct channel with the bot."""
@@ -44,24 +43,18 @@ class Schedules:
         return found[0] if found and failing else ""
 
     def remove(self, platform: str, channel: str) -> bool:
-        with self._state.transaction() as connection:
-            sql = "DELETE FROM schedules WHERE platform = ? AND channel = ?"
-            return connection.execute(sql, [platform, channel]).rowcount > 0
+        sql = "DELETE FROM schedules WHERE platform = ? AND channel = ?"
+        return self._state.write(sql, [platform, channel]).rowcount > 0
 
     def remove_workspace(self, platform: str, workspace: str) -> None:
-        with self._state.transaction() as connection:
-            connection.execute(
-                "DELETE FROM schedules WHERE platform = ? AND workspace = ?", [platform, workspace]
-            )
+        self._state.write("DELETE FROM schedules WHERE platform = ? AND workspace = ?", [platform, workspace])
 
     def claim_due(self, platform: str, now: datetime) -> list[Schedule]:
         """Each schedule once a day, also when the bot was down at its time."""
         due = "platform = ? AND served < ? AND time <= ?"
         values = [platform, str(now.date()), now.strftime("%H:%M")]
         with self._state.transaction() as connection:
-            found = connection.execute(
-                f"SELECT {', '.join(Schedule._fields)} FROM schedules WHERE {due}", values
-            )
+            found = connection.execute(f"SELECT {_COLUMNS} FROM schedules WHERE {due}", values)
             schedules = list(map(Schedule._make, found))
             connection.execute(f"UPDATE schedules SET served = ? WHERE {due}", [str(now.date()), *values])
         return schedules

@@ -152,13 +152,11 @@ class Discord(Platform):
     async def parent_of(self, channel: str) -> str:
         if not self.bot.settings.channels:
             return ""
+        client, number = self._listener, int(channel)
         try:
-            found = self._listener.get_channel(int(channel)) or await self._listener.fetch_channel(
-                int(channel)
-            )
+            return parent_of(client.get_channel(number) or await client.fetch_channel(number))
         except discord.HTTPException:
             return ""
-        return parent_of(found)
 
     @property
     def _listener(self) -> Listener:

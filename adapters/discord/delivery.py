@@ -6,7 +6,7 @@ import logging
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import aiohttp
 import discord
@@ -148,9 +148,7 @@ class Response(Responder):
             channel = interaction.client.get_partial_messageable(interaction.channel_id or 0)
             with contextlib.suppress(*_FAILURES):
                 async for message in channel.history(limit=_MESSAGES_CHECKED):
-                    is_ours = (
-                        message.interaction_metadata and message.interaction_metadata.id == interaction.id
-                    )
+                    is_ours = (about := message.interaction_metadata) and about.id == interaction.id
                     if is_ours and [e.description for e in message.embeds] == [page.embed.description]:
                         return message
             return None
@@ -214,7 +212,7 @@ async def send_to_channel(
 ) -> bool:
     """False where the bot may not post. The messages in `posted` are rewritten, and it is kept up to date."""
     posted = [] if posted is None else posted
-    earlier = [_partial(channel, id) for id in posted]
+    earlier = [discord.PartialMessage(channel=cast(Any, channel), id=int(id)) for id in posted]
     posted.clear()
     try:
         for page in pages(answer, asked=asked):
@@ -228,10 +226,6 @@ async def send_to_channel(
         with contextlib.suppress(*_FAILURES):
             await surplus.delete()
     return True
-
-
-def _partial(channel: Any, id: str) -> discord.PartialMessage:
-    return discord.PartialMessage(channel=channel, id=int(id))
 
 
 async def _rewrite(message: discord.PartialMessage, page: Page) -> discord.Message | None:

@@ -74,8 +74,8 @@ def form(lang: str, key: str) -> discord.ui.Modal:
     box: discord.ui.TextInput[Any] = discord.ui.TextInput(
         custom_id=COMMENT, style=discord.TextStyle.paragraph, max_length=layout.LONGEST_FORM_TEXT
     )
-    words = {"text": say(lang, "platforms.form.label"), "description": say(lang, "platforms.form.hint")}
-    modal.add_item(discord.ui.Label(component=box, text=words["text"], description=words["description"]))
+    text, hint = say(lang, "platforms.form.label"), say(lang, "platforms.form.hint")
+    modal.add_item(discord.ui.Label(component=box, text=text, description=hint))
     modal.stop()
     return modal
 

@@ -77,10 +77,8 @@ class Api:
     async def identity(self) -> AsyncSlackResponse:
         with _rejection_of("SLACK_BOT_TOKEN"):
             identity = await self.web.auth_test()
-        granted = next(
-            (value for name, value in identity.headers.items() if name.lower() == "x-oauth-scopes"), ""
-        )
-        self.scopes = frozenset(granted.replace(",", " ").split())
+        headers = {name.lower(): value for name, value in identity.headers.items()}
+        self.scopes = frozenset(headers.get("x-oauth-scopes", "").replace(",", " ").split())
         return identity
 
     async def socket_address(self) -> str:

@@ -72,12 +72,10 @@ class Requests:
             thread = ""
         # A retry, and the `message` twin of a mention, have these in common.
         question, edited = f"{event['channel']}:{event['ts']}", event.get("edited", {}).get("ts", "")
-        shared = _shared_in(event)
+        shared, own = _shared_in(event), _files([event])
         await self._answer(
             Origin(event["user"], event["channel"], thread, opens_thread),
-            await self._api.upload_of(
-                event.get("files") or _files(shared), "" if event.get("files") else _OUT_OF_REACH
-            ),
+            await self._api.upload_of(own or _files(shared), "" if own else _OUT_OF_REACH),
             self._answers.setdefault(question, []),
             text=as_typed(text),
             quoted=_words(shared),
@@ -208,12 +206,7 @@ def _as_edited(event: Payload) -> Payload:
     is_reworded = "edited" in message and message.get("text") != event.get("previous_message", {}).get("text")
     if event.get("subtype") != "message_changed" or not is_reworded:  # a link's preview is a change too
         return event
-    return {
-        **message,
-        "type": "message",
-        "channel": event["channel"],
-        "channel_type": event.get("channel_type"),
-    }
+    return {**message, "type": "message", **{key: event.get(key) for key in ("channel", "channel_type")}}
 
 
 def _shared_in(message: Payload) -> list[Payload]:

@@ -45,9 +45,7 @@ def _models(library: Library) -> Iterator[Finding]:
             continue
         found = condition(library, engine)
         if found == "no data":
-            yield Finding(
-                True, engine.name, f"No data. To use it, run `meguri import {engine.needs[0]} FILE`."
-            )
+            yield Finding(True, engine.name, f"No data. To add some: `meguri import {engine.needs[0]} FILE`.")
         elif found == "current" or (found == "untrained" and library.holds_sample()):
             yield Finding(True, engine.name, "Trained." if found == "current" else "Trains at first use.")
         else:

@@ -129,9 +129,7 @@ def chosen_columns(pairs: Mapping[str, str], kind: Kind) -> dict[str, str]:
             chosen[field] = left
         else:
             known = ", ".join(FIELDS[kind]) or "language codes, such as ja and en"
-            raise UnreadableFile(
-                f"--column {left}={right} names no field. The fields of {kind} are: {known}."
-            )
+            raise UnreadableFile(f"--column {left}={right} names no field. Those of {kind} are: {known}.")
     return chosen
 
 
@@ -143,9 +141,7 @@ def layout_of(headers: Sequence[str], options: ReadOptions) -> Layout:
             columns[field] = found[0]
         if len(found) > 1:
             names = " and ".join(f"“{headers[index]}”" for index in found)
-            problems.append(
-                f"{names} could each be {field}; rename one, or choose with --column {field}=HEADER"
-            )
+            problems.append(f"{names} could each be {field}; rename one, or pass --column {field}=HEADER")
         elif not found and options.columns.get(field):
             problems.append(f"there is no column “{options.columns[field]}”")
     problems += _lacking(columns, options.kind)
@@ -156,9 +152,7 @@ def layout_of(headers: Sequence[str], options: ReadOptions) -> Layout:
 def _candidates(headers: Sequence[str], options: ReadOptions) -> dict[str, list[int]]:
     """For each field, the columns that have the best claim to it."""
     wanted = {
-        field: [
-            i for i, name in enumerate(headers) if header and name.casefold() == header.strip().casefold()
-        ]
+        field: [i for i, name in enumerate(headers) if header and name.lower() == header.strip().lower()]
         for field, header in options.columns.items()
     }
     taken = {index for found in wanted.values() for index in found}
@@ -176,9 +170,7 @@ def _candidates(headers: Sequence[str], options: ReadOptions) -> dict[str, list[
 
 def _lacking(columns: Mapping[str, int], kind: Kind) -> list[str]:
     if kind in PAIR_KINDS:
-        advice = (
-            "head two columns with languages, such as ja and en, or pass --lang ja-en if there is no header"
-        )
+        advice = "head two columns with languages, such as ja and en, or with no header pass --lang ja-en"
         return [] if len(columns) >= 2 else [advice]
     return [
         f"no column for {' or '.join(group[:3])}; name it with "

@@ -37,9 +37,12 @@ class Header(NamedTuple):
         return not self.layout.problem, len(self.layout.columns), len(self.names)
 
 
+_EMPTY = Header(0, [], Layout({}, [], "it is empty"))
+
+
 def _find_header(rows: Iterable[Row], options: ReadOptions) -> Header:
     """The best of the first rows: a title such as “Reviews” may pass for a header, but names fewer fields."""
-    found = [Header(0, [], Layout({}, [], "it is empty"))]
+    found = [_EMPTY]
     for number, row in enumerate(islice(rows, _HEADER_SEARCH_ROWS), 1):
         names = [line_of(cell)[:200] for cell in row]
         while names and not names[-1]:
@@ -75,9 +78,8 @@ def _refusal(label: str, header: Header) -> UnreadableFile:
 
 def _records(label: str, rows: Iterable[Row], header: Header) -> Iterator[Record | Remark]:
     if header.layout.unused:
-        yield Note(
-            label, "columns not used (--column FIELD=HEADER maps one)", ", ".join(header.layout.unused)
-        )
+        unused = ", ".join(header.layout.unused)
+        yield Note(label, "columns not used (--column FIELD=HEADER maps one)", unused)
     columns, width = header.layout.columns.items(), len(header.names) or None
     for number, row in enumerate(rows, 1):
         filled = [cell for cell in row if not isinstance(cell, str) or cell.strip()]
@@ -87,9 +89,8 @@ def _records(label: str, rows: Iterable[Row], header: Header) -> Iterator[Record
         if number < header.number:
             yield Note(place, "text above the header is not imported", line_of(filled[0])[:40])
         elif width and len(row) > width and any(map(line_of, row[width:])):
-            yield Skipped(
-                place, "more cells than the header has; put quotation marks round the text", "", (*row,)
-            )
+            reason = "more cells than the header has; put quotation marks round the text"
+            yield Skipped(place, reason, cells=tuple(row))
         elif width and list(row[:width]) == header.names:
             yield Note(place, "the header is repeated")
         else:
@@ -111,12 +112,8 @@ def _delimited_header(document: Document, options: ReadOptions) -> tuple[str, He
 def has_header(document: Document, options: ReadOptions) -> bool:
     """Excel's “Unicode Text” is a table that ends in .txt."""
     first = next(document.lines(), "")
-    if not any(mark in first for mark in "\t,;") and not any(
-        "\t" in line for line in islice(document.lines(), 5)
-    ):
-        return False
-    layout = _delimited_header(document, options)[1].layout
-    return len(layout.columns) > 1
+    may_have = re.search("[,;]", first) or any("\t" in line for line in islice(document.lines(), 5))
+    return bool(may_have) and len(_delimited_header(document, options)[1].layout.columns) > 1
 
 
 def read_delimited(document: Document, options: ReadOptions) -> Iterator[Record | Remark]:
@@ -181,24 +178,21 @@ def read_workbook(document: Document, options: ReadOptions) -> Iterator[Record |
         for record in _records(label, _sheet_rows(sheet), header):
             yield from _checked(record) if isinstance(record, Record) else [record]
     if not has_table:
-        if not passed_over:
-            raise UnreadableFile(f"{document.label}: it is empty.")
-        raise _refusal(*max(passed_over, key=lambda pair: pair[1].merit))
+        raise _refusal(*max(passed_over, key=lambda pair: pair[1].merit, default=(document.label, _EMPTY)))
     for label, header in passed_over:
         yield Note(label, "sheet not imported", header.layout.problem)
 
 
 def _sheets(document: Document) -> Iterator[CalamineSheet]:
+    has_merged_cells = document.suffix != ".ods"  # that calamine can read
     if document.suffix != ".xls":
-        with opened_zip(document, MAX_WORKBOOK_BYTES):
+        with opened_zip(document, MAX_WORKBOOK_BYTES):  # which refuses one that unpacks too large
             pass
     try:
         with document.binary() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             for about in workbook.sheets_metadata:
                 if about.visible == SheetVisibleEnum.Visible:
-                    sheet = workbook.get_sheet_by_name(
-                        about.name, load_merged_cells=document.suffix != ".ods"
-                    )
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=has_merged_cells)
                     if sheet.start is not None:
                         yield sheet
     except CalamineError as error:
@@ -231,7 +225,6 @@ def _checked(record: Record) -> Iterator[Record | Remark]:
             yield Skipped(record.place, reason, value.value, tuple(record.values.values()))
             return
         if isinstance(value, datetime.date | datetime.time) and field not in ("year", "age", "grade"):
-            yield Note(
-                record.place, f"{field}: the spreadsheet turned the cell into a date or time", str(value)
-            )
+            reason = f"{field}: the spreadsheet turned the cell into a date or time"
+            yield Note(record.place, reason, str(value))
     yield record

@@ -148,9 +148,8 @@ def _novel(chapters: list[_Chapter]) -> Iterator[Record | Remark]:
     *before, title = _DASH.split(folder.name or first.folder, maxsplit=1)
     reason = "numbered files are read as one novel's chapters (take the numbers off to keep them apart)"
     yield Note(place, reason, f"{len(chapters):,} files")
-    yield Record(
-        place, {"title": title, "authors": before[0] if before else folder.parent.name, "text": text}
-    )
+    author = before[0] if before else folder.parent.name
+    yield Record(place, {"title": title, "authors": author, "text": text})
 
 
 def _records(
@@ -173,10 +172,8 @@ def _records(
 
 def _named_by_path(document: Document, kind: Kind, albums: set[PurePosixPath]) -> tuple[str, str, str]:
     """The creator and the title, and a warning where the creator is a guess."""
-    stem, folders = (
-        _SUBTITLES_LANGUAGE.sub("", document.path.stem),
-        [name for name in document.path.parts[:-1] if not _DISC.fullmatch(name)],
-    )
+    stem = _SUBTITLES_LANGUAGE.sub("", document.path.stem)
+    folders = [name for name in document.path.parts[:-1] if not _DISC.fullmatch(name)]
     track = _TRACK.match(stem)
     # The 99 of “99 Red Kites” is a track number only in an album, or after files that began with 01.
     if track and (int(track[1][0]) == 0 or len(folders) > 1):
