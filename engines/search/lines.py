@@ -41,6 +41,8 @@ _STOPS = "。.!?！？"
 _WORD = {"ja": 3, "en": 5}  # letters of sound
 # The fewer words a line has, the more like it something is by chance.
 _LENGTHS, _SURE, _PLAUSIBLE = (2, 4, 8), (0.98, 0.88, 0.8), (0.8, 0.73, 0.68)
+# A line half of which is forgotten or reworded is still plausible, given these letters of it exactly.
+_PART, _PART_SHARE, _PART_SIMILARITY = {"ja": 11, "en": 28}, 0.35, 0.74
 _MULTIPLIER = np.uint32(2654435761)  # Knuth's, which spreads the grams over the upper bits
 
 # Old spelling writes the は row for the わ row, and often leaves voicing unmarked.
@@ -254,7 +256,8 @@ def _aligned(block: _Block, line: str, wanted: str) -> list[LineMatch]:
     sounds, word = [_sound(token) for token in tokens], _WORD.get(lang, _WORD["en"])
     if not any(sounds):
         return []
-    by_sound, start, end = _likeness(wanted, "".join(sounds), word)
+    heard = "".join(sounds)
+    by_sound, start, end = max(_likeness(wanted, heard, word), _exact_part(wanted, heard, lang))
     first, last = np.searchsorted(offsets_of(list(map(len, sounds))), [start, end - 1], "right") - 1
     breaks = np.cumsum([token.pos is Pos.BREAK for token in tokens])
     text = "\n".join(filter(None, map(str.strip, block.text.split("\n")[breaks[first] : breaks[last] + 1])))
@@ -286,6 +289,15 @@ def _likeness(wanted: str, heard: str, word: int) -> tuple[float, int, int]:
     end = max(ends, key=lambda end: merit(starts[0], end), default=1) if starts else 1
     start = max(starts, key=lambda start: merit(start, end), default=0)
     return max(merit(start, end), 0.0), start, max(end, start + 1)
+
+
+def _exact_part(wanted: str, heard: str, lang: str) -> tuple[float, int, int]:
+    """As `_likeness`, for a long run of `wanted` that `heard` has letter for letter."""
+    size = max(_PART.get(lang, _PART["en"]), int(_PART_SHARE * len(wanted)))
+    for offset in range(len(wanted) - size + 1):
+        if (start := heard.find(wanted[offset : offset + size])) >= 0:
+            return _PART_SIMILARITY, start, start + size
+    return 0.0, 0, 0
 
 
 def _around(paragraph: str, matched: str) -> str:

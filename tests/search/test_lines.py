@@ -48,6 +48,14 @@ def test_of_a_paragraph_only_the_sentence_is_given():
     )
 
 
+def test_a_line_with_its_second_half_forgotten_is_plausible_but_not_sure():
+    texts = {1: "The lamplighter whistled down the crooked lane while all the chimneys coughed their soot."}
+    match = first(
+        indexed(texts, "en"), "the lamplighter whistled down the street and it began to snow", texts
+    )
+    assert (match.id, match.is_sure) == (1, False)
+
+
 def test_folding_replaces_a_text():
     texts = TEXTS | {1: "赤い自転車で海まで走った"}
     index = fold_lines(indexed(TEXTS, "ja"), [Document(1, "", texts[1])])

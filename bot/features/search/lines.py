@@ -34,7 +34,8 @@ def line_search(turn: Turn, text: str) -> Reply:
     if not found:
         return _nearest_in_meaning(turn, title, line)
     best = found[0][0]
-    page = turn.page([one for one in found if one[0].similarity >= best.similarity - _BEHIND_THE_BEST], SHOWN)
+    behind = _BEHIND_THE_BEST if best.is_sure else 0
+    page = turn.page([one for one in found if one[0].similarity >= best.similarity - behind], SHOWN)
     first = page.entries[0][1]
     buttons = list(page.buttons)
     if (alike := f"similar_{first.kind}") in turn.commands:
@@ -55,22 +56,20 @@ def line_search(turn: Turn, text: str) -> Reply:
 def _matches(
     turn: Turn, line: str, kinds: Sequence[WorkKind] = search_model.KINDS
 ) -> list[tuple[LineMatch, Work]]:
-    """The most similar first; of equals a song, since novels quote songs."""
+    """The most similar first; of equals a song, since novels quote songs, and then the plainest title."""
     shelves, works = turn.model(lines.ENGINE).shelves, dict[int, Work]()
 
     def texts_of(ids: set[int]) -> dict[int, str]:
         works.update(turn.library.catalogue.works_by_id(ids - works.keys()))
-        alive = [n for kind in kinds for n in _unedited(turn, kind, ids) if n in works]
-        return {number: works[number].text for number in alive}
+        numbers = np.array([*ids & works.keys()], np.int64)
+        alive = np.any([turn.alive(lines.ENGINE, kind, numbers) for kind in kinds], axis=0)
+        return {number: works[number].text for number in numbers[alive].tolist()}
 
     indexes = [index for kind in kinds for index in shelves.get(kind, {}).values()]
     found = [(match, works[match.id]) for match in find_line(indexes, line, texts_of)]
-    return sorted(found, key=lambda one: (-round(one[0].similarity, 2), one[1].kind != "songs"))
-
-
-def _unedited(turn: Turn, kind: WorkKind, ids: set[int]) -> list[int]:
-    numbers = np.array([*ids], np.int64)
-    return [*map(int, numbers[turn.alive(lines.ENGINE, kind, numbers)])]
+    return sorted(
+        found, key=lambda one: (-round(one[0].similarity, 2), one[1].kind != "songs", len(one[1].title))
+    )
 
 
 def quoted_in(turn: Turn, about: str) -> str:
@@ -103,17 +102,12 @@ def _item(turn: Turn, work: Work, passage: Passage, score: float) -> Item:
 def _nearest_in_meaning(turn: Turn, title: str, line: str) -> Reply:
     """A line may be remembered by its sense alone, or be no line but a plot."""
     model = turn.model_or_none(search_model.ENGINE)
-    kinds = [
-        kind for kind in search_model.KINDS if model and kind in model.shelves and turn.library.count(kind)
-    ]
-    if "songs" in kinds and len(read_query(line).words) <= 3:
+    kinds = [kind for kind in search_model.KINDS if model and kind in model.shelves]
+    if "songs" in kinds and not read_query(line).is_plot:
         kinds = ["songs"]
-    hits = [
-        (hit, found) for found in (search(turn, kind, line) for kind in kinds) for hit in found.top(_NEAREST)
-    ]
-    hits = sorted((one for one in hits if one[0].closeness >= GOOD), key=lambda one: -one[0].closeness)[
-        :_NEAREST
-    ]
+    searches = [search(turn, kind, line) for kind in kinds if turn.library.count(kind)]
+    hits = [(hit, found) for found in searches for hit in found.top(_NEAREST) if hit.closeness >= GOOD]
+    hits = sorted(hits, key=lambda one: -one[0].closeness)[:_NEAREST]
     works = turn.library.catalogue.works_by_id(hit.id for hit, _ in hits)
     items = tuple(
         _item(turn, work, found.passage(work), hit.closeness)
