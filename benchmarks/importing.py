@@ -22,7 +22,7 @@ sqlite_utils.Database(sys.argv[1])["songs"].insert_all(map(json.loads, open(sys.
 """
 
 
-def measure(label: str, arguments: list[object], home: Path) -> float:
+def measure(label: str, arguments: list[object], home: Path) -> tuple[float, float]:
     started = time.perf_counter()
     environment = {**os.environ, "MEGURI_HOME": str(home)}
     command = [sys.executable, *map(str, arguments)]
@@ -33,7 +33,7 @@ def measure(label: str, arguments: list[object], home: Path) -> float:
         raise SystemExit(f"{label} failed.")
     seconds, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
     print(f"{label:34}{seconds:6.1f} s {cpu:6.1f} s CPU {usage.ru_maxrss / 1024:5.0f} MB  {last_line}")
-    return seconds
+    return seconds, cpu
 
 
 def generate(data: Path, folder: Path, count: int) -> None:
@@ -70,7 +70,9 @@ def main(data: Path, count: int = generated.SONGS) -> None:
         measure("all again, every tenth edited", [*command, songs], folder / "all")
         measure("all, CSV", [*command, folder / "songs.csv"], folder / "csv")
         peer = measure("peer: sqlite-utils insert_all", ["-c", PEER, folder / "peer.db", songs], folder)
-        print(f"{count:,} songs take {ours / peer:.1f} times as long as the peer.")
+        print(
+            f"{count:,} songs: {ours[0] / peer[0]:.1f} times the peer's time, {ours[1] / peer[1]:.1f} by CPU."
+        )
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from storage.work_writer import FileWriter
 # An import that drops more than both of these is more often a cut-off or filtered file than a wish.
 _LARGE_SHARE = 0.25
 _FEW_ROWS = 1
+_CACHE_KILOBYTES = 32_000  # holds the indexes, whose pages are otherwise written again and again
 
 _TABLES: dict[type, tuple[str, tuple[str, ...]]] = {
     Pair: ("pairs", ("kind", "left_lang", "right_lang", "left_text", "right_text")),
@@ -50,6 +51,7 @@ def import_entries(catalogue: Catalogue, kind: Kind, batches: Iterable[tuple[Any
     """Writes each `Batch`, and drops what has left those that have a root."""
     report = ImportReport(kind)
     with writing(catalogue) as connection:
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         write = _write_works if kind in WORK_KINDS else _write_resources
         write(catalogue, connection, report, (Batch(*batch) for batch in batches))
         if report.has_changes:
