@@ -2,9 +2,10 @@
 
 python -m benchmarks.understanding MESSAGES.jsonl... [--misses] [--answer]
 
-A line has `text`, `command` and `args`. Lines that share a `conversation` follow each other, and `absent`
-lists the arguments that must not carry over. `about` is a gloss, so only its presence is compared, unless
-the line says whether it is `hard`: then every argument must be exactly right. With --answer the
+A line has `text`, `command` and `args`, where `*` stands for any name. Lines that share a `conversation`
+follow each other, and `absent` lists the arguments that must not carry over. `about` is a gloss, so only its
+presence is compared, and that it holds each word of `keeps` and none of `drops`. The reply must name `says`
+as unused. If a line says whether it is `hard`, every argument must be exactly right. With --answer the
 commands run too, which a follow-up about a result needs.
 """
 
@@ -41,7 +42,8 @@ def commands_as_understood() -> dict:
 def _answering(command, handler):
     @functools.wraps(command.handler)  # its module tells its feature
     def answer(turn, **args):
-        return replace(handler(turn, **args), answered=None, resolved={"limit": turn.args.get("limit")})
+        resolved = {"limit": turn.args.get("limit"), "unused": turn.query.unused}
+        return replace(handler(turn, **args), answered=None, resolved=resolved)
 
     return replace(command, handler=answer)
 
@@ -56,8 +58,15 @@ def faults(reply: Reply, message: dict) -> list[str]:
     wrong = [
         f"{'spurious' if name not in wanted else 'missing' if got.get(name) is None else 'wrong'} {name}"
         for name in _EXACT
-        if wanted.get(name) != got.get(name)
+        if wanted.get(name) != got.get(name) and not (wanted.get(name) == "*" and name in got)
     ]
+    about = " ".join([got.get("about", ""), *got.get("tags", ())]).lower()
+    wrong += ["about's words" for word in message.get("keeps", ()) if word not in about][:1]
+    wrong += ["about's scraps" for word in message.get("drops", ()) if word in about][:1]
+    if "says" in message and not any(message["says"] in part for part in reply.resolved.get("unused", ())):
+        wrong.append("dropped silently")
+    if "lang" not in message:
+        wrong += [f"{n}'s edges" for n in ("text", "query") if n in wanted and wanted[n] != got.get(n)]
     wrong += [name for name in ("about", "text", "query") if name in wanted and not {name, "tags"} & {*got}]
     left_out, to_leave_out = (
         [name_key(term_of(t)) for t in args.get("exclude", ())] for args in (got, wanted)

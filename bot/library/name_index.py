@@ -2,7 +2,7 @@
 
 import bisect
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -57,7 +57,7 @@ class Keys:
     @classmethod
     def of(cls, entries: Mapping[str, tuple[Tier, Sequence[int]]]) -> "Keys":
         keys = sorted(entries)
-        hashes = _hashes(keys)
+        hashes = hashes_of(keys)
         by_hash = hashes.argsort(kind="stable").astype(np.int32)
         return cls(
             Strings.of(keys),
@@ -70,13 +70,17 @@ class Keys:
         )
 
     def get(self, key: str) -> tuple[Tier, list[int]] | None:
-        for _, place in self._places([key]):
-            return Tier(self.tier[place]), self.rows[self.starts[place] : self.starts[place + 1]].tolist()
-        return None
+        if (place := self._place(key)) is None:
+            return None
+        return Tier(self.tier.item(place)), self.rows[self.starts[place] : self.starts[place + 1]].tolist()
 
-    def tiers(self, keys: Collection[str]) -> list[tuple[str, Tier]]:
-        """Those of many keys that are here."""
-        return [(key, Tier(self.tier[place])) for key, place in self._places(list(keys))]
+    def tiers(self, keys: Sequence[str], hashes: NDArray[np.uint32]) -> Iterator[tuple[str, Tier]]:
+        """Those of many keys that are here. `hashes` are theirs, which serve for every index."""
+        if len(self.keys):
+            nearest = self.hashes.take(self.hashes.searchsorted(hashes), mode="clip")
+            for asked in (nearest == hashes).nonzero()[0].tolist():
+                if (place := self._place(keys[asked])) is not None:
+                    yield keys[asked], Tier(self.tier.item(place))
 
     def starting(self, prefix: str, most: int) -> list[str]:
         first, last = (bisect.bisect_left(self.keys, edge) for edge in (prefix, prefix + _LAST_CHARACTER))
@@ -89,19 +93,13 @@ class Keys:
         )
         return [self.keys[place] for place in self.by_ending[first : min(last, first + most)].tolist()]
 
-    def _places(self, keys: list[str]) -> Iterator[tuple[str, int]]:
-        if not len(self.keys):
-            return
-        hashes = _hashes(keys)
-        firsts = self.hashes.searchsorted(hashes)
-        for asked in np.flatnonzero(self.hashes.take(firsts, mode="clip") == hashes).tolist():
-            last = self.hashes.searchsorted(hashes[asked], "right")
-            for place in self.by_hash[firsts[asked] : last].tolist():
-                if self.keys[place] == keys[asked]:
-                    yield keys[asked], place
+    def _place(self, key: str) -> int | None:
+        hashed = np.uint32(zlib.crc32(key.encode()))
+        alike = self.by_hash[self.hashes.searchsorted(hashed) : self.hashes.searchsorted(hashed, "right")]
+        return next((place for place in alike.tolist() if self.keys[place] == key), None)
 
 
-def _hashes(keys: list[str]) -> NDArray[np.uint32]:
+def hashes_of(keys: list[str]) -> NDArray[np.uint32]:
     return np.fromiter(map(zlib.crc32, map(str.encode, keys)), np.uint32, len(keys))
 
 

@@ -68,6 +68,40 @@ class Context:
         kept = (a.name for a in command.args if (a.filter or a.kind is ArgKind.WORDS) and not a.of_subject)
         return {name: args[name] for name in kept if name in args}
 
+    def again(self, lang: str, command: Command, args: dict[str, Any], unused: tuple[str, ...] = ()) -> Query:
+        """The command with the arguments that it takes, less those that held for another subject."""
+        before = self.in_force()
+        subjects = (arg.name for arg in command.args if arg.is_name or arg.kind is ArgKind.WORDS)
+        is_new = command is not self.command or any(args.get(name) != before.get(name) for name in subjects)
+        taken = {
+            name: value
+            for name, value in args.items()
+            if value is not None and (arg := command.arg(name))
+            if not (is_new and (arg.of_subject or arg.kind is ArgKind.STATE))
+        }
+        return Query(lang, command.name, taken, unused=unused, parent=self.last.interaction)
+
+    def artists(self) -> list[str]:
+        """Those whom the last two requests named, the latest last."""
+        requests = filter(None, (self.last.earlier, self.last.asked))
+        names = [name for asked in requests for arg in ("artist", "other") if (name := asked.args.get(arg))]
+        return [*dict.fromkeys(name for name in reversed(names) if isinstance(name, str))][::-1]
+
+    def maker(self, place: int | None) -> str:
+        """Of the result at that place; else of what was last asked about, or of the first result."""
+        asked, work_arg = self.last.asked.args, self.command and self.command.arg_of_kind(*WORK_ARGS)
+        people = (asked.get(name) for name in ("other", "artist", "author"))
+        if not place and (person := next((name for name in people if isinstance(name, str)), "")):
+            return person
+        number = asked.get(work_arg.name) if work_arg and not place else None
+        if not isinstance(number, int) and self.last.items:
+            item = self.item(place) if place else self.last.items[0]
+            if item.kind == "artist":
+                return item.id
+            number = item.work
+        work = self._catalogue.work(number) if isinstance(number, int) else None
+        return work.creator if work else ""
+
     def this(self, command: Command, wanted: tuple[str, ...]) -> dict[str, Any]:
         """What the last reply was about, or its first result where the same question would repeat itself."""
         last = self.last
@@ -114,6 +148,8 @@ class Context:
     def _subject(self, arg: Arg) -> Any:
         """The last request's value for this argument; for a work, also under another name."""
         asked = self.last.asked.args
+        if arg.name == "artist" and "other" in asked:  # "her poems" are those of the one named last
+            return asked["other"]
         theirs = self.command and self.command.arg_of_kind(*WORK_ARGS)
         if arg.kind not in WORK_ARGS or not theirs or not isinstance(number := asked.get(theirs.name), int):
             return asked.get(arg.name)

@@ -12,16 +12,26 @@ import jaconv
 from bot.core.locale import LANGUAGES, wording
 from bot.library.spellings import reading_of
 from bot.operations.sample import FOLDER
-from bot.understand.marks import PEOPLE, TITLES, label, outermost, theme_marks
+from bot.understand.following import FOLLOW_UPS
+from bot.understand.marks import PEOPLE, TITLES, label, outermost
 from bot.understand.phrasings import Choice, Grammar
-from engines.intents import Cues, Example, Mark, Span, Unit, describe, split_units
+from engines.intents import Cues, Example, Lexicon, Mark, Span, Unit, describe, split_units
 from engines.intents.units import WORDLIKE
 from engines.text.analyser import analyse
 from engines.text.wordlists import FUNCTION_WORDS
 from engines.themes import THEMES
 
-_PARTS = re.compile(r"(\[[-+]?|\]|\{[\w:!]+\})")
-_BRACKETS = {"[": "about", "[-": "exclude", "[+": "same"}
+_PARTS = re.compile(r"(\[[-+=~!#@]?|\]|\{[\w:!]+\})")
+_BRACKETS = {
+    "[": "about",
+    "[-": "exclude",
+    "[+": "same",
+    "[=": "same_maker",
+    "[~": "other_maker",
+    "[!": "unusable",
+    "[#": "count",
+    "[@": "age",
+}
 _QUOTES = {
     "ja": ("「」", "「」", "「」", "『』", "“”", '""', "【】"),
     "en": ('""', '""', '""', "“”", "''", "「」"),
@@ -56,20 +66,7 @@ _SLOTS = {
 # How often a word of a message is a name by accident, in a catalogue where it happens most.
 _ACCIDENTS = {"song": 0.6, "novel": 0.2, "book": 0.15, "tag": 0.08, **dict.fromkeys(PEOPLE, 0.02)}
 _WHOLE_MESSAGE = 85  # bytes, from which a phrasing seldom has more around it
-_UNWRAPPED = (
-    "mention",
-    "refine",
-    "swap",
-    "loosen",
-    "more",
-    "pick",
-    "anything",
-    "yes",
-    "no",
-    "greeting",
-    "thanks",
-    "farewell",
-)
+_UNWRAPPED = (*FOLLOW_UPS, "mention", "anything", "no", "greeting", "thanks", "farewell")
 
 
 class Piece(NamedTuple):
@@ -81,15 +78,15 @@ class Piece(NamedTuple):
 class Writer:
     """Writes messages in one language, with names and texts in either."""
 
-    def __init__(self, lang: str, cues: Cues, seed: int) -> None:
-        self._lang, self._cues, self._chance = lang, cues, random.Random(f"{lang} {seed}")
+    def __init__(self, lang: str, cues: Cues, lexicon: Lexicon) -> None:
+        self._lang, self._cues, self._lexicon, self._chance = lang, cues, lexicon, random.Random(lang)
         self._grammars = {each: Grammar(each) for each in LANGUAGES}
         self._pools = {each: _pools(each) for each in LANGUAGES}
         self.grammar = self._grammars[lang]
 
     def example(self, intent: str, line: Choice) -> Example | None:
         """None where a filler has fused with its neighbour into one word, and so teaches nothing."""
-        pieces = self.pieces(intent, line)
+        pieces = self._pieces(intent, line)
         units = split_units("".join(piece.text for piece in pieces))
         spans, names, offset = [], [], 0
         for piece in pieces:
@@ -105,10 +102,9 @@ class Writer:
         if not units:
             return None
         names = outermost([*names, *self._accidents(units)])
-        features = describe(units, self._cues.marks(units) + theme_marks(units), names)
-        return Example(features, _words(units), intent, spans)
+        return Example(describe(units, self._cues.marks(units), names, self._lexicon), intent, spans)
 
-    def pieces(self, intent: str, line: Choice) -> list[Piece]:
+    def _pieces(self, intent: str, line: Choice) -> list[Piece]:
         chance, grammar = self._chance, self.grammar
         phrased = grammar.expand(line, chance)
         is_closed = "\n" not in phrased and not re.search(r"\{text[:\w]*\}$", phrased)
@@ -205,8 +201,11 @@ class Writer:
                 if luck < 0.35:
                     return self._grammars[lang].draw("quote", chance)
                 return chance.choice(pools["line" if luck < 0.85 else "chatter"]).rstrip(".,。")
-            case "lyrics" if luck < 0.6:
-                lines = chance.sample(pools["line"], chance.choice((1, 2, 2, 3)))
+            case "lyrics" if luck < 0.7:
+                lines = [
+                    self._grammars[lang].draw("lyric", chance) if luck < 0.3 else chance.choice(pools["line"])
+                    for _ in range(chance.choice((1, 2, 2, 3, 4)))
+                ]
                 lines[1:1] = ["???"] if len(lines) > 1 and luck < 0.1 else []
                 return chance.choice(("\n\n", "\n", "\n", " / ")).join(lines)
             case "lyrics" | "prose" | "story":
@@ -215,6 +214,8 @@ class Writer:
                 luck < 0.4
             ):  # full of words that a request might have
                 return self._grammars[lang].draw(chance.choice(("small_talk", "small_talk", "life")), chance)
+            case "review" if luck < 0.55:
+                return self._grammars[lang].draw("verdict", chance)
             case "sentence":
                 return chance.choice(pools[chance.choice(("review", "chatter", "chatter", "german"))])
         return chance.choice(pools[sort])
@@ -276,13 +277,6 @@ class Writer:
                         usual = "part" if kind in PEOPLE else "exact"
                         sureness = "reading" if first.kind == "hiragana" else usual
                         yield Mark(start, end, label(kind, chance.choice((sureness, sureness, "part"))))
-
-
-def _words(units: list[Unit]) -> list[int]:
-    words: list[int] = []
-    for place, unit in enumerate(units):
-        words.append(-1 if not unit.has_meaning else place if unit.begins_word or not words else words[-1])
-    return words
 
 
 def _pools(lang: str) -> dict[str, list[str]]:

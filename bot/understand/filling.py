@@ -11,7 +11,7 @@ from bot.library.names import Names, finder_of, names_of
 from bot.turn import Turn
 from bot.understand.forms import forms_in
 from bot.understand.marks import indexes
-from bot.understand.parser import Parse, shipped
+from bot.understand.parser import Parse, cues_in
 from bot.understand.shelves import SONGS, shelf_of
 from bot.understand.spelled import unquoted
 from engines.text.analyser import analyse
@@ -21,54 +21,44 @@ from engines.text.tokens import Pos
 from storage.rows import CONTENT_NOTES
 
 PERSON_ARGS = (ArgKind.ARTIST, ArgKind.AUTHOR)
-_KINDS_OF_SLOT = {"person": PERSON_ARGS, "title": tuple(WORK_ARGS)}
+_WORDED_SLOTS = ("person", "title", "about", "exclude", "tags", "query", "text", "unusable")
 _TAG_JOINER = re.compile(r"( ?(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“”「」『』#]) ?| )")
 _MOST_TAG_PIECES = 40
 _ARTICLE = re.compile("^(?:the|an?) ", re.IGNORECASE)
 _LEAD_IN = re.compile("^(?:(?:the|an?|more|of|about|on|with) )+")
 _LOOSE_END = re.compile(" (?:or|and|the|an?|with|for|to|is|theme)$|(?<=[^ぁ-ゟ])[なをがのに]$")
 _OF_TAGS = re.compile(r"\b(?:tag|label|keyword|filed)|タグ|たぐ|ﾀｸﾞ|キーワード", re.IGNORECASE)
-# Which side of the reviews, or which medium.
-_OF_REVIEWS = re.compile(r"\b(?:complain|books?\b|dvds?\b|movies?\b|films?\b)|不満|不評(?!で)|映画|原作")
 _EDGES = " \n,.、。!?！？:;-"
-# A setting that a command lacks is worth a word only where the member surely meant it.
+# A search that lacks one of these says so. Elsewhere they are likelier a passing remark.
 _MISSED_SETTINGS = ("age", "max_minutes", "lang", "shorter")
 
 
 def filled(turn: Turn, command: Command, read: Parse) -> Query:
     """The command with all of the reading that it can take; the rest is `unused`."""
     args: dict[str, Any] = {}
-    slots = {slot: [*map(unquoted, values)] for slot, values in read.slots.items() if slot != "same"}
-    for slot, kinds in _KINDS_OF_SLOT.items():
-        names = list(dict.fromkeys(slots.pop(slot, [])))
-        for name in (arg.name for arg in command.args if arg.kind in kinds and names):
-            args[name] = names.pop(0)
-        slots[slot] = names
-    if work := command.arg_of_kind(*WORK_ARGS):
-        _settle_work(turn, work, args, slots["person"], read)
+    slots = {slot: [*map(unquoted, values)] for slot, values in read.slots.items() if slot in _WORDED_SLOTS}
+    people, titles = (list(dict.fromkeys(slots.get(slot, []))) for slot in ("person", "title"))
+    slots |= {"person": people, "title": titles}
+    work = command.arg_of_kind(*WORK_ARGS) if titles else None
+    for arg in command.args:
+        # Beside a title, an author is only that work's.
+        if people and (arg.kind is ArgKind.ARTIST or (arg.kind is ArgKind.AUTHOR and not work)):
+            args[arg.name] = people.pop(0)
+    if work and (title := _work_meant(turn, work, titles.pop(0), people, read)):
+        args[work.name] = title
     for slot, values in slots.items():
-        if values and (arg := command.arg(slot)) and arg.kind is not ArgKind.STATE:
+        if values and (arg := command.arg(slot)):
             args[slot] = _value(turn, command, arg, values)
             values.clear()
-    shelf = shelf_of(read.intent)
-    if (
-        shelf
-        and command.name == shelf.search
-        and read.leftovers
-        and not read.slots.keys() & {"about", "tags", "person"}
-    ):
-        args["about"] = joined([*read.leftovers])  # better a stray word than a search for nothing
-    if "query" in args and command.arg("about") and (aspects := _OF_REVIEWS.findall(read.rest.lower())):
-        args["about"] = joined([*filter(None, [args.get("about")]), *aspects])
     if command.arg("tags"):
         _settle_tags(turn, args, read)
     if command.arg("target") and "text" in args and detect_language(args["text"]) != turn.lang:
         args["target"] = turn.lang  # unless the member names another
     unused = [words for values in slots.values() for words in values]
-    for name, value in forms_in(read.rest, read.unnamed).items():
+    for name, value in forms_in(read).items():
         if (arg := command.arg(name)) and (value := _fitting(arg, value)) is not None:
             args[name] = value
-        elif name in _MISSED_SETTINGS and command.listing and command.arg("about") and not arg:
+        elif name in _MISSED_SETTINGS and command.arg("exclude") and not arg:
             unused.append(_worded(turn, name, value))
     if "max_minutes" in args:
         args.pop("shorter", None)
@@ -84,6 +74,11 @@ def _worded(turn: Turn, name: str, value: Any) -> str:
 def joined(parts: list[str]) -> str:
     """Several descriptions as one."""
     return say("ja" if all(map(has_japanese, parts)) else "en", "understand.and").join(dict.fromkeys(parts))
+
+
+def parts_of(description: str) -> list[str]:
+    """What `joined` made it of."""
+    return re.split(", |、", description) if description else []
 
 
 def _value(turn: Turn, command: Command, arg: Arg, values: list[str]) -> Any:
@@ -103,7 +98,7 @@ def _bare(words: str) -> str:
     if not words.islower() or words.count(" ") > 2:
         return words
     words = _LEAD_IN.sub("", words)
-    is_comparative = "MOODIER" in shipped().cues.labels.get(words, ())
+    is_comparative = " " not in words and "MOODIER" in cues_in(words)
     return analyse(words, "en")[0].lemma if is_comparative else words
 
 
@@ -156,40 +151,43 @@ def _notes() -> dict[str, str]:
     }
 
 
-def _settle_work(turn: Turn, arg: Arg, args: dict[str, Any], people: list[str], read: Parse) -> None:
-    """Drops a title that only describes the attached file, and tells namesakes apart by their maker."""
-    if arg.name not in args:
-        return
-    found = finder_of(turn.library, arg.kind).find(args[arg.name])
+def _work_meant(turn: Turn, arg: Arg, title: str, people: list[str], read: Parse) -> str | int | None:
+    """The title, or one namesake's number if its maker is named; None if it only describes the attachment.
+
+    The maker is taken out of `people`. Anyone else stays, so that the reply names them as unused.
+    """
+    found = finder_of(turn.library, arg.kind).find(title)
     if turn.request.attachment and ("THIS" in read.cues or not found):
-        del args[arg.name]
-        return
+        return None
     said = name_key(" ".join([read.rest, *people]))
     finders = [finder_of(turn.library, kind) for kind in PERSON_ARGS]
     makers = {maker.name for words in people for finder in finders for maker in finder.find(words)}
     named = [
         each for each in found if each.creator in makers or (each.creator and name_key(each.creator) in said)
     ]
-    is_one_work = len(named) == 1 or (
-        len({each.creator for each in named}) == 1 and arg.kind is not ArgKind.SONG
-    )
-    if is_one_work and len(found) > 1:
-        args[arg.name] = named[0].work
-    # A namesake by someone else is shown with a word that the maker was not the one named.
     if named or not found:
         people.clear()
+    are_editions = len({each.creator for each in named}) == 1 and arg.kind is not ArgKind.SONG
+    return named[0].work if len(found) > 1 and (len(named) == 1 or are_editions) else title
 
 
 def _settle_tags(turn: Turn, args: dict[str, Any], read: Parse) -> None:
-    """Unless the member speaks of tags, words are tags if the catalogue has them all, else a description."""
+    """Unless the member speaks of tags, only genres that are all tags here are searched for as tags."""
     if _OF_TAGS.search(read.rest) and "tags" in args:
         return
-    words = [*args.pop("tags", ()), *filter(None, [args.pop("about", "")])]
-    known = names_of(turn.library, ArgKind.TAGS)
-    if words and all(len(known.find(each)) == 1 for each in words):
+    tags, about = args.pop("tags", []), args.pop("about", "")
+    words, known = [*tags, *filter(None, [about])], names_of(turn.library, ArgKind.TAGS)
+    if (
+        words
+        and all(len(known.find(each)) == 1 for each in words)
+        and (not about or "GENRE" in cues_in(about))
+    ):
         args["tags"] = words
-    elif words:
-        args["about"] = joined(words)
+    elif words:  # 時代 means something else without its 小説
+        parts = (
+            f"{part}小説" if f"{part}小説" in turn.request.text else part for part in parts_of(joined(words))
+        )
+        args["about"] = joined(list(parts))
 
 
 def _tags_in(words: str, names: Names) -> list[str]:

@@ -4,12 +4,13 @@ Every repetition in these patterns is bounded, so they take time in step with th
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from kanjize import kanji2number
 
 from bot.core.command import LONGEST_LIST
+from bot.understand.parser import Parse
 from engines.text.script import normalise
 
 _CARDINALS = (
@@ -30,8 +31,8 @@ _WORDS = {
 _SPELT = re.compile(
     rf"\b(?:(?P<tens>{'|'.join(_TENS)})(?:[- ](?P<ones>{'|'.join(_CARDINALS[1:10])}))?"
     rf"|(?P<word>{'|'.join(_CARDINALS)}))\b|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
-    rf"|(?P<native>{'|'.join(_NATIVE)})(?=つ)|(?P<people>ひと|ふた)り(?=目|め|だけ|ほど|くらい|教)"
-    r"|(?P<kana>いっ|に|さん|よん|ご|ろく|なな|はっ|じゅっ|じっ)(?=さい|ふん|ぷん|さつ)"
+    rf"|(?P<native>{'|'.join(_NATIVE)})(?=つ)|(?P<people>ひと|ふた)り(?=目|め|$)"
+    r"|(?P<kana>いっ|に|さん|よん|ご|ろく|なな|はっ|じゅっ|じっ)(?=さい|ふん|ぷん|さつ|こ$)"
     r"|(?P<kanji>[〇一二三四五六七八九十百]{1,5})(?!番(?![目め])[^のでをがは。、\s]|節|行|言|緒|覧|文|日中|(?<=十)分(?:です|だ(?!け)|[になす]))"
 )
 _IN_ORDER = re.compile("([^十百]?百)?([^十百]?十)?[^十百]?|[^十百]{1,5}")
@@ -46,13 +47,9 @@ _IDIOMS = {
     "半時間": "30分",
     "half a dozen": "6",
     "a dozen": "12",
-    "a couple of": "2",
-    "a couple": "2",
-    "couple of": "2",
-    "a pair of": "2",
-    "a single": "just 1",
+    "couple": "2",
+    "a single": "1",
     "ください": "下さい",
-    "いっこ": "1個",
     "noon": "12 pm",
     "midnight": "12 am",
     "正午": "12時",
@@ -60,17 +57,6 @@ _IDIOMS = {
 _IDIOM = re.compile("|".join(rf"\b{idiom}\b" if idiom.isascii() else idiom for idiom in _IDIOMS))
 _N = r"(?<![\d.:])(\d{1,4}(?:\.\d{1,2})?)"
 _OR_SO = r"(?: ?(?:-|~|〜|to|or|and|、|,|と|か|から) ?\d{1,3})?"
-_UP_TO = r"(?:\d{1,3} ?(?:-|~|〜|to|or|、|,|か|から) ?)?"
-_NO_UNIT = r"(?![\d:]|\.\d| ?-?(?:min(?!d)|hour|hr|year|yr|yo\b|y/o|month|am\b|pm\b|st\b|nd\b|rd\b|th\b))"
-_CHILD = (
-    "she|he|they|who|both|guy|kid|kids|child|children|youngest|eldest|twins|boy|girl|son|daughter|niece"
-    "|nephew|grandson|granddaughter|grandkids|reader"
-)
-_COUNTED = (
-    "books?|songs?|poems?|artists?|poets?|singers?|novels?|story|stories|tales?|tags|topics|themes|lines"
-    "|phrases|quotes|tracks|lyricists|bands|options|suggestions|picks|titles|results|recs|recommendations"
-    "|ideas|names|pieces|reads|ones|mysteries|sonnets|ballads|fables|writers|people|keywords|similar"
-)
 
 
 class _Form(NamedTuple):
@@ -82,23 +68,12 @@ def _always(value: Any) -> Callable[[float], Any]:
     return lambda number: value
 
 
-# The first form that matches gives the value. Of two ages the lower counts, and of two limits the higher.
+# The first form that matches gives the value. Of two ages the lower counts.
 _AGES = (
-    _Form(
-        rf"{_N}{_OR_SO}(?: and a half| 1/2|1⁄2)? ?"
-        r"(?:歳|才|さい|[- ]?(?:years?|yrs?)(?:[- ]?olds?| of age)|-?y/?o\b|y\.o)",
-        int,
-    ),
-    _Form(rf"\b(?:aged?s?|turning|turns|turned):? {_N}{_OR_SO}", int),
+    _Form(rf"{_N}{_OR_SO}(?: and a half)? ?(?:歳|才|さい|[- ]?(?:years?|yrs?)[- ]?olds?|-?y/?o\b|y\.o)", int),
     _Form(
         rf"{_N}[- ]?(?:months?[- ]?old|mo\b)|(?:生後)?{_N}[かヶケカヵ]月(?:の|児|向)", lambda n: int(n // 12)
     ),
-    _Form(
-        rf"\b(?:{_CHILD})(?:['’]s|['’]?re| is| are|,|(?<=he)s) "
-        rf"(?:only |just |nearly |almost |now )?{_N}{_OR_SO}{_NO_UNIT}",
-        int,
-    ),
-    _Form(rf"\b(?:boy|girl|child) of {_N}|\b(?:son|daughter|kid|niece|nephew) \({_N}\)", int),
     _Form(rf"(?:中学|中){_N}(?:年|の|向)", lambda year: int(year) + 11),
     _Form(rf"(?:小学校?|小){_N}|{_N}年生|{_N}(?:st|nd|rd|th)[- ]grade|\bgrade {_N}", lambda y: int(y) + 5),
     _Form(rf"\byear {_N}\b", lambda year: int(year) + 4),  # of an English school
@@ -123,44 +98,12 @@ _MINUTES = (
     _Form(rf"{_N} ?(?:時間|-?hours?\b|-?hrs?\b)", lambda hours: 60 * hours),
     _Form(rf"(?<!時){_N} ?(?:分|ふん|ぷん|-?min(?:s|utes?|uts|ites)?\b)"),
 )
-_COUNTER = "[冊曲件作編篇首選]|さつ|作品"
-_LOOSE_COUNTER = (
-    "[個こつ本組]|話(?![をが])|人(?=ほど|くらい|だけ|教|おし|挙|あげ|紹介|出し|選|お願|ちょう|の詩人)"
+# One phrase is the default, so a plural asks for more.
+_SOME_PHRASES = re.compile(
+    r"(?<!the )(?<!these )(?<!those )(?<!same )(?<!my )\b(?:lines|phrases|quotes)\b"
+    r"|(?:フレーズ|一節|言い回し|言葉|表現).{0,12}(?:いくつか|何個か|集めて)"
 )
-_SEVERAL = r"(?<![\d.:#])([2-9]|[1-9]\d)"
-_NO_COUNT = "more|days?|weeks?|kids|boys|girls|times|nights|of us"
-# These count results wherever they stand.
-_COUNTS = (
-    _Form(rf"(?:\btop|トップ|ベスト|上位) ?{_N}"),
-    _Form(rf"{_UP_TO}{_SEVERAL} ?(?:{_COUNTER})(?![目め])"),
-    _Form(rf"{_UP_TO}{_SEVERAL} (?:(?:short|good|quick|picture|more) ){{0,2}}(?:{_COUNTED})\b"),
-)
-# These do so only outside the description. "Give me one about cats" and 次の一冊 ask for no count.
-_LIMITS = (
-    _Form(rf"{_UP_TO}{_SEVERAL} ?(?:{_LOOSE_COUNTER})(?![目めと]|の(?![|絵詩曲小タお候]))"),
-    _Form(
-        rf"(?<!もう)1(?:{_COUNTER}|{_LOOSE_COUNTER})(?:だけ|のみ|でい)"
-        r"|\b1(?:'s| is| will)? (?:enough|plenty|do)\b"
-        r"|\b(?:just|only|best) (?:the |need |want |give me )?1\b(?! more| that| where)",
-        _always(1),
-    ),
-    _Form(
-        rf"{_UP_TO}{_SEVERAL}{_NO_UNIT} (?!(?:{_NO_COUNT})\b)"
-        rf"(?:(?!(?:for|with|about|where|that|by|in)\b)[\w'|,-]{{1,20}} ){{0,4}}(?:{_COUNTED})\b"
-    ),
-    # One phrase is the default, so a plural asks for more.
-    _Form(
-        r"(?<!the )(?<!these )(?<!those )(?<!same )(?<!my )\b(?:lines|phrases|quotes)\b"
-        r"|(?:フレーズ|一節|言い回し|言葉|表現).{0,12}(?:いくつか|何個か|集めて)",
-        _always(4),
-    ),
-    # Any other small number that counts nothing else.
-    _Form(
-        "".join(rf"(?<!\b{word} )" for word in r"at past for no\. number page verse day night m".split())
-        + rf"(?<![\w.:#]){_UP_TO}([2-9]|1\d|20)(?: ?(?:[,!?;|)]|\.(?!\d)|$)"
-        r"| (?:of(?! us)|by|from|please|pls|max|will|would|is|if|at most|to|for|about|on|or so)\b)"
-    ),
-)
+_SOME = 3
 _PAGES = (_Form(rf"{_N} ?ページ|\bpage {_N}"),)
 _PLACES = (
     _Form(
@@ -232,8 +175,8 @@ def _first(forms: tuple[_Form, ...], plain: str) -> Any:
     return None
 
 
-def _without(forms: tuple[_Form, ...], plain: str) -> str:
-    return re.sub("|".join(form.pattern for form in forms), "|", plain)
+def _numbers_in(parts: Iterable[str]) -> list[int]:
+    return [int(number) for part in parts for number in re.findall(r"\d{1,4}", in_digits(part))]
 
 
 def place_in(plain: str) -> int | None:
@@ -270,22 +213,26 @@ def languages_in(plain: str) -> Iterator[tuple[str, str]]:
         yield "source" if found["from"] or found["of"] else "target", code
 
 
-def forms_in(rest: str, unnamed: str) -> dict[str, Any]:
+def forms_in(read: Parse) -> dict[str, Any]:
     """Every argument that the words could give.
 
-    Only an age, a length or a count in figures is read in `unnamed`, which still holds what the message
-    is about: "a short giraffe" and "a new baby" set nothing.
+    Of what the message is about, only an age or a length in figures is read: "a short giraffe" and
+    "a new baby" set nothing. The model has told which bare numbers are ages and which are counts.
     """
-    plain, wider = in_digits(rest), in_digits(unnamed)
-    age = _first(_AGES, wider)
-    limit = _first(_COUNTS, wider) or _first(_LIMITS, _without((*_AGES, *_MINUTES), plain))
+    plain, wider = in_digits(read.rest), in_digits(read.unnamed)
+    ages = (
+        _first(_AGES, wider),
+        min(_numbers_in(read.slots.get("age", ())), default=None),
+        _first(_STAGES, plain),
+    )
+    counts = [count for count in _numbers_in(read.slots.get("count", ())) if 0 < count <= LONGEST_LIST]
     languages = dict(languages_in(plain))
     named = (code for _, code in languages_in(plain))
     method = _METHOD.search(plain)
     found = {
-        "age": _first(_STAGES, plain) if age is None else age,
+        "age": next((age for age in ages if age is not None), None),
         "max_minutes": _first(_MINUTES, wider) or None,
-        "limit": limit if isinstance(limit, int) and 0 < limit <= LONGEST_LIST else None,
+        "limit": max(counts, default=_SOME if _SOME_PHRASES.search(plain) else None),
         "page": _first(_PAGES, plain),
         "time": time_in(plain),
         "lang": next(iter(languages.values())) if len({*named}) == 1 else None,

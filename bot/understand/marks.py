@@ -1,16 +1,15 @@
 """Where a message names something in the catalogue. This is done before any tokenising."""
 
-import functools
 from collections.abc import Iterator, Sequence
 
 from bot.core.command import ArgKind
 from bot.library.library import Library
-from bot.library.name_index import Tier
+from bot.library.name_index import Tier, hashes_of
 from bot.library.names import Names, authors_of, names_of
 from engines.intents import Mark, Unit
 from engines.intents.units import LATIN, WORDLIKE
 from engines.text.folding import letters, sound_key
-from engines.themes import THEMES
+from storage.rows import WORK_KINDS
 
 PEOPLE = ("artist", "novelist", "storyteller")
 TITLES = ("song", "novel", "book")
@@ -28,39 +27,46 @@ def label(kind: str, sureness: str) -> str:
 
 def indexes(library: Library) -> dict[str, Names]:
     """The catalogue's names, by the kind that the parser's model knows them as."""
-    return {
-        "artist": names_of(library, ArgKind.ARTIST),
-        "novelist": authors_of(library, "novels"),
-        "storyteller": authors_of(library, "books"),
-        **{kind: names_of(library, ArgKind(kind)) for kind in TITLES},
-        "tag": names_of(library, ArgKind.TAGS),
-    }
+
+    def found() -> dict[str, Names]:
+        return {
+            "artist": names_of(library, ArgKind.ARTIST),
+            "novelist": authors_of(library, "novels"),
+            "storyteller": authors_of(library, "books"),
+            **{kind: names_of(library, ArgKind(kind)) for kind in TITLES},
+            "tag": names_of(library, ArgKind.TAGS),
+        }
+
+    return library.derived("names by kind", (*WORK_KINDS, "aliases"), found)
 
 
 def name_marks(units: Sequence[Unit], known: dict[str, Names]) -> list[Mark]:
     spelt, sounded = _spellings(units), _sounds(units)
+    spellings, sounds = ((list(spans), hashes_of(list(spans))) for spans in (spelt, sounded))
     marks = []
     for kind, names in known.items():
-        tiers = {span: tier for sound, tier in names.index.sounds.tiers(sounded) for span in sounded[sound]}
-        for key, tier in names.index.keys.tiers(spelt):
+        tiers = {span: tier for sound, tier in names.index.sounds.tiers(*sounds) for span in sounded[sound]}
+        for key, tier in names.index.keys.tiers(*spellings):
             # One kana is the reading of something in any catalogue.
             tiers |= {span: tier for span in spelt[key] if tier is Tier.SPELLING or len(key) > 1}
         marks += [
             Mark(*span, label(kind, _SURENESS[tier])) for span, tier in tiers.items() if tier in _SURENESS
         ]
-    marks = [mark for mark in marks if not _is_sideline(units, known, mark)]
     addresses = (place for place, unit in enumerate(units) if unit.kind == "address")
-    return marks + [Mark(place, place + 1, label("novel", "exact")) for place in addresses]
+    marks += (Mark(place, place + 1, label("novel", "exact")) for place in addresses)
+
+    def counts(start: int, end: int, label: str) -> bool:
+        kind = label.split()[1]
+        return kind not in PEOPLE or not is_sideline(known, kind, " ".join(u.key for u in units[start:end]))
+
+    return [mark for mark in marks if counts(*mark)]
 
 
-def _is_sideline(units: Sequence[Unit], known: dict[str, Names], mark: Mark) -> bool:
+def is_sideline(known: dict[str, Names], kind: str, person: str) -> bool:
     """漱石 is a novelist, though he left two poems."""
-    if (kind := mark.label.split()[1]) not in PEOPLE:
-        return False
-    name = " ".join(unit.key for unit in units[mark.start : mark.end])
-    works = known[kind].works_of(name)
+    works = known[kind].works_of(person)
     return works < _FEW_WORKS and any(
-        known[other].works_of(name) >= _FEW_WORKS + 2 * works for other in PEOPLE
+        known[other].works_of(person) >= _FEW_WORKS + 2 * works for other in PEOPLE
     )
 
 
@@ -71,21 +77,6 @@ def outermost(marks: Sequence[Mark]) -> list[Mark]:
         if not kept or mark.end > kept[-1].end or mark[:2] == kept[-1][:2]:
             kept.append(mark)
     return kept
-
-
-def theme_marks(units: Sequence[Unit]) -> list[Mark]:
-    """The words of the theme lexicon, as cues."""
-    words = _theme_words()
-    return [
-        Mark(place, place + 1, "THEME")
-        for place, unit in enumerate(units)
-        if (unit.word or unit.key) in words or (unit.key.removesuffix("s") in words and unit.kind in LATIN)
-    ]
-
-
-@functools.cache
-def _theme_words() -> frozenset[str]:
-    return frozenset(word for theme in THEMES for words in theme.words.values() for word in words)
 
 
 Spans = dict[str, list[tuple[int, int]]]  # where each key stands

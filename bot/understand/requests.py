@@ -10,24 +10,25 @@ from bot.turn import Turn
 from bot.understand.context import Context
 from bot.understand.filling import filled
 from bot.understand.forms import forms_in, in_digits, place_in
-from bot.understand.marks import indexes
+from bot.understand.marks import indexes, is_sideline
 from bot.understand.parser import Parse
 from bot.understand.shelves import BOOKS, NOVELS, SHELVES, SONGS, Shelf, holding, shelf_of
-from engines.intents import split_units
-from engines.intents.features import size_of
+from engines.intents import size_of, split_units
 
 # What the bot cannot do, and the nearest things that it can.
 _NEAREST = {
     "cannot_write": ("song_search", "novel_search", "book_search"),
     "cannot_rhyme": ("song_search",),
+    "cannot_schedule": ("song_search", "phrase"),
     "cannot_lend": ("work",),
     "cannot_play": ("work",),
+    "cannot_tell": ("work", "artist_topics"),
     "cannot_translate": (),
 }
 _REMARKS = ("thanks", "farewell", "no", "pasted", *_NEAREST)
 _KINDS = {"SONG", "NOVEL", "PICTURE", "STORY", "CHILD", "ADULT", "READ"}  # cues
-_SURE_OF_KIND = 0.75
-_FIRST_TWO = re.compile("(?:1th|top) 2|2人|1th .{0,9}2th|1番目と2")
+_MAKER_SLOTS = {"same_maker": "person", "other_maker": "exclude"}
+_FIRST_TWO = re.compile("(?:1th|top) 2|(?:最初|上)の2|1th .{0,9}2th|1番目と2")
 _ORDINARY_SIZE = 2  # a title of this size or less may as well be a word: 雨, Spring
 
 
@@ -38,18 +39,41 @@ def fresh(turn: Turn, context: Context | None, read: Parse) -> Query:
         return _remark(turn, read)
     if read.intent in ("mention", "swap"):
         return _mentioned(turn, read)
-    is_guess = read.probability < _SURE_OF_KIND and not read.cues & _KINDS and "person" not in read.slots
-    is_search = any(read.intent == shelf.search for shelf in SHELVES) and "tags" not in read.slots
-    goes_on = context is not None and shelf_of(context.last.asked.command) is not None
-    if read.intent in ("anything", "refine") or (is_search and is_guess and goes_on):
+    if read.intent == "refine" and not read.slots.keys() & {"about", "person"} and _suggested(read) is SONGS:
+        return turn.query
+    if read.intent in ("anything", "refine"):
         return _search_of_any_kind(turn, context, read)
     if read.intent == UNKNOWN or read.intent not in turn.commands:
         return turn.query
-    query = _on_the_right_shelf(turn, read)
-    if is_search and not read.cues & _KINDS and not read.slots.keys() & {"person", "same"}:
-        others = [shelf.search for shelf in SHELVES if shelf.search != query.command]
-        query = replace(query, alternatives=_runnable(turn, others, read))
+    is_by_nobody = (
+        read.intent == SONGS.by_person
+        and "person" not in read.slots
+        and not (context and context.maker(None))
+    )
+    query = _run(turn, SONGS.search if is_by_nobody and "about" in read.slots else read.intent, read)
+    if read.intent in ("similar_artists", "artist_topics"):
+        query = _of_an_author(turn, query, read)
+    elif shelf := shelf_of(read.intent):
+        query = (_like_a_title if read.intent == shelf.like else _searching)(turn, shelf, query, read)
     return _pointing(turn, context, turn.commands[query.command], query, read) if context else query
+
+
+def with_makers(turn: Turn, context: Context | None, read: Parse) -> Parse:
+    """With a name for "the same author" or "someone else": that of the title, or else of the last reply."""
+    slot = next((slot for slot in _MAKER_SLOTS if slot in read.slots), None)
+    is_on_prose = context and shelf_of(context.search.last.asked.command) in (NOVELS, BOOKS)
+    if is_on_prose and read.intent == SONGS.by_person and "person" not in read.slots:
+        slot = "same_maker"  # "what else did he write?"
+    if slot is None:
+        return read
+    slots = {name: words for name, words in read.slots.items() if name != slot}
+    if title := read.first("title"):
+        makers = {work.creator for work in finder_of(turn.library, ArgKind.WORK).find(title)}
+        maker = read.first("person") or (makers.pop() if len(makers) == 1 else "")
+    else:
+        maker = context.maker(place_in(in_digits(read.rest))) if context else ""
+    given, words = (_MAKER_SLOTS[slot], [maker]) if maker else ("unusable", read.slots.get(slot, []))
+    return replace(read, slots=slots | {given: [*slots.get(given, ()), *words]})
 
 
 def is_distinctive(title: str) -> bool:
@@ -67,59 +91,72 @@ def _runnable(turn: Turn, commands: list[str], read: Parse) -> tuple[Query, ...]
     )
 
 
-def _on_the_right_shelf(turn: Turn, read: Parse) -> Query:
-    """Books like Dracula are novels. Where the member named the kind, the other shelf is only offered."""
-    query, shelf = _run(turn, read.intent, read), shelf_of(read.intent)
-    if shelf is None:
-        return _with_the_artists(turn, _among_books(turn, query))
-    slot = "title" if read.intent == shelf.like else "person"
-    if not (name := read.first(slot)) or shelf in (shelves := holding(turn, slot, name)):
+def _suggested(read: Parse, usual: Shelf = SONGS) -> Shelf:
+    """For words that name no kind: an age suggests a picture book, and a reading time prose."""
+    forms = forms_in(read)
+    if "age" in forms or "CHILD" in read.cues:
+        return BOOKS
+    return NOVELS if usual is SONGS and ("max_minutes" in forms or "STORY" in read.cues) else usual
+
+
+def _search_of_any_kind(turn: Turn, context: Context | None, read: Parse) -> Query:
+    """For "something cheerful": the kind that the words or the last search suggest."""
+    shelf = _suggested(read, (context and shelf_of(context.search.last.asked.command)) or SONGS)
+    query = _run(turn, shelf.by_person if "person" in read.slots else shelf.search, read)
+    return _searching(turn, shelf, query, replace(read, cues=frozenset()))
+
+
+def _searching(turn: Turn, shelf: Shelf, query: Query, read: Parse) -> Query:
+    """Where the member named no kind, a person's own shelf is searched, and the others are offered."""
+    if not (person := read.first("person")):
+        is_open = not read.cues & _KINDS and "same" not in read.slots
+        others = [other.search for other in SHELVES if other is not shelf and is_open]
+        return replace(query, alternatives=_runnable(turn, others, read))
+    shelves = holding(turn, "person", person)
+    stays = shelf in shelves and (read.cues & _KINDS or _suggested(read) is BOOKS)
+    if not shelves or stays or shelf.cue in read.cues:
+        shelves = [shelf, *(other for other in shelves if other is not shelf)]
+    best, *others = (_run(turn, each.by_person, read) for each in shelves)
+    return replace(best, alternatives=tuple(others))
+
+
+def _like_a_title(turn: Turn, shelf: Shelf, query: Query, read: Parse) -> Query:
+    """Books like Dracula are novels. For a title that is not here, the words beside it are searched for."""
+    if not (title := read.first("title")) or shelf in (shelves := holding(turn, "title", title)):
         return query
-    commands = [other.like if slot == "title" else other.by_person for other in shelves]
-    elsewhere = _runnable(turn, commands, read)
-    if elsewhere and shelf.cue not in read.cues:
-        return elsewhere[0]
-    if (found := _among_books(turn, query)) is not query:
-        return replace(found, alternatives=elsewhere)
-    # A name that the catalogue lacks may still tell what is wanted, and so may the rest of the request.
-    rest = {each: values for each, values in read.slots.items() if each not in ("title", "person")}
-    by_subject = _runnable(turn, [shelf.search], replace(read, slots={"about": [name]} | rest))
-    is_slip = indexes(turn.library)[getattr(shelf, slot)].is_slip(name)
-    if slot == "title" and "about" in rest and by_subject and not is_slip:
-        return replace(by_subject[0], unused=(name, *by_subject[0].unused), alternatives=elsewhere)
-    return _with_the_artists(turn, replace(query, alternatives=(*elsewhere, *by_subject)))
-
-
-def _among_books(turn: Turn, query: Query) -> Query:
-    """A story that stands among the children's books will do where a novel is asked for."""
-    title = query.args.get("novel")
-    if not isinstance(title, str) or finder_of(turn.library, ArgKind.NOVEL).find(title):
+    if elsewhere := _runnable(turn, [other.like for other in shelves], read):
+        return replace(query, alternatives=elsewhere) if shelf.cue in read.cues else elsewhere[0]
+    if "about" not in read.slots or indexes(turn.library)[shelf.title].is_slip(title):
         return query
-    books = finder_of(turn.library, ArgKind.BOOK).find(title)
-    return query.with_args(novel=books[0].work) if len({book.creator for book in books}) == 1 else query
+    rest = {slot: words for slot, words in read.slots.items() if slot not in ("title", "person")}
+    search = _run(turn, shelf.search, replace(read, slots=rest))
+    return replace(search, unused=(title, *search.unused))
 
 
-def _with_the_artists(turn: Turn, query: Query) -> Query:
-    """For an artist who is not here, it offers those who are."""
-    artist = query.args.get("artist")
-    if artist and not finder_of(turn.library, ArgKind.ARTIST).find(artist):
-        return replace(query, alternatives=(*query.alternatives, Query(turn.lang, "artists")))
-    return query
+def _of_an_author(turn: Turn, query: Query, read: Parse) -> Query:
+    """A writer of prose is no artist: this asks for their works, or for works like theirs."""
+    shelves = holding(turn, "person", person := read.first("person"))
+    if not shelves or (SONGS in shelves and not is_sideline(indexes(turn.library), SONGS.person, person)):
+        return query
+    is_like = read.intent == "similar_artists" and NOVELS in shelves
+    return _run(turn, NOVELS.like if is_like else shelves[0].by_person, read)
 
 
 def _pointing(turn: Turn, context: Context, command: Command, query: Query, read: Parse) -> Query:
     """With "the second one" or "on the same theme" filled in, and a title meaning the work just shown."""
     if "same" in read.slots:
-        kept = {name: value for name, value in context.kept_for(command).items() if name != "author"}
+        kept = context.search.kept_for(command)
+        kept.pop("author", None)
         return replace(query, args=kept | dict(query.args), parent=context.last.interaction)
-    if len(people := [arg.name for arg in command.args if arg.kind is ArgKind.ARTIST]) == 2:
-        return _compared(context, command, query, read, *people)
+    place = place_in(in_digits(read.rest))
+    if command.arg("other"):
+        return _compared(context, command, query, read, place)
     if (work := command.arg_of_kind(*WORK_ARGS)) and isinstance(title := query.args.get(work.name), str):
         namesakes = {entity.work for entity in finder_of(turn.library, work.kind).find(title)}
         shown = namesakes & {item.work for item in context.last.items}
         return query.with_args(**{work.name: shown.pop()}) if len(shown) == 1 else query
     takes_a_result = command.missing(query.args) and not command.arg("time") and not turn.request.attachment
-    if takes_a_result and context.last.items and (place := place_in(in_digits(read.rest))):
+    if takes_a_result and context.last.items and place:
         shelf = next((shelf for shelf in SHELVES if shelf.title == context.item(place).kind), None)
         if shelf and command.name in (other.like for other in SHELVES):
             command = turn.commands[shelf.like]
@@ -130,66 +167,49 @@ def _pointing(turn: Turn, context: Context, command: Command, query: Query, read
     return query
 
 
-def _compared(
-    context: Context, command: Command, query: Query, read: Parse, first: str, second: str
-) -> Query:
-    """For "compare him with Poe", and "compare the first two"."""
-    if second in query.args or context.last.status != "ok":
+def _compared(context: Context, command: Command, query: Query, read: Parse, place: int | None) -> Query:
+    """For "compare him with Poe", "with the top one", "the two" and "the first two"."""
+    if "other" in query.args or context.last.status != "ok":
         return query
-    place = place_in(in_digits(read.rest))
     listed = [item.id for item in context.last.items if item.kind == "artist"]
-    named, subject = query.args.get(first), context.this(command, (first,)).get(first)
-    people: dict[str, object]
-    if not named and len(listed) > 1 and (not subject or _FIRST_TWO.search(in_digits(read.rest))):
-        people = {first: listed[0], second: listed[1]}
-    elif place or (listed and not named):
-        pointed = context.about_item(query.lang, command, place or 1, {}).args.get(first)
-        people = {first: pointed, second: named} if named else {first: subject, second: pointed}
-    elif not named and subject and context.earlier and (before := context.earlier.this(command, (first,))):
-        people = {first: before[first], second: subject if subject != before[first] else None}
-    elif named and subject:
-        people = {first: subject, second: named}
+    named = [query.args["artist"]] if "artist" in query.args else []
+    recent = context.artists()
+    if listed and not named and _FIRST_TWO.search(in_digits(read.rest)):
+        people = listed
+    elif place:
+        pointed = context.about_item(query.lang, command, place, {}).args.get("artist")
+        people = [pointed, *named] if named else [*recent[-1:], pointed]
     else:
-        return query
-    return replace(query, parent=context.last.interaction).with_args(**people)
-
-
-def _search_of_any_kind(turn: Turn, context: Context | None, read: Parse) -> Query:
-    """For "something cheerful": the kind that the words or the last reply suggest, or the others."""
-    forms = forms_in(read.rest, read.unnamed)
-    shelf: Shelf = (context and shelf_of(context.last.asked.command)) or SONGS
-    if "age" in forms or "CHILD" in read.cues:
-        shelf = BOOKS
-    elif shelf is SONGS and ("max_minutes" in forms or "STORY" in read.cues):
-        shelf = NOVELS
-    elif "about" not in read.slots and read.intent == "refine":
-        return turn.query
-    others = _runnable(turn, [other.search for other in SHELVES if other is not shelf], read)
-    return replace(_run(turn, shelf.search, read), alternatives=others)
+        people = [*recent[-1:], *named] if named else [*recent[-2:], *listed]
+    return replace(query, parent=context.last.interaction).with_args(
+        **dict(zip(("artist", "other"), people, strict=False))
+    )
 
 
 def _mentioned(turn: Turn, read: Parse) -> Query:
     """A name alone shows what the catalogue has under it. Another word could be looked for anywhere."""
-    words = next((values[0] for values in read.slots.values()), "")
-    is_title = bool(words) and bool(holding(turn, "title", words))
-    about_person = replace(read, slots={"person": [words]})
-    by_person = _runnable(turn, [shelf.by_person for shelf in holding(turn, "person", words)], about_person)
-    if by_person and "title" not in read.slots and ("person" in read.slots or is_distinctive(words)):
-        of_artist = ["artist_topics", "similar_artists"] if SONGS in holding(turn, "person", words) else []
-        return replace(by_person[0], alternatives=(*by_person[1:], *_runnable(turn, of_artist, about_person)))
-    title = read.first("title") or words
-    as_work = replace(read, slots={**read.slots, "about": [], "title": [title]})
-    if holding(turn, "title", title) and (is_distinctive(title) or len(read.slots) > 1):
+    if text := read.first("text"):
+        return Query(turn.lang, UNKNOWN, {"remark": "pasted", "text": text})
+    words = read.first("title") or read.first("person") or read.first("about")
+    if not words:
+        return turn.query
+    as_person = replace(read, slots={"person": [words]})
+    as_work = replace(read, slots={**read.slots, "about": [], "title": [words]})
+    makers, is_title = holding(turn, "person", words), bool(holding(turn, "title", words))
+    if makers and "title" not in read.slots and ("person" in read.slots or is_distinctive(words)):
+        commands = [shelf.by_person for shelf in makers]
+        commands += ["artist_topics", "similar_artists"] if SONGS in makers else []
+        best, *others = (_run(turn, command, as_person) for command in commands)
+        return replace(best, alternatives=tuple(others))
+    if is_title and (is_distinctive(words) or len(read.slots) > 1):
         return _run(turn, "work", as_work)
     searches = _runnable(turn, [shelf.search for shelf in SHELVES], replace(read, slots={"about": [words]}))
-    offers = (*searches, *_runnable(turn, ["work"] if is_title else [], as_work)) if words else ()
+    offers = (*searches, *_runnable(turn, ["work"] if is_title else [], as_work))
     return Query(turn.lang, UNKNOWN, {"remark": "where"} if offers else {}, alternatives=offers)
 
 
 def _remark(turn: Turn, read: Parse) -> Query:
     nearest = list(_NEAREST.get(read.intent, ()))
-    read = replace(read, slots={"about": [*read.leftovers]} | read.slots) if read.leftovers else read
-    named = [shelf for shelf in SHELVES if shelf.cue in read.cues and shelf.search in nearest]
-    if named:
+    if named := [shelf for shelf in SHELVES if shelf.cue in read.cues and shelf.search in nearest]:
         nearest = [shelf.by_person if "person" in read.slots else shelf.search for shelf in named]
     return Query(turn.lang, UNKNOWN, {"remark": read.intent}, alternatives=_runnable(turn, nearest, read))

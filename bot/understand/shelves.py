@@ -16,15 +16,16 @@ class Shelf(NamedTuple):
     like: str
     read: str
     cue: str  # of the words that ask for this kind and no other
+    weight: int  # of one work in its maker's output
 
     @property
     def commands(self) -> tuple[str, ...]:
         return self.search, self.by_person, self.like
 
 
-SONGS = Shelf("song", "artist", "song_search", "artist_songs", "similar_songs", "lyrics", "SONG")
-NOVELS = Shelf("novel", "novelist", "novel_search", "novel_search", "similar_novels", "work", "NOVEL")
-BOOKS = Shelf("book", "storyteller", "book_search", "book_search", "similar_books", "read_book", "PICTURE")
+SONGS = Shelf("song", "artist", "song_search", "artist_songs", "similar_songs", "lyrics", "SONG", 1)
+NOVELS = Shelf("novel", "novelist", "novel_search", "novel_search", "similar_novels", "work", "NOVEL", 4)
+BOOKS = Shelf("book", "storyteller", "book_search", "book_search", "similar_books", "read_book", "PICTURE", 4)
 SHELVES = (SONGS, NOVELS, BOOKS)
 
 
@@ -33,11 +34,13 @@ def shelf_of(command: str) -> Shelf | None:
 
 
 def holding(turn: Turn, slot: str, name: str) -> list[Shelf]:
-    """The shelves that have this `title` or `person`, the surest match or the most works first."""
+    """The shelves that have this `title` or `person`, the surest match or the largest output first."""
     known = indexes(turn.library)
     matches = {shelf: known[getattr(shelf, slot)].match(name) for shelf in SHELVES}
     found = (shelf for shelf in SHELVES if matches[shelf][1])
-    return sorted(found, key=lambda shelf: (matches[shelf][0], -known[shelf.person].works_of(name)))
+    return sorted(
+        found, key=lambda shelf: (matches[shelf][0], -shelf.weight * known[shelf.person].works_of(name))
+    )
 
 
 def kinds_of_name(command: Command | None) -> Iterator[str]:

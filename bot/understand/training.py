@@ -2,8 +2,12 @@
 
 import hashlib
 import json
-import math
+import re
+from collections import Counter
 from collections.abc import Iterator
+
+import simplemma
+from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
 from bot.core.locale import LANGUAGES, wording
 from bot.core.query import UNKNOWN
@@ -13,22 +17,27 @@ from bot.library.encoder import load_encoder
 from bot.library.spellings import reading_of
 from bot.understand import phrasings
 from bot.understand.examples import Writer
-from bot.understand.parser import MODEL_FILES, MODEL_NAME, Parser, gist
-from bot.understand.phrasings import Choice
+from bot.understand.parser import MODEL_FILES, MODEL_NAME, Parser
 from engines.encoder import Encoder
-from engines.intents import Cues, Example, Meanings, fit, fit_meanings
+from engines.intents import Cues, Example, Lexicon, fit
+from engines.text.analyser import analyse
 from engines.text.folding import name_key
 from storage.models import Arrays
 
-_FEWEST_USES, _MOST_USES = 8, 70  # of one phrasing, by its variety
-_MESSAGES_A_GIST = 12  # the encoder is slow, and needs fewer
-_FEWEST_MESSAGES = 450  # of one intent in one language
+_FEWEST_USES, _MOST_USES = 7, 60  # of one phrasing, by its variety
+_FEWEST_MESSAGES = 350  # of one intent in one language
+_VECTOR_WIDTH = 48
+_JAPANESE_WORD = re.compile("[ぁ-ー㐀-鿿々]+")
+_SHORT_WORD = re.compile("[a-z]{3,8}")
 
 
 def source_digest() -> str:
     """Changes with the phrasings and the cues."""
-    texts = [file.read_text("utf-8") for lang in LANGUAGES for file in phrasings.files(lang)]
-    return hashlib.sha256(json.dumps([texts, list(_cue_words())]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([_phrasings(), list(_cue_words())]).encode()).hexdigest()
+
+
+def _phrasings() -> str:
+    return "\n".join(file.read_text("utf-8") for lang in LANGUAGES for file in phrasings.files(lang))
 
 
 def _cue_words() -> Iterator[tuple[str, str]]:
@@ -38,7 +47,7 @@ def _cue_words() -> Iterator[tuple[str, str]]:
                 yield from ((word, key.removeprefix("cues.")) for word in words.split())
 
 
-def cues() -> Cues:
+def _cues() -> Cues:
     labels: dict[str, set[str]] = {}
     for word, label in _cue_words():
         reading = reading_of(word)
@@ -47,38 +56,37 @@ def cues() -> Cues:
     return Cues({cue: sorted(found) for cue, found in sorted(labels.items())})
 
 
-def _lessons(known: Cues) -> Iterator[tuple[Writer, str, Choice, int]]:
-    """Each phrasing with its writer and intent, and how many messages are made of it."""
+def _vocabulary(encoder: Encoder) -> list[str]:
+    """The phrasings' words, those that the encoder reads whole, and short English words that inflect."""
+    pieces, written = encoder.pieces(), _phrasings()
+    english = re.findall("[a-z]{2,}", written.lower())
+    whole = (piece[1:] for piece in pieces if re.fullmatch("▁[a-z]{2,}", piece))
+    english += (word for word in whole if simplemma.is_known(word, "en"))
+    forms = Counter(DefaultDictionaryFactory().get_dictionary("en").values())
+    english += (word for word, count in forms.items() if count > 1 and _SHORT_WORD.fullmatch(word))
+    # Shift JIS lacks the characters that only Chinese has.
+    in_jis = (piece for piece in pieces if piece.encode("shift_jis", "ignore").decode("shift_jis") == piece)
+    tokens = analyse("\n".join([written, *filter(_JAPANESE_WORD.fullmatch, in_jis)]), "ja")
+    return sorted({*english, *(token.lemma for token in tokens if _JAPANESE_WORD.fullmatch(token.lemma))})
+
+
+def _examples(cues: Cues, lexicon: Lexicon) -> Iterator[Example]:
     for lang in LANGUAGES:
-        writer = Writer(lang, known, seed=0)
+        writer = Writer(lang, cues, lexicon)
         for intent, lines in writer.grammar.intents.items():
             fewest = _FEWEST_USES // 2 if intent == UNKNOWN else _FEWEST_USES
             uses = [min(fewest + 2 * writer.grammar.variety(line), _MOST_USES) for line in lines]
             scale = max(1, _FEWEST_MESSAGES / sum(uses))
             for line, times in zip(lines, uses, strict=True):
-                yield writer, intent, line, round(times * scale)
-
-
-def _examples(known: Cues) -> Iterator[Example]:
-    for writer, intent, line, times in _lessons(known):
-        yield from filter(None, (writer.example(intent, line) for _ in range(times)))
-
-
-def _meanings(known: Cues, encoder: Encoder) -> Meanings:
-    gists, intents = [], []
-    for writer, intent, line, times in _lessons(known):
-        for _ in range(math.ceil(times / _MESSAGES_A_GIST)):
-            gists.append(gist((piece.text, piece.slot) for piece in writer.pieces(intent, line)))
-            intents.append(intent)
-    return fit_meanings(encoder.encode(gists), intents)
+                yield from filter(None, (writer.example(intent, line) for _ in range(round(times * scale))))
 
 
 def rebuild() -> None:
-    known, arrays = cues(), Arrays()
     encoder = load_encoder(DEFAULT_ENCODER, download=True)
     assert encoder is not None
-    parser = Parser(known, fit(_examples(known)), _meanings(known, encoder), encoder.fingerprint)
-    structure = codec.encode(parser, arrays)
+    words, cues, arrays = _vocabulary(encoder), _cues(), Arrays()
+    lexicon = Lexicon.of(words, encoder.encode(words), _VECTOR_WIDTH)
+    structure = codec.encode(Parser(cues, lexicon, fit(_examples(cues, lexicon))), arrays)
     MODEL_FILES.write(MODEL_NAME, {"source": source_digest()}, structure, arrays, compressed=True)
 
 

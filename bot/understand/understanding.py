@@ -7,10 +7,11 @@ from dataclasses import replace
 from bot.core.query import UNKNOWN, Query
 from bot.library.library import Library
 from bot.turn import Turn
+from bot.understand.answering import answered
 from bot.understand.context import Context
 from bot.understand.following import FOLLOW_UPS, expectations, followed
 from bot.understand.parser import Parse, parse
-from bot.understand.requests import fresh
+from bot.understand.requests import fresh, with_makers
 from bot.understand.shelves import kinds_of_name
 from bot.understand.spelled import spelled_out, split_settings
 from engines.text.script import has_japanese, normalise
@@ -36,7 +37,11 @@ def readings(turn: Turn, context: Context | None) -> Iterator[Query]:
     )
     yield (query := Query(_language_of(parses[0]) or (context.last.lang if context else turn.lang)))
     turn = turn.asking(query)
-    query = (context and followed(turn, context, message, parses[0])) or _on_its_own(turn, context, parses)
+    parses = [with_makers(turn, context, each) for each in parses]
+    follow_up = context and (
+        answered(turn, context, message, parses[0]) or followed(turn, context, parses[0])
+    )
+    query = follow_up or _on_its_own(turn, context, parses)
     yield query if query.command == UNKNOWN else query.with_args(**assigned)
 
 

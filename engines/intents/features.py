@@ -6,16 +6,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.intents.lexicon import Lexicon
 from engines.intents.units import JAPANESE, LATIN, Unit
 
 # A feature's first character says what it tells of.
 SPELLING, SHAPE, CUE, NAME = "w", "s", "c", "n"
-_WORD = f"{SPELLING}="
 
 _LONGEST_CUE = 12  # units
 _MISTYPED_LENGTHS = range(4, 21)
 _LONG_WORD = 7  # letters
 _SIZE_STEPS = (2, 4, 6, 9, 13)
+_SURE_NAME = 4  # the size from which a cue inside a name is only a word of it
 _UNIT_SIZES = {"kanji": 2, "latin": 3, "capital": 4}
 
 
@@ -25,6 +29,14 @@ class Mark(NamedTuple):
     start: int
     end: int
     label: str
+
+
+class Message(NamedTuple):
+    """All that the network is told, unit by unit."""
+
+    features: list[list[str]]
+    vectors: NDArray[np.int8]  # from the lexicon
+    words: list[int]  # the unit at which its word begins; -1 for grammar and punctuation
 
 
 @dataclass(frozen=True)
@@ -93,14 +105,16 @@ def size_of(units: Sequence[Unit]) -> int:
     return sum(weight > step for step in _SIZE_STEPS)
 
 
-def describe(units: Sequence[Unit], cues: Sequence[Mark], names: Sequence[Mark]) -> list[list[str]]:
-    """The features of each unit. A name's label is its family, its kind and how surely it matched."""
-    rows = [[*_own_features(unit.key, unit.kind, unit.spaced, *unit[-3:])] for unit in units]
+def describe(units: Sequence[Unit], cues: Sequence[Mark], names: Sequence[Mark], lexicon: Lexicon) -> Message:
+    """A name's label is its family, its kind and how surely it matched."""
+    rows = [_own_features(unit) for unit in units]
     for row, unit, following in zip(rows, units, units[1:], strict=False):
         if unit.kind in JAPANESE and following.kind in JAPANESE:
             row.append(f"{SPELLING}2{unit.key}{following.key}")
+    long_names = (name for name in names if size_of(units[name.start : name.end]) >= _SURE_NAME)
+    named = {place for name in long_names for place in range(name.start, name.end)}
     for cue in cues:
-        for place in range(cue.start, cue.end):
+        for place in set(range(cue.start, cue.end)) - named:
             rows[place] += [CUE + label for label in cue.label.split()]
     for name in names:
         family, kind, sureness = name.label.split()
@@ -115,23 +129,27 @@ def describe(units: Sequence[Unit], cues: Sequence[Mark], names: Sequence[Mark])
             rows[place].append(f"{SHAPE}quoted")
     rows[0].append(f"{SHAPE}first")
     rows[-1].append(f"{SHAPE}last")
-    return [list(dict.fromkeys(row)) for row in rows]
+    return Message([list(dict.fromkeys(row)) for row in rows], lexicon.vectors_of(units), _words(units))
 
 
-def word_of(features: list[str]) -> str:
-    """Of a unit's features, the one that is its whole word."""
-    return next((feature for feature in features if feature.startswith(_WORD)), "")
-
-
-def _own_features(key: str, kind: str, spaced: bool, begins_word: bool, pos: str, word: str) -> list[str]:
+def _own_features(unit: Unit) -> list[str]:
+    key, kind = unit.key, unit.kind
     if kind in JAPANESE:
-        shape = [f"{SHAPE}{kind} {spaced}", f"{SHAPE}{pos} {begins_word}"]
-        return [*shape, f"{SPELLING}1{key}", _WORD + word]
-    shape = [f"{SHAPE}{kind} {pos}"]
+        shape = [f"{SHAPE}{kind} {unit.spaced}", f"{SHAPE}{unit.pos} {unit.begins_word}"]
+        return [*shape, f"{SPELLING}1{key}", f"{SPELLING}={unit.word}"]
+    shape = [f"{SHAPE}{kind} {unit.pos}"]
     if kind == "digit":
-        return [*shape, f"{SHAPE}digits {min(len(key), 5)}"]
+        return [*shape, f"{SHAPE}digits {min(len(key), 5)}", f"{SPELLING}={key[:3]}"]
     if kind in LATIN and len(key) > 3:
         # Its letters in order of the alphabet survive a swap or a doubling.
         letters = "".join(sorted(set(key)))
         shape += [f"{SPELLING}<{key[:4]}", f"{SPELLING}~{letters}", f"{SHAPE}>{key[-2:]}"]
-    return [*shape, _WORD + (key.replace("'", "") or key)]
+    return [*shape, f"{SPELLING}=" + key.replace("'", "")]
+
+
+def _words(units: Sequence[Unit]) -> list[int]:
+    words, start = [], 0
+    for place, unit in enumerate(units):
+        start = place if unit.begins_word else start
+        words.append(start if unit.has_meaning else -1)
+    return words

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engines.intents import network
 from engines.intents.features import CUE, SPELLING
-from engines.intents.model import VOTE, Example, IntentModel, Meanings
+from engines.intents.model import VECTOR_STEP, VOTE, Example, IntentModel
 from engines.intents.network import Floats, Weights
 from engines.intents.settings import Settings
 
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 Ints = NDArray[np.intp]
 _WARM_UP = 0.03  # the share of the steps over which the rate rises
 _LONGEST_GRADIENT = 3.0
-_MEANINGS_FREEDOM = 15.0  # the inverse of the regression's penalty
 
 
 class _Message(NamedTuple):
     features: NDArray[np.int32]
     units: NDArray[np.int16]  # the unit that has each feature
+    vectors: NDArray[np.int8]
     words: NDArray[np.int16]
     tags: NDArray[np.int8]
     intent: int
@@ -34,34 +34,37 @@ def fit(examples: Iterable[Example], settings: Settings | None = None, seed: int
     """The model of these messages. An intent may later fill only the slots that it fills among them."""
     settings, chance = settings or Settings(), np.random.default_rng(seed)
     messages, features, intents, slots = _numbered(examples, settings.least_uses)
-    weights = _initial(settings, len(intents), 1 + 2 * len(slots), chance)
-    embeddings = chance.normal(0, 0.05, (len(features), settings.embedding_width)).astype(np.float32)
+    width = settings.embedding_width
+    weights = _initial(
+        settings, width + messages[0].vectors.shape[1], len(intents), 1 + 2 * len(slots), chance
+    )
+    embeddings = chance.normal(0, 0.05, (len(features), width)).astype(np.float32)
+    embeddings[0] = 0
     squares = np.full(len(features), 1e-5, np.float32)
     adam = _Adam(weights)
-    sorts = np.array([feature[0] for feature in features])
+    sorts = np.array([feature[:1] for feature in features])
     batches = [batch for _ in range(settings.epochs) for batch in _batches(messages, settings.batch, chance)]
     for step, batch in enumerate(batches):
         tags = np.stack([message.tags for message in batch], 1).astype(np.intp)
-        used, counts = _counts(*_shown(batch, tags, sorts, settings, chance), tags.size)
-        embedded = (counts @ embeddings[used]).reshape(*tags.shape, -1)
+        places, shown, vectors = _shown(batch, tags, sorts, settings, chance)
+        used, counts = _counts(places, shown, tags.size)
+        embedded = np.concatenate([(counts @ embeddings[used]).reshape(*tags.shape, width), vectors], 2)
         answers = np.array([message.intent for message in batch])
         _, of_weights, of_embedded = gradients(weights, embedded, answers, tags, settings, chance)
         pace = min((step + 1) / (_WARM_UP * len(batches)), 1.0, 2 * (1 - step / len(batches)))
         adam.descend(of_weights, settings.rate * pace)
-        of_used = counts.T @ of_embedded.reshape(tags.size, -1)
+        of_used = counts.T @ of_embedded[:, :, :width].reshape(tags.size, width)
         squares[used] += (of_used**2).mean(1)
         embeddings[used] -= settings.embedding_rate * pace * of_used / np.sqrt(squares[used, None])
-    takes = np.zeros((len(intents), len(slots)), bool)
-    uses = np.zeros((len(features), 2), np.intp)  # outside the slots and inside
+    most_spans = np.zeros((len(intents), len(slots)), np.int8)
     for message in messages:
-        uses[message.features, np.sign(message.tags[message.units])] += 1
-        takes[message.intent, message.tags[message.tags % 2 == 1] // 2] = True
-    framing = uses[:, 0] >= np.maximum(settings.framing_uses, settings.framing_odds * uses[:, 1])
+        spans = np.bincount(message.tags, minlength=1 + 2 * len(slots))[1::2]
+        most_spans[message.intent] = np.maximum(most_spans[message.intent], spans)
     unit = float(np.abs(embeddings).max()) / np.iinfo(np.int8).max
     layers = {name: layer.astype(np.float16) for name, layer in weights._asdict().items()}
     stepped = np.rint(embeddings / unit).astype(np.int8)
     votes = _votes(messages, (len(features), len(intents)), settings, chance)
-    return IntentModel(features, intents, slots, takes, framing, stepped, unit, votes, layers)
+    return IntentModel(features, intents, slots, most_spans, stepped, unit, votes, layers)
 
 
 def _votes(
@@ -91,15 +94,6 @@ def _counts(rows: Ints, features: NDArray[np.int32], height: int) -> tuple[NDArr
 
     used, columns = np.unique(features, return_inverse=True)
     return used, csr_array((np.ones(len(rows), np.float32), (rows, columns)), (height, len(used)))
-
-
-def fit_meanings(vectors: Floats, intents: list[str]) -> Meanings:
-    """A logistic regression from vectors (messages by dimensions) to their intents, three or more."""
-    from sklearn.linear_model import LogisticRegression
-
-    fitted = LogisticRegression(C=_MEANINGS_FREEDOM, tol=1e-3, max_iter=1000).fit(vectors, intents)
-    weights, bias = fitted.coef_.T.astype(np.float16), fitted.intercept_.astype(np.float32)
-    return Meanings(fitted.classes_.tolist(), weights, bias)
 
 
 def gradients(
@@ -149,20 +143,18 @@ def _numbered(
     examples: Iterable[Example], least_uses: int
 ) -> tuple[list[_Message], list[str], list[str], list[str]]:
     """The messages in numbers, and the features, intents and slots that those stand for."""
-    features: dict[str, int] = {}
-    intents: dict[str, int] = {}
-    slots: dict[str, int] = {}
+    features, intents, slots = {"": 0}, dict[str, int](), dict[str, int]()
     messages = []
-    for example in examples:
-        tags = np.zeros(len(example.features), np.int8)
-        for start, end, slot in example.spans:
+    for (described, vectors, words), name, spans in examples:
+        tags = np.zeros(len(described), np.int8)
+        for start, end, slot in spans:
             tags[start:end] = 2 + 2 * slots.setdefault(slot, len(slots))
             tags[start] -= 1
-        numbers = [features.setdefault(name, len(features)) for unit in example.features for name in unit]
-        units = np.repeat(np.arange(len(tags), dtype=np.int16), [*map(len, example.features)])
-        intent = intents.setdefault(example.intent, len(intents))
+        numbers = [features.setdefault(feature, len(features)) for unit in described for feature in unit]
+        units = np.repeat(np.arange(len(tags), dtype=np.int16), [*map(len, described)])
+        intent = intents.setdefault(name, len(intents))
         messages.append(
-            _Message(np.array(numbers, np.int32), units, np.array(example.words, np.int16), tags, intent)
+            _Message(np.array(numbers, np.int32), units, vectors, np.array(words, np.int16), tags, intent)
         )
     if not messages:
         raise ValueError("There are no messages to learn from.")
@@ -170,6 +162,7 @@ def _numbered(
     for message in messages:
         uses[message.features] += 1
     common = uses >= min(least_uses, uses.max())
+    common[0] = True
     renumbered = (common.cumsum() - 1).astype(np.int32)
     for place, message in enumerate(messages):
         kept = common[message.features]
@@ -179,7 +172,9 @@ def _numbered(
     return messages, [name for name, number in features.items() if common[number]], [*intents], [*slots]
 
 
-def _initial(settings: Settings, intents: int, tags: int, chance: np.random.Generator) -> Weights:
+def _initial(
+    settings: Settings, inputs: int, intents: int, tags: int, chance: np.random.Generator
+) -> Weights:
     def matrix(*shape: int) -> Floats:
         return chance.normal(0, shape[-2] ** -0.5, shape).astype(np.float32)
 
@@ -187,7 +182,7 @@ def _initial(settings: Settings, intents: int, tags: int, chance: np.random.Gene
     gates_bias = np.zeros((2, 1, 4 * memory), np.float32)
     network.split_gates(gates_bias)[1][:] = 1.5  # it starts by remembering
     return Weights(
-        convolution=matrix(3 * settings.embedding_width, local),
+        convolution=matrix(3 * inputs, local),
         convolution_bias=np.zeros(local, np.float32),
         gates=matrix(2, local, 4 * memory),
         gates_bias=gates_bias,
@@ -215,20 +210,22 @@ def _shown(
     sorts: NDArray[np.str_],
     settings: Settings,
     chance: np.random.Generator,
-) -> tuple[Ints, NDArray[np.int32]]:
-    """The features that are not hidden this time, each with its unit's place in the flattened batch."""
+) -> tuple[Ints, NDArray[np.int32], Floats]:
+    """What is not hidden this time: features, after their places in the flattened batch, and vectors."""
     words = np.stack([message.words for message in batch], 1)
     rates = np.where(tags > 0, settings.slot_word_dropout, settings.word_dropout)
-    luck = chance.random((2, *tags.shape))
+    luck = chance.random((3, *tags.shape))
     # The characters of one word are hidden together.
-    by_word = np.take_along_axis(luck, np.maximum(words, 0)[None], 1)
-    unspelt = np.where(words < 0, luck[0] < settings.grammar_dropout, by_word[0] < rates).ravel()
-    uncued = (np.where(words < 0, luck[1], by_word[1]) < settings.cue_dropout).ravel()
+    luck = np.where(words < 0, luck, np.take_along_axis(luck, np.maximum(words, 0)[None], 1))
+    unspelt = (luck[0] < np.where(words < 0, settings.grammar_dropout, rates)).ravel()
+    uncued = (luck[1] < settings.cue_dropout).ravel()
+    vectors = np.stack([message.vectors for message in batch], 1) * VECTOR_STEP
+    vectors[luck[2] < settings.vector_dropout] = 0
     places = np.concatenate([m.units.astype(np.intp) * len(batch) + at for at, m in enumerate(batch)])
     features = np.concatenate([message.features for message in batch])
     sort = sorts[features]
     hidden = ((sort == SPELLING) & unspelt[places]) | ((sort == CUE) & uncued[places])
-    return places[~hidden], features[~hidden]
+    return places[~hidden], features[~hidden], vectors
 
 
 class _Adam:

@@ -13,7 +13,7 @@ Floats = NDArray[np.float32]
 
 
 class Weights(NamedTuple):
-    convolution: Floats  # 3 × embedding width, by local width
+    convolution: Floats  # 3 × input width, by local width
     convolution_bias: Floats
     gates: Floats  # direction, by local width, by 4 × memory width: input, forget, output, candidate
     gates_bias: Floats

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.intents import network
-from engines.intents.model import IntentModel, Meanings, Reading, Span
+from engines.intents.features import Message
+from engines.intents.model import IntentModel, Reading, Span
 from engines.intents.network import Floats
 
-_MOST_READINGS = 4
-_FARTHEST_BEHIND = 5.0  # nats, beyond which no spans can make up for an intent's score
+_MOST_READINGS = 3
+_FARTHEST_BEHIND = 4.0  # nats, beyond which no spans can make up for an intent's score
 # The two models err differently: the network in plain cases, the linear one where order matters.
 _NETWORK_SHARE, _LINEAR_SHARE = 0.65, 0.45
 _SPANS_SHARE = 0.3  # how much the spans' score counts in choosing among intents
@@ -17,21 +19,20 @@ _SPANS_SHARE = 0.3  # how much the spans' score counts in choosing among intents
 
 def read(
     model: IntentModel,
-    features: list[list[str]],
+    message: Message,
     prior: Floats | float = 0.0,
     favoured: Callable[[str], Mapping[Span, float]] = lambda intent: {},
     expected: Mapping[str, float] | None = None,
 ) -> list[Reading]:
-    """Up to four intents with their best spans, likeliest first.
+    """Up to three intents with their best spans, likeliest first. The message has one unit or more.
 
-    `features` describes one unit or more. `prior` (starts by ends by slots, in nats) helps to place the
-    spans. `favoured` gives, for an intent, the nats that certain spans gain, which count for the intent too.
-    `expected` gives the nats that some intents gain whatever the words.
+    `prior` (starts by ends by slots, in nats) helps to place the spans. `favoured` gives, for an intent,
+    the nats that certain spans gain, which count for the intent too. `expected` gives the nats that some
+    intents gain whatever the words.
     """
-    weights = model.weights
-    states = network.encode(weights, model.embed(features)[:, None]).states
-    logs = _NETWORK_SHARE * network.intent_scores(weights, states.max(0))[0]
-    logs += _LINEAR_SHARE * model.vote(features)
+    weights, (embedded, votes) = model.weights, model.look_up(message)
+    states = network.encode(weights, embedded[:, None]).states
+    logs = _NETWORK_SHARE * network.intent_scores(weights, states.max(0))[0] + _LINEAR_SHARE * votes
     logs += [(expected or {}).get(intent, 0) for intent in model.intents]
     intents = np.argsort(-logs)[:_MOST_READINGS]
     intents = intents[logs[intents] > logs.max() - _FARTHEST_BEHIND]
@@ -41,8 +42,7 @@ def read(
         gains = span_gains(tags[:, place])
         for (start, end, slot), bonus in favoured(model.intents[intent]).items():
             gains[start, end, model.slots.index(slot)] += bonus
-        gains[:, :, ~model.takes[intent]] = -np.inf
-        spans = best_spans(gains + prior)
+        spans = _permitted_spans(gains + prior, model.most_spans[intent])
         found.append(tuple(Span(start, end, model.slots[slot]) for start, end, slot in spans))
         gain = sum(gains[span] for span in spans)
         logs[intent] += _SPANS_SHARE * (gain - (tags[:, place].max(1) - tags[:, place, 0]).sum())
@@ -51,10 +51,17 @@ def read(
     return sorted(readings, key=lambda reading: -reading.probability)
 
 
-def by_meaning(meanings: Meanings, vector: Floats) -> dict[str, float]:
-    """Each intent's log-probability for a message with this vector."""
-    logs = network.log_softmax(vector @ meanings.weights.astype(np.float32) + meanings.bias)
-    return dict(zip(meanings.intents, logs.tolist(), strict=True))
+def _permitted_spans(gains: Floats, most_spans: NDArray[np.int8]) -> list[tuple[int, int, int]]:
+    """The best spans, with none in a slot that the intent lacks and one in a slot that takes but one."""
+    gains[:, :, most_spans == 0] = -np.inf
+    while True:
+        spans = best_spans(gains)
+        slots = [slot for _, _, slot in spans]
+        crowded = next((slot for slot in slots if most_spans[slot] == 1 and slots.count(slot) > 1), None)
+        if crowded is None:
+            return spans
+        candidates = gains[:, :, crowded]
+        candidates.flat[np.arange(candidates.size) != candidates.argmax()] = -np.inf
 
 
 def span_gains(tags: Floats) -> Floats:

@@ -21,12 +21,10 @@ class Settings:
     slot_word_dropout: float = 0.45
     grammar_dropout: float = 0.06
     cue_dropout: float = 0.05
+    vector_dropout: float = 0.12
     state_dropout: float = 0.3
     smoothing: float = 0.03  # the share of each answer given to the other intents, against overconfidence
     tag_weight: float = 0.4  # of one unit's tag beside the message's intent
-    # A word frames requests if it stands outside the slots this often, and at these odds.
-    framing_uses: int = 40
-    framing_odds: float = 2.0
     # The linear model beside the network.
     vote_batch: int = 128
     vote_rate: float = 0.35  # Adagrad's

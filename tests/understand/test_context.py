@@ -133,8 +133,8 @@ def test_a_file_outranks_a_title_that_the_catalogue_lacks(bot):
             ("別れの詩", "song_search", {"about": "別れ"}),
             ("もっと明るいの", "song_search", {"about": "別れ、明るい"}),
             ("じゃあ青葉ミナトは？", "artist_songs", {"about": "別れ、明るい", "artist": "青葉ミナト"}),
-            ("雪だと？", "artist_songs", {"about": "雪", "artist": "青葉ミナト"}),
-            ("同じテーマで絵本は？", "book_search", {"about": "雪"}),
+            ("雪だと？", "artist_songs", {"about": "明るい、雪", "artist": "青葉ミナト"}),
+            ("同じテーマで絵本は？", "book_search", {"about": "明るい、雪"}),
         ],
         [
             ("poems like Matchlight", "similar_songs", {"song": "Matchlight"}),

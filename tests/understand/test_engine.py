@@ -4,17 +4,20 @@ import random
 import numpy as np
 import pytest
 
-from engines.intents import Example, Span, describe, fit, fitting, read, split_units
+from engines.intents import Example, Lexicon, Span, describe, fit, fitting, read, split_units
 from engines.intents.network import Weights
 from engines.intents.query import best_spans, span_gains
 from engines.intents.settings import Settings
 
 TINY = Settings(embedding_width=4, local_width=5, memory_width=3, tagging_width=4)
+NO_WORDS = Lexicon([], np.zeros((1, 2), np.int8))
 
 
 def test_the_gradients_are_those_of_the_loss():
     chance = np.random.default_rng(0)
-    weights = Weights(*(chance.normal(0, 0.5, layer.shape) for layer in fitting._initial(TINY, 3, 5, chance)))
+    weights = Weights(
+        *(chance.normal(0, 0.5, layer.shape) for layer in fitting._initial(TINY, 4, 3, 5, chance))
+    )
     embedded, intents, tags = chance.normal(size=(6, 2, 4)), np.array([0, 2]), chance.integers(5, size=(6, 2))
 
     def gradients():
@@ -43,6 +46,10 @@ def test_the_best_spans_are_those_of_the_best_tagging(seed):
     assert tuple(found) == max(taggings, key=lambda tags: logs[range(5), tags].sum())
 
 
+def described(text, lexicon=NO_WORDS):
+    return describe(split_units(text), [], [], lexicon)
+
+
 def planted(count):
     chance = random.Random(0)
     for _ in range(count):
@@ -50,12 +57,24 @@ def planted(count):
         text, intent, spans = chance.choice(
             [(f"find {word} now", "find", [Span(1, 2, "thing")]), (f"{word} is nice", "chat", [])]
         )
-        yield Example(describe(split_units(text), [], []), [0, 1, 2], intent, spans)
+        yield Example(described(text), intent, spans)
 
 
 def test_it_learns_a_slot_whose_words_it_has_never_seen():
-    best = read(fit(planted(1000)), describe(split_units("find zebras now"), [], []))[0]
+    best = read(fit(planted(1000)), described("find zebras now"))[0]
     assert (best.intent, best.spans) == ("find", (Span(1, 2, "thing"),))
+
+
+def test_a_word_that_no_example_had_is_known_by_its_vector():
+    chance = np.random.default_rng(0)
+    words = ["".join(chance.choice([*"bcdfg"], 8)) for _ in range(200)]
+    kinds = np.arange(len(words)) % 2
+    vectors = np.eye(8)[kinds] + chance.normal(0, 0.1, (len(words), 8))
+    lexicon = Lexicon.of([*words, "猫"], np.vstack([vectors, np.zeros(8)]), 4)
+    examples = [Example(described(f"a {w}", lexicon), str(k), []) for w, k in zip(words, kinds, strict=True)]
+    model = fit(examples[:-20] * 5, Settings(least_uses=100))
+    unseen = [read(model, described(f"a {word}s", lexicon))[0].intent for word in words[-20:]]
+    assert unseen == [example.intent for example in examples[-20:]]
 
 
 def test_the_same_seed_gives_the_same_model():

@@ -5,7 +5,12 @@ import pytest
 
 from benchmarks.understanding import commands_that_only_parse
 from bot.understand.forms import forms_in, in_digits, place_in
+from bot.understand.parser import Parse
 from tests.conftest import Member
+
+
+def forms_of(words):
+    return forms_in(Parse("", rest=words, unnamed=words))
 
 
 @pytest.mark.parametrize(
@@ -20,7 +25,6 @@ from tests.conftest import Member
             "一年生": 6,
             "年長さん": 5,
             "for a six-year-old": 6,
-            "she's nearly four": 4,
             "my 18 month old": 1,
             "2nd graders": 7,
             "a toddler": 2,
@@ -36,17 +40,6 @@ from tests.conftest import Member
             "8時30分": None,
             "それで十分です": None,
         },
-        "limit": {
-            "top 1": 1,
-            "二、三編": 3,
-            "三つ": 3,
-            "a couple of poems": 2,
-            "ages 5-7, 4 of them": 4,
-            "twins, 3, five minutes": None,
-            "もう1個": None,
-            "次の一冊": None,
-            "need one for tonight": None,
-        },
         "time": {
             "daily at 8 p.m.": "20:00",
             "12am": "00:00",
@@ -60,7 +53,24 @@ from tests.conftest import Member
     }.items(),
 )
 def test_numbers_and_times_are_read(name, values):
-    assert {words: forms_in(words, words).get(name) for words in values} == values
+    assert {words: forms_of(words).get(name) for words in values} == values
+
+
+@pytest.mark.parametrize(
+    ("message", "age", "limit"),
+    [
+        ("picture books about owls, top 1", None, 1),
+        ("ふくろうの絵本を二、三冊", None, 3),
+        ("a couple of picture books about owls", None, 2),
+        ("a picture book about owls, she's nearly four", 4, None),
+        ("picture books about owls, 7-8 yrs, 4 of them", 7, 4),
+        ("a picture book about three little pigs", None, None),
+        ("ふくろうの絵本、次の一冊は？", None, None),
+    ],
+)
+def test_a_bare_number_is_an_age_a_count_or_neither(make_bot, message, age, limit):
+    reply = Member(make_bot(commands=commands_that_only_parse())).say(message)
+    assert (reply.args.get("age"), reply.resolved.get("limit")) == (age, limit)
 
 
 def test_a_place_in_a_list_is_read():
@@ -72,7 +82,7 @@ def test_any_run_of_numerals_is_survived():
     chance = random.Random(0)
     for _ in range(500):
         words = "".join(chance.choices([*"〇一二十百0９.:時分歳冊 ", "twenty", "pm"], k=8))
-        assert all(value is not None for value in forms_in(words, words).values())
+        assert all(value is not None for value in forms_of(words).values())
 
 
 @pytest.mark.parametrize("opening", ["x", "novels tagged ", "translate: ", "phrase about="])

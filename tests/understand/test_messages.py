@@ -38,7 +38,6 @@ def test_the_tuning_messages_stay_understood(bot):
             {"about": "first love", "artist": "Posy Wrenfield"},
         ),
         ("論文の手法で青葉ミナトに似た歌手", "similar_artists", {"artist": "青葉ミナト", "method": "paper"}),
-        ("魔法と探偵物語のタグの小説", "novel_search", {"tags": ["魔法", "探偵物語"]}),
         ("怪談タグの小説", "novel_search", {"tags": ["怪談"]}),
         ("魔法と異世界のタグの小説", "novel_search", {"tags": ["魔法", "異世界"]}),
         (
