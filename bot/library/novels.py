@@ -95,6 +95,7 @@ ENGINE = Engine(
     Novels,
     _train,
     needs=("novels",),
+    version=2,
     builds_on=("search",),
     slow_paper=True,
     uses_encoder=True,

@@ -148,7 +148,7 @@ def _places(texts: csr_array, authors: NDArray[np.int32], tagger: Tagger | None,
     basis = (
         tagger.regression.basis if tagger else principal_directions(texts, _novel_weights(authors), seed)[0]
     )
-    embeddings = texts @ basis
+    embeddings = unit(texts @ basis)
     return unit(embeddings - (tagger.centre if tagger else embeddings.mean(axis=0)))
 
 
@@ -163,7 +163,7 @@ def _fit_tagger(
     names = fit_names(labels, name_words, terms, texts, encode)
     calibration, cut = _calibrate(counts, terms, labels.borne, authors, names, seed)
     regression = fit_regression(texts, labels.borne, weights, seed)
-    embeddings = texts @ regression.basis
+    embeddings = unit(texts @ regression.basis)
     centre = embeddings.mean(axis=0)
     learnt = Learnt(
         works=np.array([novel.id for novel in novels], np.int64),

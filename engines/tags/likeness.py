@@ -8,17 +8,25 @@ from numpy.typing import NDArray
 from engines.tags import settings
 from engines.tags.index import Rows
 from engines.tags.model import PLACE_LENGTH, TagModel
+from engines.tags.profiles import Form
 from engines.tags.query import Reading, recall
 from engines.tags.words import Floats
 from engines.vectors import idf, top_k, unit
 
+_SAME_GENRE, _NO_STORY = 0.8, 0.3  # beside a cosine
 _BLOCK = 4096  # places widened to floats at a time, so that they stay in the processor's cache
 
 
 def nearest(model: TagModel, reading: Reading, count: int) -> NDArray[np.int64]:
-    """The ids of the tagged novels most like the text, best first. They may include its own."""
+    """The ids of the tagged novels most like the text in words and genre. They may include its own."""
     rows = model.index.tagged(np.flatnonzero(model.facts.langs == reading.lang.encode()).astype(np.int32))
-    return model.index.works[rows[top_k(_cosines(model, rows, reading.place), count)]]
+    scores = _cosines(model, rows, reading.place) - _NO_STORY * ~_is_story(model, rows)
+    if reading.genres:
+        genres = reading.genres.probabilities
+    else:
+        genres = model.facts.genres[model.index.rows_of(reading.tagger.learnt.works[reading.novel])]
+    scores += _SAME_GENRE * model.facts.genres[rows].astype(np.float32) @ genres
+    return model.index.works[rows[top_k(scores, count)]]
 
 
 def likeness_to(model: TagModel, works: Sequence[int], rows: Rows) -> Floats | None:
@@ -36,8 +44,9 @@ def likeness_to(model: TagModel, works: Sequence[int], rows: Rows) -> Floats | N
 
 
 def typicality(model: TagModel, rows: Rows) -> Floats:
-    """Each row's cosine with the mean of them all."""
-    return _cosines(model, rows, model.facts.places[rows[:: len(rows) // _BLOCK + 1]].mean(axis=0))
+    """Each row's cosine with the mean of them all, and one more for a story."""
+    mean = model.facts.places[rows[:: len(rows) // _BLOCK + 1]].mean(axis=0)
+    return _cosines(model, rows, mean) + _is_story(model, rows)
 
 
 def tagged_alike(model: TagModel, tags: Sequence[str]) -> Floats:
@@ -83,6 +92,10 @@ def later_editions(model: TagModel, works: Sequence[int]) -> set[int]:
             if first.bag.weights[here] @ later.bag.weights[there] > settings.SAME_TEXT:
                 found.add(int(model.index.works[pair[1]]))
     return found
+
+
+def _is_story(model: TagModel, rows: Rows) -> NDArray[np.bool_]:
+    return np.asarray(model.facts.forms.take(rows) & (Form.ESSAY | Form.FRAGMENT).value == 0)
 
 
 def _cosines(model: TagModel, rows: Rows, place: NDArray[np.number]) -> Floats:

@@ -53,7 +53,7 @@ class Tagger:
     cut: float  # the probability from which a text's best tag is offered
     blurb_words: float  # a text with fewer different words is read as a blurb, wholly so with half as many
     relations: Relations
-    centre: Floats  # the mean text, along the regression's basis
+    centre: Floats  # the mean direction of the texts, along the regression's basis
     tag_vectors: Floats
     learnt: Learnt
     papers: dict[str, PaperTagger]  # by part-of-speech pattern

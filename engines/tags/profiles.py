@@ -39,7 +39,7 @@ COLLECTIONS = re.compile(
 FRAGMENTS = re.compile(
     r"序文?$|序に|[「』」\s]序|^序〔|自序|はしがき|まえがき|あとがき|後記|跋|解説|解題|年譜|目次"
     r"|初期形|草稿|第[二三四五六七八九十]+回|\b(?:preface|index of|bibliography|quotations from|quotes and)\b"
-    r"|\b(?:part|v\.|vol\.?|volume) (?:0?[2-9]|\d\d+|ii+|iv)\b",
+    r"|\b(?:part|v\.|vol\.?|volume) (?:0?[2-9]|[1-9]\d+|ii+|iv)\b",
     re.I,
 )
 _STORIES = re.compile("小説|物語|fiction|stories", re.I)

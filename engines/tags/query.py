@@ -46,7 +46,8 @@ class Reading:
 
     @cached_property
     def vector(self) -> Floats:
-        return unit(self.bag.weights @ self.tagger.regression.basis[self.bag.words] - self.tagger.centre)
+        embedding = unit(self.bag.weights @ self.tagger.regression.basis[self.bag.words])
+        return unit(embedding - self.tagger.centre)
 
     @property
     def place(self) -> Places:

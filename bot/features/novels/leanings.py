@@ -30,9 +30,8 @@ def towards_wish(model: TagModel, found: Found, wish: str) -> Found:
     chances = by_work(model, found, model.facts.genres[:, genres_named(wish)]).astype(np.float32)
     evidence = _RIGHT_GENRE * np.log((chances + _LEAST_GENRE) / _NEUTRAL_GENRE).sum(axis=1)
     words = found.description.words if found.description else ()
-    return _given(
-        found, evidence + _TAG_MEANT * by_work(model, found, tagged_as_meant(model, words, found.vector))
-    )
+    evidence += _TAG_MEANT * by_work(model, found, tagged_as_meant(model, words, found.vector))
+    return _given(found, evidence)
 
 
 def towards_form(model: TagModel, found: Found, wish: str) -> Found:
@@ -59,9 +58,8 @@ def towards_novel(model: TagModel, found: Found, novel: Work, is_steered: bool) 
     found = _of_form(model, found, Form.FRAGMENT, False)
     found = _towards_audience(model, found, own[_for_children()])
     own[_for_children()] = 0
-    leaning = _SAME_TAGS * tagged_alike(model, novel.tags) + _SAME_GENRES * (model.facts.genres @ own).clip(
-        max=1
-    )
+    same_genres = np.minimum(model.facts.genres @ own, 1)
+    leaning = _SAME_TAGS * tagged_alike(model, novel.tags) + _SAME_GENRES * same_genres
     if Form.COLLECTION not in form:
         found = found.plus(-_COLLECTION * has_form(model, found, Form.COLLECTION))
     enough = min(_ALIKE_ENOUGH, leaning.max())

@@ -40,11 +40,22 @@ def telling_tags(turn: Turn, tags: Iterable[str]) -> list[str]:
     return [tag for count, tag in sorted((len(index.bearers(tag)), tag) for tag in tags) if count <= most]
 
 
-def genre_names(turn: Turn, work: Work) -> list[str]:
+def form_of(turn: Turn, work: Work) -> Form:
     model = turn.model(ENGINE).tags
     row = model.index.row_of(work.id)
-    likely = [] if row is None else likely_genres(model.facts.genres[row])
-    return [genres()[number].names[turn.lang] for number in likely]
+    return Form(0 if row is None else int(model.facts.forms[row]))
+
+
+def genres_of(turn: Turn, work: Work | None) -> list[int]:
+    """An essay on detective stories is no mystery."""
+    model = turn.model(ENGINE).tags
+    if not work or (row := model.index.row_of(work.id)) is None or Form.ESSAY in form_of(turn, work):
+        return []
+    return likely_genres(model.facts.genres[row])
+
+
+def genre_names(turn: Turn, work: Work) -> list[str]:
+    return [genres()[number].names[turn.lang] for number in genres_of(turn, work)]
 
 
 def tag_line(turn: Turn, work: Work, first: Sequence[str] = ()) -> str:
@@ -65,9 +76,7 @@ def like_buttons(turn: Turn, items: Sequence[Item]) -> list[Button]:
 
 def novel_item(turn: Turn, work: Work, place: int, why: Sequence[str], score: float | None = None) -> Item:
     """The time of an opening is given only where the member asked about time."""
-    model = turn.model(ENGINE)
-    time, row = reading_time(model, work), model.tags.index.row_of(work.id)
-    flags = Form(0 if row is None else int(model.tags.facts.forms[row]))
+    time, flags = reading_time(turn.model(ENGINE), work), form_of(turn, work)
     form = next((turn.say(key) for flag, key in _FORMS.items() if flag in flags), "")
     minutes, length = max(round(time.minutes), 1), ""
     if time.whole:

@@ -110,7 +110,7 @@ def _most_typical(turn: Turn, author: str) -> Work:
     model, rows = turn.model(ENGINE).tags, _rows_by(turn, author)
     if not len(rows):
         raise Unanswerable("not_found", "novels.none", query=author)
-    best = rows[(typicality(model, rows) - (model.facts.forms[rows] > 0)).argmax()]
+    best = rows[typicality(model, rows).argmax()]
     (novel,) = turn.library.catalogue.works_by_id([model.index.works[best]]).values()
     return novel
 

@@ -9,7 +9,7 @@ from bot.core.reply import Button, Known, Line, Reply
 from bot.features.novels.results import NOVELS, bearers, like_buttons, novel_item, tag_line
 from bot.library.novels import ENGINE
 from bot.turn import Turn
-from engines.tags import Form, TagIndex, TagModel, likeness_to, typicality
+from engines.tags import TagIndex, TagModel, likeness_to, typicality
 from engines.tags.index import Rows
 from engines.vectors import top_k
 
@@ -41,7 +41,7 @@ def by_tags(
         return Reply(lines=(Line(why),), buttons=widening, status="unavailable" if is_stale else "not_found")
     likeness = likeness_to(model, anchors, rows)
     ranked = _ranked(
-        model, rows, _typical(model, rows) if likeness is None else likeness, turn.wanted(NOVELS)
+        model, rows, typicality(model, rows) if likeness is None else likeness, turn.wanted(NOVELS)
     )
     page = turn.page(model.index.works[ranked].tolist(), NOVELS)
     works = turn.library.catalogue.works_by_id(page.entries)
@@ -58,11 +58,6 @@ def by_tags(
         buttons=(*buttons, *like_buttons(turn, items[:1])),
         resolved={"match": "good"},
     )
-
-
-def _typical(model: TagModel, rows: Rows) -> NDArray[np.floating]:
-    """Whole stories come first."""
-    return typicality(model, rows) - (model.facts.forms.take(rows) & (Form.ESSAY | Form.FRAGMENT).value > 0)
 
 
 def _ranked(model: TagModel, rows: Rows, scores: NDArray[np.floating], count: int) -> Rows:

@@ -10,13 +10,11 @@ import numpy as np
 from bot.charts.novels import tag_map
 from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.novels.leanings import by_work, towards_form
-from bot.features.novels.results import MOST_ITEM_BUTTONS, bearers, genre_names, tag_line, tag_list
+from bot.features.novels.results import MOST_ITEM_BUTTONS, bearers, genres_of, tag_line, tag_list
 from bot.library.novels import ENGINE, as_novel
-from bot.searching import search
 from bot.turn import Turn
 from engines.tags import Reading, Suggestion, Suggestions, nearest, recall, suggest, worth_offering
-from engines.tags.genres import genres, likely_genres
+from engines.tags.genres import genres, genres_named, likely_genres
 from engines.tags.paper import METHOD_A, USUAL_ALPHA, USUAL_PATTERN
 from engines.tags.query import read_tokens
 from engines.tags.words import excerpt
@@ -49,7 +47,7 @@ def novel_tags(
     neighbours = _neighbours(turn, reading, novel)
     count = min(turn.wanted(_TAGS), _MOST_TAGS)
     if method == "default":
-        return _by_default(turn, novel, text, reading, neighbours, count)
+        return _by_default(turn, novel, reading, neighbours, count)
     alpha = METHOD_A if method == "a" else USUAL_ALPHA if alpha is None else alpha
     pattern = pattern or USUAL_PATTERN
     suggestions = _still_borne(turn, _by_the_paper(reading, titled, pattern, alpha, count))
@@ -95,9 +93,7 @@ def _still_borne(turn: Turn, suggestions: Suggestions) -> Suggestions:
     return suggestions._replace(tags=[one for one in suggestions.tags if len(bearers(turn, [one.tag]))])
 
 
-def _by_default(
-    turn: Turn, novel: Work | None, text: str, reading: Reading, neighbours: list[int], count: int
-) -> Reply:
+def _by_default(turn: Turn, novel: Work | None, reading: Reading, neighbours: list[int], count: int) -> Reply:
     """Only the tags worth offering, unless the member asked for a number of them."""
     suggestions = _still_borne(turn, suggest(reading, count))
     offered = worth_offering(reading, suggestions.tags)
@@ -115,22 +111,19 @@ def _by_default(
     if len(shown) < len(suggestions.tags):
         more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
         reply = replace(reply, buttons=(more, *reply.buttons))
-    return reply if shown else _with_nearest(turn, reply, novel or text, reading.lang)
+    return reply if shown else _with_nearest(turn, reply, novel, neighbours[:_NEAREST_SHOWN])
 
 
 def _genre_lines(turn: Turn, novel: Work | None, reading: Reading, tags: Sequence[str]) -> list[Line]:
     """The text's genres, but for those that one of these tags names."""
-    unnamed = [genre for genre in genres() if not any(map(genre.called.search, tags))]
-    if novel:
-        names = [name for genre in unnamed if (name := genre.names[turn.lang]) in genre_names(turn, novel)]
-        return [Line(turn.say("novels.genre", genre=name), "strong") for name in names]
-    assert reading.genres
+    named = {number for tag in tags for number in genres_named(tag)}
+    shown = None if novel else reading.genres
     lines = []
-    for number in likely_genres(reading.genres.probabilities):
-        genre, cues = genres()[number], turn.listed(reading.genres.cues[number])
-        if genre in unnamed:
-            key = "novels.genre_from" if cues else "novels.genre"
-            lines.append(Line(turn.say(key, genre=genre.names[turn.lang], words=cues), "strong"))
+    for number in likely_genres(shown.probabilities) if shown else genres_of(turn, novel):
+        cues = turn.listed(shown.cues[number]) if shown else ""
+        key, name = "novels.genre_from" if cues else "novels.genre", genres()[number].names[turn.lang]
+        if number not in named:
+            lines.append(Line(turn.say(key, genre=name, words=cues), "strong"))
     return lines
 
 
@@ -139,16 +132,11 @@ def _with_confidence(turn: Turn, item: Item, is_doubtful: bool) -> Item:
     return replace(item, detail=f"{chance} · {item.detail}", facts={"doubtful": is_doubtful})
 
 
-def _with_nearest(turn: Turn, reply: Reply, subject: Work | str, lang: str) -> Reply:
+def _with_nearest(turn: Turn, reply: Reply, novel: Work | None, neighbours: list[int]) -> Reply:
     """The novels are lines, so that every item of this command is a tag."""
-    model = turn.model(ENGINE).tags
-    found = search(turn, "novels", like=subject, lang=lang)
-    found = found.where(by_work(model, found, np.diff(model.index.by_novel.indptr)) > 0)
-    hits = towards_form(model, found, "").top(_NEAREST_SHOWN, per_author=1)
-    works = turn.library.catalogue.works_by_id(hit.id for hit in hits)
-    near = [works[hit.id] for hit in hits if hit.id in works]
-    is_tagged = isinstance(subject, Work) and subject.tags
-    sentences = ["novels.no_further_tag" if is_tagged else "novels.no_sure_tag"]
+    works = turn.library.catalogue.works_by_id(neighbours)
+    near = [works[number] for number in neighbours if number in works]
+    sentences = ["novels.no_further_tag" if novel and novel.tags else "novels.no_sure_tag"]
     if near:
         sentences.append("novels.nearest")
     lines = [Line(turn.say(key)) for key in sentences]
