@@ -170,9 +170,9 @@ def _warm(models: Models) -> None:
     for model in models.values():
         _ = (
             model.index.vocabulary.numbers,
-            model.songs.established,
             model.songs.popular,
             model.likeness.crowding,
+            model.songs.of_artist(0),
         )
 
 

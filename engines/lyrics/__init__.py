@@ -5,12 +5,11 @@ from engines.lyrics.artists import (
     Profiles,
     contrast,
     favourite_words,
+    shared_words,
     similar_artists,
     similar_artists_across,
     similar_artists_by_paper,
-    strongest_words,
     subject_artists,
-    subject_words,
     theme_profiles,
     timeline,
     topic_profiles,
@@ -21,17 +20,8 @@ from engines.lyrics.fitting import NoNouns, fit, fit_index, fold
 from engines.lyrics.index import Index, Song, index_songs
 from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import POOL, Phrase, Standing, push_pool
-from engines.lyrics.phrases import best_phrases, phrase_pool
-from engines.lyrics.query import (
-    Subject,
-    emphasis,
-    find_topic,
-    theme_subject,
-    topic_subject,
-    without_reprints,
-    word_subject,
-    word_weights,
-)
+from engines.lyrics.phrases import best_phrases, phrase_pool, theme_phrases, topic_phrases
+from engines.lyrics.query import Subject, emphasis, facet_of, find_topic, topic_subject, without_reprints
 
 __all__ = [
     "NO_TOPIC",
@@ -50,6 +40,7 @@ __all__ = [
     "contrast",
     "corrected",
     "emphasis",
+    "facet_of",
     "favourite_words",
     "find_topic",
     "fit",
@@ -58,18 +49,16 @@ __all__ = [
     "index_songs",
     "phrase_pool",
     "push_pool",
+    "shared_words",
     "similar_artists",
     "similar_artists_across",
     "similar_artists_by_paper",
-    "strongest_words",
     "subject_artists",
-    "subject_words",
+    "theme_phrases",
     "theme_profiles",
-    "theme_subject",
     "timeline",
+    "topic_phrases",
     "topic_profiles",
     "topic_subject",
     "without_reprints",
-    "word_subject",
-    "word_weights",
 ]

@@ -12,16 +12,16 @@ from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import Standing
 from engines.lyrics.query import Subject
 from engines.lyrics.settings import LESSER_KNOWN, MOST_ARTISTS, SHOWN
-from engines.vectors import document_frequencies, top_k, unit
+from engines.themes import THEMES
+from engines.vectors import top_k, unit
 
 _PRIOR_SONGS = 10  # so that one song of one does not outrank thirty of fifty
-_LOOSEST_MATCH = 0.4  # its weight beside the closest
+_LOOSEST_MATCH = 0.3  # its weight beside the closest
 _MOST_PERIODS = 10
 _RARE_SHARE = 0.03  # keeps a theme that hardly anyone has from standing out by a song or two
 _NOTABLE = 1.6  # times the usual share
 _ALIKE = 0.5  # of the greater share, from which two artists both have a subject
 _LEAST_CONTRASTED = 0.035  # the share below which a subject says nothing of an artist
-_PLAIN_WORD = 0.55  # the weight of a favourite word that no theme has
 _FEW_SONGS = 5  # an artist with more needs two songs to show a subject
 _STEERING = 1.0  # the weight of a description beside likeness, both in standard deviations
 _STEERED = 20  # the nearest artists, among whom a description chooses first
@@ -83,8 +83,8 @@ def topic_profiles(model: LyricModel, alive: Mask) -> Profiles:
 
 
 def theme_profiles(model: LyricModel, alive: Mask) -> Profiles:
-    """The subjects are those of `model.themes.ids`, and a song may have several."""
-    return _profiles(model, model.themes.of_song, len(model.themes.ids), alive)
+    """The subjects are THEMES, and a song may have several."""
+    return _profiles(model, model.readings.themes, len(THEMES), alive)
 
 
 def _profiles(model: LyricModel, of_song: Ints, n_subjects: int, alive: Mask) -> Profiles:
@@ -112,18 +112,16 @@ def contrast(
     return best(np.where(alike & large & in_one & in_other, lesser, 0)), best(lead), best(-lead)
 
 
-def subject_artists(model: LyricModel, subject: Subject, alive: Mask) -> list[Standing]:
-    """For a topic as in the paper; otherwise by the share of their songs that are about it."""
+def subject_artists(model: LyricModel, subject: Subject) -> list[Standing]:
+    """For a topic as in the paper; otherwise by how many of their songs are about it, and what share."""
     if subject.topic is not None:
-        return paper.topic_artists(model, subject.topic, subject.songs[alive[subject.songs]])
-    songs = subject.songs[alive[subject.songs]]
-    counts = model.songs.by_artist(songs)
-    # The closest songs count the most, which also settles ties.
-    weights = np.bincount(
-        model.songs.artists[songs], np.geomspace(1, _LOOSEST_MATCH, len(songs)), len(counts)
+        return paper.topic_artists(model, subject.topic, subject.songs)
+    counts, closeness = (
+        model.songs.by_artist(subject.songs),
+        np.geomspace(1, _LOOSEST_MATCH, len(subject.songs)),
     )
-    shares = weights * (counts > 0) / (model.songs.counts + _PRIOR_SONGS)
-    keys = shares * np.log1p(weights) + (model.songs.established & (counts > 0))
+    weights = np.bincount(model.songs.artists[subject.songs], closeness, len(counts)) * (counts > 0)
+    keys = weights / np.sqrt(model.songs.counts + _PRIOR_SONGS)
     best = top_k(keys, min(MOST_ARTISTS, int(np.count_nonzero(counts))))
     return [Standing(int(artist), int(counts[artist]), None) for artist in best]
 
@@ -157,11 +155,11 @@ def similar_artists(
 
 
 def similar_artists_across(
-    themes: Floats, model: LyricModel, profiles: Profiles, leaning: Floats | None = None
+    themes: Floats, model: LyricModel, profiles: Profiles, present: Mask, leaning: Floats | None = None
 ) -> list[Neighbour]:
     """`similar_artists` for an artist of another language, given their `Profiles.leanings` by theme."""
     scores = profiles.leanings @ themes * profiles.totals / (profiles.totals + _PRIOR_SONGS)
-    return _recommended(model, np.arange(len(scores)), scores, profiles.totals > 0, leaning)
+    return _recommended(model, np.arange(len(scores)), scores, present, leaning)
 
 
 def _recommended(
@@ -206,28 +204,13 @@ def _listed(artists: Ints, scores: Floats, order: Ints, quota: Ints) -> list[Nei
     return list(map(Neighbour, artists[places].tolist(), scores[places].tolist()))
 
 
-def favourite_words(model: LyricModel, artist: int) -> Floats:
-    """For each word, how far above the catalogue's rate the artist uses it; 0 for all but nouns."""
-    matrix = model.likeness.artist_words
-    row = slice(*matrix.indptr[artist : artist + 2])
-    weights = np.zeros(matrix.shape[1], np.float32)
-    words = matrix.indices[row]
-    # 問題 or "figure" may be as much a habit as "tobacco", but tells a reader less.
-    # A lone kanji that no theme has is often the stump of a word in old spelling.
-    plain = np.array([len(model.index.spellings[word]) > 1 for word in words.tolist()]) * _PLAIN_WORD
-    weights[words] = matrix.data[row] * np.where(model.vividness[words] > 0, 1, plain)
-    return weights
+def favourite_words(model: LyricModel, artist: int) -> dict[int, float]:
+    """The nouns that the artist uses most above the catalogue's rate, in order, and by how much."""
+    words, fondness = model.likeness.favourites[artist], model.likeness.fondness[artist]
+    return dict(zip(words[fondness > 0].tolist(), fondness[fondness > 0].tolist(), strict=True))
 
 
-def strongest_words(model: LyricModel, weights: Floats, count: int = 5) -> list[str]:
-    """Those with the highest positive weights, spelt for showing."""
-    words = np.flatnonzero(weights > 0)
-    return model.index.spell(words[top_k(weights[words], count)].tolist())
-
-
-def subject_words(model: LyricModel, songs: Ints, count: int = 4) -> list[str]:
-    """The themed words that these songs have most beyond the catalogue's rate, spelt for showing."""
-    uses = document_frequencies(model.index.lines.select(songs).counts(len(model.frequencies)))
-    words = np.flatnonzero((uses >= min(2, len(songs))) & (model.vividness > 0) & model.index.is_noun)
-    lift = uses[words] / len(songs) / (model.frequencies[words] / len(model.songs.ids))
-    return model.index.spell(words[top_k(uses[words] * np.log(lift), count)].tolist())
+def shared_words(model: LyricModel, one: int, other: int) -> list[int]:
+    """The nouns that both favour, in order."""
+    ones, others = favourite_words(model, one), favourite_words(model, other)
+    return sorted(sorted(ones.keys() & others.keys()), key=lambda word: -min(ones[word], others[word]))

@@ -1,12 +1,16 @@
 """Songs as bags of words: all that the topic model sees."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -24,7 +28,7 @@ class Priors(NamedTuple):
     rho: float
 
     @classmethod
-    def of_paper(cls, n_topics: int, n_words: int) -> "Priors":
+    def of_paper(cls, n_topics: int, n_words: int) -> Priors:
         return cls(1 / n_topics, 50 / n_words, 50 / n_words, 0.5)
 
 
@@ -63,20 +67,17 @@ class Bags:
         """The word of every token, song after song."""
         return np.repeat(self.counts.indices.astype(np.uint32), self.counts.data.astype(np.int32))
 
-    def select(self, rows: Ints) -> "Bags":
+    def select(self, rows: Ints) -> Bags:
         return Bags(self.counts[rows], self.artists[rows])
 
 
 def membership(groups: Ints, n_groups: int) -> csr_array:
     """The groups × items matrix that adds up the rows of each group."""
+    from scipy.sparse import csr_array
+
     items = np.arange(len(groups), dtype=np.int32)
     ones = np.ones(len(groups), np.float32)
     return csr_array((ones, (groups.astype(np.int32), items)), shape=(n_groups, len(groups)))
-
-
-def presence(counts: csr_array) -> csr_array:
-    """Ones in place of the counts."""
-    return csr_array((np.ones_like(counts.data), counts.indices, counts.indptr), shape=counts.shape)
 
 
 def cross_count(rows: Ints, columns: Ints, shape: tuple[int, int], weights: Floats | None = None) -> Floats:

@@ -1,5 +1,6 @@
 """An operator's corrections, and a trained model with them applied."""
 
+import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from engines.lyrics.bags import NO_TOPIC, Ints
 from engines.lyrics.index import Songs
 from engines.lyrics.model import LyricModel
-from engines.lyrics.paper import song_relevance
+from engines.lyrics.reading import read_songs
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,15 @@ def corrected(model: LyricModel, corrections: Corrections) -> LyricModel:
     corrections = corrections.valid_for(model.songs)
     assigned = _topics_by_song(model.songs, corrections.assignments)
     moved = np.flatnonzero((assigned != NO_TOPIC) & (assigned < len(model.topics)))
-    of_song, relevance = model.clustering.of_song.copy(), model.song_relevance.copy()
+    if not len(moved):
+        return replace(model, given_names=corrections.names)
+    of_song, readings = model.clustering.of_song.copy(), copy.deepcopy(model.readings)
     of_song[moved] = assigned[moved]
-    relevance[moved] = song_relevance(model.index.select(moved), model.topics, of_song[moved])
+    polish = model.polish[model.index.lines.of_songs(moved)]
+    again = read_songs(
+        model.index.select(moved), polish, model.topics, of_song[moved], readings.themes[moved]
+    )
+    for name, values in vars(again).items():
+        getattr(readings, name)[moved] = values
     clustering = replace(model.clustering, of_song=of_song)
-    return replace(model, clustering=clustering, song_relevance=relevance, given_names=corrections.names)
+    return replace(model, clustering=clustering, readings=readings, given_names=corrections.names)

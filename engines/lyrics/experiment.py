@@ -39,7 +39,7 @@ def hold_out(index: Index, most_songs: int, seed: int) -> Split:
     """A fifth of the nouns of the largest artists' songs, at random."""
     rng = np.random.default_rng(seed)
     songs, counts = index.songs, index.counts()
-    bags = Bags(counts[:, features.paper_nouns(index, document_frequencies(counts))], songs.artists)
+    bags = Bags(counts[:, features.paper_features(index, document_frequencies(counts)).nouns], songs.artists)
     largest = np.argsort(-songs.counts, kind="stable")[:MOST_ARTISTS]
     within = np.cumsum(songs.counts[largest]) - songs.counts[largest] < most_songs
     bags = bags.select(np.flatnonzero(np.isin(songs.artists, largest[within & songs.established[largest]])))

@@ -1,14 +1,20 @@
 """What the topic models see of a song, and which of the lexicon's themes it dwells on."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy.sparse import csr_array, hstack
 
 from engines.lyrics import settings
-from engines.lyrics.bags import NO_TOPIC, Floats, Ints, Mask, membership
+from engines.lyrics.bags import NO_TOPIC, Ints, Mask, membership
 from engines.lyrics.index import Index
-from engines.text.folding import modern_kanji
-from engines.themes import THEMES, Theme, centralities, says_something
+from engines.themes import THEMES, says_something, theme_matrix
 from engines.vectors import document_frequencies
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _ONE_ARTISTS_SHARE = 0.5  # of a word's songs, above which it is that artist's spelling or habit
 _THEME_WEIGHT = 2  # beside a noun; with less, topics follow artists' diction more than subjects
@@ -20,90 +26,67 @@ _LEAST_SUBTLE_EVIDENCE = 2.2
 _LEAST_SURPRISE = 0.8  # standard deviations above what a song of that length has by chance
 
 
-def theme_words(index: Index, theme: Theme) -> dict[int, float]:
-    """The theme's words that the songs have and that are not vague, and how central each is."""
-    numbers = index.vocabulary.numbers
-    weights = {modern_kanji(word): weight for word, weight in centralities(theme, index.lang).items()}
-    return {
-        numbers[word]: weight for word, weight in weights.items() if word in numbers and says_something(word)
-    }
+@dataclass(frozen=True)
+class Features:
+    """Some nouns, then some of THEMES. Through a theme, a song of umbrellas meets a song of puddles."""
+
+    nouns: Ints
+    themes: Ints
+
+    def bags(self, counts: csr_array, lexicon: csr_array) -> csr_array:
+        """Songs × features in whole numbers, from songs × words and words × THEMES."""
+        from scipy.sparse import hstack
+
+        columns = [membership(self.nouns, counts.shape[1]), _THEME_WEIGHT * lexicon[:, self.themes]]
+        bags = counts @ hstack(columns, format="csr")
+        bags.data = np.floor(bags.data + np.float32(_ROUNDING))
+        bags.eliminate_zeros()
+        bags.sort_indices()
+        return bags.copy()
 
 
-def theme_matrix(index: Index) -> csr_array:
-    """Words × THEMES."""
-    cells = [
-        (word, number, weight)
-        for number, theme in enumerate(THEMES)
-        for word, weight in theme_words(index, theme).items()
-    ]
-    words, themes, weights = np.array(cells, np.float32).reshape(-1, 3).T
-    places = words.astype(np.int32), themes.astype(np.int32)
-    return csr_array((weights, places), shape=(len(index.vocabulary), len(THEMES)))
+def lexicon_of(index: Index) -> csr_array:
+    """Words × THEMES: how central each word is to each theme, unless it is vague."""
+    return theme_matrix([word if says_something(word) else "" for word in index.vocabulary.words], index.lang)
 
 
-def vividness(themes: csr_array) -> Floats:
-    return np.asarray(themes.max(axis=1).toarray().ravel(), np.float32)
-
-
-def paper_nouns(index: Index, frequencies: Ints) -> Ints:
+def paper_features(index: Index, frequencies: Ints) -> Features:
     """The nouns that occur in enough songs."""
     common = frequencies >= settings.least_documents(len(index.songs.ids))
-    return _first_with_any(index.is_noun & common, index.is_noun)
+    return Features(_first_with_any(index.is_noun & common, index.is_noun), np.zeros(0, np.int64))
 
 
-def subject_nouns(index: Index, presence: csr_array, themes: csr_array) -> Ints:
-    """Of the paper's nouns, those that can be a subject: no names, vague words or one artist's habits."""
+def subject_features(index: Index, presence: csr_array, lexicon: csr_array) -> Features:
+    """The themes, and those of the paper's nouns that are no names, vague words or one artist's habits."""
     frequencies = document_frequencies(presence)
-    nouns = np.isin(np.arange(len(frequencies)), paper_nouns(index, frequencies))
+    nouns = np.isin(np.arange(len(frequencies)), paper_features(index, frequencies).nouns)
     meaningful = nouns & np.array([says_something(word) for word in index.vocabulary.words], bool)
     uses = membership(index.songs.artists, len(index.songs.counts)) @ presence
     most_by_one = uses.max(axis=0).toarray().ravel()
     # Where one artist has most of the songs, they also have most of any word's.
     allowed = max(_ONE_ARTISTS_SHARE, 2 * index.songs.counts.max() / len(index.songs.ids))
     general = (most_by_one <= allowed * frequencies) & ~index.is_name
-    in_lexicon = np.diff(themes.indptr) > 0
-    return _first_with_any(meaningful & (general | in_lexicon), meaningful, nouns)
+    in_lexicon = np.diff(lexicon.indptr) > 0
+    return Features(
+        _first_with_any(meaningful & (general | in_lexicon), meaningful, nouns),
+        np.flatnonzero(document_frequencies(lexicon)),
+    )
 
 
 def _first_with_any(*masks: Mask) -> Ints:
     return np.flatnonzero(next((mask for mask in masks if mask.any()), masks[-1]))
 
 
-def noun_features(nouns: Ints, n_words: int) -> csr_array:
-    return csr_array(membership(nouns, n_words))
-
-
-def subject_features(nouns: Ints, themes: csr_array) -> csr_array:
-    """The nouns, then the themes. Through a theme, a song of umbrellas meets a song of puddles."""
-    used = np.flatnonzero(document_frequencies(themes))
-    return csr_array(
-        hstack([noun_features(nouns, themes.shape[0]), _THEME_WEIGHT * themes[:, used]], format="csr")
-    )
-
-
-def bag_counts(counts: csr_array, features: csr_array) -> csr_array:
-    """Songs × features, in whole numbers. Words that are newer than the features are left out."""
-    known = counts if counts.shape[1] == features.shape[0] else counts[:, : features.shape[0]]
-    bags = known @ features
-    bags.data = np.floor(bags.data + np.float32(_ROUNDING))
-    bags.eliminate_zeros()
-    bags.sort_indices()
-    return bags.copy()
-
-
-def theme_rates(presence: csr_array, themes: csr_array) -> Floats:
-    evidence = document_frequencies(presence) @ themes
-    return np.asarray(evidence / max(1, evidence.sum()), np.float32)
-
-
-def leading_themes(counts: csr_array, themes: csr_array, base_rates: Floats) -> Ints:
-    """Songs × a few: the themes whose words a song has most beyond chance."""
+def leading_themes(counts: csr_array, lexicon: csr_array, frequencies: Ints) -> Ints:
+    """Songs × a few: the themes whose words a song has most beyond chance, then NO_TOPIC."""
     needed = np.array([_LEAST_SUBTLE_EVIDENCE if theme.subtle else _LEAST_EVIDENCE for theme in THEMES])
-    parts = [np.zeros((0, _THEMES_A_SONG), np.int16)]
+    usual = frequencies @ lexicon
+    base_rates = (usual / max(1, usual.sum())).astype(np.float32)
+    parts = []
     for first in range(0, counts.shape[0], settings.SONGS_AT_ONCE):
         songs = counts[first : first + settings.SONGS_AT_ONCE]
         songs.data = np.sqrt(songs.data.clip(max=_MOST_REPEATS))
-        evidence = (songs @ themes).toarray()
+        evidence = (songs @ lexicon).toarray()
         expected = evidence.sum(axis=1, keepdims=True) * base_rates
         surprise = (evidence - expected) / np.sqrt(expected + 1) * (evidence >= needed)
         leading = np.argpartition(-surprise, range(_THEMES_A_SONG), axis=1)[:, :_THEMES_A_SONG]

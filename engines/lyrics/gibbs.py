@@ -41,14 +41,17 @@ class Fit:
     chain: "Chain"
 
 
-def sample_topics(bags: Bags, n_topics: int, seed: int = 0, given: Ints | None = None) -> Fit:
+def sample_topics(
+    bags: Bags, n_topics: int, seed: int = 0, given: Ints | None = None, start: Ints | None = None
+) -> Fit:
     """Starts well, samples, and stops when the evidence stops growing.
 
-    Every song needs a word. A song stays in its `given` topic, unless that is NO_TOPIC.
+    Every song needs a word. A song stays in its `given` topic, unless that is NO_TOPIC. A `start` has a
+    first topic for every song, which saves finding a good one.
     """
     given = np.full(bags.n_songs, NO_TOPIC) if given is None else given
     pinned, priors = given != NO_TOPIC, Priors.of_paper(n_topics, bags.n_words)
-    topics = first_topics(bags, n_topics, given, seed)
+    topics = first_topics(bags, n_topics, given, seed) if start is None else start
     chain = Chain(bags, topics, n_topics, pinned, priors, np.random.default_rng(seed))
     trace: list[float] = []
     converged = False

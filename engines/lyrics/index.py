@@ -1,14 +1,14 @@
 """Who sang each song, and the words and thoughts of its lines."""
 
+from __future__ import annotations
+
 import re
-import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engines.lyrics import settings
 from engines.lyrics.bags import Ints, Mask
@@ -18,6 +18,9 @@ from engines.text.tokens import Corpus, Pos, Token, offsets_of
 from engines.text.verse import read_verse
 from engines.text.vocabulary import Vocabulary
 from engines.themes import whole_spellings
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _OLD_SHARE = 0.0003  # of token types with ゐ or ゑ, above which the songs are in old spelling
 _SHORT_KANA = re.compile("[ぁ-ゟ]{1,2}")
@@ -69,14 +72,18 @@ class Songs:
         songs = self._by_id.take(np.searchsorted(self.ids, ids, sorter=self._by_id), mode="clip")
         return np.where(self.ids[songs] == ids, songs, -1)
 
+    @cached_property
+    def _by_artist(self) -> list[Ints]:
+        return np.split(np.argsort(self.artists, kind="stable"), np.cumsum(self.counts))
+
     def of_artist(self, artist: int) -> Ints:
-        return np.flatnonzero(self.artists == artist)
+        return self._by_artist[artist]
 
     def by_artist(self, songs: Ints | Mask) -> Ints:
         """How many of these songs each named artist has."""
         return np.bincount(self.artists[songs], minlength=len(self.artist_names)) * self.credited
 
-    def select(self, songs: Ints) -> "Songs":
+    def select(self, songs: Ints) -> Songs:
         return Songs(self.ids[songs], self.artists[songs], self.years[songs], self.artist_names)
 
 
@@ -87,35 +94,31 @@ class Lines:
     words: Ints
     word_starts: Ints  # each line's first place in `words`
     song_starts: Ints  # each song's first line
-    keys: Ints  # equal for lines that read the same
-    widths: Ints  # this and the next two are as in `Verse`
-    spans: Ints
+    spans: Ints  # as in `Verse`, but 0 for a line that is not verse
     wholeness: Ints
 
     @classmethod
-    def join(cls, parts: Sequence["Lines"]) -> "Lines":
-        def joined(field: str) -> Ints:
-            return np.concatenate([getattr(part, field) for part in parts])
-
-        def starts(field: str) -> Ints:
-            sizes = np.concatenate([np.diff(getattr(part, field)) for part in parts])
-            return offsets_of(sizes).astype(np.int32)
-
-        by_line = map(joined, ("keys", "widths", "spans", "wholeness"))
-        return cls(joined("words"), starts("word_starts"), starts("song_starts"), *by_line)
-
-    def select(self, songs: Ints) -> "Lines":
-        lines = members(self.song_starts, songs)
-        return Lines(
-            self.words[members(self._song_word_starts, songs)],
-            offsets_of(self.word_starts[lines + 1] - self.word_starts[lines]).astype(np.int32),
-            offsets_of(self.song_starts[songs + 1] - self.song_starts[songs]).astype(np.int32),
-            *(values[lines] for values in (self.keys, self.widths, self.spans, self.wholeness)),
+    def join(cls, parts: Sequence[Lines]) -> Lines:
+        return cls(
+            np.concatenate([part.words for part in parts]),
+            _starts(np.concatenate([np.diff(part.word_starts) for part in parts])),
+            _starts(np.concatenate([np.diff(part.song_starts) for part in parts])),
+            np.concatenate([part.spans for part in parts]),
+            np.concatenate([part.wholeness for part in parts]),
         )
 
-    @cached_property
-    def _song_word_starts(self) -> Ints:
-        return self.word_starts[self.song_starts]
+    def of_songs(self, songs: Ints) -> Ints:
+        return members(self.song_starts, songs)
+
+    def select(self, songs: Ints) -> Lines:
+        lines = self.of_songs(songs)
+        return Lines(
+            self.words[members(self.word_starts, lines)],
+            _starts(self.word_starts[lines + 1] - self.word_starts[lines]),
+            _starts(self.song_starts[songs + 1] - self.song_starts[songs]),
+            self.spans[lines],
+            self.wholeness[lines],
+        )
 
     @cached_property
     def line_songs(self) -> Ints:
@@ -123,11 +126,29 @@ class Lines:
 
     @cached_property
     def word_lines(self) -> Ints:
-        return np.repeat(np.arange(len(self.keys)), np.diff(self.word_starts))
+        return np.repeat(np.arange(len(self.spans)), np.diff(self.word_starts))
+
+    @cached_property
+    def thoughts(self) -> tuple[Ints, Ints]:
+        """Where in `words` the thought that starts on each line starts, and where it ends."""
+        return self.word_starts[:-1], self.word_starts[np.arange(len(self.spans)) + self.spans]
+
+    @cached_property
+    def keys(self) -> Ints:
+        """Equal for lines that have the same words, and 0 for one that has none."""
+        mixed = (self.words.astype(np.uint32) + 1) * np.uint32(0x9E3779B1)
+        sums = np.append(np.uint32(0), np.cumsum((mixed ^ (mixed >> 15)) * mixed, dtype=np.uint32))
+        return np.diff(sums[self.word_starts])
 
     def counts(self, n_words: int) -> csr_array:
         """Songs × words."""
-        parts = np.ones(len(self.words), np.float32), self.words.copy(), self.word_starts[self.song_starts]
+        from scipy.sparse import csr_array
+
+        parts = (
+            np.ones(len(self.words), np.float32),
+            self.words.astype(np.int32),
+            self.word_starts[self.song_starts],
+        )
         counts = csr_array(parts, shape=(len(self.song_starts) - 1, n_words))
         counts.sum_duplicates()
         return counts.copy()  # lets go of the room that the duplicates took
@@ -147,11 +168,15 @@ class Index:
     def counts(self) -> csr_array:
         return self.lines.counts(len(self.vocabulary))
 
-    def select(self, songs: Ints) -> "Index":
+    def select(self, songs: Ints) -> Index:
         return replace(self, songs=self.songs.select(songs), lines=self.lines.select(songs))
 
     def spell(self, words: Sequence[int]) -> list[str]:
         return list(dict.fromkeys(self.spellings[word] for word in words))
+
+
+def _starts(sizes: Ints) -> Ints:
+    return offsets_of(sizes).astype(np.int32)
 
 
 def members(starts: Ints, runs: Ints) -> Ints:
@@ -165,7 +190,7 @@ def index_songs(songs: Sequence[Song], corpus: Corpus, lang: str) -> Index:
     """Text i of the corpus is song i's. Songs are put in an order that their ids and order do not affect."""
     old_types = sum("ゐ" in token.surface or "ゑ" in token.surface for token in corpus.types)
     nothing, no_flags, start = np.zeros(0, np.uint8), np.zeros(0, bool), np.zeros(1, np.int32)
-    no_lines = Lines(nothing, start, start, nothing, nothing, nothing, nothing)
+    no_lines = Lines(nothing, start, start, nothing, nothing)
     old_spelling = old_types > _OLD_SHARE * len(corpus.types)
     no_songs = Songs(nothing, nothing, nothing, [])
     empty = Index(lang, no_songs, no_lines, Vocabulary([]), [], no_flags, no_flags, old_spelling)
@@ -180,13 +205,11 @@ def with_songs(index: Index, songs: Sequence[Song], corpus: Corpus) -> Index:
     spellings = whole_spellings(corpus, mapping, len(words))
     new = [number for number, word in enumerate(words) if word not in index.vocabulary.numbers]
     vocabulary = Vocabulary([*index.vocabulary.words, *(words[number] for number in new)])
-    read_lines = _line_reader(
-        corpus.types, np.append(vocabulary.encode(words), np.int32(-1))[mapping], index.lang
-    )
+    numbers = np.append(vocabulary.encode(words), np.int32(-1))[mapping]
     pieces, uses = [index.lines], np.zeros(len(corpus.types), np.int64)
     for first in range(0, len(corpus), settings.SONGS_AT_ONCE):
         part = corpus.select(range(first, min(len(corpus), first + settings.SONGS_AT_ONCE)))
-        pieces.append(read_lines(part))
+        pieces.append(_read_lines(part, numbers, index.lang))
         uses += np.bincount(part.ids, minlength=len(uses))
 
     def mostly(*parts_of_speech: Pos) -> Mask:
@@ -229,23 +252,10 @@ def _word_key(old_spelling: bool) -> Callable[[Token], str | None]:
     return key
 
 
-def _line_reader(types: list[Token], mapping: Ints, lang: str) -> Callable[[Corpus], Lines]:
-    letters = ("" if token.pos in (Pos.SYMBOL, Pos.BREAK) else token.surface.casefold() for token in types)
-    keys = np.array([zlib.crc32(text.encode()) for text in letters], np.uint32)
-
-    def read(songs: Corpus) -> Lines:
-        lines, first_lines = songs.by_line()
-        verse = read_verse(songs, lang)
-        words, starts = lines.encode(mapping.astype(np.int32))
-        is_verse, sizes = verse.widths > 0, np.diff(starts)
-        return Lines(
-            words[np.repeat(is_verse, sizes)],
-            offsets_of(sizes * is_verse).astype(np.int32),
-            first_lines,
-            np.add.reduceat(keys[lines.ids], lines.offsets[:-1], dtype=np.uint32),
-            verse.widths,
-            verse.spans,
-            verse.wholeness,
-        )
-
-    return read
+def _read_lines(songs: Corpus, mapping: Ints, lang: str) -> Lines:
+    lines, first_lines = songs.by_line()
+    verse = read_verse(songs, lang)
+    words, starts = lines.encode(mapping.astype(np.int32))
+    is_verse, sizes = verse.widths > 0, np.diff(starts)
+    words = words[np.repeat(is_verse, sizes)].astype(np.min_scalar_type(words.max(initial=0)))
+    return Lines(words, _starts(sizes * is_verse), first_lines, verse.spans * is_verse, verse.wholeness)

@@ -1,32 +1,56 @@
 """Which artists are alike: mostly by vocabulary, since twenty topic shares say little about an artist."""
 
+from __future__ import annotations
+
+import itertools
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engines.lyrics import settings
 from engines.lyrics.bags import Floats, Ints, membership
 from engines.lyrics.index import Songs
-from engines.lyrics.model import Likeness
-from engines.vectors import document_frequencies, idf, unit, unit_rows
+from engines.vectors import document_frequencies, idf, top_k, unit, unit_rows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 TOPIC_WEIGHT = 0.05
 ARTISTS_AT_ONCE = 128
 _LESSER_KNOWN_CANDIDATES = 6  # kept however far down they come
 _ONE_USE = 0.3  # added before the logarithm, so that a noun used once still counts a little
 _OUTDATED = -10.0  # below any similarity
+_HUB_NEIGHBOURS = 10
+_FAVOURITES = 200  # nouns an artist
+
+
+@dataclass(frozen=True)
+class Likeness:
+    neighbours: Ints  # artists × candidates, in no order
+    similarities: Floats  # to each of them
+    favourites: Ints  # artists × nouns: those that each uses most beyond the catalogue's rate, in order
+    fondness: Floats  # for each of those; 0 where an artist has fewer
+
+    @cached_property
+    def crowding(self) -> Floats:
+        """Each artist's mean similarity to their nearest others."""
+        others = np.where(self.neighbours == np.arange(len(self.neighbours))[:, None], 0, self.similarities)
+        return np.asarray(np.sort(others, axis=1)[:, -_HUB_NEIGHBOURS:].clip(min=0).mean(axis=1))
 
 
 def find_likeness(
     songs: Songs,
     presence: csr_array,
-    nouns: Ints,
+    telling: Floats,
     artist_topics: Floats,
     update: tuple[Likeness, Ints] | None = None,
 ) -> Likeness:
     """`presence` is songs × words: a word counts once a song, or one refrain would speak for its artist.
 
+    `telling` says how much each word would tell a reader as an artist's favourite.
     Given an earlier likeness and the artists whose songs have changed since, only those are compared afresh.
     """
     uses = membership(songs.artists, len(songs.counts)) @ presence
@@ -55,7 +79,7 @@ def find_likeness(
             np.hstack([similarities[others], scores.T[others]]),
             width,
         )
-    return Likeness(neighbours, similarities, _favourite_nouns(uses, nouns))
+    return Likeness(neighbours, similarities, *_favourites(uses, telling))
 
 
 def _comparer(songs: Songs, uses: csr_array, artist_topics: Floats) -> Callable[[Ints], Floats]:
@@ -81,18 +105,18 @@ def _comparer(songs: Songs, uses: csr_array, artist_topics: Floats) -> Callable[
     return compare
 
 
-def _favourite_nouns(uses: csr_array, nouns: Ints) -> csr_array:
-    """How far above the catalogue's rate an artist uses each noun, discounted where the uses are few."""
-    overall = np.zeros(uses.shape[1], np.float32)
-    overall[nouns] = uses.sum(axis=0)[nouns] / uses.sum()
-    favourites = uses.copy()
-    favourites.data *= overall[uses.indices] > 0
-    favourites.eliminate_zeros()
-    rates = favourites.data / np.repeat(uses.sum(axis=1), np.diff(favourites.indptr))
-    lift = np.log(rates / overall[favourites.indices]).clip(min=0)
-    favourites.data = np.log(favourites.data + _ONE_USE) * lift
-    favourites.eliminate_zeros()
-    return favourites
+def _favourites(uses: csr_array, telling: Floats) -> tuple[Ints, Floats]:
+    """By how far above the catalogue's rate an artist uses a word, discounted where the uses are few."""
+    overall = uses.sum(axis=0) / uses.sum()
+    shape = (uses.shape[0], _FAVOURITES)
+    favourites, fondness = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+    for artist, (start, end) in enumerate(itertools.pairwise(uses.indptr)):
+        words, counts = uses.indices[start:end], uses.data[start:end]
+        lift = np.log(counts / counts.sum() / overall[words])
+        scores = np.log(counts + _ONE_USE) * lift.clip(min=0) * telling[words]
+        best = top_k(scores, _FAVOURITES)
+        favourites[artist, : len(best)], fondness[artist, : len(best)] = words[best], scores[best]
+    return favourites, fondness
 
 
 def _candidates(songs: Songs, artists: Ints, scores: Floats, count: int) -> tuple[Ints, Floats]:

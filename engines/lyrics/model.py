@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from engines.lyrics.bags import NO_TOPIC, Floats, Ints, cross_count, shares
+from engines.lyrics.features import Features
 from engines.lyrics.index import Index, Songs
+from engines.lyrics.likeness import Likeness
 from engines.themes import TopicName
-
-_HUB_NEIGHBOURS = 10
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Clustering:
     """A topic for every song, and what it takes to place one more."""
 
     of_song: Ints  # NO_TOPIC for a song without a modelled word
-    features: csr_array  # words × features: a song's bag is its words times this
+    features: Features
     log_rates: Floats  # features × topics
     trace: tuple[float, ...]  # log P(D, Z, X) a word, at each check
     converged: bool
@@ -45,37 +44,23 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class SongThemes:
-    """The lexicon's themes that each song dwells on. They are finer than topics, and cross languages."""
+class Readings:
+    """What fitting finds in each song, so that a query need not read its lines."""
 
-    ids: list[str]  # of the themes
-    of_song: Ints  # songs × a few, NO_TOPIC where there are fewer
-    base_rates: Floats  # each theme's share of the catalogue's themed words
-
-
-@dataclass(frozen=True)
-class Likeness:
-    neighbours: Ints  # artists × candidates, in no order
-    similarities: Floats  # to each of them
-    artist_words: csr_array  # artists × words: how much each favours each noun
-
-    @cached_property
-    def crowding(self) -> Floats:
-        """Each artist's mean similarity to their nearest others."""
-        others = np.where(self.neighbours == np.arange(len(self.neighbours))[:, None], 0, self.similarities)
-        return np.asarray(np.sort(others, axis=1)[:, -_HUB_NEIGHBOURS:].clip(min=0).mean(axis=1))
+    relevance: Floats  # s_rel, for its topic
+    themes: Ints  # songs × a few of THEMES, NO_TOPIC where fewer; finer than topics, and in any language
+    lines: Ints  # songs × its topic and those themes: where the thought that best shows each starts
+    scores: Floats  # of those thoughts
 
 
 @dataclass(frozen=True)
 class LyricModel:
     index: Index
-    frequencies: Ints  # the songs that have each word
-    vividness: Floats  # how central each word is to any theme of the lexicon, from 0 to 1
+    polish: Floats  # how well the thought that starts on each line reads, whatever its subject
     clustering: Clustering  # by subject: the topics that members see
     paper_clustering: Clustering  # by every noun, as in the paper
     topics: list[Topic]
-    song_relevance: Floats  # s_rel of each song for its own topic
-    themes: SongThemes
+    readings: Readings
     likeness: Likeness
     given_names: dict[int, dict[str, str]]  # an operator's, by topic and language
 
@@ -98,7 +83,7 @@ class LyricModel:
     @cached_property
     def ranked_songs(self) -> list[Ints]:
         """Each topic's songs, the most relevant first."""
-        order = np.argsort(-self.song_relevance, kind="stable")
+        order = np.argsort(-self.readings.relevance, kind="stable")
         topics = self.clustering.of_song[order]
         return [order[topics == topic] for topic in range(len(self.topics))]
 

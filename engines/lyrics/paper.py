@@ -7,7 +7,7 @@ import numpy as np
 
 from engines.lyrics import settings
 from engines.lyrics.bags import Floats, Ints
-from engines.lyrics.index import Index, Lines
+from engines.lyrics.index import Lines
 from engines.lyrics.model import LyricModel, Topic
 
 POOL = 100
@@ -30,22 +30,10 @@ def line_relevance(lines: Lines, topics: Sequence[Topic], song_topics: Ints, n_w
     """L_rel of every line, for the topic given for its song."""
     word_relevance = np.zeros((len(topics) + 1, n_words), np.uint8)  # the last row serves NO_TOPIC
     for number, topic in enumerate(topics):
-        word_relevance[number, topic.ranked_words] = settings.RANKED_WORDS - np.arange(
-            len(topic.ranked_words)
-        )
+        ranks = np.arange(len(topic.ranked_words))
+        word_relevance[number, topic.ranked_words] = settings.RANKED_WORDS - ranks
     weights = word_relevance[song_topics[lines.line_songs][lines.word_lines], lines.words]
-    return np.bincount(lines.word_lines, weights, len(lines.keys)).astype(np.float64)
-
-
-def song_relevance(index: Index, topics: Sequence[Topic], song_topics: Ints) -> Floats:
-    """s_rel of every song: the mean L_rel of its lines of verse."""
-    means = np.zeros(len(song_topics), np.float32)
-    for songs in np.array_split(np.arange(len(means)), len(means) // settings.SONGS_AT_ONCE + 1):
-        lines = index.lines.select(songs)
-        scores = line_relevance(lines, topics, song_topics[songs], len(index.vocabulary))
-        written = np.bincount(lines.line_songs, lines.widths > 0)
-        means[songs] = np.bincount(lines.line_songs, scores) / np.maximum(written, 1)
-    return means
+    return np.bincount(lines.word_lines, weights, len(lines.spans)).astype(np.float64)
 
 
 def topic_artists(model: LyricModel, topic: int, songs: Ints) -> list[Standing]:

@@ -12,7 +12,6 @@ from engines.storylines.lexicon import stories
 from engines.storylines.paths import UNCLEAR
 from engines.storylines.stanzas import Floats, Stanzas
 from engines.storylines.words import Encode, WordSpace
-from engines.text.vocabulary import Vocabulary
 from engines.themes import THEMES, embed_themes, theme_matrix
 from engines.vectors import unit
 
@@ -46,7 +45,7 @@ def score_by_words(themes: ThemeSpace, words: WordSpace, stanzas: Stanzas, lang:
     """Stanzas by THEMES, each helped by the rest of its song."""
     lemmas, mapping = stanzas.corpus.vocabulary(lambda token: token.lemma)
     present = stanzas.corpus.counts(mapping, len(lemmas)).sign()
-    scores = _LEXICON * (present @ theme_matrix(Vocabulary(lemmas).numbers, lang)).log1p().toarray()
+    scores = _LEXICON * (present @ theme_matrix(lemmas, lang)).log1p().toarray()
     if words.is_encoded:
         scores += _GIST * words.gists(stanzas.corpus) @ themes.places.T
     for _, rows in stanzas.by_length():

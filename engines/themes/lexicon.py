@@ -6,7 +6,7 @@ import functools
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
 from typing import TYPE_CHECKING, Any, Literal
@@ -77,19 +77,14 @@ def centralities(theme: Theme, lang: str) -> dict[str, float]:
     return {word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(theme.words.get(lang, ()))}
 
 
-def theme_matrix(numbers: Mapping[str, int], lang: str) -> csr_array:
-    """Words × THEMES: how central each of the numbered lemmas is to each theme."""
+def theme_matrix(lemmas: Sequence[str], lang: str) -> csr_array:
+    """Lemmas × THEMES: how central each is to each."""
     from scipy.sparse import csr_array
 
-    cells = [
-        (numbers[word], theme, centrality)
-        for word, themes in memberships(lang).items()
-        if word in numbers
-        for theme, centrality in themes
-    ]
+    themes = memberships(lang)
+    cells = [(row, *member) for row, lemma in enumerate(lemmas) for member in themes.get(lemma, ())]
     *places, weights = np.array(cells, np.float32).reshape(-1, 3).T
-    shape = (max(numbers.values(), default=-1) + 1, len(THEMES))
-    return csr_array((weights, np.array(places, np.int32)), shape=shape)
+    return csr_array((weights, np.array(places, np.int32)), shape=(len(lemmas), len(THEMES)))
 
 
 @functools.cache

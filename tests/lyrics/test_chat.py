@@ -286,6 +286,20 @@ def test_two_artists_are_compared_within_a_language_or_across(member, other):
     assert member.run("compare_artists", artist=other, other=other).status == "error"
 
 
+@pytest.mark.parametrize(
+    ("about", "verdict"),
+    [
+        ("the sea", "it is Saltmarsh Annie, by a long way"),
+        ("sadder", "it is Marlowe Ashgrove"),
+        ("zyzzyva", "nothing by either"),
+    ],
+)
+def test_a_comparison_on_one_point_has_a_verdict(member, about, verdict):
+    reply = member.run("compare_artists", artist="Marlowe Ashgrove", other="Saltmarsh Annie", about=about)
+    assert verdict in reply.lines[0].text
+    assert {item.kind for item in member.click(reply.buttons[0]).items} == {"topic"}
+
+
 def test_artists_are_listed_with_their_counts_before_any_training(make_bot, tmp_path):
     add(tmp_path, songs([1, 3, 2]), train=False)
     member = Member(make_bot(sample=False))

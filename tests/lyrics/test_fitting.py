@@ -8,7 +8,6 @@ import pytest
 from bot.library import codec
 from engines import lyrics
 from engines.lyrics import Song, likeness
-from engines.lyrics.bags import presence
 from engines.text.analyser import analyse_corpus
 from tests.lyrics.catalogues import songs
 
@@ -73,8 +72,9 @@ def test_a_new_artist_is_folded_in_with_topics_neighbours_and_phrases(model):
     ]
     assert lyrics.similar_artists(folded, artist, EVERYONE)[0].artist % 4 == 1
     assert artist in [other.artist for other in lyrics.similar_artists(folded, 1, EVERYONE)[:4]]
-    kraken = lyrics.word_subject(folded, folded.index.vocabulary.numbers["kraken"], np.arange(len(ROWS) + 6))
-    assert sorted(folded.songs.ids[kraken.songs]) == list(range(500, 506))
+    kraken = lyrics.Subject(np.arange(len(ROWS) + 6), [lyrics.facet_of(folded.index, {"kraken": 1})])
+    assert folded.songs.ids[lyrics.phrase_pool(folded, kraken)[0].song] >= 500
+    assert len(lyrics.topic_phrases(folded, folded.songs.of_artist(artist))) == 6
 
 
 def test_an_edited_song_takes_the_place_of_its_old_self(model):
@@ -86,7 +86,10 @@ def test_an_edited_song_takes_the_place_of_its_old_self(model):
 def test_folded_similarities_equal_those_worked_out_afresh(model):
     folded = lyrics.fold(model, *given(songs([3], prefix="new"), 500))
     afresh = likeness.find_likeness(
-        folded.songs, presence(folded.index.counts()), np.arange(3), folded.paper_artist_topics
+        folded.songs,
+        folded.index.counts().sign(),
+        np.ones(len(folded.index.vocabulary)),
+        folded.paper_artist_topics,
     )
     quick, exact = (
         np.take_along_axis(one.similarities, np.argsort(one.neighbours), 1)

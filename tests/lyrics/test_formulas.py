@@ -8,12 +8,12 @@ from scipy.spatial.distance import jensenshannon
 
 from engines import lyrics
 from engines.lyrics import Song, emphasis, experiment, likeness, settings
-from engines.lyrics.bags import presence
+from engines.lyrics.query import relevance
 from engines.text.analyser import analyse, analyse_corpus
+from engines.themes import THEMES, centralities
 from tests.lyrics.catalogues import songs
 
 ROWS = songs([60, *[12] * 15, *[6] * 14, 1, 1])[::-1]
-ALIVE = np.ones(len(ROWS), bool)
 
 
 def indexed():
@@ -51,7 +51,7 @@ def test_songs_rank_by_the_mean_relevance_of_their_written_lines(model):
     ]
     assert len(ranked) == model.clustering.artist_songs(model.songs)[0, topic]
     assert means == sorted(means, reverse=True)
-    assert model.song_relevance[ranked] == pytest.approx(means)
+    assert model.readings.relevance[ranked] == pytest.approx(means)
 
 
 def test_emphasis_is_min_max_scaled_relevance(model):
@@ -77,7 +77,7 @@ def test_the_pool_takes_each_songs_best_lines_in_turn(model):
 
 def test_artists_rank_by_the_topics_place_then_by_songs(model):
     for topic in range(len(model.topics)):
-        ranked = lyrics.subject_artists(model, lyrics.topic_subject(model, topic), ALIVE)
+        ranked = lyrics.subject_artists(model, lyrics.topic_subject(model, topic))
         keys = []
         for artist, _, _ in ranked:
             counts = model.clustering.artist_songs(model.songs)[artist].tolist()
@@ -117,10 +117,37 @@ def test_sparse_likeness_equals_dense_centred_cosines(model, monkeypatch):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     cosines = vectors @ vectors.T
     crowding = np.sort(cosines - np.eye(32), axis=1)[:, -10:].clip(min=0).mean(axis=1)
-    found = likeness.find_likeness(table, presence(counts), np.arange(3), model.artist_topics)
+    found = likeness.find_likeness(table, counts.sign(), np.ones(counts.shape[1]), model.artist_topics)
     assert found.similarities - found.crowding[found.neighbours] == pytest.approx(
         np.take_along_axis(cosines - crowding, found.neighbours, 1), abs=1e-4
     )
+
+
+def test_the_lines_that_fitting_keeps_are_those_that_a_query_would_find(model):
+    def scores(phrases):
+        return [phrase.score for phrase in phrases]
+
+    for song in np.arange(0, len(ROWS), 9)[:, None]:
+        topic = lyrics.topic_subject(model, model.clustering.of_song[song[0]])
+        afresh = lyrics.best_phrases(model, lyrics.Subject(song, topic.facets))
+        assert scores(lyrics.topic_phrases(model, song)) == pytest.approx(scores(afresh), abs=0.01)
+        theme = model.readings.themes[song[0], 0]
+        facet = lyrics.facet_of(model.index, centralities(THEMES[theme], "en"))
+        afresh = lyrics.best_phrases(model, lyrics.Subject(song, [facet]))
+        assert scores(lyrics.theme_phrases(model, theme, song)) == pytest.approx(scores(afresh), abs=0.01)
+
+
+def test_the_relevance_of_overlapping_runs_is_that_of_each_alone():
+    rng = np.random.default_rng(0)
+    weights, starts = rng.random((2, 40)), np.sort(rng.integers(41, size=60))
+    ends = np.minimum(starts + rng.integers(6, size=60), 40)
+    greatest, scores = relevance(weights, starts, ends)
+    for run, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        lesser, best = np.sort(weights[:, start:end].max(axis=1, initial=0))
+        further = min(weights[:, start:end].sum() - best - lesser, 2 * best)
+        assert (greatest[run], scores[run]) == pytest.approx(
+            (best, best + 0.9 * lesser + 0.3 * further), abs=1e-5
+        )
 
 
 def test_indexing_in_pieces_changes_nothing(model, monkeypatch):

@@ -1,7 +1,7 @@
 """The list of artists, and what one of them sings about: in all, and over time."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,17 +9,20 @@ import numpy as np
 from bot.charts.lyrics import Slice, doughnut, topics_over_time
 from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Line, Reply
-from bot.features.lyrics.lookup import artist_entries, topic_scope
-from bot.features.lyrics.quotes import Examples
+from bot.features.lyrics.lookup import artist_entries
+from bot.features.lyrics.quotes import Examples, best_first
 from bot.features.lyrics.replies import HARDLY_ANY, button, rows, topic_button, within_limit
 from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
 from engines import lyrics
-from engines.themes import BY_ID
+from engines.themes import THEMES
 from engines.vectors import top_k
 
 TOP_TOPICS = 5
 _OWN_THEMES = 4
+_FAVOURITES = 6
+_TOPIC_WORDS = 4
+_SONGS_TRIED = 12  # for a line that shows a topic
 _ARTISTS_A_PAGE = 20
 _ABOUT_THE_SAME = 1.3  # times the usual share, either way
 
@@ -103,19 +106,22 @@ def artist_topics(turn: Turn, artist: str) -> Reply:
         )
         for topic in page.entries
     ]
+    favourites = lyrics.favourite_words(model, number)
     slices = [
-        Slice(model.topic_name(topic, turn.lang), _their_words(turn, book, number, topic), percents[topic])
+        Slice(
+            model.topic_name(topic, turn.lang), _their_words(turn, book, favourites, topic), percents[topic]
+        )
         for topic in topics[:TOP_TOPICS]
     ]
     title = turn.say("lyrics.artist_topics", artist=artist)
-    favourites = turn.listed(lyrics.strongest_words(model, lyrics.favourite_words(model, number), 6))
-    key = "lyrics.overview_words" if favourites else "lyrics.overview"
+    words = turn.listed(model.index.spell(list(favourites)[:_FAVOURITES]))
+    key = "lyrics.overview_words" if words else "lyrics.overview"
     commands = ["phrase", "artist_songs", "similar_artists"]
     if lyrics.timeline(model, book.songs_of(number)):
         commands.append("artist_timeline")
     return Reply(
         title=title,
-        lines=(Line(turn.say(key, count=total, words=favourites)), *_own_themes(turn, book, number)),
+        lines=(Line(turn.say(key, count=total, words=words)), *_own_themes(turn, book, number)),
         items=within_limit(items),
         start=page.start,
         chart=doughnut(title, artist, slices, turn.say("lyrics.other_topics")) if page.start == 1 else None,
@@ -131,7 +137,7 @@ def _own_themes(turn: Turn, book: Songbook, artist: int) -> list[Line]:
     """Twenty topics have no room for death or liberty, which may be what marks an artist out."""
     distinction = book.theme_profiles.distinction(artist)
     best = [number for number in top_k(distinction, _OWN_THEMES) if distinction[number] > 0]
-    names = turn.listed(BY_ID[book.model.themes.ids[number]].names[turn.lang] for number in best)
+    names = turn.listed(THEMES[number].names[turn.lang] for number in best)
     return [Line(turn.say("lyrics.own_themes", themes=names))] if best else []
 
 
@@ -142,18 +148,20 @@ def _topic_item(turn: Turn, book: Songbook, artist: int, topic: int) -> Item:
     return Item("topic", model.topic_id(topic), leads_to.label, score=score, button=leads_to)
 
 
-def _their_words(turn: Turn, book: Songbook, artist: int, topic: int) -> str:
-    """What the topic is made of in this artist's hands."""
-    songs = book.songs_of(artist)
-    return turn.listed(lyrics.subject_words(book.model, songs[book.model.clustering.of_song[songs] == topic]))
+def _their_words(turn: Turn, book: Songbook, favourites: Collection[int], topic: int) -> str:
+    """The topic's telling words, those that the artist favours first."""
+    words = sorted(book.model.topics[topic].telling_words, key=lambda word: word not in favourites)
+    return turn.listed(book.model.index.spell(words[:_TOPIC_WORDS]))
 
 
 def _topic_evidence(turn: Turn, book: Songbook, artist: int, topic: int, examples: Examples) -> str:
     """How the share compares with other artists', and a line of theirs."""
-    subject, usual = topic_scope(turn, book, topic, artist).subject, book.topic_profiles.usual(artist)
-    assert subject is not None
+    model, songs, usual = book.model, book.songs_of(artist), book.topic_profiles.usual(artist)
+    songs = songs[model.clustering.of_song[songs] == topic]
+    songs = songs[top_k(model.readings.relevance[songs], _SONGS_TRIED)]
+    line = examples.first(book, best_first(lyrics.topic_phrases(model, songs)))
     if usual is None:
-        return examples.of(book, subject)
+        return line
     times = book.topic_profiles.shares[artist, topic] / max(usual[topic], HARDLY_ANY)
     if usual[topic] < HARDLY_ANY:
         key = "lyrics.usual.rare"
@@ -162,7 +170,7 @@ def _topic_evidence(turn: Turn, book: Songbook, artist: int, topic: int, example
     else:
         key = "lyrics.usual.same" if times > 1 / _ABOUT_THE_SAME else "lyrics.usual.less"
     shown = f"{times:.1f}" if times < 10 else f"{times:.0f}"
-    return rows(turn.say(key, times=shown, usual=usual[topic]), examples.of(book, subject))
+    return rows(turn.say(key, times=shown, usual=usual[topic]), line)
 
 
 def artist_timeline(turn: Turn, artist: str) -> Reply:

@@ -1,107 +1,136 @@
-"""What two artists share and where they differ, by the lexicon's themes, which also cross languages."""
+"""What two artists share and where they differ: on a point that was asked about, or else by themes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from bot.charts.lyrics import back_to_back
 from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Known, Line, Reply
-from bot.features.lyrics.lookup import Artist, artist_entries
+from bot.features.lyrics.lookup import Artist, artist_entries, searched_scope
 from bot.features.lyrics.quotes import Examples
-from bot.features.lyrics.replies import button, rows
+from bot.features.lyrics.replies import button, echo, rows
 from bot.turn import Turn
 from engines import lyrics
-from engines.lyrics.bags import Floats
-from engines.themes import BY_ID, Theme
+from engines.themes import THEMES
 
 _NAMED = 3  # themes that are named and charted as shared, and as each artist's own
 _QUOTED = 2  # of each three, those that are listed with a line
 _FEW_SONGS = 5
+_OWN_WORDS = 5
+_MORE, _FAR_MORE = 1.25, 2.0  # times the other's share
 
 
 def compare_artists(turn: Turn, artist: str, other: str, about: str | None = None) -> Reply:
     if artist == other:
         raise Unanswerable("error", "lyrics.compare.same_artist", artist=artist)
-    one, another = pair = artist_entries(turn, artist)[0], artist_entries(turn, other)[0]
-    shared, ones, anothers = lyrics.contrast(
-        _shares(one), _shares(another), (len(one.songs), len(another.songs)), _NAMED
+    pair = artist_entries(turn, artist)[0], artist_entries(turn, other)[0]
+    title = turn.say("lyrics.compare.title", artist=artist, other=other)
+    reply = _on_one_point(turn, title, pair, about) if about else _by_themes(turn, title, pair)
+    few = [
+        Line(turn.say("lyrics.compare.few_songs", artist=each.name, count=len(each.songs)))
+        for each in pair
+        if len(each.songs) < _FEW_SONGS
+    ]
+    about_each = [
+        button(turn, "artist_topics", turn.say("lyrics.about_artist", artist=name), artist=name)
+        for name in (artist, other)
+    ]
+    return replace(reply, notes=(*few, *reply.notes), buttons=(*reply.buttons, *about_each))
+
+
+def _on_one_point(turn: Turn, title: str, pair: Sequence[Artist], about: str) -> Reply:
+    """By the share of each one's songs that the search finds for it."""
+    examples, items, shares = Examples(turn), [], []
+    for each in pair:
+        scope = searched_scope(turn, each.book, about, each.number)
+        assert scope.subject
+        count = len(scope.subject.songs)
+        shares.append(count / len(each.songs))
+        items.append(
+            Item(
+                "artist",
+                each.name,
+                each.name,
+                examples.first(each.book, scope.best_phrases(scope.subject.songs)),
+                turn.say("lyrics.compare.songs", songs=count, total=len(each.songs), share=shares[-1]),
+                button=button(turn, "artist_songs", each.name, artist=each.name, about=scope.about),
+            )
+        )
+    (least, lesser), (most, greater) = sorted(zip(shares, (each.name for each in pair), strict=True))
+    key = "far_more" if most > _FAR_MORE * least else "a_little_more" if most > _MORE * least else "equal"
+    verdict = turn.say(
+        f"lyrics.compare.{key if most else 'neither'}", about=echo(about), more=greater, less=lesser
     )
-    if not (shared or ones or anothers):
-        raise Unanswerable("not_found", "lyrics.no_topics", artist=other if _shares(one).any() else artist)
+    bars = {echo(about): (shares[0], shares[1])}
+    return Reply(
+        title=title,
+        lines=(Line(verdict, "strong"),),
+        items=tuple(items),
+        chart=back_to_back(title, (pair[0].name, pair[1].name), bars) if most else None,
+        buttons=(turn.again(turn.say("lyrics.compare.overall"), about=None),),
+        resolved=scope.resolved,
+    )
 
-    def name(number: int) -> str:
-        return _theme(one, number).names[turn.lang]
 
-    def sentence(key: str, numbers: Sequence[int], whose: str = "") -> str:
-        names = turn.listed(turn.say("reading.quoted", words=name(number)) for number in numbers)
+def _by_themes(turn: Turn, title: str, pair: Sequence[Artist]) -> Reply:
+    """Themes are finer than topics, and the same in both languages."""
+    one, other = pair
+    sizes = (len(one.songs), len(other.songs))
+    shared, ones, others = lyrics.contrast(one.theme_shares, other.theme_shares, sizes, _NAMED)
+    if not (shared or ones or others):
+        raise Unanswerable(
+            "not_found", "lyrics.no_topics", artist=(other if one.theme_shares.any() else one).name
+        )
+
+    def sentence(key: str, themes: Sequence[int], whose: str = "") -> str:
+        names = turn.listed(turn.say("reading.quoted", words=THEMES[k].names[turn.lang]) for k in themes)
         return names and turn.say(f"lyrics.compare.{key}", artist=whose, subjects=names)
 
-    differences = [sentence("more", ones, artist), sentence("more", anothers, other)]
+    differences = [sentence("more", ones, one.name), sentence("more", others, other.name)]
     lines = [
         sentence("both", shared) or turn.say("lyrics.compare.nothing_shared"),
         *(filter(None, differences) if any(differences) else [turn.say("lyrics.compare.no_difference")]),
     ]
     examples = Examples(turn)
     items = [
-        _item(turn, pair, quoted, number, examples)
-        for numbers, quoted in ((shared, pair), (ones, [one]), (anothers, [another]))
-        for number in numbers[:_QUOTED]
+        _theme_item(turn, pair, quoted, theme, examples)
+        for themes, quoted in ((shared, pair), (ones, [one]), (others, [other]))
+        for theme in themes[:_QUOTED]
     ]
-    charted = {name(k): (_shares(one)[k], _shares(another)[k]) for k in (*ones, *shared, *anothers[::-1])}
-    title = turn.say("lyrics.compare.title", artist=artist, other=other)
+    bars = {
+        THEMES[k].names[turn.lang]: (one.theme_shares[k], other.theme_shares[k])
+        for k in (*ones, *shared, *others[::-1])
+    }
     return Reply(
         title=title,
         lines=tuple(map(Line, lines)),
         items=tuple(items),
-        chart=back_to_back(title, (artist, other), charted),
-        notes=tuple(map(Line, _notes(turn, one, another))),
-        buttons=tuple(
-            button(turn, "artist_topics", turn.say("lyrics.about_artist", artist=each), artist=each)
-            for each in (artist, other)
-        ),
+        chart=back_to_back(title, (one.name, other.name), bars),
+        notes=tuple(map(Line, [*_own_words(turn, one, other), turn.say("lyrics.compare.shares")])),
     )
 
 
-def _shares(artist: Artist) -> Floats:
-    shares: Floats = artist.book.theme_profiles.shares[artist.number]
-    return shares
-
-
-def _theme(artist: Artist, number: int) -> Theme:
-    return BY_ID[artist.book.model.themes.ids[number]]
-
-
-def _item(
-    turn: Turn, pair: Sequence[Artist], quoted: Sequence[Artist], number: int, examples: Examples
+def _theme_item(
+    turn: Turn, pair: Sequence[Artist], quoted: Sequence[Artist], theme: int, examples: Examples
 ) -> Item:
-    theme, keener = _theme(pair[0], number), max(pair, key=lambda each: _shares(each)[number])
-    name, shares = Known(theme.names[turn.lang]), [float(_shares(each)[number]) for each in pair]
-    details = (
-        turn.say("lyrics.compare.share", artist=each.name, share=share)
-        for each, share in zip(pair, shares, strict=True)
-    )
-    lines = (
-        examples.of(each.book, lyrics.theme_subject(each.book.model, theme, each.songs), by_name=True)
-        for each in quoted
+    name, keener = Known(THEMES[theme].names[turn.lang]), max(pair, key=lambda each: each.theme_shares[theme])
+    shares = (
+        turn.say("lyrics.compare.share", artist=each.name, share=each.theme_shares[theme]) for each in pair
     )
     return Item(
         "topic",
-        theme.id,
+        THEMES[theme].id,
         name,
-        rows(*lines),
-        " · ".join(details),
+        rows(*(examples.first(each.book, each.theme_phrases(theme), by_name=True) for each in quoted)),
+        " · ".join(shares),
         button=button(turn, "artist_songs", name, artist=keener.name, about=name),
-        facts={"shares": [round(share, 4) for share in shares]},
+        facts={"shares": [round(float(each.theme_shares[theme]), 4) for each in pair]},
     )
 
 
-def _notes(turn: Turn, one: Artist, another: Artist) -> Iterator[str]:
-    for artist, opposite in ((one, another), (another, one)):
-        model = artist.book.model
-        own = lyrics.favourite_words(model, artist.number)
-        if opposite.book is artist.book:
-            own = own - 2 * lyrics.favourite_words(model, opposite.number)
-        if words := lyrics.strongest_words(model, own):
+def _own_words(turn: Turn, one: Artist, other: Artist) -> Iterator[str]:
+    for artist, opposite in ((one, other), (other, one)):
+        shared = opposite.favourite_words if opposite.book is artist.book else {}
+        own = [word for word in artist.favourite_words if word not in shared][:_OWN_WORDS]
+        if words := artist.book.model.index.spell(own):
             yield turn.say("lyrics.compare.words", artist=artist.name, words=turn.listed(words))
-        if len(artist.songs) < _FEW_SONGS:
-            yield turn.say("lyrics.compare.few_songs", artist=artist.name, count=len(artist.songs))
-    yield turn.say("lyrics.compare.shares")

@@ -1,6 +1,6 @@
 """Which language's songs, which artist and which subject a request means."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,19 +9,20 @@ import numpy as np
 from bot import searching
 from bot.core.errors import Unanswerable
 from bot.core.reply import Known
-from bot.features.lyrics.searched import facets_and_theme, ranked_songs, tone, with_theme
+from bot.features.lyrics.quotes import best_first
+from bot.features.lyrics.searched import subject_of
 from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
 from engines import lyrics
-from engines.lyrics import LyricModel, Subject
-from engines.lyrics.bags import Ints
-from engines.text.analyser import analyse
-from engines.text.script import detect_language, has_japanese
-from engines.text.tokens import Pos
-from engines.themes import Theme, theme_named
+from engines.lyrics import LyricModel, Phrase, Subject
+from engines.lyrics.bags import Floats, Ints
+from engines.text.script import has_japanese
+from engines.themes import THEMES, Theme, theme_named
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
 _GUEST_SONGS = 5  # that are named
+_SONGS_READ = 8  # for one line that shows a subject
+_FAR_MORE_OFTEN = 2
 
 
 class Artist(NamedTuple):
@@ -37,6 +38,18 @@ class Artist(NamedTuple):
     @property
     def songs(self) -> Ints:
         return self.book.songs_of(self.number)
+
+    @property
+    def theme_shares(self) -> Floats:
+        shares: Floats = self.book.theme_profiles.shares[self.number]
+        return shares
+
+    @property
+    def favourite_words(self) -> dict[int, float]:
+        return lyrics.favourite_words(self.book.model, self.number)
+
+    def theme_phrases(self, theme: int) -> Iterable[Phrase]:
+        return lyrics.theme_phrases(self.book.model, theme, self.songs)
 
 
 @dataclass(frozen=True)
@@ -57,13 +70,26 @@ class Scope:
         topic = self.subject.topic if self.subject else None
         return {"about": self.about, "topic": None if topic is None else self.book.model.topic_id(topic)}
 
-    def with_looser_songs(self) -> Subject | None:
-        """The subject, with the search's loose matches after its real ones."""
-        if self.subject is None or self.found is None:
-            return self.subject
-        looser = ranked_songs(self.book, self.found, self.found.closeness >= searching.WEAK)
-        songs = self.subject.songs
-        return replace(self.subject, songs=np.append(songs, looser[~np.isin(looser, songs)]))
+    @property
+    def has_matches(self) -> bool:
+        return self.subject is not None and len(self.subject.songs) > 0
+
+    def best_phrases(self, songs: Ints) -> list[Phrase]:
+        """The thoughts that show the subject in the first few of these songs, the best first."""
+        assert self.subject
+        model, songs = self.book.model, songs[:_SONGS_READ]
+        if self.subject.topic is not None:
+            return best_first(lyrics.topic_phrases(model, songs))
+        return best_first(lyrics.best_phrases(model, replace(self.subject, songs=songs)))
+
+    def leading_themes(self) -> Ints:
+        """Those that the subject's songs have far more often than songs do in all."""
+        assert self.subject
+        themes = self.book.model.readings.themes[self.subject.songs].ravel()
+        shares = np.bincount(themes[themes >= 0], minlength=len(THEMES)) / max(1, len(self.subject.songs))
+        return np.flatnonzero(
+            shares > _FAR_MORE_OFTEN * self.book.theme_profiles.songs.sum(axis=0) / self.book.size
+        )
 
 
 def books_for(turn: Turn, about: str = "", lang: str | None = None) -> list[Songbook]:
@@ -161,27 +187,17 @@ def topic_scope(
 def searched_scope(
     turn: Turn, book: Songbook, about: str | None, artist: int | None = None, exclude: Sequence[str] = ()
 ) -> Scope:
-    """The songs that really match, or the loose matches where there is none."""
+    """The songs that the search finds, the closest first."""
     model = book.model
     author = None if artist is None else model.songs.artist_names[artist]
-    named = theme_named(about or "")
-    if named and named[0].kind == "mood" and _is_adjective(named[1]):
-        # "Dark" and 明るい ask for a mood, not for the light or for lines that say the word.
-        named = named[0], named[0].names[turn.lang]
-    if named:
-        about = Known(named[1])
+    theme, name = theme_named(about or "") or (None, "")
+    about = Known(name) if name else about
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
-    if named:
-        found = with_theme(book, found, named[0], searching.GOOD)
-    elif described := found.rankings[0][1].theme:
-        found = with_theme(book, found, described, searching.WEAK)
-    least = searching.GOOD if found.verdict == "good" else searching.WEAK
-    songs = ranked_songs(book, found, found.closeness >= least)
-    resolved = searching.resolved(found) | ({"about": Known(named[1])} if named else {})
-    facets, theme = facets_and_theme(model, found, named[0] if named else None)
-    subject = Subject(songs, facets, tone=tone(book, found, theme))
-    return Scope(book, artist, subject, about, found, theme, resolved)
-
-
-def _is_adjective(text: str) -> bool:
-    return analyse(text, detect_language(text))[0].pos is Pos.ADJECTIVE
+    if theme and artist is not None:  # so that a button for one of their themes finds those songs
+        songs = book.songs_of(artist)
+        dwelling = songs[(model.readings.themes[songs] == THEMES.index(theme)).any(axis=1)]
+        least = np.isin(found.ids, model.songs.ids[dwelling]) * np.float32(searching.GOOD)
+        found = replace(found, closeness=np.maximum(found.closeness, least))
+    theme = theme or found.rankings[0][1].theme
+    resolved = searching.resolved(found) | ({"about": about} if name else {})
+    return Scope(book, artist, subject_of(book, found, theme), about, found, theme, resolved)

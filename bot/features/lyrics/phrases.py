@@ -10,18 +10,21 @@ import numpy as np
 
 from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Scope, scopes
-from bot.features.lyrics.quotes import Quote, by_meaning, quotes, uncut
+from bot.features.lyrics.quotes import Quote, quotes
 from bot.features.lyrics.replies import button, credit, echo, nothing_about, subject_lines
 from bot.features.lyrics.searched import ranked_songs
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import Subject
+from engines.text.legible import legible
+from engines.vectors import top_k, unit
 
 MOST_PHRASES = 10  # at once: a channel sees short excerpts only
 _SAMPLED_SONGS = 150  # where no subject says which to read
 _SONGS_FOR_A_FEELING = 80
-_REREAD = 28  # the leading phrases, which the encoder puts in order of meaning
-_REREAD_FOR_SCENERY = 10  # a line that says "snow" is nearly always about it
+_SONGS_FOR_SCENERY = 300
+_REREAD = 24
+_MEANING = 5.0  # the weight of the encoder's cosine beside a phrase's score
 
 
 def phrase(
@@ -52,20 +55,31 @@ def _pool(turn: Turn, scope: Scope, method: str, seed: int) -> list[Quote]:
         songs = subject.songs if subject else songs  # those that `exclude` leaves
         sample = np.random.default_rng(seed).choice(songs, min(len(songs), _SAMPLED_SONGS), replace=False)
         subject = Subject(sample)
-    is_scenery = scope.theme is not None and scope.theme.kind == "scenery"
     if method == "paper":
-        return quotes(
-            turn, book, lyrics.push_pool(book.model, subject.songs[: lyrics.POOL], subject.topic, seed)
-        )
+        pool = lyrics.push_pool(book.model, subject.songs[: lyrics.POOL], subject.topic, seed)
+        return quotes(turn, book, pool)
+    is_scenery = scope.theme is not None and scope.theme.kind == "scenery"
     if scope.about and (found := scope.found):
-        if found.verdict == "none" or not any(subject.facets):
+        if found.verdict == "none" or not subject.facets:
             return []
         # Any song may have a fine thought on snow, but a hopeful thought comes from a hopeful song.
-        songs = ranked_songs(book, found, found.allowed)
-        subject = replace(subject, songs=songs if is_scenery else songs[:_SONGS_FOR_A_FEELING])
-    pool = uncut(quotes(turn, book, lyrics.phrase_pool(book.model, subject, seed)))
-    reread = _REREAD_FOR_SCENERY if is_scenery else _REREAD
-    return by_meaning(turn, pool[:reread], scope) + pool[reread:]
+        most = _SONGS_FOR_SCENERY if is_scenery else _SONGS_FOR_A_FEELING
+        subject = replace(subject, songs=ranked_songs(book, found, found.allowed, most))
+    quoted = quotes(turn, book, lyrics.phrase_pool(book.model, subject, seed))
+    quoted = [quote for quote in quoted if quote.is_whole] or quoted
+    return _by_meaning(turn, quoted[:_REREAD], scope) + quoted[_REREAD:]
+
+
+def _by_meaning(turn: Turn, quoted: list[Quote], scope: Scope) -> list[Quote]:
+    """The best first. A line may have a description's words and be about something else."""
+    encoder, meaning = turn.library.encoder, scope.found.vector if scope.found else None
+    if encoder is None or meaning is None or len(quoted) < 2:
+        return quoted
+    if scope.theme:
+        meaning = unit(meaning + encoder.encode([scope.theme.description])[0])
+    cosines = encoder.encode([legible(quote.text.replace("\n", " ")) for quote in quoted]) @ meaning
+    scores = np.array([quote.phrase.score for quote in quoted]) + _MEANING * cosines
+    return [quoted[place] for place in top_k(scores, len(scores))]
 
 
 def _push(turn: Turn, scope: Scope, pool: Sequence[Quote], artist: str | None, seed: int) -> Reply:
@@ -114,5 +128,5 @@ def _item(turn: Turn, scope: Scope, quote: Quote, words: str) -> Item:
         why=work.credit,
         detail=credit(turn, work),
         work=work.id,
-        button=button(turn, "lyrics", song=work.id, **scope.args),
+        button=button(turn, "lyrics", work.title, song=work.id, **scope.args),
     )

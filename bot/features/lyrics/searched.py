@@ -1,72 +1,70 @@
 """What the search found, in the lyric model's songs and words."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from bot import searching
 from bot.library.lyrics import Songbook
 from engines import lyrics
-from engines.lyrics import LyricModel
+from engines.lyrics import Subject
 from engines.lyrics.bags import Floats, Ints, Mask
 from engines.themes import BY_ID, Theme, centralities
 from engines.vectors import top_k
 
-_AVOIDED = -1.0  # the tone of such a word
-_DWELLING = 1.0  # added to the search's score of such a song
-_MOST_SONGS = 20_000  # on one subject
+_MOST_SONGS = 5000  # on one subject
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
+_IN_THE_MOOD = 1.0  # standard deviations above the average song
+_STANDING_OUT = 2.5
+_UNFIT = -1.0  # the tone of a word that would not do
 
 
-def with_theme(book: Songbook, found: searching.Found, theme: Theme, least: float) -> searching.Found:
-    """The songs that have a theme, or are in a topic named after it alone, are at least this close."""
-    model = book.model
-    topics = [number for number, topic in enumerate(model.topics) if topic.name.themes == [theme]]
-    songs = [lyrics.theme_subject(model, theme, np.flatnonzero(book.alive)).songs]
-    songs += [model.ranked_songs[topic] for topic in topics]
-    dwells = np.isin(found.ids, model.songs.ids[np.concatenate(songs)]) & (found.scores > 0)
-    closeness = np.maximum(found.closeness, dwells * np.float32(least))
-    return replace(found, closeness=closeness).plus(dwells * _DWELLING)
-
-
-def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask) -> Ints:
-    """The model's songs among those of the search that are allowed and `wanted`, the best first."""
-    places = np.flatnonzero(found.allowed & wanted)
-    songs = book.model.songs.find(found.ids[places[top_k(found.scores[places], _MOST_SONGS)]])
+def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask, most: int = _MOST_SONGS) -> Ints:
+    """The model's songs among those of the search that are `wanted`, the best first."""
+    places = np.flatnonzero(wanted)
+    songs = book.model.songs.find(found.ids[places[top_k(found.scores[places], most)]])
     return songs[(songs >= 0) & book.alive[songs]]
 
 
-def facets_and_theme(
-    model: LyricModel, found: searching.Found, named: Theme | None
-) -> tuple[list[dict[int, float]], Theme | None]:
-    """For each thing that was asked for, how surely each word shows it; and the theme that it has most of.
+def matching(found: searching.Found) -> Mask:
+    """The works that have at least loosely what was asked for. A mood is a matter of degree."""
+    clauses = found.description.clauses if found.description else ()
+    if found.needs and all(need.is_mood for need in found.needs) and not any(one.words for one in clauses):
+        return found.scores >= _IN_THE_MOOD
+    stands_out = (found.scores >= _STANDING_OUT) & (found.closeness >= searching.WEAK / 2)
+    return (found.closeness >= searching.WEAK) | stands_out
+
+
+def subject_of(book: Songbook, found: searching.Found, theme: Theme | None) -> Subject:
+    """The songs that fit, with the words that show each thing that was asked for.
 
     The search favours rare words, which finds songs; but a line about rain should say "rain".
     """
-    index, ranking = found.rankings[0]
-    theme = named or ranking.theme
+    (index, ranking), own = found.rankings[0], book.model.index
     facets = []
-    for words, weights in ranking.cues:
+    for words, weights in ranking.cues[:-1]:  # the last are the theme's
         shares = weights / np.sqrt(index.idf[words])
-        lemmas = [index.vocabulary.words[word] for word in words.tolist()]
-        facets.append(list(zip(lemmas, (shares / shares.max(initial=1e-6)).tolist(), strict=True)))
-    if theme and facets:
-        facets[0] += [(word, _THEME_WORDS * share) for word, share in centralities(theme, index.lang).items()]
-    return [lyrics.word_weights(model, facet) for facet in facets[:-1]], theme
+        order = np.argsort(shares)  # a word that is there twice keeps its greater weight
+        lemmas = [index.vocabulary.words[word] for word in words[order].tolist()]
+        facets.append(
+            lyrics.facet_of(own, dict(zip(lemmas, shares[order] / shares.max(initial=1e-6), strict=True)))
+        )
+    if theme:
+        of_theme = _THEME_WORDS * lyrics.facet_of(own, centralities(theme, own.lang))
+        # The theme is one of the things asked for, in other words.
+        nearest = max(facets, key=lambda facet: facet @ of_theme, default=of_theme)
+        facets = [np.maximum(nearest, of_theme), *(facet for facet in facets if facet is not nearest)]
+    return Subject(
+        ranked_songs(book, found, found.allowed & matching(found)), facets, tone=_tone(book, found, theme)
+    )
 
 
-def unwanted(found: searching.Found, theme: Theme | None) -> list[Theme]:
-    """The themes that would not do: "our hopes are dashed" has the words of hope, and is despair."""
-    return [BY_ID[other] for other in theme.opposites] if theme else []
-
-
-def tone(book: Songbook, found: searching.Found, theme: Theme | None) -> Floats:
-    """Each word's cosine with the description, less for the words of themes that would not do."""
+def _tone(book: Songbook, found: searching.Found, theme: Theme | None) -> Floats:
+    """Each word's cosine with the description. "Our hopes are dashed" has a word of hope, and of despair."""
     (index, ranking), model = found.rankings[0], book.model
-    tones = np.zeros(len(model.index.vocabulary))
+    tones = np.zeros(len(index.vocabulary) + 1, np.float32)
     if index.meaning is not None and ranking.direction is not None:
-        cosines = np.append(index.meaning.words @ ranking.direction, 0)
-        tones += cosines.take(book.numbers_in(index.vocabulary), mode="clip")
-    avoided = [word for other in unwanted(found, theme) for word in other.words.get(model.lang, ())]
-    tones[model.index.vocabulary.encode(avoided)] = _AVOIDED
-    return tones
+        tones[: len(index.meaning.words)] = index.meaning.words @ ranking.direction
+    if ranking.unfit is not None:
+        tones[ranking.unfit.words] = _UNFIT
+    for opposite in theme.opposites if theme else ():
+        tones[index.vocabulary.encode(BY_ID[opposite].words.get(model.lang, ()))] = _UNFIT
+    return tones[book.numbers_in(index.vocabulary)]

@@ -17,7 +17,7 @@ from bot.features.lyrics.replies import (
 )
 from bot.turn import Turn
 from engines import lyrics
-from engines.lyrics import Standing, Subject
+from engines.lyrics import Standing
 from engines.lyrics.settings import TOPICS
 from storage.rows import Work
 
@@ -51,13 +51,12 @@ def topic_artists(
     turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None, topic: str | None = None
 ) -> Reply:
     for scope in scopes(turn, None, about, topic, lang, exclude):
-        subject, book = scope.with_looser_songs(), scope.book
-        if subject and (ranked := lyrics.subject_artists(book.model, subject, book.alive)):
+        if scope.subject and (ranked := lyrics.subject_artists(scope.book.model, scope.subject)):
             page, examples = turn.page(ranked), Examples(turn)
             return Reply(
                 title=turn.say("lyrics.topic_artists", subject=echo(scope.about)),
                 lines=subject_lines(turn, scope),
-                items=within_limit(_standing(turn, scope, subject, one, examples) for one in page.entries),
+                items=within_limit(_standing(turn, scope, one, examples) for one in page.entries),
                 start=page.start,
                 buttons=(
                     *page.buttons,
@@ -69,13 +68,14 @@ def topic_artists(
     return nothing_about(turn, None, about)
 
 
-def _standing(turn: Turn, scope: Scope, subject: Subject, standing: Standing, examples: Examples) -> Item:
-    book, songs = scope.book, scope.book.model.songs
+def _standing(turn: Turn, scope: Scope, standing: Standing, examples: Examples) -> Item:
+    assert scope.subject
+    book, songs, ranked = scope.book, scope.book.model.songs, scope.subject.songs
     name, total = songs.artist_names[standing.artist], book.artist_sizes[standing.artist]
     key = "lyrics.mentions" if standing.place is None else "lyrics.standing"
     why = rows(
         turn.say(key, songs=standing.songs, count=total, place=standing.place),
-        examples.of(book, subject.within(songs.artists == standing.artist)),
+        examples.first(book, scope.best_phrases(ranked[songs.artists[ranked] == standing.artist])),
     )
     return Item(
         "artist", name, name, why, button=button(turn, "artist_songs", name, artist=name, **scope.args)
