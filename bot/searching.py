@@ -126,6 +126,16 @@ class Found:
             index, ranking, work.body, work.kind == "songs", count, longest_excerpt(work)
         )
 
+    def thoughts(self, songs: Sequence[Work], count: int) -> dict[int, list[Passage]]:
+        """`passages` for each of several songs, by id."""
+        found = {}
+        for index, ranking in self.rankings:
+            if some := [song for song in songs if song.lang == index.lang]:
+                texts, longest = [song.body for song in some], list(map(longest_excerpt, some))
+                best = engine.best_thoughts(index, ranking, texts, count, longest)
+                found.update(zip((song.id for song in some), best, strict=True))
+        return found
+
     def passage(self, work: Work) -> Passage:
         return next(iter(self.passages(work, 1)), Passage("", 0, 0.0))
 

@@ -8,7 +8,7 @@ Without an encoder (`encode=None`) it ranks by words alone.
 """
 
 from engines.search.description import Description, read_query
-from engines.search.evidence import Passage, best_passages, shared_words
+from engines.search.evidence import Passage, best_passages, best_thoughts, shared_words
 from engines.search.example import by_example, steered
 from engines.search.exclusion import mentions
 from engines.search.fitting import fit, fold
@@ -30,6 +30,7 @@ __all__ = [
     "Passage",
     "Ranking",
     "best_passages",
+    "best_thoughts",
     "brevity",
     "by_description",
     "by_example",

@@ -32,6 +32,7 @@ _ASKING = frozenset(
 _SHORT = frozenset("short brief card 短い 短め".split())
 _PET_NAMES = dict.fromkeys(("nan", "nana", "gran", "granny"), "grandmother")
 _PET_NAMES |= dict.fromkeys(("mum", "mom"), "mother")
+_WHEN = frozenset("yesterday today tomorrow tonight week month ago lately 昨日 今日 来週 来月 最近".split())
 _PERSONAL = frozenset("i i'm i've im me my we our 私 僕 俺 たい 欲しい です ます".split())
 
 
@@ -40,6 +41,8 @@ class Clause(NamedTuple):
     needs: tuple[Need, ...]  # those that it names outright
     words: tuple[str, ...]  # what it says besides
     nouns: frozenset[str]
+    is_personal: bool = False  # it speaks of the member
+    tells: bool = False  # of something that happens, and does not only name things
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ def read_query(text: str, encode: Encode | None = None, literally: bool = False)
     is_plot = (
         len(words) >= settings.PLOT_WORDS
         and len(words) >= settings.PLOT_WORDS_A_CLAUSE * len(runs)
-        and not any(token.lemma in _PERSONAL for token in tokens)
+        and not _is_personal(tokens)
     )
     is_literal = literally or is_plot
     clauses = [_clause(run, lang, is_literal) for run in ([tokens] if is_literal else runs)]
@@ -111,7 +114,13 @@ def _clause(tokens: list[Token], lang: str, is_literal: bool) -> Clause:
     read = rest if all(need.is_mood for need in needs) else tokens
     sentence = _sentence([token for token in read if spelling(token) not in _KINDS | _SHORT], lang)
     nouns = frozenset(token.lemma for token in rest if token.pos in (Pos.NOUN, Pos.PROPER))
-    return Clause(sentence, tuple(needs), _subject_words(rest), nouns)
+    words = tuple(word for word in _subject_words(rest) if is_literal or word not in _WHEN or len(tokens) < 4)
+    tells = _is_personal(tokens) or any(one.pos is Pos.VERB or one.lemma in _WHEN for one in tokens)
+    return Clause(sentence, tuple(needs), words, nouns, _is_personal(tokens), tells)
+
+
+def _is_personal(tokens: list[Token]) -> bool:
+    return any(token.lemma in _PERSONAL for token in tokens)
 
 
 def _sentence(tokens: list[Token], lang: str) -> str:

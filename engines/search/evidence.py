@@ -1,7 +1,9 @@
 """The lines or the sentence of a work that show why it was found."""
 
+import itertools
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +15,10 @@ from engines.text.analyser import analyse
 from engines.text.kana import respell
 from engines.text.script import fold_kana
 from engines.text.tokens import Corpus, Token, offsets_of
-from engines.text.verse import SURE, read_verse
+from engines.text.verse import MOST_LINES, SURE, read_verse
 from engines.vectors import top_k
 
-_LONGEST_VERSE = 4_000  # characters searched
+_LONGEST_VERSE = {"ja": 1_200, "en": 4_000}  # characters searched
 _LONGEST_PROSE = 60_000
 _SHORTLIST = 4  # sentences that are analysed
 _SHORTEST_SHOWN = 3  # letters
@@ -25,6 +27,7 @@ _NEARNESS_WEIGHT = 6.0  # of a word's squared cosine to the query, beside the id
 _BROKEN_SHARE = 0.45  # of its score, that a line which is no whole thought keeps
 _UNFIT_SHARE = 0.2  # and a line with a word that does not suit the occasion
 _LINE_COST = 0.93  # or the longest thought would always win
+_OPENING = 1.25  # the first lines need nothing before them
 _BREAK_WIDTH = 3  # characters, as a line break is quoted
 _PREFERENCE = 0.1  # added to every score, so that form decides where nothing bears on the query
 _STOPS = frozenset("。！？!?.」』）\"”’'")
@@ -49,8 +52,37 @@ def best_passages(
     Those of at most `longest` characters are preferred.
     """
     if is_verse:
-        return _best_verse(index, ranking, text[:_LONGEST_VERSE], count, longest)
-    return _best_prose(index, ranking, text[:_LONGEST_PROSE], count, longest)
+        return best_thoughts(index, ranking, [text], count, [longest])[0]
+    return _best_sentences(index, ranking, text[:_LONGEST_PROSE], count, longest)
+
+
+def best_thoughts(
+    index: Index, ranking: Ranking, songs: Sequence[str], count: int, longest: Sequence[int]
+) -> list[list[Passage]]:
+    """`best_passages` for several songs, which takes far less time than one by one."""
+    texts = [song[: _LONGEST_VERSE.get(index.lang, _LONGEST_VERSE["en"])] for song in songs]
+    lines = [line.strip() for text in texts for line in text.split("\n")]
+    corpus = _corpus(list(map(respell, texts)), index.lang)
+    by_line, first_lines = corpus.by_line()
+    verse, strengths = read_verse(corpus, index.lang), _cue_strengths(index, ranking, by_line)
+    starts = np.arange(len(lines))
+    ends = np.minimum(starts + verse.spans, len(lines))
+    thoughts = [strengths[np.minimum(starts + more, ends - 1)] for more in range(MOST_LINES)]
+    scores = np.max(thoughts, axis=0).sum(axis=1)
+    edges = offsets_of([len(line) + _BREAK_WIDTH for line in lines])
+    fullness = (edges[ends] - edges[starts] - _BREAK_WIDTH) / np.repeat(longest, np.diff(first_lines))
+    merits = (scores + _PREFERENCE) * np.interp(verse.wholeness, [0, SURE], [_BROKEN_SHARE, 1])
+    merits *= _LINE_COST**verse.spans * _aptness(fullness) * (verse.widths > 0)
+    merits[first_lines[:-1]] *= _OPENING
+
+    def best(first: int, last: int) -> Iterator[Passage]:
+        taken: set[int] = set()
+        for start in (first + top_k(merits[first:last], last - first)).tolist():
+            if merits[start] > 0 and taken.isdisjoint(rows := range(start, ends[start])):
+                taken.update(rows)
+                yield Passage("\n".join(lines[start : ends[start]]), start - first, float(scores[start]))
+
+    return [list(itertools.islice(best(*song), count)) for song in itertools.pairwise(first_lines.tolist())]
 
 
 def shared_words(index: Index, ranking: Ranking, row: int, count: int = 4) -> list[str]:
@@ -69,33 +101,10 @@ def shared_words(index: Index, ranking: Ranking, row: int, count: int = 4) -> li
     return sorted(shown, key=lambda word: -best[word])[:count]
 
 
-def _best_verse(index: Index, ranking: Ranking, text: str, count: int, longest: int) -> list[Passage]:
-    lines = text.split("\n")
-    corpus = _corpus([respell(text)], index.lang)
-    verse, by_line = read_verse(corpus, index.lang), _cue_strengths(index, ranking, corpus.by_line()[0])
-    starts = np.flatnonzero(verse.widths)
-    thoughts = np.array([by_line[start : start + verse.spans[start]].max(axis=0) for start in starts])
-    if not len(starts):
-        return []
-    scores = thoughts.sum(axis=1)
-    merits = (scores + _PREFERENCE) * np.interp(verse.wholeness[starts], [0, SURE], [_BROKEN_SHARE, 1])
-    edges = offsets_of([len(line) + _BREAK_WIDTH for line in lines])
-    lengths = edges[starts + verse.spans[starts]] - edges[starts] - _BREAK_WIDTH
-    merits *= _LINE_COST ** verse.spans[starts] * _aptness(lengths, longest)
-    passages: list[Passage] = []
-    taken = np.zeros(len(lines) + 1, bool)
-    for place in top_k(merits, len(merits)).tolist():
-        rows = slice(int(starts[place]), int(starts[place]) + int(verse.spans[starts[place]]))
-        if len(passages) < count and not taken[rows].any():
-            taken[rows] = True
-            passages.append(Passage("\n".join(map(str.strip, lines[rows])), rows.start, float(scores[place])))
-    return passages
-
-
-def _best_prose(index: Index, ranking: Ranking, text: str, count: int, longest: int) -> list[Passage]:
+def _best_sentences(index: Index, ranking: Ranking, text: str, count: int, longest: int) -> list[Passage]:
     lang = index.lang if index.lang == "ja" else "en"
     ends = np.array([0, *(found.end() for found in _SENTENCE_END[lang].finditer(text)), len(text)])
-    aptness = _aptness(np.diff(ends), longest)
+    aptness = _aptness(np.diff(ends) / longest)
     # Analysing a whole story would take longer than the search did.
     rough = (_sightings(index, ranking, text, ends) + _PREFERENCE) * aptness
     shortlist = np.sort(top_k(rough, max(_SHORTLIST, count)))
@@ -158,7 +167,6 @@ def _cue_strengths(index: Index, ranking: Ranking, corpus: Corpus) -> Floats:
     return strengths
 
 
-def _aptness(lengths: Numbers, longest: int) -> Floats:
-    """A scrap says nothing, and what is too long will be cut."""
-    steps = longest * np.array([0.04, 0.25, 1, 1.05, 3])
-    return np.interp(lengths, steps, [0.1, 1, 1, 0.6, 0.3]).astype(np.float32)
+def _aptness(fullness: Floats) -> Floats:
+    """By the share of the longest excerpt: a scrap says nothing, and what is too long will be cut."""
+    return np.interp(fullness, [0.04, 0.35, 1, 1.05, 3], [0.1, 1, 1, 0.6, 0.3]).astype(np.float32)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +43,8 @@ def mentions(index: Index, terms: Iterable[str], encode: Encode | None = None) -
                 index.labels, near[likeness >= _KINDRED], len(index)
             )
         found |= named
-        if not moods:
-            found |= by_description(index, description).closeness >= settings.GOOD
+        if not moods:  # words tell this well enough, in half the time
+            found |= by_description(index, replace(description, encode=None)).closeness >= settings.GOOD
     return found
 
 

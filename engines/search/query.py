@@ -10,10 +10,9 @@ from engines.search.model import Floats, Index, Weighted
 from engines.search.ranking import Ranking, meaning_cosines, saturated, standardised, tempered
 from engines.search.settings import Signs
 from engines.search.tones import tone_scores, tone_words
-from engines.search.wish import Wish, theme_words, wish_of
+from engines.search.wish import Wish, wish_of
 
 _TONE_CUE = 1.5  # the weight of a tone's word in a quotation, beside the idf of a word that was asked for
-_CLEAR_THEME = 0.35
 _MENTION_AS_COSINE = 0.45  # stands in where there is no encoder
 
 
@@ -32,11 +31,11 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     absent = _absent(index, description, wish)
     if absent and len(absent) >= settings.MUCH_ABSENT * len(wish.concepts):
         closeness *= settings.GOOD  # at best a loose match
-    clear = {theme: share for theme, share in wish.themes.items() if share >= _CLEAR_THEME}
-    theme = max(clear, key=clear.__getitem__, default=None)
     unfit = Weighted.joined([tone_words(index, tone) for tone in wish.avoided])
     scores = tempered(standardised(evidence))
-    return Ranking(scores, closeness, _cues(index, wish), wish.direction, theme, absent, unfit, wish.needs)
+    return Ranking(
+        scores, closeness, _cues(index, wish), wish.direction, wish.theme, absent, unfit, wish.needs
+    )
 
 
 def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
@@ -59,23 +58,21 @@ def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
         scores = tone_scores(index, wanted)
         tone += scores.clip(*settings.TONE_RANGE) / len(wish.wanted)
         if wanted in wish.moods:  # asked for as a subject would be
-            shown = (scores.clip(0, settings.FULL_MOOD) / settings.FULL_MOOD) * settings.MOOD_WEIGHT
+            shown = scores.clip(0, settings.FULL_MOOD) / settings.FULL_MOOD
             dwelling, mention = dwelling + shown, mention + shown
-            reach, whole = reach + settings.MOOD_WEIGHT, whole + settings.MOOD_WEIGHT
+            reach, whole = reach + 1, whole + 1
     for avoided in wish.avoided:
-        np.maximum(unfitness, tone_scores(index, avoided) - settings.UNFIT_FROM, out=unfitness)
-    themed, clarity = theme_words(index, wish.themes), sum(wish.themes.values())
+        np.maximum(unfitness, tone_scores(index, avoided), out=unfitness)
     topic = index.topic_of(Weighted.joined([one.words.times(one.weight) for one in wish.concepts]))
     has_encoder = wish.direction is not None
     return Signs(
         meaning=meaning_cosines(index, [wish.direction])[0]
         if has_encoder
         else _MENTION_AS_COSINE * mention / whole,
-        topics=index.topics.works.cosines(topic + clarity * index.topic_of(themed)),
+        topics=index.topics.works.cosines(topic),
         dwelling=dwelling / whole,
         mention=mention / whole,
         label=label / whole,
-        theme=saturated(index.postings.total(themed, len(index)), 2 * half) - clarity / 2,
         tone=tone,
         unfitness=unfitness,
         reach=reach / whole,
@@ -90,7 +87,6 @@ def _cues(index: Index, wish: Wish) -> tuple[Weighted, ...]:
     return (
         *(by_rarity(concept.words, concept.weight) for concept in wish.concepts),
         *(tone_words(index, tone).times(_TONE_CUE) for tone in wish.wanted),
-        by_rarity(theme_words(index, wish.themes), 1.0),
     )
 
 
@@ -99,4 +95,6 @@ def _absent(index: Index, description: Description, wish: Wish) -> tuple[str, ..
     if wish.detail or not all(need.is_mood for need in wish.needs):
         return ()
     least = settings.ABSENT if description.lang == index.lang else settings.ABSENT_ABROAD
-    return tuple(one.asked_as for one in wish.concepts if one.words.weights.max(initial=0) < least)
+    nouns = {noun for clause in description.clauses if not clause.is_personal for noun in clause.nouns}
+    lacking = (one.asked_as for one in wish.concepts if one.words.weights.max(initial=0) < least)
+    return tuple(word for word in lacking if word in nouns)

@@ -34,7 +34,7 @@ class Parts(NamedTuple):
 
     words: float = 0.8
     passages: float = 0.9
-    label: float = 0.65
+    label: float = 0.8
 
 
 PARTS = Parts()
@@ -50,8 +50,7 @@ LIKELY_NEED, SURE_NEED = 0.2, 0.35  # the lead over a plain subject from which a
 # The weights of what is asked for, beside a noun of usual rarity
 NOT_A_NOUN = 0.7
 BESIDE_A_NEED = 0.6  # a thing in the clause that states a need
-LATER_GROUP = 0.6  # of a need's words
-MOOD_WEIGHT = 1.0
+BACKSTORY = 0.3  # a clause about the member, beside one that is not
 USUAL_IDF = 3.0
 RARITY_POWER = 0.7  # of idf: a half-remembered plot is surest of its common words
 
@@ -69,20 +68,20 @@ MOST_THEMES = 3
 THEME_TEMPERATURE = 0.25  # of the softmax that shares a description among them
 THEME_NAMED = 0.8  # added to the score of one whose name is the whole description
 THEME_UNAIDED = 0.7  # added to every score where there is no encoder
-THEME_PULL = 0.9
-SCENERY_PULL = 0.5  # of that pull: "animals" says less than "elephants" did
-NEED_THEME = 1.0
-NEED_THEME_PULL = 0.6
-MOOD_PULL = 0.4
+THEME_DILUTION = 0.7
+THEME_PULL = 1.2
+MOOD_PULL = 0.2
+IMPLIED = 0.8
+NEED_WIDENING = 0.3
+CLEAR_SHARE = 0.35
 
 # How much of a thing a work has
-DWELLING = 2.5  # the mentions with which a work of 100 words is half about it
-DWELLING_GROWTH = 0.3  # the power of their length with which longer works need more
+DWELLING = 2.0  # the mentions with which a work of 100 words is half about it
+DWELLING_GROWTH = 0.45  # the power of their length with which longer works need more
 PASSING = 0.2  # the share of those mentions with which it is half mentioned
-NEED_SATURATION = 0.6  # and beyond which one of a need's words adds little
+NEED_SATURATION = 0.4  # and beyond which one of a need's words adds little
 TONE_RANGE = (-1.0, 2.5)  # standard deviations; more of a tone is no better
 FULL_MOOD = 3.5
-UNFIT_FROM = -0.5  # the average poem is too sad for a wedding
 
 
 class Signs(NamedTuple, Generic[T]):
@@ -93,7 +92,6 @@ class Signs(NamedTuple, Generic[T]):
     dwelling: T  # the share of what was asked that the work dwells on
     mention: T  # that it mentions
     label: T  # that its title or tags name
-    theme: T  # how full it is of the words of the description's themes
     tone: T  # how much it has of the tones that are wanted
     unfitness: T  # and of the worst of those that are not
     reach: T  # the share of what was asked that any work has a word for
@@ -101,8 +99,8 @@ class Signs(NamedTuple, Generic[T]):
 
 
 # A mood is met by what a work is like; a plot, by the very things that it names.
-BROAD = Signs(3.4, 1.7, 0.9, 1.9, 0.3, 1.1, 0.3, -0.35, 1.35, -5.15)
-SPECIFIC = Signs(7.1, 2.4, 9.5, 6.7, 0.0, 0.0, 0.2, -0.3, -6.0, -4.6)
+BROAD = Signs(3.5, 1.5, 2.15, 1.15, 0.9, 0.28, -0.38, 1.1, -5.35)
+SPECIFIC = Signs(6.8, 1.0, 10.5, 5.5, 0.0, 0.4, -0.3, -7.2, -3.7)
 BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the weights shift
 FEW_AND_MANY, AMONG_FEW = (2, 3), 0.8  # works, as powers of ten, and what is added to the log odds among few
 GOOD = 0.5  # the closeness of a real match

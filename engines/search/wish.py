@@ -14,6 +14,7 @@ from engines.text.legible import familiar, translations
 from engines.themes import CLEAR, THEMES, Theme, centralities, find_theme, score_themes, theme_named
 from engines.vectors import idf, top_k, unit
 
+_FAINT = 0.05  # of a theme's share
 _HALF_CENTRAL_RANK = 6  # of a word in a need's group
 
 
@@ -28,7 +29,7 @@ class Concept(NamedTuple):
 class Wish(NamedTuple):
     concepts: list[Concept]
     needs: tuple[Need, ...]
-    themes: dict[Theme, float]  # of the lexicon; at most 1 in all
+    theme: Theme | None  # the one of the lexicon that it clearly has
     direction: Floats | None  # among the word vectors
     detail: float  # from 0 for a few words to 1 for as many as a plot takes
 
@@ -47,47 +48,45 @@ class Wish(NamedTuple):
 
 
 def wish_of(index: Index, description: Description) -> Wish:
-    meaning = index.meaning
-    vectors = description.vectors if meaning else None
+    """Each clause states a need, or else means just what it says."""
     found: dict[Need, None] = {}
     words: dict[str, float] = {}
-    plain = []  # the places of the clauses that mean just what they say
+    plain = np.zeros(len(description.clauses), np.float32)  # the weight of each clause that states none
     for place, clause in enumerate(description.clauses):
-        named = list(clause.needs)
-        if meaning and vectors is not None and not description.is_literal:
-            named += _meant_needs(meaning, clause, vectors[place])
-        found |= dict.fromkeys(named)
-        if not all(need.is_mood for need in named):
-            # "My sister's wedding by the sea" wants no poem on a sister, but would like the sea.
-            things = (word for word in clause.words if word in clause.nouns and _is_thing(word))
-            words |= dict.fromkeys(things, settings.BESIDE_A_NEED)
+        stated = [*clause.needs, *_meant_needs(index, description, place)]
+        found |= dict.fromkeys(stated)
+        if not all(need.is_mood for need in stated):
+            words |= dict.fromkeys(_beside_a_need(clause), settings.BESIDE_A_NEED)
         elif clause.words:
-            words |= {word: 1.0 if word in clause.nouns else settings.NOT_A_NOUN for word in clause.words}
-            plain.append(place)
+            is_backstory = clause.is_personal and not all(one.is_personal for one in description.clauses)
+            plain[place] = settings.BACKSTORY if is_backstory else 1
+            for word in clause.words:
+                words[word] = float(plain[place]) * (1 if word in clause.nouns else settings.NOT_A_NOUN)
 
-    # Each need, and the plain clauses together, have an equal share.
-    themes: defaultdict[Theme, float] = defaultdict(float)
-    parts = [
-        _themes(index, description, plain),
-        *({need.theme: settings.NEED_THEME} for need in found if need.theme),
-    ]
-    for shares in parts:
-        for theme, share in shares.items():
-            themes[theme] += share / sum(map(bool, parts))
+    main = np.flatnonzero(plain == 1).tolist()
+    themes = _themes(index, description, main)
     concepts = word_concepts(index, description, words, settings.WIDENING)
     concepts += [concept for need in found for concept in _need_concepts(index, need)]
-    longest = max((len(description.clauses[place].words) for place in plain), default=0)
+    longest = max((len(description.clauses[place].words) for place in main), default=0)
     detail = float(np.interp(longest, [settings.BROAD_WORDS, settings.SPECIFIC_WORDS], [0, 1]))
-    if meaning is None or vectors is None:
-        return Wish(concepts, tuple(found), themes, None, detail)
-    vector = vectors[plain].sum(axis=0)
-    for theme, share in themes.items():  # they say in full what it only names
-        pull = settings.THEME_PULL * (settings.SCENERY_PULL if theme.kind == "scenery" else 1)
-        vector += pull * (1 - detail) * share * meaning.themes[THEMES.index(theme)]
-    direction = meaning.place(unit(vector)) * max(len(plain) ** 0.5, settings.NEED_THEME_PULL * bool(themes))
-    for need in found:
-        direction += (settings.MOOD_PULL if need.is_mood else 1) * meaning.needs[needs().index(need)]
-    return Wish(concepts, tuple(found), themes, unit(direction).astype(np.float32), detail)
+    named = set(map(_named_by, words))
+    if implied := {theme: share for theme, share in themes.items() if theme not in named and share > _FAINT}:
+        weight = settings.IMPLIED * sum(implied.values()) * (1 - detail) * len(words)
+        concepts.append(Concept(_relative(theme_words(index, implied)), weight))
+    direction = None
+    if (meaning := index.meaning) and description.encode:
+        vector = np.zeros_like(meaning.centre)
+        if plain.any() and description.vectors is not None:  # a need alone takes no encoding
+            vector += plain @ description.vectors
+        for theme, share in themes.items():  # they say in full what it only names
+            vector += settings.THEME_PULL * (1 - detail) * share * meaning.themes[THEMES.index(theme)]
+        pulls = [
+            (settings.MOOD_PULL if need.is_mood else 1) * meaning.needs[needs().index(need)] for need in found
+        ]
+        direction = unit(sum(pulls, meaning.place(unit(vector)) * plain.sum() ** 0.5)).astype(np.float32)
+    clear = [theme for theme, share in themes.items() if share >= settings.CLEAR_SHARE]
+    theme = next(filter(None, [*(need.theme for need in found), *clear]), None)
+    return Wish(concepts, tuple(found), theme, direction, detail)
 
 
 def word_concepts(
@@ -120,24 +119,39 @@ def _nearest_words(cosines: Floats) -> Weighted:
     return Weighted(words, likeness**settings.SHARPNESS)
 
 
-def _meant_needs(meaning: Meaning, clause: Clause, vector: Floats) -> list[Need]:
-    """A word or two say little, and a clause that names one need seldom has another."""
-    need, lead = nearest_need(meaning.paraphrases, vector)
-    is_doubtful = len(clause.words) < 2 or clause.needs
-    return (
-        [need]
-        if clause.words and lead >= (settings.SURE_NEED if is_doubtful else settings.LIKELY_NEED)
-        else []
-    )
+def _relative(words: Weighted) -> Weighted:
+    return words.times(1 / words.weights.max(initial=1e-6))
+
+
+def _meant_needs(index: Index, description: Description, place: int) -> list[Need]:
+    """Beside a need that the clause names, another can only be a kind of it: a mother's funeral."""
+    clause = description.clauses[place]
+    if description.is_literal or not clause.words or index.meaning is None or description.vectors is None:
+        return []
+    need, lead = nearest_need(index.meaning.paraphrases, description.vectors[place])
+    agrees = all(named.is_mood or named.theme is need.theme for named in clause.needs)
+    least = settings.LIKELY_NEED if clause.tells and len(clause.words) > 1 else settings.SURE_NEED
+    return [need] if agrees and lead >= least else []
+
+
+def _beside_a_need(clause: Clause) -> list[str]:
+    """For my sister's wedding by the sea, only the sea; for a tale of quarrelling frogs, every noun."""
+    nouns = [word for word in clause.words if word in clause.nouns]
+    things = list(filter(_is_thing, nouns))
+    return nouns if things and not clause.is_personal else things
 
 
 def _need_concepts(index: Index, need: Need) -> list[Concept]:
-    concepts = []
-    for place, group in enumerate(need.words):
-        ranked = enumerate(lemmas(group, index.lang))
-        words = index.weighted({word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in ranked})
-        concepts.append(Concept(words, settings.LATER_GROUP if place else 1.0))
-    return concepts
+    """One for each group of its words. Those of its theme join the first."""
+    groups = [
+        index.weighted(
+            {word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(lemmas(words, index.lang))}
+        )
+        for words in need.words
+    ]
+    if need.theme:
+        groups[0] = Weighted.joined([groups[0], theme_words(index, {need.theme: settings.NEED_WIDENING})])
+    return [Concept(words, 1.0) for words in groups]
 
 
 def _themes(index: Index, description: Description, places: list[int]) -> dict[Theme, float]:
@@ -157,6 +171,11 @@ def _themes(index: Index, description: Description, places: list[int]) -> dict[T
     best = top_k(scores, settings.MOST_THEMES)
     shares = np.exp((scores[best] - scores[best[0]]) / settings.THEME_TEMPERATURE)
     shares *= np.interp(scores[best[0]], [CLEAR, 2 * CLEAR], [0, 1]) / shares.sum()
+    # One theme is not all of a request that names several things.
+    shares /= (
+        max(sum(word in clause.nouns for clause in clauses for word in clause.words), 1)
+        ** settings.THEME_DILUTION
+    )
     return {THEMES[theme]: share for theme, share in zip(best, shares.tolist(), strict=True) if share}
 
 
@@ -182,8 +201,9 @@ def _neighbours(
 
 def _rarity(index: Index, synonyms: Weighted) -> float:
     """About 1 for a word that one work in twenty has."""
-    likeness = synonyms.weights / synonyms.weights.max(initial=1e-6)
-    lacking = np.prod(1 - likeness * index.postings.frequencies(synonyms.words) / len(index))
+    lacking = np.prod(
+        1 - _relative(synonyms).weights * index.postings.frequencies(synonyms.words) / len(index)
+    )
     rarity = float(idf(len(index) * (1 - lacking), len(index)))
     return float((rarity / settings.USUAL_IDF) ** settings.RARITY_POWER)
 

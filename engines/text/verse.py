@@ -118,6 +118,13 @@ class _Lines:
     def ask(self, question: Callable[[Token], object]) -> NDArray[Any]:
         return np.array([question(token) for token in self._lines.types])
 
+    def ask_of(self, types: NDArray[Any], question: Callable[[Token], bool]) -> Mask:
+        """The answer for one type of token in each line."""
+        answers = np.zeros(len(self._lines.types), bool)
+        asked = np.flatnonzero(np.bincount(types))
+        answers[asked] = [question(self._lines.types[number]) for number in asked.tolist()]
+        return np.asarray(answers[types])
+
     def total(self, question: Callable[[Token], object]) -> NDArray[np.int32]:
         answers = self.ask(question).astype(np.int32)[self._lines.ids]
         return np.add.reduceat(answers, self._lines.offsets[:-1])
@@ -149,23 +156,22 @@ class _Lines:
         return self._edges(lambda token: token.pos is not Pos.BREAK and token.surface not in _ENCLOSING)[1]
 
     def starts_with(self, question: Callable[[Token], bool]) -> Mask:
-        return np.asarray(self.ask(question)[self.words[0]])
+        return self.ask_of(self.words[0], question)
 
     def ends_with(self, question: Callable[[Token], bool]) -> Mask:
-        return np.asarray(self.ask(question)[self.words[1]])
+        return self.ask_of(self.words[1], question)
 
     def ends_in(self, marks: frozenset[str]) -> Mask:
-        return np.asarray(self.ask(lambda token: token.surface[-1] in marks)[self._marks])
+        return self.ask_of(self._marks, lambda token: token.surface[-1] in marks)
 
 
 def _is_apparatus(lines: _Lines) -> Mask:
     """Headings, numbers, dates, signatures, stage directions and notes."""
     words = lines.total(_is_word)
     first, last = lines.tokens
-    bracketed = (
-        lines.ask(lambda t: t.surface in _OPENING)[first] & lines.ask(lambda t: t.surface in _CLOSING)[last]
-    )
-    noted = lines.ask(lambda t: t.surface in _NOTE_MARKS)[first]
+    bracketed = lines.ask_of(first, lambda t: t.surface in _OPENING)
+    bracketed &= lines.ask_of(last, lambda t: t.surface in _CLOSING)
+    noted = lines.ask_of(first, lambda t: t.surface in _NOTE_MARKS)
     labels = lines.total(lambda t: t.pos is Pos.NUMBER or bool(_NUMERAL.fullmatch(t.surface)))
     has_clause = lines.total(lambda t: t.pos in (Pos.VERB, Pos.PRONOUN) or "助動詞" in t.detail) > 0
     has_year = lines.total(lambda t: bool(_YEAR.fullmatch(t.surface))) > 0

@@ -18,6 +18,11 @@ _POETIC = {"o'er": "over", "e'er": "ever", "ne'er": "never", "e'en": "even"}
 _LEMMAS = {"gone": "go", "bade": "bid", "swore": "swear", "worse": "bad", "quoth": "say", "lying": "lie"}
 _LEMMAS |= {"skies": "sky", "leaves": "leaf"}
 _LEMMAS |= {
+    verb + ending: verb
+    for verb in "sing think grow play spring swing wing thank guard long smooth swear fix develop".split()
+    for ending in ("ing", "ed")
+}
+_LEMMAS |= {
     word: word for word in "bare wan span spade bloke laden elder unseen untold unbroken unspoken".split()
 }
 

@@ -53,11 +53,12 @@ def _credited(turn: Turn, work: Work) -> str:
 
 def _items(turn: Turn, found: Found, hits: Sequence[Hit], shows_words: bool = False) -> tuple[Item, ...]:
     works = turn.library.catalogue.works_by_id(hit.id for hit in hits)
+    thoughts = found.thoughts(list(works.values()), _SPARE_PASSAGES)
     items: list[Item] = []
     for hit in hits:
         if (song := works.get(hit.id)) is None:
             continue
-        quotations = (quotation(turn, song, passage) for passage in found.passages(song, _SPARE_PASSAGES))
+        quotations = (quotation(turn, song, passage) for passage in thoughts.get(song.id, ()))
         why = [next(filter(None, quotations), "")]
         if (shows_words or not why[0]) and (words := found.shared_words(song)):
             why.append(turn.say("search.shared" if shows_words else "search.words", words=turn.listed(words)))
