@@ -40,7 +40,7 @@ def subject_of(book: Songbook, found: searching.Found, theme: Theme | None) -> S
     """
     (index, ranking), own = found.rankings[0], book.model.index
     facets = []
-    for words, weights in ranking.cues[:-1]:  # the last are the theme's
+    for words, weights in ranking.cues:
         shares = weights / np.sqrt(index.idf[words])
         order = np.argsort(shares)  # a word that is there twice keeps its greater weight
         lemmas = [index.vocabulary.words[word] for word in words[order].tolist()]
