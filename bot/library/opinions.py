@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from bot.library.engine import Engine, Training
 from bot.library.library import Library
 from bot.library.vectors import cached_encoding
-from engines.opinions import LANGUAGES, OpinionModel, Review, fit, fold, judge, search
+from engines.opinions import LANGUAGES, OpinionModel, Review, fit, fold, judge
 from engines.opinions.names import title_key
 from storage.rows import Work
 
@@ -42,9 +42,9 @@ def _fold(training: Training, model: OpinionModel, works: Sequence[Work]) -> Opi
 
 
 def _warm(model: OpinionModel) -> None:
-    for lang in model.languages:
-        judge(model, "warm", lang)
-    search(model, "warm ウォーム", "en")
+    """German is left for its first use: its lemmas take a second and 120 MB."""
+    judge(model, "warm", "en")
+    judge(model, "暖かい", "ja")
 
 
 ENGINE = Engine(

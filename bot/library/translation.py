@@ -3,11 +3,7 @@
 from collections import defaultdict
 
 from bot.library.engine import Engine, Training
-from engines.translation import (
-    Translator,
-    fit,
-    translate,
-)
+from engines.translation import Translator, fit, translate
 from storage.catalogue import Catalogue
 from storage.rows import Kind
 
@@ -27,9 +23,8 @@ def _train(training: Training) -> Translator:
 
 
 def _warm(translator: Translator) -> None:
-    for source, target in translator.directions:
-        # An unknown word takes every lookup that there is.
-        translate(translator, "meguri zz", source, target)
+    """Loads the decoder's kernels. An unknown word takes every lookup that there is."""
+    translate(translator, "meguri zz", "en", "ja")
 
 
 ENGINE: Engine[Translator] = Engine(

@@ -5,10 +5,10 @@ from engines.opinions.model import OpinionModel, Review
 from engines.opinions.one_liners import LANGUAGES
 from engines.opinions.paper.summary import summarise
 from engines.opinions.polarity import Polarity
-from engines.opinions.query import Verdict, judge, judge_by_paper, language_of, opinion_phrases, sides_taken
+from engines.opinions.query import Verdict, judge, judge_by_paper, language_of, opinion_phrases, points_made
 from engines.opinions.remarks import GENERAL, Focus, passage, read_focus
-from engines.opinions.searching import Found, Hits, search
-from engines.opinions.statements import Point, Quote, differences, points, verdicts
+from engines.opinions.searching import Found, Hits, narrow, search
+from engines.opinions.statements import Point, Quote, differences, points, quotes, verdicts
 
 __all__ = [
     "GENERAL",
@@ -28,12 +28,14 @@ __all__ = [
     "judge",
     "judge_by_paper",
     "language_of",
+    "narrow",
     "opinion_phrases",
     "passage",
     "points",
+    "points_made",
+    "quotes",
     "read_focus",
     "search",
-    "sides_taken",
     "summarise",
     "verdicts",
 ]

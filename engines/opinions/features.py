@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engines.opinions.remarks import NEGATED_VERB
 from engines.text.tokens import Corpus, Pos, Token
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ class Family(IntEnum):
 _FAMILY_WEIGHTS = np.array([1.4, 1.0, 0.7, 1.4, 0.6, 0.55], np.float32)
 _NEGATIONS = {
     "ja": {"ない", "ず", "無い"},
-    "en": {"not", "no", "never", "nothing", "without", "hardly", "cannot", "nor", "dont", "didnt"},
-    "de": {"nicht", "kein", "keine", "keinen", "keinem", "keiner", "nie", "nichts", "ohne", "kaum"},
+    "en": {"not", "no", "never", "nothing", "without", "hardly", "nor"},
+    "de": {"nicht", "kein", "keine", "keinen", "keinem", "keiner", "nie", "nichts", "nix", "ohne", "kaum"},
 }
 _CONTRASTS = {"but", "although", "aber", "sondern", "けれど"}
 _NEGATION_REACH = 6
@@ -108,7 +109,7 @@ class Features:
         return letters.astype(np.uint64), np.repeat(self.rows, lengths)
 
     def _negates(self, token: Token) -> bool:
-        return token.lemma in _NEGATIONS[self.lang] or token.lemma.endswith("n't")
+        return token.lemma in _NEGATIONS[self.lang] or bool(NEGATED_VERB.fullmatch(token.surface.lower()))
 
     def _each(self, value: Callable[[Token], object], dtype: type = bool) -> NDArray[Any]:
         return np.array([value(token) for token in self.corpus.types], dtype)[self.corpus.ids]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engines.opinions.classifier import Classifier, fit_classifier
 from engines.opinions.index import PhraseIndex
 from engines.opinions.model import SUPERSEDED, OpinionModel, Review, Reviews, Shelf, Statements
-from engines.opinions.names import collect_names
+from engines.opinions.names import collect_names, most_name_uses
 from engines.opinions.one_liners import LANGUAGES, Encode, OneLiners, Utterances, fit_one_liners
 from engines.opinions.paper.lexicon import Lexicon, build_lexicon
 from engines.opinions.paper.topic_classifier import TopicClassifier, fit_topic_classifier, topic_count
@@ -147,8 +147,9 @@ def _shelf(group: _Analysed, classifier: Classifier | None, lexicon: Lexicon, on
         items=items,
         media=np.array(media),
         index=PhraseIndex.build(Corpus.of_rows(texts.types, searched)),
-        statements=read_statements(said, polarities, classifier),
+        statements=read_statements(said, polarities, media, classifier),
         names=collect_names(items, (review.whole for review in reviews), lang),
+        name_uses=most_name_uses(texts, group.items, lang),
         presence=lexicon.presence(texts),
     )
 
@@ -161,20 +162,15 @@ def _medium_of(category: str) -> str:
 def _joined(old: Shelf, new: Shelf) -> Shelf:
     from scipy.sparse import vstack
 
-    earlier, later = old.statements, new.statements
+    later = new.statements._replace(rows=new.statements.rows + len(old.ids))
     return Shelf(
         ids=np.append(old.ids, new.ids),
         polarities=np.append(old.polarities, new.polarities),
         items=old.items + new.items,
         media=np.append(old.media, new.media),
         index=old.index.joined(new.index),
-        statements=Statements(
-            rows=np.append(earlier.rows, later.rows + len(old.ids)),
-            subjects=np.append(earlier.subjects, later.subjects),
-            sides=np.append(earlier.sides, later.sides),
-            spans=np.concatenate([earlier.spans, later.spans]),
-            merits=np.append(earlier.merits, later.merits),
-        ),
+        statements=Statements(*map(np.concatenate, zip(old.statements, later, strict=True))),
         names=old.names.joined(new.names),
+        name_uses=np.append(old.name_uses, new.name_uses),
         presence=vstack([old.presence, new.presence], format="csr"),
     )

@@ -22,7 +22,7 @@ class Pattern(NamedTuple):
     """A search, put wholly in the index's own terms, so it can be kept where a member's words cannot."""
 
     slots: list[list[str]]  # for each token, the terms that may stand for it
-    adjacent: bool  # one after another, or anywhere in a text
+    adjacent: bool = True  # one after another, or anywhere in a text
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,12 @@ class PhraseIndex(Vocabulary):
         slots = [
             [term for term in dict.fromkeys(_terms_of(token)) if term in self.numbers] for token in wanted
         ]
+        if (
+            wanted
+            and wanted[-1].surface.istitle()
+            and (genitive := f"{wanted[-1].surface.lower()}s") in self.numbers
+        ):
+            slots[-1].append(genitive)  # German has no apostrophe: Dan Browns
         return Pattern(slots, adjacent)
 
     def cuts(self, tokens: Sequence[Token]) -> list[Pattern]:
@@ -124,7 +130,7 @@ class PhraseIndex(Vocabulary):
 
 
 def _spelt(words: list[str]) -> Pattern:
-    return Pattern([[word] for word in words], adjacent=True)
+    return Pattern([[word] for word in words])
 
 
 def only_tokens(corpus: Corpus, kept: NDArray[np.bool_]) -> Corpus:

@@ -39,12 +39,13 @@ class Review(NamedTuple):
 
 
 class Statements(NamedTuple):
-    """Each review's best sentence on each subject and side, as parallel arrays sorted by row."""
+    """The sentences and clauses that praise or blame, once for each subject, as parallel arrays by row."""
 
     rows: NDArray[np.int32]
     subjects: NDArray[np.str_]
     sides: NDArray[np.int8]  # a Polarity
-    spans: NDArray[np.int32]  # (statements, 2, 2): its sentence and its clause, for `passage`
+    spans: NDArray[np.int32]  # (statements, 2), for `passage`
+    is_whole: NDArray[np.bool_]  # a sentence, and not a clause of one
     merits: NDArray[np.float32]  # how well it would serve as a quotation; above zero it can
 
 
@@ -59,6 +60,7 @@ class Shelf:
     index: PhraseIndex  # the item on one line, then the title and text
     statements: Statements
     names: Names
+    name_uses: NDArray[np.int32]  # how often it uses its commonest name, the item's own words aside
     presence: csr_array  # reviews × the lexicon's words
 
 

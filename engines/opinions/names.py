@@ -5,15 +5,18 @@ import functools
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from engines.opinions.one_liners import Encode
 from engines.text.analyser import analyse
 from engines.text.folding import fold, letters, name_key
 from engines.text.script import has_japanese, normalise
+from engines.text.tokens import Corpus, Pos, Token
 
 _EDITION = re.compile(r"[(\[【〈<][^(\[【〈<)\]】〉>]*[)\]】〉>]")
 _TITLE_PARTS = re.compile(r": | [-–/] |[~〜―「」『』\"]")
@@ -59,6 +62,8 @@ _SHORTEST_STEM = 4  # letters; a longer word loses its last, which may be an end
 _MOST_READ = 12  # names that are compared word by word
 _MOST_CANDIDATES = 6  # and by the encoder
 _SAME_MEANING = 0.94  # a cosine; different titles on one theme reach 0.92
+_LONGEST_GERMAN_NAME = 10  # letters; a longer unknown noun is a compound
+_NUMBER = re.compile(r"\d|\b[IVX]{1,4}\b")
 _ALIKE_SPELLINGS = 85  # for a slip of the finger, within one script
 
 
@@ -113,7 +118,12 @@ class Names:
         holders = [{row for stem in options for row in self._holding(stem)} for options in stems]
         shared = Counter(row for holding in holders for row in holding)
         rows = sorted(shared, key=lambda row: (-shared[row], abs(len(self.spellings[row]) - len(title)), row))
-        near = [row for row in rows[:_MOST_READ] if 2 * shared[row] >= len(words)]
+        near = [
+            row
+            for row in rows[:_MOST_READ]
+            if 2 * shared[row] >= len(words)
+            and _NUMBER.findall(self.spellings[row]) == _NUMBER.findall(title)
+        ]
         for row in near:
             own = [token.surface for token in analyse(self.spellings[row], lang) if token.is_content]
             sounds = {_consonants(word) for word in own if has_japanese(word) != has_japanese(title)} - {""}
@@ -144,7 +154,7 @@ class Names:
 
 def _likeness(one: str, other: str) -> float:
     """0 unless they are alike enough."""
-    if re.findall(r"\d", one) != re.findall(r"\d", other):
+    if _NUMBER.findall(one) != _NUMBER.findall(other):
         return 0  # another part of the series
     if "・" in one and other.isascii() and other.isalnum():
         return 0  # several words against one
@@ -210,6 +220,27 @@ def _runs(text: str, lang: str, is_title: bool) -> Iterator[str]:
             yield joiner.join(words[:2])
 
 
+def is_name(token: Token, lang: str) -> bool:
+    """German capitalises every noun, so there a name is a short one that the dictionary lacks."""
+    import simplemma
+
+    word = token.surface
+    if lang == "de" and word.istitle() and word.isalpha():
+        return token.is_content and len(word) <= _LONGEST_GERMAN_NAME and not simplemma.is_known(word, lang)
+    return token.pos is Pos.PROPER or (lang == "ja" and word.isascii() and word.isalpha() and len(word) > 3)
+
+
+def most_name_uses(texts: Corpus, items: Corpus, lang: str) -> NDArray[np.int32]:
+    """How often each text uses its commonest name, the words of its item aside."""
+    named = np.array([is_name(token, lang) for token in texts.types], bool)
+    most = np.zeros(len(texts), np.int32)
+    for row in range(len(texts)):
+        ids, own = texts.row(row), {token.lemma for token in items.tokens(row)}
+        uses = Counter(texts.types[name].lemma for name in ids[named[ids]].tolist())
+        most[row] = max((count for name, count in uses.items() if name not in own), default=0)
+    return most
+
+
 def short_title(item: str) -> str:
     """Without the edition: "Troja (2 DVDs)" is "Troja"."""
     return " ".join(_EDITION.sub(" ", normalise(item)).split()) or item
@@ -224,3 +255,8 @@ def title_keys(item: str) -> list[str]:
     """Of an item's whole title, and of its main title and subtitles."""
     title = short_title(item)
     return [title_key(title), *filter(None, map(title_key, _TITLE_PARTS.split(title)))]
+
+
+def bears(item: str, keys: Set[str], beginnings: Set[str] = frozenset()) -> bool:
+    """Whether an item's title or subtitle has one of these `title_key`s, or starts with one of those."""
+    return any(part in keys or part.startswith(tuple(beginnings)) for part in title_keys(item))

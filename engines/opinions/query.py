@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engines.opinions.model import OpinionModel
 from engines.opinions.one_liners import Encode, Utterances
 from engines.opinions.polarity import Clue, Polarity, polarities_of
-from engines.opinions.remarks import Remarks, letter_offsets, passage, read_remarks
+from engines.opinions.remarks import GENERAL, Remarks, letter_offsets, passage, read_remarks
 from engines.text.analyser import analyse, analyse_corpus
 from engines.text.script import detect_language
 from engines.text.tokens import Pos
@@ -54,16 +54,20 @@ def _clues(text: str, offsets: list[int], found: Remarks) -> list[Clue]:
     return list(dict.fromkeys(clues))
 
 
-def opinion_phrases(text: str, lang: str) -> list[Clue]:
-    """A text's strongest words of praise and of blame, as it spells them."""
+def opinion_phrases(text: str, lang: str, subject: str) -> list[str]:
+    """A text's words of praise and blame on a subject, as it spells them; for "general", its strong ones."""
     tokens = analyse(text, lang)
-    return _clues(text, letter_offsets(tokens), read_remarks(tokens, lang))
+    offsets, remarks = letter_offsets(tokens), read_remarks(tokens, lang).remarks
+    own = (r for r in remarks if (abs(r.weight) == 1 if subject == GENERAL else r.subject == subject))
+    return [passage(text, offsets[remark.span[0]], offsets[remark.span[1]]) for remark in own]
 
 
-def sides_taken(text: str, lang: str) -> set[Polarity]:
-    """Whether the word lists find praise in a text, blame, both or neither. A translation must keep that."""
+def points_made(text: str, lang: str) -> set[tuple[str, Polarity]]:
+    """The subjects that the word lists find praised and blamed in a text. A translation must keep them."""
     found = read_remarks(analyse(text, lang), lang).remarks
-    return {Polarity.POSITIVE if remark.weight > 0 else Polarity.NEGATIVE for remark in found}
+    return {
+        (remark.subject, Polarity.POSITIVE if remark.weight > 0 else Polarity.NEGATIVE) for remark in found
+    }
 
 
 def judge_by_paper(model: OpinionModel, text: str, lang: str) -> Verdict | None:

@@ -20,6 +20,7 @@ from engines.text.tokens import Pos, Token
 
 LANGUAGE_FILES = files("engines.opinions") / "language"
 GENERAL = "general"  # the subject of praise or blame that names no reason
+NEGATED_VERB = re.compile(r"\w+n't|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|wo|ai|\w+ould)nt")
 _MILD = "mild"  # general too, but weak and easily meant otherwise
 _MILD_WEIGHT = 0.5
 _SOFTENING = 0.4  # what "a bit" leaves of a word's weight
@@ -47,15 +48,15 @@ class Remark(NamedTuple):
     weight: float  # above zero for praise; 1 for a plain, strong word
     span: Span  # with its negation or hope
     clause: Span
-    sentence: Span
     conceded: bool
     negated: bool
     hoped: bool  # and so conceded: "wanted to love"
-    gap: int | None  # tokens to the noun that gave its subject, if one did
+    gap: int | None  # tokens to the noun that it judges: a part of the work, or the film or book itself
 
 
 class Remarks(NamedTuple):
     remarks: list[Remark]
+    sentences: list[Span]
     conceded: list[Span]
     turn: int | None  # the token after the last contrast's concession
     bare_negations: int  # outside the concessions, and of nothing that the lists know
@@ -124,7 +125,7 @@ def _forms(token: Token, lang: str) -> tuple[str, ...]:
         conjunction = [f"〜{written}"] if token.detail == "助詞-接続助詞" else []
         return tuple(dict.fromkeys([*conjunction, written, token.base, token.lemma]))
     forms = [written, token.lemma, _GERMAN_ENDING.sub("", written) if lang == "de" else written]
-    if written.endswith("n't") or written in ("never", "cannot", "dont", "didnt", "doesnt", "cant", "wont"):
+    if written == "never" or NEGATED_VERB.fullmatch(written):
         forms.append("not")
     if token.pos is Pos.PRONOUN or written in ("this", "that", "these"):
         forms.append("_")
@@ -175,16 +176,18 @@ def read_remarks(tokens: Sequence[Token], lang: str) -> Remarks:
     remarks: list[Remark] = []
     hoped: list[Span] = []
     bare_negations = 0
-    for sentence, clause, own in _clauses(terms, len(tokens)):
+    for clause, own in _clauses(terms, len(tokens)):
         reading = _Clause(tokens, own[::-1] if lang == "ja" else own, lang)
-        for remark in reading.remarks(clause, sentence):
+        for remark in reading.remarks(clause):
             if remark.hoped and clause not in hoped[-1:]:
                 hoped.append(clause)
             remarks.append(remark._replace(conceded=remark.conceded or bool(is_conceded[remark.span[0]])))
         bare_negations += sum(not is_conceded[term.first] for term in reading.unspent.values())
     remarks.sort(key=lambda remark: remark.span)
     media = [term.entry.medium for term in terms if term.entry.medium]
-    return Remarks(remarks, conceded + hoped, conceded[-1][1] if conceded else None, bare_negations, media)
+    sentences = list(itertools.pairwise([0, *(term.end for term in terms if term.role == "stop")]))
+    turn = conceded[-1][1] if conceded else None
+    return Remarks(remarks, sentences, conceded + hoped, turn, bare_negations, media)
 
 
 class Focus(NamedTuple):
@@ -211,21 +214,17 @@ def read_focus(tokens: Sequence[Token], lang: str) -> tuple[Focus, bool]:
     return focus, not unread
 
 
-def _clauses(terms: list[_Term], length: int) -> Iterator[tuple[Span, Span, list[_Term]]]:
-    """The terms between two marks or contrasts, after the spans of their sentence and their clause."""
-    start = first = 0
+def _clauses(terms: list[_Term], length: int) -> Iterator[tuple[Span, list[_Term]]]:
+    """Each stretch between two marks or contrasts, with its terms."""
+    first = 0
     own: list[_Term] = []
-    clauses: list[tuple[Span, list[_Term]]] = []
     for term in [*terms, _Term(length, length, "stop", _Entry())]:
         if term.role in _CLAUSE_ENDS:
             if own:
-                clauses.append(((first, term.first), own))
+                yield (first, term.first), own
             first, own = term.first if term.entry.plain else term.end, []
         if term.role not in _CLAUSE_ENDS or term.entry.plain:
             own.append(term)
-        if term.role == "stop":
-            yield from (((start, term.end), *clause) for clause in clauses)
-            start, clauses = term.end, []
 
 
 def _concessions(terms: list[_Term], length: int, lang: str) -> Iterator[Span]:
@@ -258,7 +257,7 @@ class _Clause:
         self._tokens, self._terms, self._lang = tokens, terms, lang
         self.unspent = {term.first: term for term in terms if term.role in _NEGATIONS}
 
-    def remarks(self, clause: Span, sentence: Span) -> Iterator[Remark]:
+    def remarks(self, clause: Span) -> Iterator[Remark]:
         """What was only hoped for counts as conceded: "I wanted to love it" needs no "but"."""
         for place, term in enumerate(self._terms):
             plain, denied = term.entry.plain, term.entry.denied
@@ -279,11 +278,9 @@ class _Clause:
                 end += 1
             gap, is_hoped = None, "hope" in governors and not negation
             if subject in (GENERAL, "fun") and not is_hoped and (noun := self._noun(place)):
-                subject, gap = noun.entry.noun, _gap(term, noun)
+                subject, gap = noun.entry.noun or subject, _gap(term, noun)
             weight *= _SOFTENING if "slightly" in governors else 1
-            yield Remark(
-                subject, weight, (first, end), clause, sentence, is_hoped, bool(negation), is_hoped, gap
-            )
+            yield Remark(subject, weight, (first, end), clause, is_hoped, bool(negation), is_hoped, gap)
 
     def _negation(self, place: int, governors: dict[str, _Term]) -> _Term | None:
         negation = governors.get("negation") or governors.get("never")
@@ -350,8 +347,7 @@ class _Clause:
             for other in itertools.takewhile(lambda other: other.role != "pause", side)
             if (other.entry.noun or other.entry.medium) and _gap(term, other) <= _NOUN_REACH
         ]
-        nearest = min(near, key=lambda other: _gap(term, other), default=None)
-        return nearest if nearest and nearest.entry.noun else None
+        return min(near, key=lambda other: _gap(term, other), default=None)
 
 
 def _gap(one: _Term, other: _Term) -> int:

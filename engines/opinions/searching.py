@@ -2,20 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.opinions.attribution import attribute
 from engines.opinions.index import Pattern, Rows
 from engines.opinions.model import SUPERSEDED, OpinionModel, Shelf
-from engines.opinions.names import short_title, title_key, title_keys
+from engines.opinions.names import bears, short_title, title_key
 from engines.opinions.one_liners import Encode
-from engines.opinions.remarks import Focus, read_focus
+from engines.opinions.remarks import Focus, letter_offsets, passage, read_focus
 from engines.text.analyser import analyse
 from engines.text.script import has_japanese
 from engines.text.tokens import Pos, Token
@@ -25,34 +26,13 @@ Dictionary = Callable[[str, str, str], list[str]]
 
 # "the rice cooker" asks about rice cookers, but "The Doors" is a name.
 _ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n?|my|this) (?=[a-z])|^the (?=[A-Z])|^The (?=\S+ \S)")
-# Ways to part a name from what stands beside it: a medium, a part of the work, or its maker.
-_PARTINGS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"(?P<name>.+?),? \(?(?P<rest>(?:the |on )?\S+?)\)?",
-        r"(?P<name>.+?),? (?P<rest>(?:the )?\S+ \S+)",
-        r"(?P<rest>\S+(?: \S+){0,2}) (?:of|in|on) (?P<name>.+)",
-        r"(?P<rest>(?:the )?\S+) (?P<name>.+)",
-        r"(?P<name>.+)の(?P<rest>.+)",
-        r"(?P<rest>映画|小説|絵本)版?の?(?P<name>.+)",
-        r"(?P<name>.+?)(?P<rest>映画|dvd|小説|シリーズ)版?",
-    )
-]
 _WITH_MAKER = re.compile(r"(?:.+?['’]s |.+?の)(.+)|(.+) (?:by|von) .+")
 _KATAKANA = re.compile("[ァ-ヺ]{3}")
 _SERIES_NAME = re.compile("[ ・]|^[A-Z]{3}")
 _KANJI = re.compile("[㐀-鿿]")  # in a new word, the analyser may take one for an affix or a mark
-_TRIMMED = re.compile(r"['’]s?$|って?$|^[「『\"“]|[」』\"”]$")
-_OPENING = 20  # tokens: the headline and first words, where a review names its subject
-# After these a name is a yardstick, and not the review's subject.
-_COMPARING = ("like", "than", "next", "no", "not", "unlike", "since", "after", "meets", "wie", "als", "kein")
-# A review is taken to be about a name that it uses this often. A use in the opening counts twice, and in the
-# headline three times.
-_USES = 3
-_USES_IN_MUSIC = 2  # such a review seldom dwells on another artist
-_ARTIST_SHARE = 0.55  # of the reviews that use a name, that are of music
-_ALBUM_SHARE = 0.3  # whose item is that name, which is then no artist's
-_MOST_PARTINGS = 3
+_EMPTY = (Pos.FUNCTION, Pos.PRONOUN, Pos.SYMBOL, Pos.BREAK)
+_MOST_SHORTENINGS = 4
+_FEWEST_ALONE = 3  # reviews of one medium, for the others to be left out unasked
 _LONGEST_NAME = 20  # tokens; a longer query is searched only as it stands
 _LONGEST_TITLE = 6  # words, to be looked up one by one
 
@@ -64,26 +44,36 @@ class Hits:
     tried: list[str]  # the query as typed, its other names and its translations
     names: list[str]  # those that matched a review
     patterns: list[Pattern]  # and how
-    rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))  # every review that has it
-    about: Rows = field(default_factory=lambda: np.empty(0, np.intp))  # the reviews of it
-    inferred: bool = False  # some of `about` go by the reviews' own words, since their items lack the name
+    rows: Rows  # every review that has it
+    named: Rows  # those whose item has it
+    about: Rows  # those, and the ones that are of it by their own words
 
     @property
     def mentioning(self) -> Rows:
         return np.setdiff1d(self.rows, self.about)
+
+    def among(self, rows: Rows) -> "Hits":
+        kept = (np.intersect1d(own, rows) for own in (self.rows, self.named, self.about))
+        return Hits(self.tried, self.names, self.patterns, *kept)
 
 
 class Found(NamedTuple):
     """What a query found in every language of the model."""
 
     languages: dict[str, Hits]
-    is_title: bool = False  # the query names an item, and is no mere subject
+    is_name: bool = False  # of an item or a person, and no mere subject
     adjacent: bool = True  # the words were found as a phrase
-    focus: Focus = Focus()  # what else was asked; the rows are narrowed to its medium
+    focus: Focus = Focus()  # what else was asked
+    media: tuple[tuple[str, int], ...] = ()  # how many of its reviews are of films, books and music
+    medium: str = ""  # the one that the rows were narrowed to
 
     @property
     def has_rows(self) -> bool:
         return any(len(hits.rows) for hits in self.languages.values())
+
+    @property
+    def is_reviewed(self) -> bool:
+        return any(len(hits.about) for hits in self.languages.values())
 
 
 def search(
@@ -94,43 +84,68 @@ def search(
     aliases: Callable[[str], Sequence[str]] = lambda name: (),
     alive: Mapping[str, NDArray[np.bool_]] | None = None,
     encode: Encode | None = None,
-    focus: Focus | None = None,
 ) -> Found:
     """The reviews of a title or subject given in the language `source`, and those that only mention it.
 
     `aliases` gives a name's other names, `alive` masks each language's rows, and `encode` compares titles.
-    `focus` is what else is asked, beyond what the query itself says.
     """
     searcher = _Searcher(model, source, dictionary, aliases, alive or {}, encode)
-    asked = focus or Focus()
     if len(analyse(query, source)) > _LONGEST_NAME:
         return Found({lang: searcher.hits(lang, [query]) for lang in model.languages})
     found = searcher.by_name(query)
-    # "Harry Potter films" names a title and a medium, but "The Jungle Book" is a title as it stands.
-    for name, rest in () if found.is_title else islice(_partings(query, source), _MOST_PARTINGS):
-        parted = searcher.by_name(name)
-        if parted.is_title or (parted.has_rows and not found.has_rows and rest):
-            return searcher.narrowed(parted, asked | (rest or Focus()))
-    if not any(len(hits.about) for hits in found.languages.values()):
-        found = searcher.after_maker(query) or (found if found.has_rows else searcher.apart(found))
-    return searcher.narrowed(found, asked)
+    if searcher.is_title(found):  # "Harry Potter films" is a title and a medium, but "The Jungle Book" is one
+        return found
+    for name, focus in islice(_shortenings(query, source), _MOST_SHORTENINGS):
+        shorter = searcher.by_name(name)._replace(focus=focus)
+        is_better = shorter.has_rows and (shorter.is_name or not found.has_rows)
+        if searcher.is_title(shorter) or (focus != Focus() and is_better):
+            return shorter
+    if found.is_reviewed:
+        return found
+    return searcher.after_maker(query) or (found if found.has_rows else searcher.apart(found))
 
 
-def _partings(query: str, lang: str) -> Iterator[tuple[str, Focus | None]]:
-    """Shorter names within a query, each with what the rest asks about; None where the rest is a maker."""
-    for parts in filter(None, (pattern.fullmatch(query) for pattern in _PARTINGS)):
-        rest = analyse(parts["rest"], lang)
-        focus, is_all = read_focus(rest, lang)
-        if is_all and any(token.is_content for token in rest) and focus.praise is None:
-            yield _TRIMMED.sub("", parts["name"]), focus
-            yield from ((name, focus | (more or Focus())) for name, more in _partings(parts["name"], lang))
-    if (trimmed := _TRIMMED.sub("", query)) not in ("", query):
-        yield trimmed, Focus()
+def narrow(model: OpinionModel, found: Found, focus: Focus) -> Found:
+    """To the medium that the query or `focus` asks for, if it has reviews; else to a name's commonest.
+
+    A novel, its film and the soundtrack share a name, and one verdict on them all would be true of none.
+    """
+    focus |= found.focus
+    media = {lang: model.languages[lang].shelf.media for lang in found.languages}
+    counts = Counter(
+        m for lang, hits in found.languages.items() for m in media[lang][hits.about].tolist() if m
+    )
+    commonest = [
+        medium for medium, count in counts.most_common(1) if found.is_name and count >= _FEWEST_ALONE
+    ]
+    is_titled = any(len(hits.named) for hits in found.languages.values())
+    medium = focus.medium if focus.medium in counts or not is_titled else ""
+    medium = medium or "".join(commonest)
+    languages = {
+        lang: hits.among(hits.rows[np.isin(media[lang][hits.rows], (medium, ""))]) if medium else hits
+        for lang, hits in found.languages.items()
+    }
+    return found._replace(languages=languages, focus=focus, media=tuple(counts.most_common()), medium=medium)
+
+
+def _shortenings(query: str, lang: str) -> Iterator[tuple[str, Focus]]:
+    """The query less a medium or a part at either end ("the ending of X"), with that; then less its maker."""
+    tokens = analyse(query, lang)[:-1]  # less the closing break
+    offsets, size = letter_offsets(tokens), len(tokens)
+    meaningful = [place for place, token in enumerate(tokens) if _carries_meaning(token)]
+    heads = [(place, read_focus(tokens[:place], lang)) for place in meaningful]
+    tails = [(place + 1, read_focus(tokens[place + 1 :], lang)) for place in meaningful]
+    cuts = product(
+        *([(place, focus) for place, (focus, is_all) in ends if is_all] for ends in (heads, tails))
+    )
+    for (first, head), (end, tail) in sorted(cuts, key=lambda cut: cut[0][0] - cut[1][0]):
+        if 0 < end - first < size and (head | tail).praise is None:
+            yield passage(query, offsets[first], offsets[end]).removesuffix("'s"), head | tail
     if made := _WITH_MAKER.fullmatch(query):
         work = made[1] or made[2]
         # 鬼滅の刃 is no 刃 by 鬼滅: a common word is too little to be taken for a title.
         if sum(map(_carries_meaning, analyse(work, lang))) > 1 or (lang != "ja" and work[0].isupper()):
-            yield _TRIMMED.sub("", work), None
+            yield work, Focus()
 
 
 @dataclass(frozen=True)
@@ -147,101 +162,112 @@ class _Searcher:
         return {lang: reviews.shelf for lang, reviews in self.model.languages.items()}
 
     def by_name(self, query: str) -> Found:
-        """As typed, or by an alias, sound or near spelling; then translated, a title only into a title."""
+        """Under each of its names; then translated, though a name only into a name."""
         bare = _ARTICLE.sub("", query)
         if self.source == "en" and any(map(_carries_meaning, analyse(bare, self.source))):
             query = bare
-        aliases = self.aliases(query)
-        is_unknown = not any(self.hits(lang, [query, *aliases]).patterns for lang in self.shelves)
+        names = self._other_names(query)
+        found = {lang: self.hits(lang, [query, *names]) for lang in self.shelves}
+        if retitled := [name for lang, hits in found.items() for name in self._retitled(lang, hits)]:
+            names += retitled
+            found = {lang: self.hits(lang, [query, *names]) for lang in self.shelves}
+        tokens = analyse(query, self.source)[:-1]  # less the closing break
+        is_name = self.is_title(Found(found)) or any(token.pos is Pos.PROPER for token in tokens)
+        is_name |= len(tokens) > 1 and any(
+            title_key(query) in shelf.names.keys for shelf in self.shelves.values()
+        )
+        # Items that bear ワンピース need not be dresses.
+        is_loanword = _KATAKANA.search(query) and any(len(hits.named) for hits in found.values())
+        for lang, shelf in self.shelves.items():
+            terms = self._translations(query, self.source, lang)
+            if is_name or is_loanword:
+                terms = [term for term in terms if title_key(term) in shelf.names.keys]
+            if terms:
+                as_typed = [query] if is_name or not self._misleads(query, lang) else []
+                found[lang] = self.hits(lang, [*as_typed, *names, *terms])
+        return Found(found, is_name)
+
+    def _other_names(self, query: str) -> list[str]:
+        """Its aliases, the names that sound like it, and the titles that mean the same."""
+        names = [*self.aliases(query)]
+        is_unknown = not any(self._matches(lang, [query, *names]) for lang in self.shelves)
         alike = [
             name
             for shelf in self.shelves.values()
             for name in shelf.names.sounding_like(query)
             if is_unknown or has_japanese(name) != has_japanese(query) or title_key(name) == title_key(query)
         ]
-        names = [query, *aliases, *alike]
         # A title in katakana is translated best from the English that it spells.
-        original = next(((name, "en") for name in alike if not has_japanese(name)), (query, self.source))
-        # Unspaced Japanese that no review has is more likely a slip than a title.
-        for lang, shelf in () if is_unknown and has_japanese(original[0]) else self.shelves.items():
-            words = self._word_by_word(*original, lang)
-            names += filter(None, [shelf.names.meaning(original[0], words, lang, self.encode)])
-        found = {lang: self.hits(lang, names) for lang in self.shelves}
-        if others := [name for lang, hits in found.items() for name in self._retitled(lang, hits)]:
-            names += others
-            found = {lang: self.hits(lang, names) for lang in self.shelves}
-        is_title = bool(aliases) or any(self._is_title(lang, hits) for lang, hits in found.items())
-        # Items that bear ワンピース need not be dresses.
-        is_loanword = _KATAKANA.search(query) and any(len(h.about) and not h.inferred for h in found.values())
-        for lang in self.shelves:
-            translations = self._translations(query, self.source, lang)
-            if is_title:
-                translations = [term for term in translations if self._is_named(term, lang)]
-            elif is_loanword:
-                translations = [term for term in translations if self._is_used_as_name(term, lang)]
-            if translations:
-                kept = names[1:] if not is_title and self._misleads(query, lang) else names
-                found[lang] = self.hits(lang, kept + translations)
-        return Found(found, is_title)
+        title, source = next(((name, "en") for name in alike if not has_japanese(name)), (query, self.source))
+        if is_unknown and has_japanese(title):  # more likely a slip than a foreign title
+            return names + alike
+        meanings = (
+            shelf.names.meaning(title, self._word_by_word(title, source, lang), lang, self.encode)
+            for lang, shelf in self.shelves.items()
+            if not any(title_key(name) in shelf.names.keys for name in (query, *names, *alike))
+        )
+        return [*names, *alike, *filter(None, meanings)]
+
+    def is_title(self, found: Found) -> bool:
+        """Whether an item bears one of the names or, as in a series, begins with an uncommon one."""
+        for lang, hits in found.languages.items():
+            keys = {title_key(name) for name in hits.names}
+            series = {title_key(name) for name in hits.names if _SERIES_NAME.search(name)}
+            if any(bears(self.shelves[lang].items[row], keys, series) for row in hits.named):
+                return True
+        return False
 
     def after_maker(self, query: str) -> Found | None:
         """A title at the query's end, if its reviews name what stands before: "Metallica Death Magnetic"."""
         words = query.split()
         for cut in range(1, min(len(words), _LONGEST_TITLE)):
             maker, title = " ".join(words[:cut]), " ".join(words[cut:])
-            for lang in self.shelves:
-                work = self.hits(lang, [title])
-                if self._is_title(lang, work) and len(
-                    np.intersect1d(work.about, self.hits(lang, [maker]).rows)
-                ):
-                    is_name = any(title_key(maker) in shelf.names.keys for shelf in self.shelves.values())
-                    return self.by_name(title) if is_name else None
+            if any(title_key(maker) in shelf.names.keys for shelf in self.shelves.values()):
+                work = self.by_name(title)
+                mentions = (
+                    hits.among(self.hits(lang, [maker]).rows) for lang, hits in work.languages.items()
+                )
+                if self.is_title(work) and any(len(hits.named) for hits in mentions):
+                    return work
         return None
 
-    def narrowed(self, found: Found, focus: Focus) -> Found:
-        """To the reviews of films, books or albums, if it has any."""
-        kept = {}
-        for lang, hits in found.languages.items():
-            fits = self.shelves[lang].media == focus.medium
-            kept[lang] = replace(hits, rows=hits.rows[fits[hits.rows]], about=hits.about[fits[hits.about]])
-        if focus.medium and any(len(hits.about) for hits in kept.values()):
-            return found._replace(languages=kept, focus=focus)
-        return found._replace(focus=focus._replace(medium=""))
-
     def apart(self, found: Found) -> Found:
-        """The reviews that have all the words. They are of the query only if they are of each word."""
-        apart = {lang: self.hits(lang, hits.tried, adjacent=False) for lang, hits in found.languages.items()}
-        for lang, hits in apart.items():
-            about = hits.about
-            for token in analyse(next(iter(hits.names), ""), lang):
-                if _carries_meaning(token):
-                    about = np.intersect1d(about, self.hits(lang, [token.surface]).about)
-            apart[lang] = replace(hits, about=about)
+        """The reviews that have all the words. They are of the query only if their item has each."""
+        apart = {}
+        for lang, whole in found.languages.items():
+            hits = self.hits(lang, whole.tried, adjacent=False)
+            named = hits.named
+            for token in filter(_carries_meaning, analyse(next(iter(hits.names), ""), lang)):
+                named = np.intersect1d(named, self.hits(lang, [token.surface]).named)
+            apart[lang] = replace(hits, named=named, about=named)
         return Found(apart, adjacent=False) if Found(apart).has_rows else found
 
     def hits(self, lang: str, names: list[str], adjacent: bool = True) -> Hits:
-        shelf = self.shelves[lang]
-        alive = (shelf.ids != SUPERSEDED) & self.alive.get(lang, True)
-        readable = [name for name in names if lang == "ja" or not has_japanese(name)]
-        tried = [
-            name
-            for place, name in enumerate(readable)
-            if name.lower() not in map(str.lower, readable[:place])
-        ]
-        names, patterns, places = [], [], [np.empty(0, np.int64)]
-        for name in tried:
+        matches = self._matches(lang, names, adjacent)
+        matched = list(dict.fromkeys(name for name, _, _ in matches))
+        patterns = [pattern for _, pattern, _ in matches]
+        places = np.unique(np.concatenate([np.empty(0, np.int64), *(found for _, _, found in matches)]))
+        rows, named, inferred = attribute(self.shelves[lang], matched, patterns, places)
+        return Hits(names, matched, patterns, rows, named, np.union1d(named, inferred))
+
+    def _matches(
+        self, lang: str, names: list[str], adjacent: bool = True
+    ) -> list[tuple[str, Pattern, NDArray[np.int64]]]:
+        """Each different way in which the index has one of the names, with its places."""
+        index, ids = self.shelves[lang].index, self.shelves[lang].ids
+        alive = (ids != SUPERSEDED) & self.alive.get(lang, True)
+        matches: list[tuple[str, Pattern, NDArray[np.int64]]] = []
+        for name in dict.fromkeys(name for name in names if lang == "ja" or not has_japanese(name)):
             tokens = [token for token in analyse(name, lang) if adjacent or _carries_meaning(token)]
             # One word left over from a phrase is another query: C is not C++.
-            ways = [shelf.index.pattern(tokens, adjacent)] if adjacent or len(tokens) > 1 else []
-            ways += shelf.index.cuts(tokens) if adjacent and _KATAKANA.search(name) else []
+            ways = [index.pattern(tokens, adjacent)] if adjacent or len(tokens) > 1 else []
+            ways += index.cuts(tokens) if adjacent and _KATAKANA.search(name) else []
             for pattern in ways:
-                found = shelf.index.occurrences(pattern)
-                if len(found := found[alive[shelf.index.texts_at(found)]]) and pattern not in patterns:
-                    names.append(name)
-                    patterns.append(pattern)
-                    places.append(found)
-        matches = Hits(tried, list(dict.fromkeys(names)), patterns)
-        return _sorted_out(shelf, matches, np.unique(np.concatenate(places)))
+                places = index.occurrences(pattern)
+                places = places[alive[index.texts_at(places)]]
+                if len(places) and all(pattern != earlier for _, earlier, _ in matches):
+                    matches.append((name, pattern, places))
+        return matches
 
     def _translations(self, query: str, source: str, target: str) -> list[str]:
         # A translation that is all particles or articles would match nearly every review.
@@ -265,99 +291,16 @@ class _Searcher:
         meanings = [term.lower() for term in self.dictionary(query, target, self.source)]
         return bool(meanings) and query.lower() not in meanings
 
-    def _is_title(self, lang: str, hits: Hits) -> bool:
-        """Whether an item bears one of the names or, as in a series, begins with an uncommon one."""
-        series = {title_key(name) for name in hits.names if _SERIES_NAME.search(name)}
-        keys = {title_key(name) for name in hits.names}
-        return any(_bears(self.shelves[lang].items[row], keys, series) for row in hits.about)
-
     def _retitled(self, lang: str, hits: Hits) -> list[str]:
         """The catalogue's own aliases: "Troja (Troy)" says that Troy is also Troja."""
-        bracketed = {f"({name.lower()})" for name in hits.names}
+        names = [name.lower() for name in hits.names]
         items = {self.shelves[lang].items[row] for row in hits.about}
-        titles = {short_title(item) for item in items if any(name in item.lower() for name in bracketed)}
+        titles = [
+            *{short_title(item) for item in items if any(f"({name})" in item.lower() for name in names)}
+        ]
         # Several would share an imprint, and one that has the name already belongs to a series.
-        is_other = len(titles) == 1 and not any(
-            name.lower() in title.lower() for name in hits.names for title in titles
-        )
-        return sorted(titles) if is_other else []
-
-    def _is_used_as_name(self, term: str, lang: str) -> bool:
-        hits = self.hits(lang, [term])
-        return title_key(term) in self.shelves[lang].names.keys or (len(hits.about) > 0 and not hits.inferred)
-
-    def _is_named(self, term: str, lang: str) -> bool:
-        """Whether it is a title or, where items are unnamed, reviews write it as a name."""
-        if any(self.shelves[lang].items):
-            return self._is_title(lang, self.hits(lang, [term]))
-        return title_key(term) in self.shelves[lang].names.keys
-
-
-def _bears(item: str, keys: set[str], beginnings: set[str]) -> bool:
-    return any(part in keys or part.startswith(tuple(beginnings)) for part in title_keys(item))
-
-
-def _sorted_out(shelf: Shelf, hits: Hits, places: NDArray[np.int64]) -> Hits:
-    """Tells the reviews of a name from those that mention it."""
-    index, rows = shelf.index, shelf.index.texts_at(places)
-    line_ends = index.places_of("\n")
-    lines = np.searchsorted(line_ends, places.astype(np.uint32))
-    item_ends = np.searchsorted(line_ends, index.offsets[rows].astype(np.uint32))
-    named, keys = np.unique(rows[lines == item_ends]), {title_key(name) for name in hits.names}
-    # Where "Titanic" is there, "Raise the Titanic" is another work; "Titanic 2" is of the series.
-    # But where most items only hold the name, it is a series' or a subject's.
-    bearing = np.array([_bears(shelf.items[row], keys, keys) for row in named], bool)
-    if 2 * bearing.sum() >= len(named) and any(_bears(shelf.items[row], keys, set()) for row in named):
-        named = named[bearing]
-    in_opening = places - line_ends[item_ends] <= _OPENING
-    weights = 1 + in_opening + (in_opening & (lines == item_ends + 1))
-    for distance in (1, 2):
-        weights[index.stands_at(places - distance, _COMPARING)] = 0
-    matched, which = np.unique(rows, return_inverse=True)
-    uses = np.bincount(which, weights * (lines > item_ends))
-    uses = uses + (uses > 0) * _short_uses(shelf, hits.patterns, matched, np.bincount(which))
-    is_music = shelf.media[matched] == "music"
-    is_name = not keys.isdisjoint(shelf.names.keys) or any(
-        token.pos is Pos.PROPER for name in filter(has_japanese, hits.names) for token in analyse(name, "ja")
-    )
-    is_recurring = _is_recurring([shelf.items[row] for row in matched], (uses > 0) & is_name)
-    is_album = sum(_bears(shelf.items[row], keys, set()) for row in named) > _ALBUM_SHARE * len(matched)
-    if np.sum(is_music) > _ARTIST_SHARE * len(matched) and not is_album:
-        # An album's item seldom names the artist, and a book that does is about something else.
-        named, dwelling = (
-            named[shelf.media[named] != "book"],
-            is_music & ((uses >= _USES_IN_MUSIC) | is_recurring),
-        )
-    elif len(named):
-        dwelling = np.zeros(len(matched), bool)  # any item that lacks the name is another work
-    else:
-        dwelling = (uses >= _USES) | is_recurring
-    inferred = np.setdiff1d(matched[dwelling], named)
-    return replace(hits, rows=matched, about=np.union1d(named, inferred), inferred=len(inferred) > 0)
-
-
-def _is_recurring(items: list[str], counted: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Where several reviewers of one item use a name, it is likely to be the author's."""
-    titles = [
-        title_keys(item)[0] if item and counts else "" for item, counts in zip(items, counted, strict=True)
-    ]
-    reviewers = Counter(titles)
-    return np.array([bool(title) and reviewers[title] > 1 for title in titles], bool)
-
-
-def _short_uses(shelf: Shelf, patterns: Iterable[Pattern], rows: Rows, in_full: Rows) -> Rows:
-    """How often these reviews go on to use a name's rarest word alone, as "Potter" after "Harry Potter"."""
-    index, uses = shelf.index, np.zeros(len(rows), np.intp)
-    for pattern in patterns:
-        rarest = min((index.occurrences(Pattern([slot], True)) for slot in pattern.slots), key=len)
-        uses = np.maximum(uses, np.bincount(index.texts_at(rarest), minlength=len(shelf.ids))[rows] - in_full)
-    return uses
+        return titles if len(titles) == 1 and not any(name in titles[0].lower() for name in names) else []
 
 
 def _carries_meaning(token: Token) -> bool:
-    return bool(_KANJI.search(token.surface)) or token.pos not in (
-        Pos.FUNCTION,
-        Pos.PRONOUN,
-        Pos.SYMBOL,
-        Pos.BREAK,
-    )
+    return token.pos not in _EMPTY or bool(_KANJI.search(token.surface))

@@ -1,5 +1,6 @@
 """The points that reviewers make: a subject and a side, with the sentences that say so."""
 
+import bisect
 import itertools
 import math
 from collections import defaultdict
@@ -17,25 +18,29 @@ from engines.opinions.polarity import Polarity
 from engines.opinions.remarks import GENERAL, Remark, Span, letter_offsets
 from engines.text.tokens import Corpus, Pos, Token
 
-# In letters. A shorter sentence says too little to quote, and a longer one is read by nobody.
-_SHORTEST = {"ja": 5, "en": 9, "de": 10}
-_BEST_LENGTH = {"ja": 26, "en": 55, "de": 62}
-_LONGEST = {"ja": 90, "en": 190, "de": 210}
-_CLOSEST_GAP = 2  # tokens from its noun, within which a remark is believed against the review's stars
-_BEST_MERIT = 3.0
-_LEAST_MERIT = 0.01  # of a sentence that can be quoted at all
-_MIXED_COST = 0.6  # for a sentence that also says the opposite
-_NO_OPENERS = "んっゃゅょをー」)"  # a line that starts so was wrapped in mid-word
-_TORN_COST = 1.2
-_GAP_COST = 0.08  # for each token between a remark and its noun
-_ODDITY_COST = 0.15  # for a name, a number or a bracket: such a sentence needs its context
-_ODD_MARKS = frozenset('()"/:*「」')
+# In letters. A shorter passage says too little to quote, and a longer one is read by nobody.
+_SHORTEST = {"ja": 6, "en": 15, "de": 15}
+_BEST_LENGTH = {"ja": 26, "en": 55, "de": 55}
+_LONGEST = {"ja": 65, "en": 140, "de": 140}
+_NEEDS_CONTEXT = frozenset('()"/:*「」『』“”„=>?')
 _CONNECTIVES = frozenset(
-    "but and so also then he she they aber und auch denn er しかし でも です また そして ただ".split()
+    """and but so also then he she they which who that because when as with if is was are has
+    aber und auch denn er sie dass daß weil wenn wie was wer da oder sondern um ist war hat sind wird
+    しかし でも です また そして ただ だ それ その""".split()
 )
-_SUPPORT_GAIN = 0.3  # for the classifier's log odds on the sentence, through arcsinh
-_LEAST_SUPPORT = -0.6
-_FEWEST_TO_COMPARE = 4  # reviews of a language
+_OF_GOODS = ("taste", "battery", "durability", "comfort", "ease")  # of a film or book, a figure of speech
+# Support is the classifier's log odds for a passage's side, through arcsinh. The least that will do:
+_SUPPORT_WITH_STARS = -0.1  # where the review's stars agree
+_SUPPORT_AGAINST_STARS = 0.6
+_FULL_SUPPORT = 1.5  # more makes no better quotation
+_CLOSEST_GAP = 3  # tokens between a word of opinion and the noun that names its subject
+# A quotation's merit is its support and this, with each gain and cost that applies.
+_BASE_MERIT = 2.0
+_HEADLINE_GAIN = 0.4  # there the reviewer sums up
+_CLAUSE_COST = 0.7
+_GENERAL_COST = 0.6  # it names no subject
+_CONNECTIVE_COST = 0.7
+_FEWEST_TO_COMPARE = 5  # reviews of a language
 _FEWEST_TO_STAND_OUT = 3  # reviews that make a point
 _SIGNIFICANT = 1.96  # standard errors
 
@@ -45,9 +50,11 @@ class Quote(NamedTuple):
 
     lang: str
     review: int  # its id
-    sentence: Span  # for `passage`, in the review's whole text
-    clause: Span
-    merit: float
+    subject: str
+    side: Polarity
+    span: Span  # for `passage`, in the review's whole text
+    is_whole: bool  # a sentence, and not a clause of one
+    merit: float  # 0 where it is unfit to quote
 
 
 class Point(NamedTuple):
@@ -55,10 +62,11 @@ class Point(NamedTuple):
 
     subject: str
     side: Polarity
-    quotes: list[Quote]  # one for each review that makes the point, the best first
+    quotes: list[Quote]  # the best first
 
-    def made_in(self, lang: str) -> int:
-        return sum(quote.lang == lang for quote in self.quotes)
+    def reviews(self, lang: str | None = None) -> list[int]:
+        """Those that make the point, in one language or in all."""
+        return list(dict.fromkeys(quote.review for quote in self.quotes if lang in (None, quote.lang)))
 
 
 class Difference(NamedTuple):
@@ -69,112 +77,123 @@ class Difference(NamedTuple):
     point: Point | None = None
 
 
-class _Candidate(NamedTuple):
+class _Passage(NamedTuple):
+    """A sentence or clause whose words of opinion all take one side."""
+
     row: int
-    remark: Remark
-    side: Polarity
-    spans: list[list[int]]
-    merit: float
+    tokens: Span
+    letters: Span
+    is_whole: bool
+    remarks: list[Remark]
+    merit: float  # by its form alone
 
 
 def read_statements(
-    texts: Utterances, polarities: NDArray[np.int8], classifier: Classifier | None
+    texts: Utterances, polarities: NDArray[np.int8], media: Sequence[str], classifier: Classifier | None
 ) -> Statements:
-    """Each review's best sentence on each subject and side. The classifier must not flatly contradict it."""
-    found = [
-        each for row, stars in enumerate(polarities) for each in _candidates(texts, row, Polarity(stars))
-    ]
-    support = np.zeros(len(found))
-    if classifier and found:
-        clauses = [texts.corpus.row(each.row)[slice(*each.remark.sentence)] for each in found]
-        evidence = classifier.evidence(Corpus.of_rows(texts.corpus.types, clauses))
-        support = np.arcsinh(evidence) * np.sign([each.remark.weight for each in found])
-    best: dict[tuple[int, str, Polarity], _Candidate] = {}
-    for each, backing in zip(found, support.tolist(), strict=True):
-        key = each.row, each.remark.subject, each.side
-        weighed = each._replace(merit=each.merit and max(each.merit + _SUPPORT_GAIN * backing, _LEAST_MERIT))
-        if (backing > _LEAST_SUPPORT or each.remark.conceded) and weighed.merit >= best.get(
-            key, weighed
-        ).merit:
-            best[key] = weighed
-    return Statements(
-        np.array([each.row for each in best.values()], np.int32),
-        np.array([each.remark.subject for each in best.values()], np.str_),
-        np.array([each.side for each in best.values()], np.int8),
-        np.array([each.spans for each in best.values()], np.int32).reshape(-1, 2, 2),
-        np.array([each.merit for each in best.values()], np.float32),
-    )
+    """The passages that praise or blame, where the word lists, the classifier and the stars bear it out."""
+    passages = [passage for row in range(len(polarities)) for passage in _passages(texts, row)]
+    evidence = np.zeros(len(passages))
+    if classifier and passages:
+        ids = [texts.corpus.row(passage.row)[slice(*passage.tokens)] for passage in passages]
+        evidence = np.arcsinh(classifier.evidence(Corpus.of_rows(texts.corpus.types, ids)))
+    found = []
+    for passage, leaning in zip(passages, evidence.tolist(), strict=True):
+        sign = math.copysign(1, passage.remarks[0].weight)
+        side, support = Polarity.POSITIVE if sign > 0 else Polarity.NEGATIVE, sign * leaning
+        stars_agree, is_a_work = polarities[passage.row] in (side, Polarity.NEUTRAL), bool(media[passage.row])
+        for subject in _subjects(passage.remarks, support, stars_agree, is_a_work):
+            is_vague = subject == GENERAL and all(remark.gap is None for remark in passage.remarks)
+            merit = max(passage.merit + min(support, _FULL_SUPPORT) - _GENERAL_COST * (subject == GENERAL), 0)
+            merit *= passage.merit > 0 and not (is_vague and is_a_work)
+            found.append((passage.row, subject, side, passage.letters, passage.is_whole, merit))
+    types = np.int32, np.str_, np.int8, np.int32, np.bool_, np.float32
+    columns = [np.array([row[column] for row in found], kind) for column, kind in enumerate(types)]
+    statements = Statements(*columns)
+    return statements._replace(spans=statements.spans.reshape(-1, 2))
 
 
-def _candidates(texts: Utterances, row: int, stars: Polarity) -> Iterator[_Candidate]:
-    tokens, lang = texts.corpus.tokens(row), texts.lang
-    offsets = letter_offsets(tokens)
+def _subjects(remarks: list[Remark], support: float, stars_agree: bool, is_a_work: bool) -> list[str]:
+    """What a passage surely judges. Words of opinion also retell plots and judge other works."""
+    named = [remark for remark in remarks if remark.gap is not None and remark.gap <= _CLOSEST_GAP]
+    strong = [remark for remark in remarks if abs(remark.weight) == 1]
+    unfit = {GENERAL, *(_OF_GOODS if is_a_work else ())}
+    if not stars_agree:
+        subjects = {remark.subject for remark in named if remark in strong}
+        return sorted(subjects - unfit) if support >= _SUPPORT_AGAINST_STARS else []
+    subjects = {remark.subject for remark in named + strong if remark in named or remark.gap is None}
+    return (sorted(subjects - unfit) or [GENERAL]) if strong and support >= _SUPPORT_WITH_STARS else []
+
+
+def _passages(texts: Utterances, row: int) -> Iterator[_Passage]:
+    tokens, found, lang = texts.corpus.tokens(row), texts.remarks[row], texts.lang
+    offsets, starts = letter_offsets(tokens), [remark.span[0] for remark in found.remarks]
     headline_end = next(place for place, token in enumerate(tokens, 1) if token.pos is Pos.BREAK)
-    for (first, end), group in itertools.groupby(texts.remarks[row].remarks, lambda remark: remark.sentence):
-        remarks = list(group)
+
+    def passage(span: Span, is_whole: bool, remarks: list[Remark]) -> _Passage:
+        first, end = span
+        is_torn = any(headline_end < edge < len(tokens) and _is_wrapped(tokens, edge) for edge in span)
+        merit = 0 if is_torn else _merit(tokens[first:end], offsets[end] - offsets[first], is_whole, lang)
+        merit += _HEADLINE_GAIN * (merit > 0 and end <= headline_end)
+        return _Passage(row, span, (offsets[first], offsets[end]), is_whole, remarks, merit)
+
+    for first, end in found.sentences:
+        remarks = found.remarks[bisect.bisect_left(starts, first) : bisect.bisect_left(starts, end)]
         if tokens[end - 1].surface == "?":
             continue
-        praise, size = sum(remark.weight > 0 for remark in remarks), offsets[end] - offsets[first]
-        is_mixed, is_quotable = 0 < praise < len(remarks), _SHORTEST[lang] <= size <= _LONGEST[lang]
-        merit = (
-            _quotability(tokens[first:end], size, lang) - (_MIXED_COST if is_mixed else 0)
-            if is_quotable
-            else 0
-        )
-        is_quotable = is_quotable and not (lang == "ja" and tokens[first].surface[0] in _NO_OPENERS)
-        if is_quotable and any(_is_torn(tokens, edge, headline_end) for edge in (first, end)):
-            merit -= _TORN_COST
-        for remark in remarks:
-            side = Polarity.POSITIVE if remark.weight > 0 else Polarity.NEGATIVE
-            if _is_credible(remark, side, stars, is_mixed):
-                spans = [[offsets[edge] for edge in span] for span in (remark.sentence, remark.clause)]
-                own = merit - _GAP_COST * (remark.gap or 0) if is_quotable else 0
-                yield _Candidate(row, remark, side, spans, own)
+        if _agree(remarks) and not any(remark.conceded for remark in remarks):
+            yield passage((first, end), True, remarks)
+        for clause, group in itertools.groupby(remarks, lambda remark: remark.clause):
+            if clause != (first, end - 1) and _agree(own := list(group)):
+                yield passage(clause, False, own)
 
 
-def _is_torn(tokens: Sequence[Token], edge: int, headline_end: int) -> bool:
-    """Whether a line of the text breaks here in mid-sentence, as where the writer wrapped it by hand."""
-    if not headline_end < edge < len(tokens) or tokens[edge - 1].pos is not Pos.BREAK:
-        return False
-    return tokens[edge - 2].pos not in (Pos.SYMBOL, Pos.BREAK) or tokens[edge - 2].surface in ",、"
+def _agree(remarks: list[Remark]) -> bool:
+    return len({remark.weight > 0 for remark in remarks}) == 1 and not any(r.hoped for r in remarks)
 
 
-def _quotability(sentence: Sequence[Token], size: int, lang: str) -> float:
-    """Best for a sentence of middling length that stands by itself."""
-    words = [token.surface.lower() for token in sentence]
-    oddities = sum(token.pos in (Pos.NUMBER, Pos.PROPER) or token.surface in _ODD_MARKS for token in sentence)
-    merit = _BEST_MERIT - abs(math.log(size / _BEST_LENGTH[lang])) / 2 - _ODDITY_COST * min(oddities, 4)
-    return merit - _ODDITY_COST * 2 if words[0] in _CONNECTIVES else merit
+def _is_wrapped(tokens: Sequence[Token], edge: int) -> bool:
+    """Whether a line breaks here in mid-sentence."""
+    last = tokens[edge - 2]
+    is_closed = last.pos in (Pos.SYMBOL, Pos.BREAK) or last.detail.startswith(
+        ("助動詞", "形容詞", "助詞-終助詞")
+    )
+    return tokens[edge - 1].pos is Pos.BREAK and (not is_closed or last.surface in ",、")
 
 
-def _is_credible(remark: Remark, side: Polarity, stars: Polarity, is_mixed: bool) -> bool:
-    """Words of opinion also retell plots and judge other works. Stars that agree speak for them."""
-    is_strong = abs(remark.weight) == 1
-    is_close = remark.gap is not None and remark.gap <= _CLOSEST_GAP
-    if stars not in (side, Polarity.NEUTRAL):
-        return is_strong and is_close and (remark.conceded or not is_mixed)
-    return (is_strong or is_close) and not (remark.conceded and stars == side)
+def _merit(tokens: Sequence[Token], letters: int, is_whole: bool, lang: str) -> float:
+    """Highest for a sentence of middling length that stands by itself."""
+    if not _SHORTEST[lang] <= letters <= _LONGEST[lang] or any(t.surface in _NEEDS_CONTEXT for t in tokens):
+        return 0
+    opens_with_a_link = tokens[0].surface.lower() in _CONNECTIVES
+    if tokens[0].pos is Pos.SYMBOL or (opens_with_a_link and not is_whole):
+        return 0
+    if lang == "ja" and tokens[0].detail.startswith(("助詞", "助動詞")):
+        return 0
+    costs = _CLAUSE_COST * (not is_whole) + _CONNECTIVE_COST * opens_with_a_link
+    return _BASE_MERIT - costs - abs(math.log(letters / _BEST_LENGTH[lang]))
 
 
-def points(model: OpinionModel, rows: Mapping[str, Rows]) -> list[Point]:
-    """What these rows of each language's shelf say, the point that most reviews make first.
-
-    Praise and blame that name no reason have the subject "general".
-    """
-    quotes: defaultdict[tuple[str, int], list[Quote]] = defaultdict(list)
+def quotes(model: OpinionModel, rows: Mapping[str, Rows]) -> list[Quote]:
+    """All the praise and blame in these rows of each language's shelf, the most quotable first."""
+    found = []
     for lang, chosen in rows.items():
         shelf = model.languages[lang].shelf
         wanted = np.flatnonzero(np.isin(shelf.statements.rows, chosen))
-        columns = shelf.ids[shelf.statements.rows], *shelf.statements[1:]
-        listed = (column[wanted].tolist() for column in columns)
-        for review, subject, side, spans, merit in zip(*listed, strict=True):
-            sentence, clause = map(tuple, spans)
-            quotes[subject, side].append(Quote(lang, review, sentence, clause, merit))
-    made = [
-        Point(subject, Polarity(side), sorted(said, key=lambda quote: -quote.merit))
-        for (subject, side), said in quotes.items()
-    ]
-    return sorted(made, key=lambda point: (-len(point.quotes), -point.quotes[0].merit, point.subject))
+        columns = (column[wanted].tolist() for column in shelf.statements)
+        for row, subject, side, (first, end), is_whole, merit in zip(*columns, strict=True):
+            review = int(shelf.ids[row])
+            found.append(Quote(lang, review, subject, Polarity(side), (first, end), is_whole, merit))
+    return sorted(found, key=lambda quote: -quote.merit)
+
+
+def points(said: Sequence[Quote]) -> list[Point]:
+    """`quotes` that name a subject, by subject and side; the point that most reviews make comes first."""
+    grouped: defaultdict[tuple[str, Polarity], list[Quote]] = defaultdict(list)
+    for quote in said:
+        grouped[quote.subject, quote.side].append(quote)
+    made = [Point(subject, side, own) for (subject, side), own in grouped.items() if subject != GENERAL]
+    return sorted(made, key=lambda point: -len(point.reviews()))
 
 
 def verdicts(shelf: Shelf, rows: Rows) -> list[int]:
@@ -196,8 +215,9 @@ def differences(counts: Mapping[str, Sequence[int]], made: Sequence[Point]) -> l
     found = []
     if _excess(positive[warmest], sizes[warmest], positive[coolest], sizes[coolest]) > _SIGNIFICANT:
         found.append(Difference(warmest, coolest))
-    made = [point for point in made if point.subject != GENERAL]
-    tallies = np.array([[point.made_in(lang) for lang in sizes] for point in made]).reshape(-1, len(sizes))
+    tallies = np.array([[len(point.reviews(lang)) for lang in sizes] for point in made]).reshape(
+        -1, len(sizes)
+    )
     for column, lang in enumerate(sizes):
         own, others = tallies[:, column], tallies.sum(axis=1) - tallies[:, column]
         excesses = [

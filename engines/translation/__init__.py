@@ -5,6 +5,7 @@ from engines.translation.fitting import fit
 from engines.translation.model import Translator
 from engines.translation.query import (
     Translation,
+    difficulty,
     glossary,
     likely_language,
     term_translations,
@@ -16,6 +17,7 @@ __all__ = [
     "Sentence",
     "Translation",
     "Translator",
+    "difficulty",
     "fit",
     "glossary",
     "likely_language",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.text.tokens import offsets_of
-from engines.translation.kernels import OPTION, PARENT, WINNER, Problem, score_alone, search
+from engines.translation.kernels import OPTION, WINNER, Problem, complete, score_alone, search, trace
 from engines.translation.model import Side
 from engines.translation.options import Options
 from engines.translation.phrase_table import LONGEST_PHRASE
@@ -22,16 +22,22 @@ class Lattice:
     features: Doubles  # the search's features of each hypothesis's last step
     phrases: Longs  # the phrase that each one added
     best: int
+    length: int  # of the source
 
-    def best_path(self) -> list[int]:
-        path, hypothesis = [], self.best
-        while hypothesis:
-            path.append(hypothesis)
-            hypothesis = int(self.rows[hypothesis, PARENT])
-        return path[::-1]
+    def best_paths(self, most: int) -> tuple[Longs, Longs]:
+        """The hypotheses along the best path and its closest rivals, end to end, and each path's offset."""
+        totals, following = np.full(len(self.rows), -np.inf), np.zeros(len(self.rows), np.int64)
+        complete(self.rows, self.scores, self.best, totals, following)
+        losers = np.flatnonzero((self.rows[:, WINNER] != np.arange(len(totals))) & np.isfinite(totals))
+        through = np.append(self.best, losers[np.argsort(-totals[losers], kind="stable")[: most - 1]])
+        steps, counts = np.empty(len(through) * self.length, np.int64), np.empty_like(through)
+        trace(self.rows, following, through, steps, counts)
+        return steps[: counts.sum()], offsets_of(counts)
 
-    def best_phrases(self) -> list[int]:
-        return [int(self.phrases[hypothesis]) for hypothesis in self.best_path()]
+    def path_features(self, options: Options, steps: Longs, offsets: Longs) -> Doubles:
+        """[path, feature], in the order of the weights."""
+        by_step = np.hstack((self.features[steps], options.features[self.phrases[steps]]))
+        return np.add.reduceat(by_step, offsets[:-1])
 
 
 def decode(options: Options, target: Side, weights: Doubles, beam: int = BEAM) -> Lattice:
@@ -43,7 +49,7 @@ def decode(options: Options, target: Side, weights: Doubles, beam: int = BEAM) -
     lms = target.word_lm.trie, target.class_lm.trie
     made = search(problem, *lms, np.array(weights), stacks, rows, scores, features)
     phrases = ranked.take(rows[:made, OPTION], mode="clip")
-    return Lattice(rows[:made], scores[:made], features[:made], phrases, int(stacks[length, 0]))
+    return Lattice(rows[:made], scores[:made], features[:made], phrases, int(stacks[length, 0]), length)
 
 
 def _pose(options: Options, target: Side, weights: Doubles) -> tuple[Problem, Longs]:

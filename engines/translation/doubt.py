@@ -8,11 +8,6 @@ from engines.text.script import normalise
 from engines.text.tokens import Pos
 from engines.translation.writing import NEGATIONS, read_words
 
-# A sentence's ease is the decoder's log probability a word. Below this, most are garbled.
-DOUBTFUL_EASE = -6.2
-USUAL_LIKENESS = 0.9  # the cosine of a sentence and its translation
-LIKENESS_WEIGHT = 12.0  # in ease, for a whole unit of cosine
-
 # Negative in form alone: must, may, surely, only, and polite requests.
 _NO_DENIAL = re.compile(
     "な(?:ければ|くては|くちゃ|きゃ|いと)(?:なら|なり|いけ)(?:ない|なかっ|ません)|なければ|なくちゃ"
@@ -64,11 +59,10 @@ class Sentence(NamedTuple):
 
     original: str
     text: str
-    margin: float  # by how much its ease is above the doubtful, in nats a word
+    margin: float  # how far its score is above the doubtful, in nats a word
     unknown: list[str]  # words that were left as they stood
     negation_changed: bool
     lost_numbers: list[int]
-    likeness: float | None = None  # the cosine of the two versions, where an encoder compared them
 
     @property
     def faulty(self) -> bool:
@@ -78,21 +72,14 @@ class Sentence(NamedTuple):
     def sure(self) -> bool:
         return self.margin >= 0 and not self.faulty
 
-    @property
-    def could_be_sure(self) -> bool:
-        return self.given(likeness=1).sure
 
-    def given(self, likeness: float | None) -> "Sentence":
-        """Judged again, where the cosine of its two versions is known."""
-        gain = 0 if likeness is None else LIKENESS_WEIGHT * (likeness - USUAL_LIKENESS)
-        return self._replace(margin=self.margin + gain, likeness=likeness)
-
-
-def checked(original: str, text: str, source: str, target: str, ease: float, unknown: list[str]) -> Sentence:
+def checked(
+    original: str, text: str, source: str, target: str, margin: float, unknown: list[str]
+) -> Sentence:
     changed = negation_changed(original, text, source, target)
     implied = {_IMPLIED.get(word.surface.lower()) for word in read_words(text, target)}
     lost = sorted(numbers(original, source) - numbers(text, target, ones=True) - implied)
-    return Sentence(original, text, ease - DOUBTFUL_EASE, unknown, changed, lost)
+    return Sentence(original, text, margin, unknown, changed, lost)
 
 
 def negation_changed(original: str, text: str, source: str, target: str) -> bool:

@@ -139,24 +139,34 @@ def build_table(source: LinkedText, target: LinkedText) -> PhraseTable:
     example[which[best]] = best
     del direct, inverse, best
     scores = [_smoothed(seen, sources, targets), _smoothed(seen, targets, sources), *lexical]
+    spans = [edge[example] for edge in (start, end, first, final)]
+    counts = _counts(source, target, seen, spans)
+    # Half of all pairs are seen once and drop a content word or add any. They help little, so they go.
+    _, dropped, _, _, added = counts.T
+    is_loose = (seen == 1) & (dropped + added > 0) & (spans[1] - spans[0] > 1)
     kept = _likeliest(sources, scores[0] + 0.5 * scores[1] + 0.3 * (scores[2] + scores[3]))
+    kept = kept[~is_loose[kept]]
     orientations = [
         _orientation_costs(turn, which, sources, targets, kept)
         for turn in _orientations(target, start, end, first, final)
     ]
-    start, end, first, final = (edge[example[kept]] for edge in (start, end, first, final))
-    counts = [np.minimum(seen[kept], 255)]
-    for content_only in (True, False):
-        for side, low, high in ((source, start, end), (target, first, final)):
-            counts.append(_sums((side.highest < 0) & (side.is_content >= content_only), low, high))
     return PhraseTable(
         sources[kept],
         targets[kept],
         np.column_stack([pack(score[kept]) for score in scores]),
-        np.column_stack([count.astype(np.uint8) for count in counts]),
+        counts[kept],
         np.hstack(orientations),
-        _visits(source.turns, start, end),
+        _visits(source.turns, spans[0][kept], spans[1][kept]),
     )
+
+
+def _counts(source: LinkedText, target: LinkedText, seen: Longs, spans: list[Longs]) -> Bytes:
+    """The columns of `PhraseTable.counts`."""
+    counts = [np.minimum(seen, 255)]
+    for content_only in (True, False):
+        for side, (low, high) in ((source, spans[:2]), (target, spans[2:])):
+            counts.append(_sums((side.highest < 0) & (side.is_content >= content_only), low, high))
+    return np.column_stack([count.astype(np.uint8) for count in counts])
 
 
 def _sums(values: ArrayLike, start: Longs, end: Longs) -> Doubles:

@@ -16,6 +16,8 @@ from engines.translation.model import Direction, LanguagePair, Side, Translator,
 from engines.translation.ngrams import fit_ngrams
 from engines.translation.options import gather
 from engines.translation.phrase_table import LONGEST_PHRASE, PhraseTable
+from engines.translation.rescorer_fitting import fit_rescorer, symbols_of
+from engines.translation.rescoring import Rescorer
 from engines.translation.sentences import Doubles, Ints, Longs, Sentences, with_markers
 from engines.translation.settings import default_weights
 from engines.translation.source import look_up
@@ -28,9 +30,10 @@ if TYPE_CHECKING:
     from engines.translation.extraction import LinkedText
 
 LONGEST_SENTENCE = 80
-CLASS_ORDER = 6
+CLASS_ORDER = 4
 TUNING_PAIRS = 1500
 LEAST_TUNING_PAIRS = 200  # fewer would fit noise, so a small corpus keeps the default weights
+LEAST_RESCORED_PAIRS = 20_000  # a network would only learn fewer by heart
 
 Texts = Sequence[tuple[str, str]]
 Result = TypeVar("Result")
@@ -102,12 +105,21 @@ def fit_pair(
         step("tuning")
         tuning_pairs = [pairs[row] for row in held_out]
         weights = [_tune(model.directions[i], _facing(tuning_pairs, i)) for i in (0, 1)]
+        step("rescoring")
+        rescorers = _both(lambda i: _rescorer(languages[i], languages[1 - i], seed))
     learned = [(way.order, way.dictionary) for way in (model.forward, model.backward)]
     del model
     # Counted again, so that the held-out pairs are learned too.
     counted = _count(languages, alignment, np.arange(len(pairs)))
-    ways = [Way(counted[i].table, counted[i].partners, *learned[i], weights[i]) for i in (0, 1)]
+    ways = [Way(counted[i].table, counted[i].partners, *learned[i], weights[i], rescorers[i]) for i in (0, 1)]
     return LanguagePair(counted[0].side, counted[1].side, *ways)
+
+
+def _rescorer(source: _Language, target: _Language, seed: int) -> Rescorer | None:
+    if len(source.text) < LEAST_RESCORED_PAIRS:
+        return None
+    symbols = (symbols_of(language.vocabulary, language.classes) for language in (source, target))
+    return fit_rescorer(*symbols, source.text, target.text, np.random.default_rng(seed))
 
 
 def _both(work: Callable[[int], Result]) -> list[Result]:

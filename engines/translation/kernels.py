@@ -235,3 +235,32 @@ def _twin(options: Longs, rows: Longs, stack: Longs, kept: int, new: int, comple
         ):
             return int(old)
     return new
+
+
+@njit(cache=True, nogil=True)
+def complete(rows: Longs, scores: Doubles, best: int, totals: Doubles, following: Longs) -> None:
+    """The score of the best whole path through each hypothesis, and the next step from each winner."""
+    totals[best] = scores[best]
+    for new in range(len(rows) - 1, 0, -1):
+        winner, parent = rows[new, WINNER], rows[new, PARENT]
+        totals[new] = totals[winner] + (scores[new] - scores[winner])
+        if totals[new] > totals[parent]:
+            totals[parent], following[parent] = totals[new], new
+
+
+@njit(cache=True, nogil=True)
+def trace(rows: Longs, following: Longs, through: Longs, steps: Longs, counts: Longs) -> None:
+    """Write out the best path through each of some hypotheses."""
+    filled = 0
+    for path, middle in enumerate(through):
+        earlier, step = 0, middle
+        while step:
+            earlier, step = earlier + 1, rows[step, PARENT]
+        step = middle
+        for place in range(earlier - 1, -1, -1):
+            steps[filled + place], step = step, rows[step, PARENT]
+        counts[path], step = earlier, following[rows[middle, WINNER]]
+        while step:
+            steps[filled + counts[path]], step = step, following[rows[step, WINNER]]
+            counts[path] += 1
+        filled += counts[path]

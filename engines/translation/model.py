@@ -9,6 +9,7 @@ from engines.text.tokens import Token
 from engines.translation.dictionary import Dictionary
 from engines.translation.ngrams import UNIT, NgramModel
 from engines.translation.phrase_table import PhraseTable
+from engines.translation.rescoring import Rescorer
 from engines.translation.sentences import UNKNOWN, Doubles, Ints
 from engines.translation.word_order import OrderModel
 from engines.translation.word_table import WordTable
@@ -80,6 +81,7 @@ class Way:
     order: OrderModel
     dictionary: Dictionary
     weights: Doubles
+    rescorer: Rescorer | None = None  # None where the pairs are too few to train one
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class Direction:
     source: Side
     target: Side
     way: Way
+    way_back: Way
 
     @property
     def knows_sentences(self) -> bool:
@@ -106,7 +109,10 @@ class LanguagePair:
 
     @property
     def directions(self) -> tuple[Direction, Direction]:
-        return Direction(self.left, self.right, self.forward), Direction(self.right, self.left, self.backward)
+        return (
+            Direction(self.left, self.right, self.forward, self.backward),
+            Direction(self.right, self.left, self.backward, self.forward),
+        )
 
 
 @dataclass(frozen=True)

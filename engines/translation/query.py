@@ -4,22 +4,23 @@ import math
 from itertools import islice
 from typing import NamedTuple
 
-from engines.encoder import Encoder
-from engines.text.legible import legible
 from engines.text.script import detect_language
 from engines.text.tokens import Pos
 from engines.translation.doubt import Sentence, checked
 from engines.translation.model import Direction, Translator
 from engines.translation.phrase_table import LONGEST_PHRASE
 from engines.translation.settings import BEAM, NARROWEST_BEAM, SEARCH_BUDGET
+from engines.translation.source import glosses
 from engines.translation.terms import headword, term_scores
 from engines.translation.writing import join_sentences, read_words, split_sentences
 
 RELIABLE_COVERAGE = 0.75
 WEAKEST_SHARE = 0.15  # of the best translation's strength
 PIVOT_TERMS = 3
-PIVOT_EASE = -0.5  # what a second step takes from a sentence's ease
-MOST_COMPARED = 8  # sentences; encoding takes longer than translating
+RESIDUAL_DIFFICULTY = 0.05  # of a word, however common
+GLOSSED_USES, UNKNOWN_USES = 10, 0.1  # the uses that a listed word counts as, and an unknown one
+USUAL_CORPUS = 1_000_000  # words; in a smaller one, each use counts for more
+PIVOT_COST = 0.3  # what a second step takes from a sentence's margin
 LETTERS_A_WORD = {"ja": 1.6, "en": 4.5, "de": 5.5}
 LANGUAGE_SAMPLE = 200
 _NO_PUNCTUATION = str.maketrans(dict.fromkeys('.,!?;:"()', " "))
@@ -59,10 +60,8 @@ def likely_language(model: Translator, text: str) -> str:
     return "de" if known("de") > known("en") else "en"
 
 
-def translate(
-    model: Translator, text: str, source: str, target: str, encoder: Encoder | None = None, beam: int = BEAM
-) -> Translation:
-    """Sentence by sentence, keeping the lines. An encoder helps to tell which sentences went wrong."""
+def translate(model: Translator, text: str, source: str, target: str, beam: int = BEAM) -> Translation:
+    """Sentence by sentence, keeping the lines."""
     from engines.translation.rendering import Renderer  # brings in numba
 
     route = model.route(source, target)
@@ -80,28 +79,29 @@ def translate(
     def through(original: str) -> Sentence:
         said, unknown = original, []
         for renderer in renderers:
-            renderer.ease, earlier = 0.0, len(renderer.missed)
+            renderer.margin, earlier = math.inf, len(renderer.missed)
             said = renderer.render(said)
             unknown += [word.surface for word in renderer.missed[earlier:]]
-        ease = min(renderer.ease for renderer in renderers) + PIVOT_EASE * (len(route) - 1)
-        return checked(original, said, source, target, ease, list(dict.fromkeys(unknown)))
+        margin = min(renderer.margin for renderer in renderers) - PIVOT_COST * (len(route) - 1)
+        return checked(original, said, source, target, margin, list(dict.fromkeys(unknown)))
 
     lines = [[*map(through, split_sentences(line))] for line in text.split("\n")]
     coverage = math.prod(renderer.coverage for renderer in renderers)
     reliable = coverage >= RELIABLE_COVERAGE and all(step.knows_sentences for step in route)
-    return Translation(_compared(lines, encoder) if encoder else lines, target, coverage, reliable)
+    return Translation(lines, target, coverage, reliable)
 
 
-def _compared(lines: list[list[Sentence]], encoder: Encoder) -> list[list[Sentence]]:
-    """The closest calls among the faultless sentences, judged again by their two versions' cosine."""
-    faultless = (sentence for line in lines for sentence in line if sentence.could_be_sure)
-    chosen = sorted(faultless, key=lambda sentence: abs(sentence.margin))[:MOST_COMPARED]
-    vectors = encoder.encode(
-        [legible(text) for sentence in chosen for text in (sentence.original, sentence.text)]
-    )
-    cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
-    likeness = {sentence.original: cosine for sentence, cosine in zip(chosen, cosines, strict=True)}
-    return [[sentence.given(likeness.get(sentence.original)) for sentence in line] for line in lines]
+def difficulty(model: Translator, text: str, source: str, target: str) -> float:
+    """A quick guess at how badly a text would translate: each word adds to it, and a rare one adds most."""
+    route = model.route(source, target)
+    if not route:
+        return math.inf
+    vocabulary, words = route[0].source.vocabulary, read_words(text, source)
+    total, scale = 0.0, max(USUAL_CORPUS / int(vocabulary.counts.sum()), 1)
+    for word, uses in zip(words, vocabulary.counts[vocabulary.find_all(words)].tolist(), strict=True):
+        least = GLOSSED_USES if uses < GLOSSED_USES and glosses(route[0], [word]) else UNKNOWN_USES
+        total += RESIDUAL_DIFFICULTY + max(scale * uses, least) ** -0.5
+    return total * len(route)
 
 
 def word_translations(model: Translator, term: str, source: str, target: str, limit: int) -> list[str]:

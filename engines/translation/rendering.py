@@ -1,15 +1,12 @@
 """Translates running text in one direction, sentence by sentence."""
 
+import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from engines.text.tokens import Pos, Token
-from engines.translation.decoder import Lattice, decode
-from engines.translation.doubt import negation_changed
+from engines.translation.choosing import best_translation
 from engines.translation.model import Direction
-from engines.translation.options import Options, gather
-from engines.translation.settings import BEAM, OPTION_FEATURES, SEARCH_FEATURES, WORD_LM
+from engines.translation.settings import BEAM
 from engines.translation.source import glosses, look_up, split_compounds
 from engines.translation.terms import term_scores
 from engines.translation.writing import (
@@ -30,8 +27,6 @@ from engines.translation.writing import (
 
 UNITS = frozenset("%$€£¥°")  # they move with their numbers
 QUOTATIONS = {"ja": "「{}」", "en": '"{}"', "de": "„{}“"}
-_NEGATION = list(OPTION_FEATURES).index("negation_changed")
-_FORBIDDING_WEIGHT = -1e7
 
 
 @dataclass
@@ -42,7 +37,7 @@ class Renderer:
     beam: int = BEAM
     meaningful: list[Token] = field(default_factory=list)  # the words that carry meaning
     missed: list[Token] = field(default_factory=list)  # those of them that were left untranslated
-    ease: float = 0.0  # the log probability a word of the least likely clause
+    margin: float = math.inf  # of the most doubtful clause
 
     @property
     def coverage(self) -> float:
@@ -115,51 +110,16 @@ class Renderer:
         is_open = words[-1].surface not in STOPS
         source = self.direction.source.lang
         closed = words + read_words(full_stop(source), source) if is_open else words
-        options = gather(self.direction, look_up(self.direction, closed))
-        lattice = self._decode(options, words)
-        self.ease = min(self.ease, _ease(options, lattice))
-        extras = filter(None, map(options.extra, lattice.best_phrases()))
-        missed = [closed[extra.begin] for extra in extras if not extra.understood]
+        best = best_translation(self.direction, look_up(self.direction, closed), self.beam)
+        self.margin = min(self.margin, best.margin)
+        said, missed = best.words, [closed[place] for place in best.missed]
         self.missed.extend(missed)
         self.meaningful.extend(
             word for word in closed if (word.is_content and word.detail != VERBATIM) or word in missed
         )
-        said = self._spelt(options, lattice)
         # An unknown Japanese particle would tell a reader nothing, nor would half of a pair of marks.
         noise = {word.surface for word in missed if word.detail.startswith("助詞")}
         if ENCLOSING_MARKS.isdisjoint(word.surface for word in words):
             noise |= ENCLOSING_MARKS
         said = [word for word in said if word not in noise] or said
         return said[:-1] if is_open and len(said) > 1 and said[-1] in ".。" else said
-
-    def _decode(self, options: Options, words: list[Token]) -> Lattice:
-        """A translation that gains or loses a negation is tried again without the phrases that can."""
-        source, target, weights = (
-            self.direction.source.lang,
-            self.direction.target,
-            self.direction.way.weights,
-        )
-        original = write_words([word.surface for word in words], source)
-
-        def changes_negation(lattice: Lattice) -> bool:
-            said = write_words(self._spelt(options, lattice), target.lang)
-            return negation_changed(original, said, source, target.lang)
-
-        lattice = decode(options, target, weights, self.beam)
-        if options.features[lattice.best_phrases(), _NEGATION].any() and changes_negation(lattice):
-            strict = np.array(weights)
-            strict[len(SEARCH_FEATURES) + _NEGATION] = _FORBIDDING_WEIGHT
-            if not changes_negation(second := decode(options, target, strict, self.beam)):
-                return second
-        return lattice
-
-    def _spelt(self, options: Options, lattice: Lattice) -> list[str]:
-        vocabulary = self.direction.target.vocabulary
-        return [word for phrase in lattice.best_phrases() for word in options.spell(phrase, vocabulary)]
-
-
-def _ease(options: Options, lattice: Lattice) -> float:
-    """The log probability a word, by the phrase table both ways and by the language model."""
-    totals = dict(zip(OPTION_FEATURES, options.features[lattice.best_phrases()].sum(axis=0), strict=True))
-    fluency = lattice.features[lattice.best_path(), WORD_LM].sum() / (totals["words"] + 1)
-    return float((totals["phrase_direct"] + totals["phrase_inverse"]) / totals["words"] + fluency)

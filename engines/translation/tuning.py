@@ -9,7 +9,6 @@ from scipy.optimize import minimize
 
 from engines.text.tokens import offsets_of
 from engines.translation.decoder import Lattice, decode
-from engines.translation.kernels import PARENT, WINNER
 from engines.translation.model import Side
 from engines.translation.options import Options
 from engines.translation.sentences import Doubles, Ints, Longs, ranges
@@ -70,55 +69,20 @@ def risk(
 
 def _candidates(options: Options, lattice: Lattice, reference: Ints) -> dict[bytes, tuple[Doubles, Doubles]]:
     """The best derivation of each different translation among the lattice's best paths."""
-    totals, following = np.full(len(lattice.rows), -np.inf), np.zeros(len(lattice.rows), np.int64)
-    _complete(lattice.rows, lattice.scores, lattice.best, totals, following)
-    losers = np.flatnonzero((lattice.rows[:, WINNER] != np.arange(len(totals))) & np.isfinite(totals))
-    through = np.append(lattice.best, losers[np.argsort(-totals[losers], kind="stable")[:PATHS]])
-    steps, counts = np.empty(len(through) * len(options.regrets), np.int64), np.empty_like(through)
-    _trace(lattice.rows, following, through, steps, counts)
-    steps, starts = steps[: counts.sum()], offsets_of(counts)
+    steps, starts = lattice.best_paths(PATHS)
     phrases = lattice.phrases[steps]
-    features = np.add.reduceat(np.hstack((lattice.features[steps], options.features[phrases])), starts[:-1])
+    features = lattice.path_features(options, steps, starts)
     lengths = options.phrases.lengths[phrases]
     words, bounds = (
         options.phrases.words[ranges(options.offsets[phrases], lengths)],
         offsets_of(lengths)[starts],
     )
-    statistics = np.zeros((len(through), 2 * ORDERS))
+    statistics = np.zeros((len(starts) - 1, 2 * ORDERS))
     count_matches(words, bounds, reference, statistics)
     text, edges = words.tobytes(), (bounds * words.itemsize).tolist()
-    best = {text[edges[path] : edges[path + 1]]: path for path in reversed(range(len(through)))}
+    best = {text[edges[path] : edges[path + 1]]: path for path in reversed(range(len(statistics)))}
     paths = list(best.values())
     return dict(zip(best, zip(features[paths], statistics[paths], strict=True), strict=True))
-
-
-@njit(cache=True, nogil=True)
-def _complete(rows: Longs, scores: Doubles, best: int, totals: Doubles, following: Longs) -> None:
-    """The score of the best whole path through each hypothesis, and the next step from each winner."""
-    totals[best] = scores[best]
-    for new in range(len(rows) - 1, 0, -1):
-        winner, parent = rows[new, WINNER], rows[new, PARENT]
-        totals[new] = totals[winner] + (scores[new] - scores[winner])
-        if totals[new] > totals[parent]:
-            totals[parent], following[parent] = totals[new], new
-
-
-@njit(cache=True, nogil=True)
-def _trace(rows: Longs, following: Longs, through: Longs, steps: Longs, counts: Longs) -> None:
-    """Write out the best path through each of some hypotheses."""
-    filled = 0
-    for path, middle in enumerate(through):
-        earlier, step = 0, middle
-        while step:
-            earlier, step = earlier + 1, rows[step, PARENT]
-        step = middle
-        for place in range(earlier - 1, -1, -1):
-            steps[filled + place], step = step, rows[step, PARENT]
-        counts[path], step = earlier, following[rows[middle, WINNER]]
-        while step:
-            steps[filled + counts[path]], step = step, following[rows[step, WINNER]]
-            counts[path] += 1
-        filled += counts[path]
 
 
 @njit(cache=True, nogil=True)

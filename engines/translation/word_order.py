@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engines.translation.layers import contexts, dense, running
 from engines.translation.sentences import Floats, Ints, Longs
 
-WINDOW = 2  # words seen on each side
+WINDOW = (-2, -1, 0, 1, 2)
 FARTHEST = 12  # distances beyond it look alike
-RUNNING_SCALE = np.float32(0.3)
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,11 @@ def activate(model: OrderModel, symbols: Ints) -> Activations:
     """Run sentences of one length, given as [word, sentence, kind] rows of the embeddings."""
     length, batch, _ = symbols.shape
     embedded = model.embeddings[symbols].sum(axis=2)
-    padded = np.zeros((length + 2 * WINDOW, *embedded.shape[1:]), embedded.dtype)
-    padded[WINDOW:-WINDOW] = embedded
-    running = RUNNING_SCALE * embedded.cumsum(axis=0)
-    window = [padded[shift : shift + length] for shift in range(2 * WINDOW + 1)]
-    contexts = np.concatenate([*window, running, running[-1] - running], axis=2)
-    encoded = np.maximum(dense(contexts, model.encoder) + model.encoder_bias, 0)
+    to_come = running(embedded)[-1] - running(embedded)
+    around = np.concatenate((contexts(embedded, WINDOW), to_come), axis=2)
+    encoded = np.maximum(dense(around, model.encoder) + model.encoder_bias, 0)
     as_first, as_second, between = np.split(dense(encoded, model.roles), 3, axis=2)
-    between = RUNNING_SCALE * between.cumsum(axis=0)
+    between = running(between)
     first, second, distance = word_pairs(length)
     hidden = (as_first - between)[first]
     hidden += (as_second + between)[second]
@@ -61,12 +58,7 @@ def activate(model: OrderModel, symbols: Ints) -> Activations:
     jumps[first, second], jumps[second, first] = scores[..., 1], scores[..., 2]
     jumps -= jumps.max(axis=1, keepdims=True)
     jumps -= np.log(np.exp(jumps).sum(axis=1, keepdims=True))
-    return Activations(contexts, encoded, hidden, scores[..., 0], jumps)
-
-
-def dense(inputs: Floats, weights: Floats) -> Floats:
-    """`inputs @ weights` as one matrix product, which numpy does not make of a stack."""
-    return (inputs.reshape(-1, len(weights)) @ weights).reshape(*inputs.shape[:-1], -1)
+    return Activations(around, encoded, hidden, scores[..., 0], jumps)
 
 
 def order_scores(model: OrderModel, symbols: Ints) -> tuple[Floats, Floats]:

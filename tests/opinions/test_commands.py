@@ -56,15 +56,14 @@ def test_the_papers_word_list_is_searched_in_all_languages(member, query):
 def test_a_title_gets_verdicts_differences_and_shared_points(member):
     reply = member.run("opinions", query="Letters from the Night Train")
     lines = [line.text for line in reply.lines]
-    assert lines[0] == "English: divided. 12 reviews (5 positive, 7 negative). 1 other only mentions it."
-    assert lines[1].startswith("Japanese (“夜行列車の手紙”): mostly positive. 18 reviews")
-    assert lines[2].startswith("German (“Briefe aus dem Nachtzug”): mostly negative. 15 reviews")
+    assert lines[0].startswith("In all: divided. 45 reviews")
+    assert lines[1] == "English: divided. 12 reviews (5 positive, 7 negative)."
+    assert lines[2].startswith("Japanese (“夜行列車の手紙”): mostly positive. 18 reviews")
+    assert lines[3].startswith("German (“Briefe aus dem Nachtzug”): mostly negative. 15 reviews")
     assert "A complaint heard more in German than elsewhere: the translation." in lines
-    assert item_for(reply, "negative:translation").facts == {
-        "polarity": "negative",
-        "reviews": {"en": 1, "de": 5},
-    }
-    assert len({item.why for item in reply.items if item.score > 1}) == 6
+    assert {item.facts["polarity"] for item in reply.items} == {"positive", "negative"}
+    assert all(item.score == sum(item.facts["reviews"].values()) > 1 for item in reply.items)
+    assert len({item.why for item in reply.items}) == len(reply.items) > 3
     assert reply.chart.draw().startswith(PNG)
 
 
@@ -94,7 +93,7 @@ def test_a_quotation_is_translated_only_where_that_is_sure(make_bot, tmp_path):
     train(bot.library, translation.ENGINE)
     sure, unsure = (Member(bot).run("opinions", query=item).items[0].why for item in texts)
     assert sure == "“The music is wonderful.” (machine translation)\n“Die Musik ist wunderbar.”"
-    assert unsure.startswith(f"“{texts['Omega']}” (in German")
+    assert unsure == "In their words: “boring” (langweiliger)"
 
 
 @pytest.mark.parametrize(
@@ -117,9 +116,48 @@ def test_a_question_about_complaints_gets_no_praise_and_an_unknown_part_is_owned
     )
 
 
+def test_few_reviews_get_no_verdict_and_no_quotation_about_someone_else(make_bot, tmp_path):
+    texts = [
+        "The writing of Quimby is terrible.",
+        "The whole plot is very boring.",
+        "What a wonderful ending.",
+    ]
+    rows = [
+        {"lang": "en", "item": "Kestrel", "text": text, "rating": rating}
+        for text, rating in zip(texts, (1, 1, 5), strict=True)
+    ]
+    member = Member(bot_with(make_bot, tmp_path, rows))
+    reply = member.run("opinions", query="Kestrel")
+    assert "too few for a verdict" in reply.lines[1].text
+    assert [item.why for item in reply.items] == [f"“{text}”" for text in texts[1:]]
+    complaints = member.run("opinions", query="Kestrel", about="complaints")
+    assert [item.why for item in complaints.items] == [f"“{texts[1]}”"]
+
+
+def test_a_novel_and_its_film_get_a_verdict_each(make_bot, tmp_path):
+    rows = [
+        {"lang": "en", "item": "Kestrel", "text": f"Number {n}.", "rating": stars, "category": category}
+        for category, stars, count in (("books", 5, 6), ("dvd", 1, 5))
+        for n in range(10 * stars, 10 * stars + count)
+    ]
+    member = Member(bot_with(make_bot, tmp_path, rows))
+    books = member.run("opinions", query="Kestrel")
+    films = member.click(next(button for button in books.buttons if "films" in button.label))
+    assert [line.text for line in (*books.lines, *films.lines)] == [
+        "Reviews of books:",
+        "English: mostly positive. 6 reviews (6 positive).",
+        "Reviews of films and DVDs:",
+        "English: mostly negative. 5 reviews (5 negative).",
+    ]
+    assert member.run("opinions", query="Kestrel album").lines[0].text.startswith("I have no review of music")
+
+
 def test_two_titles_are_set_side_by_side(member):
     reply = member.run("opinions", query="Blue Morning or Letters from the Night Train")
-    assert [item.label for item in reply.items] == ["Blue Morning", "Letters from the Night Train"]
+    assert [item.label.split(".")[0] for item in reply.items] == [
+        "Blue Morning: mostly positive",
+        "Letters from the Night Train: divided",
+    ]
     assert reply.items[0].score > reply.items[1].score
     assert member.click(reply.items[0].button).title == "What people think of “Blue Morning”"
 
@@ -143,7 +181,7 @@ def test_every_button_leads_to_an_answer_after_a_restart(member, make_bot, metho
 def test_without_translation_the_query_is_searched_as_typed(untranslated):
     reply = untranslated.run("opinions", query="headphones")
     assert "Searched untranslated in Japanese, German" in reply.plain_text()
-    assert reply.lines[1].text == "Japanese, German: no reviews of it."
+    assert reply.lines[0].text.startswith("English: ")
 
 
 def test_every_subject_has_a_name_in_both_languages():
@@ -171,7 +209,8 @@ def test_an_edited_review_is_never_answered_from_its_old_text(make_bot, tmp_path
     assert [item.why for item in member.run("opinions", query="Teapot").items] == [
         "“It broke within a week.”"
     ]
-    assert member.click(before.items[0].button).status == "not_found"
+    assert "beautiful" in before.items[0].why
+    assert "beautiful" not in member.click(before.buttons[0]).plain_text()
 
 
 @pytest.mark.parametrize("query", ['"', "C++", "what?", "\u200b", "NEAR(a b) OR *", "{query}"])

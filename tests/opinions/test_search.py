@@ -4,7 +4,19 @@ import numpy as np
 import pytest
 
 from bot.library import codec
-from engines.opinions import Polarity, Review, differences, fit, fold, points, search, summarise
+from engines.opinions import (
+    Focus,
+    Polarity,
+    Review,
+    differences,
+    fit,
+    fold,
+    narrow,
+    points,
+    quotes,
+    search,
+    summarise,
+)
 from engines.opinions.index import PhraseIndex
 from engines.opinions.names import collect_names
 from engines.opinions.polarity import sigmoid
@@ -142,13 +154,24 @@ def test_reviews_of_a_title_are_told_from_those_that_mention_it(model, query, so
     assert ids(model, found, "mentioning") == [8, 9, 12]
 
 
+def test_a_review_that_dwells_on_someone_else_is_not_of_the_artist_that_it_names():
+    texts = [
+        "Zorblax at their best\nZorblax have never sounded better.",
+        "Quimby are dull and slow. " * 5 + "Zorblax did it first, Zorblax did it well. Buy Zorblax.",
+        "Better than Zorblax\nA fine album.",
+    ]
+    model = fit(numbered(("en", text) for text in texts))
+    found = searched(model, "Zorblax")
+    assert (ids(model, found, "about"), ids(model, found, "mentioning")) == ([0], [1, 2])
+
+
 def test_a_title_is_not_translated_as_a_word(model):
     assert 4 not in ids(model, searched(model, "Titanic", entries={("Titanic", "en", "de"): ["Krieg"]}))
 
 
 @pytest.mark.parametrize("query", ["Titanic movie", "Titanic the film", "the movie Titanic", "Titanic (DVD)"])
 def test_a_medium_narrows_a_title(model, query):
-    assert ids(model, searched(model, query), "about") == [6, 10]
+    assert ids(model, narrow(model, searched(model, query), Focus()), "about") == [6, 10, 11]
 
 
 def test_a_maker_beside_a_title_is_left_out_but_no_part_of_a_title_is(model):
@@ -201,9 +224,9 @@ def test_a_shorter_word_that_sounds_alike_is_another_name(query):
 
 def test_a_point_counts_reviews_in_every_language(model):
     about = {lang: hits.about for lang, hits in searched(model, "Titanic").languages.items()}
-    best = points(model, about)[0]
+    best = points(quotes(model, about))[0]
     assert (best.subject, best.side) == ("suspense", Polarity.POSITIVE)
-    assert sorted(quote.review for quote in best.quotes) == [6, 11]
+    assert sorted(best.reviews()) == [6, 11]
 
 
 def test_languages_differ_only_beyond_chance():
@@ -222,7 +245,7 @@ def test_folding_answers_as_a_full_fit_does():
 
     def answer(model, query):
         found = searched(model, query)
-        made = points(model, {lang: hits.about for lang, hits in found.languages.items()})
+        made = points(quotes(model, {lang: hits.about for lang, hits in found.languages.items()}))
         return (
             ids(model, found),
             ids(model, found, "about"),

@@ -30,6 +30,10 @@ def words_of(options, derivation):
     return [w for p in derivation for w in options.phrases.words[options.offsets[p] : options.offsets[p + 1]]]
 
 
+def best_phrases(lattice):
+    return lattice.phrases[lattice.best_paths(1)[0]].tolist()
+
+
 def slow_score(direction, options, derivation):
     """The model's score of a whole derivation, straight from the features' definitions."""
     phrases, target, length = options.phrases, direction.target, len(options.regrets)
@@ -70,10 +74,22 @@ def test_any_beam_covers_each_word_once_and_scores_it_rightly(translator, beam):
     direction = translator.directions["ja", "en"]
     options = options_for(direction, "母は昨日東京で新しい炊飯器と25冊の面白い本を買いました。")
     lattice = decode(options, direction.target, direction.way.weights, beam)
-    best = lattice.best_phrases()
+    best = best_phrases(lattice)
     covered = [options.phrases.begins[p] + offset for p in best for offset in range(options.phrases.sizes[p])]
     assert sorted(covered) == list(range(len(options.regrets)))
     assert lattice.scores[lattice.best] == pytest.approx(slow_score(direction, options, best), abs=0.01)
+
+
+def test_the_rival_paths_follow_the_best_and_cover_the_source(translator):
+    direction = translator.directions["ja", "en"]
+    options = options_for(direction, "母は新しい本を買いました。")
+    lattice = decode(options, direction.target, direction.way.weights)
+    steps, offsets = lattice.best_paths(10)
+    scores = lattice.path_features(options, steps, offsets) @ direction.way.weights
+    paths = np.split(lattice.phrases[steps], offsets[1:-1])
+    assert scores[0] == scores.max() > scores[-1]
+    assert scores[0] == pytest.approx(slow_score(direction, options, paths[0].tolist()), abs=0.01)
+    assert all(options.phrases.sizes[path].sum() == lattice.length for path in paths)
 
 
 def test_ngram_matches_are_clipped_as_bleu_clips_them():
@@ -111,7 +127,7 @@ def test_tuning_mends_weights_that_prefer_bad_english(translator):
     spoilt[[*SEARCH_FEATURES, *OPTION_FEATURES].index("word_lm")] = -2
 
     def right(weights):
-        said = [words_of(o, decode(o, direction.target, weights).best_phrases()) for o in options]
+        said = [words_of(o, best_phrases(decode(o, direction.target, weights))) for o in options]
         return sum(words == reference for words, reference in zip(said, references, strict=True))
 
     tuned = tuning.tune(

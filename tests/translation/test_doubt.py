@@ -1,9 +1,7 @@
 import pytest
 
-from bot.core.settings import DEFAULT_ENCODER
-from bot.library.encoder import load_encoder
-from engines.translation import query, rendering, translate
-from engines.translation.doubt import Sentence, checked, negations, numbers
+from engines.translation import choosing, difficulty, translate
+from engines.translation.doubt import checked, negations, numbers
 from engines.translation.settings import BEAM, NARROWEST_BEAM
 
 
@@ -45,17 +43,14 @@ def test_a_lost_negation_or_number_makes_a_fluent_sentence_unsure():
     assert not check("I won't read books in March.").sure
 
 
-def test_the_encoder_doubts_a_fluent_sentence_that_means_something_else():
-    versions = [
-        Sentence("猫が寝ている。", text, 1.0, [], False, []) for text in ("The cat sleeps.", "Taxes rose.")
-    ]
-    judged = [query._compared([[version]], load_encoder(DEFAULT_ENCODER))[0][0].sure for version in versions]
-    assert judged == [True, False]
+def test_a_rare_word_makes_a_text_more_difficult(translator):
+    easy, hard = (difficulty(translator, f"Das {noun} ist gut.", "de", "en") for noun in ("Buch", "Gezänk"))
+    assert easy + 2 < hard
 
 
 def test_only_a_long_text_gets_a_narrow_beam(translator, monkeypatch):
-    beams, decode = [], rendering.decode
-    monkeypatch.setattr(rendering, "decode", lambda *given: beams.append(given[-1]) or decode(*given))
+    beams, decode = [], choosing.decode
+    monkeypatch.setattr(choosing, "decode", lambda *given: beams.append(given[-1]) or decode(*given))
     translate(translator, "猫が良い。", "ja", "de")
     translate(translator, "猫が良い。" * 400, "ja", "de")
     assert (beams[0], beams[-1]) == (BEAM, NARROWEST_BEAM)

@@ -12,6 +12,7 @@ from engines.translation import (
     fitting,
     glossary,
     likely_language,
+    rescorer_fitting,
     term_translations,
     translate,
 )
@@ -137,6 +138,8 @@ def test_a_dictionary_alone_gives_a_glossary_and_claims_no_translation():
 
 def test_training_tunes_on_held_out_pairs_learns_them_too_and_repeats_itself(make_bot, monkeypatch):
     monkeypatch.setattr(fitting, "LEAST_TUNING_PAIRS", 5)
+    monkeypatch.setattr(fitting, "LEAST_RESCORED_PAIRS", 5)
+    monkeypatch.setattr(rescorer_fitting, "MOST_EPOCHS", 1)
     pairs = [pair[::-1] for pair in by_languages(make_bot().library.catalogue, "parallel")["en", "ja"]]
     unusable = [("", "nothing"), ("猫 " * 99, "cats")]
     models = [fitting.fit_pair(("ja", "en"), pairs + unusable, []) for _ in range(2)]
@@ -144,6 +147,10 @@ def test_training_tunes_on_held_out_pairs_learns_them_too_and_repeats_itself(mak
     assert codec.encode(models[0], arrays[0]) == codec.encode(models[1], arrays[1])
     assert all(np.array_equal(first[name], second[name]) for name in first)
     assert not np.array_equal(models[0].forward.weights, default_weights())
+    # Networks that have learnt next to nothing vouch for nothing.
+    (sentence,) = translate(Translator(models[:1]), "猫が良い。", "ja", "en").sentences
+    assert "cat" in sentence.text
+    assert not sentence.sure
     english = models[0].right
     for _, sentence in pairs:
         opening = english.vocabulary.find_all(read_words(sentence, "en"))[:4]

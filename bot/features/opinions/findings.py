@@ -1,7 +1,8 @@
 """A query's reviews in every language, and what both kinds of `opinions` reply say of them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bot.charts.opinions import Panel, opinions_chart
 from bot.core.reply import Button, Chart, Line, Reply
@@ -9,7 +10,7 @@ from bot.features.opinions.interpreter import Interpreter
 from bot.features.opinions.wording import language_name, polarity_name, quoted
 from bot.library.opinions import ENGINE, other_names
 from bot.turn import Turn
-from engines.opinions import Found, Hits, OpinionModel, Polarity, read_focus, search, verdicts
+from engines.opinions import Found, Hits, OpinionModel, Polarity, narrow, read_focus, search, verdicts
 from engines.opinions.index import Rows
 from engines.opinions.names import title_key
 from engines.text.analyser import analyse
@@ -29,18 +30,19 @@ class Findings:
     found: Found
 
     @classmethod
-    def of(cls, turn: Turn, query: str, lang: str | None, about: str) -> "Findings":
+    def of(cls, turn: Turn, query: str, lang: str | None = None) -> "Findings":
         model, interpreter = turn.model(ENGINE), Interpreter.of(turn)
         query = " ".join(query.split())
         source = lang if lang and (lang == "ja") == has_japanese(query) else interpreter.language_of(query)
         alive = {code: turn.alive(ENGINE, "reviews", own.shelf.ids) for code, own in model.languages.items()}
         encode = turn.library.encoder.encode if turn.library.encoder else None
-        asked_in = "ja" if has_japanese(about) else "en"
-        focus, _ = read_focus(analyse(about, asked_in), asked_in)
-        found = search(
-            model, query, source, interpreter.terms, other_names(turn.library), alive, encode, focus
-        )
+        found = search(model, query, source, interpreter.terms, other_names(turn.library), alive, encode)
         return cls(turn, model, interpreter, query, source, found)
+
+    def narrowed(self, about: str = "") -> "Findings":
+        """To one medium, and with what `about` asks for."""
+        lang = "ja" if has_japanese(about) else "en"
+        return replace(self, found=narrow(self.model, self.found, read_focus(analyse(about, lang), lang)[0]))
 
     @property
     def languages(self) -> dict[str, Hits]:
@@ -62,6 +64,26 @@ class Findings:
         return bool(self.about) and self.found.adjacent
 
     @property
+    def names(self) -> list[str]:
+        return [self.query, *(name for hits in self.languages.values() for name in hits.names)]
+
+    @cached_property
+    def polarities(self) -> dict[int, int]:
+        """Of each review that has the query, by its id."""
+        shelves = ((self.model.languages[lang].shelf, hits.rows) for lang, hits in self.languages.items())
+        return {int(shelf.ids[row]): int(shelf.polarities[row]) for shelf, rows in shelves for row in rows}
+
+    @cached_property
+    def totals(self) -> list[int]:
+        """The reviews of it, by Polarity."""
+        counts = [self.counts(lang, rows) for lang, rows in self.about.items()]
+        return [sum(own[polarity] for own in counts) for polarity in Polarity]
+
+    @property
+    def every_term(self) -> list[list[list[str]]]:
+        return [slots for patterns in self.terms.values() for slots in patterns]
+
+    @property
     def terms(self) -> dict[str, list[list[list[str]]]]:
         """The index's own terms for the query, which the log may hold."""
         return {lang: [pattern.slots for pattern in hits.patterns] for lang, hits in self.matched.items()}
@@ -78,12 +100,8 @@ class Findings:
     def counts(self, lang: str, rows: Rows) -> list[int]:
         return verdicts(self.model.languages[lang].shelf, rows)
 
-    def shares(self, lang: str, rows: Rows) -> str:
-        return self.turn.listed(
-            self.turn.say("opinions.share", polarity=polarity_name(self.turn, polarity), count=count)
-            for polarity, count in enumerate(self.counts(lang, rows))
-            if count
-        )
+    def ids(self, rows: Mapping[str, Rows]) -> list[int]:
+        return [int(review) for lang in rows for review in self.model.languages[lang].shelf.ids[rows[lang]]]
 
     def nothing(self) -> Reply:
         line = Line(self.turn.say("opinions.nothing", query=self.query))
@@ -93,8 +111,6 @@ class Findings:
         turn = self.turn
         if not self.found.adjacent:
             yield turn.say("opinions.apart")
-        if self.found.focus.medium:
-            yield turn.say(f"opinions.medium.{self.found.focus.medium}")
         others = [lang for lang in self.languages if lang != self.source]
         if as_typed := [lang for lang in others if not self.interpreter.joins(self.source, lang)]:
             yield turn.say(
@@ -102,9 +118,7 @@ class Findings:
             )
 
     def to_reviews(self, label: str, rows: Mapping[str, Rows], **focus: object) -> Button:
-        ids = [
-            review for lang in rows for review in self.model.languages[lang].shelf.ids[rows[lang]].tolist()
-        ]
+        ids = self.ids(rows)
         return Button(label, "opinion_reviews", {"reviews": ids[:MOST_LISTED], "total": len(ids), **focus})
 
     def chart(

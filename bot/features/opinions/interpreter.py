@@ -1,5 +1,6 @@
 """Puts reviews and their words into the member's language, as far as the translation model can."""
 
+import math
 from dataclasses import dataclass
 
 from bot.library.translation import ENGINE
@@ -8,6 +9,7 @@ from engines.text.script import detect_language, has_japanese
 from engines.translation import (
     Translation,
     Translator,
+    difficulty,
     likely_language,
     term_translations,
     translate,
@@ -15,7 +17,8 @@ from engines.translation import (
 )
 
 _TERMS = 3
-_BEAM = 12  # a reply may try a dozen sentences
+_MEANINGS = 5
+_BEAM = 24  # a reply may try a dozen sentences
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,22 @@ class Interpreter:
         translator = self._between(source, target)
         return term_translations(translator, term, source, target, _TERMS) if translator else []
 
-    def word(self, word: str, lang: str) -> str:
+    def meanings(self, word: str, lang: str) -> list[str]:
         translator = self._between(lang, self.turn.lang)
-        meanings = word_translations(translator, word, lang, self.turn.lang, 1) if translator else []
-        return meanings[0] if meanings else word
+        return word_translations(translator, word, lang, self.turn.lang, _MEANINGS) if translator else []
+
+    def word(self, word: str, lang: str) -> str:
+        return next(iter(self.meanings(word, lang)), word)
+
+    def difficulty(self, text: str, lang: str) -> float:
+        return difficulty(self.translator, text, lang, self.turn.lang) if self.translator else math.inf
 
     def passage(self, text: str, lang: str) -> Translation | None:
         """None where there is nothing to translate, or no way to."""
         translator = self._between(lang, self.turn.lang)
         if translator is None:
             return None
-        return translate(translator, text, lang, self.turn.lang, self.turn.library.encoder, _BEAM)
+        return translate(translator, text, lang, self.turn.lang, _BEAM)
 
     def _between(self, source: str, target: str) -> Translator | None:
         usable = self.translator and source != target and self.translator.can_translate(source, target)

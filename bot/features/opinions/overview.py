@@ -6,31 +6,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-import numpy as np
-
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
 from bot.features.opinions.comparing import comparison
 from bot.features.opinions.findings import MOST_LISTED, Findings
-from bot.features.opinions.quoting import Quoter
-from bot.features.opinions.reviews import excerpts, mentions
-from bot.features.opinions.wording import language_name, point_name
+from bot.features.opinions.quoting import Quotation, Quoter
+from bot.features.opinions.reviews import listed_reviews, mentions, review_item
+from bot.features.opinions.wording import (
+    FEWEST_FOR_A_VERDICT,
+    language_name,
+    point_name,
+    verdict,
+)
 from bot.features.opinions.words import opinion_words
 from bot.turn import Turn
-from engines.opinions import GENERAL, Point, Polarity, Quote, differences, points
-from engines.opinions.index import Rows
+from engines.opinions import GENERAL, Point, Polarity, Quote, differences, points, quotes
 from engines.opinions.names import short_title, title_key
 
-_PAGE = 6
-_FEWEST_SHOWN = 4  # points; where several reviewers agree on fewer, single voices make up the number
-_MOST_OF_ONE_VOICE = 2  # points that one review alone makes
-_CLEAR_MAJORITY = 0.65  # of the reviews that take a side
-_FEWEST_FOR_A_VERDICT = 3  # reviews; fewer are only counted
-_OWN_LANGUAGE_GAIN = 0.6  # in a quotation's merit: it needs no translation
-_ENGLISH_GAIN = 0.5  # more members can check an English original than a German one
-_LETTERS_A_MERIT = {"ja": 25, "en": 60, "de": 60}  # the shorter a sentence, the likelier it is to translate
-_SAME_REVIEW_COST = 0.5
-_TRANSLATIONS_TRIED = 3  # for each point
+_PAGE = 5
+_FEWEST_SHOWN = 4  # quotations; where reviewers share fewer points, single reviews make up the number
 _MEDIUM_WORDS = {"film": "film", "book": "book", "music": "album"}  # as `about` reads them
 _ITEMS_NAMED = 3
 _TITLE = 45  # characters
@@ -39,139 +33,108 @@ _TITLE = 45  # characters
 def opinions(
     turn: Turn, query: str, about: str = "", lang: str | None = None, method: str = "default"
 ) -> Reply:
-    findings = Findings.of(turn, query, lang, about)
+    findings = Findings.of(turn, query, lang)
     if method == "default" and not findings.is_reviewed and (compared := comparison(findings)):
         return compared
     if not findings.matched:
         return findings.nothing()
     if method == "paper":
         return opinion_words(findings)
-    return _Overview(findings, findings.about).reply() if findings.about else mentions(findings)
+    narrowed = findings.narrowed(about)
+    return (
+        _Overview(narrowed).reply()
+        if narrowed.about
+        else mentions(narrowed if narrowed.matched else findings)
+    )
 
 
 @dataclass(frozen=True)
 class _Overview:
     findings: Findings
-    about: dict[str, Rows]  # the reviews of it, in the languages that have any
 
     @property
     def turn(self) -> Turn:
         return self.findings.turn
 
     @cached_property
-    def points(self) -> list[Point]:
-        return points(self.findings.model, self.about)
+    def said(self) -> list[Quote]:
+        return quotes(self.findings.model, self.findings.about)
+
+    @cached_property
+    def asked(self) -> list[Quote]:
+        """What is said on the subjects or side that the member asked about, if any."""
+        subjects, _, praise = self.findings.found.focus
+        return [
+            quote
+            for quote in (self.said if subjects or praise is not None else ())
+            if (quote.subject in subjects or not subjects)
+            and praise in (None, quote.side is Polarity.POSITIVE)
+        ]
+
+    @cached_property
+    def sides(self) -> list[Polarity]:
+        """The side that most reviews take, then the other."""
+        return sorted((Polarity.POSITIVE, Polarity.NEGATIVE), key=lambda side: -self.findings.totals[side])
 
     @cached_property
     def titles(self) -> Counter[str]:
-        """The items that were reviewed, with the number of their reviews."""
-        shelves = {lang: self.findings.model.languages[lang].shelf for lang in self.about}
-        items = (shelves[lang].items[row] for lang, rows in self.about.items() for row in rows)
-        return Counter(clipped(short_title(item), _TITLE) for item in items if item)
+        """The items that have the name, with the number of their reviews."""
+        shelves = self.findings.model.languages
+        languages = self.findings.languages.items()
+        items = (shelves[lang].shelf.items[row] for lang, hits in languages for row in hits.named)
+        return Counter(clipped(short_title(item), _TITLE) for item in items)
 
     def reply(self) -> Reply:
         findings, turn = self.findings, self.turn
-        page, quoted = turn.page(self._ranked(), _PAGE), list[Quote]()
-        # The rarest point has the fewest sentences to choose from, so it chooses first.
-        items = [self._item(point, quoted) for point in reversed(page.entries)][::-1]
-        # The side that most reviews take goes first.
-        positive, _, negative = np.sum(
-            [findings.counts(lang, rows) for lang, rows in self.about.items()], axis=0
-        )
-        sides = [(point.side is Polarity.POSITIVE) == (positive < negative) for point in page.entries]
-        items = [items[place] for place in sorted(range(len(items)), key=sides.__getitem__)]
-        if page.start == 1 and not page.buttons:
-            unquoted = excerpts(
-                turn,
-                self.about,
-                self.asked or self.points,
-                bool(self.asked),
-                {quote.review for quote in quoted},
-            )
-            items += islice(unquoted, max(0, min(_FEWEST_SHOWN, turn.args.get("limit", _PAGE)) - len(items)))
+        quoter = Quoter(findings.interpreter, findings.names)
+        page = turn.page(self._ranked_points(), _PAGE)
+        made = sorted(page.entries, key=lambda point: self.sides.index(point.side))
+        items = [self._item(point, quoter, quoter.best(point.quotes)) for point in made]
+        if page.start == 1 and not page.buttons and not (self.asked and findings.found.focus.subjects):
+            room = min(_FEWEST_SHOWN, turn.args.get("limit", _PAGE)) - len(items)
+            items += islice(self._other_remarks(quoter, made), max(room, 0))
+            if not items:
+                items += islice(listed_reviews(turn, findings.ids(findings.about), self.said), room)
         return Reply(
             title=turn.say("opinions.title", query=findings.query),
-            lines=tuple(map(Line, [*self._verdicts(), *self._remarks()])),
+            lines=tuple(map(Line, [*self._scope(), *self._verdicts(), *self._answer()])),
             items=tuple(items),
             start=page.start,
-            chart=findings.chart(self.about, {})
-            if sum(map(len, self.about.values())) >= _FEWEST_FOR_A_VERDICT
+            chart=findings.chart(findings.about, {})
+            if sum(findings.totals) >= FEWEST_FOR_A_VERDICT
             else None,
             notes=tuple(map(Line, [*self._notes(), *findings.notes()])),
             buttons=(*page.buttons, *self._buttons()),
             resolved={"terms": findings.terms},
         )
 
+    def _scope(self) -> Iterator[str]:
+        turn, found = self.turn, self.findings.found
+        if found.focus.medium not in ("", found.medium):
+            yield turn.say("opinions.media.none", medium=turn.say(f"opinions.media.{found.focus.medium}"))
+        if found.medium and (len(found.media) > 1 or found.focus.medium):
+            yield turn.say("opinions.media.only", medium=turn.say(f"opinions.media.{found.medium}"))
+
     def _verdicts(self) -> Iterator[str]:
         findings, turn = self.findings, self.turn
-        yield from map(self._verdict, self.about)
-        if without := [lang for lang in findings.languages if lang not in self.about]:
-            passing = sum(len(findings.languages[lang].rows) for lang in without)
-            languages = turn.listed(language_name(turn, lang) for lang in without)
-            yield turn.say(
-                "opinions.none_but_mentions" if passing else "opinions.none",
-                languages=languages,
-                count=passing,
-            )
+        if len(findings.about) > 1:
+            yield verdict(turn, turn.say("opinions.in_all"), findings.totals)
+        for lang, rows in findings.about.items():
+            yield verdict(turn, findings.heading(lang), findings.counts(lang, rows))
+        if sum(findings.totals) < FEWEST_FOR_A_VERDICT:
+            yield turn.say("opinions.verdict.too_few")
 
-    def _verdict(self, lang: str) -> str:
-        findings, turn = self.findings, self.turn
-        hits, heading = findings.languages[lang], findings.heading(lang)
-        passing = turn.say("opinions.passing", count=len(hits.mentioning)) if len(hits.mentioning) else ""
-        positive, _, negative = findings.counts(lang, hits.about)
-        if len(hits.about) < _FEWEST_FOR_A_VERDICT:
-            verdict = "few"
-        elif max(positive, negative) <= _CLEAR_MAJORITY * (positive + negative):
-            verdict = "divided"
-        else:
-            verdict = "positive" if positive > negative else "negative"
-        shares = findings.shares(lang, hits.about)
-        return (
-            turn.say(f"opinions.verdict.{verdict}", heading=heading, count=len(hits.about), shares=shares)
-            + passing
-        )
-
-    @cached_property
-    def asked(self) -> list[Point]:
-        """The quotable points on the subjects or side that the member asked about."""
-        subjects, _, praise = self.findings.found.focus
-        return [
-            point
-            for point in self.points
-            if point.quotes[0].merit
-            and (subjects or praise is not None)
-            and (point.subject in subjects or not subjects)
-            and praise in (None, point.side is Polarity.POSITIVE)
-        ]
-
-    def _remarks(self) -> Iterator[str]:
-        turn, (subjects, medium, praise) = self.turn, self.findings.found.focus
-        if self.findings.found.is_title and len(self.media) > 1:
-            counted = (
-                turn.say(f"opinions.media.{medium}", count=count)
-                for medium, count in self.media.most_common()
-            )
-            yield turn.say("opinions.media.mixed", media=turn.listed(counted))
+    def _answer(self) -> Iterator[str]:
+        """What became of the member's question; with none, where the languages differ."""
+        findings, turn, (subjects, medium, praise) = self.findings, self.turn, self.findings.found.focus
         if self.asked:
+            asked = "part" if subjects else "positive" if praise else "negative"
+            yield turn.say(f"opinions.asked.{asked}", count=len({quote.review for quote in self.asked}))
             return
         if subjects or praise is not None or ("about" in turn.args and not medium):
-            yield turn.say("opinions.not_on_that")
-        yield from self._differences()
-
-    @cached_property
-    def media(self) -> Counter[str]:
-        shelves = self.findings.model.languages
-        return Counter(
-            filter(
-                None, (str(m) for lang, rows in self.about.items() for m in shelves[lang].shelf.media[rows])
-            )
-        )
-
-    def _differences(self) -> Iterator[str]:
-        turn = self.turn
-        found = differences(
-            {lang: self.findings.counts(lang, rows) for lang, rows in self.about.items()}, self.points
-        )
+            yield turn.say("opinions.asked.nothing")
+        counts = {lang: findings.counts(lang, rows) for lang, rows in findings.about.items()}
+        found = differences(counts, points(self.said))
         if found == []:
             yield turn.say("opinions.differ.not")
         for lang, other, point in found or []:
@@ -179,126 +142,86 @@ class _Overview:
             if point is None:
                 yield turn.say("opinions.differ.verdict", language=language, other=language_name(turn, other))
             else:
-                yield turn.say(
-                    f"opinions.differ.{point.side.name.lower()}",
-                    language=language,
-                    point=point_name(turn, point),
-                )
+                side = point.side.name.lower()
+                yield turn.say(f"opinions.differ.{side}", language=language, point=point_name(turn, point))
 
-    def _ranked(self) -> list[Point]:
-        """The best point of each side, then the second best, so that a page holds both."""
-        if self.findings.found.focus.subjects and self.asked:
-            return self.asked
-        quotable = self.asked or [point for point in self.points if point.quotes[0].merit > 0]
-        shared = [point for point in quotable if len(point.quotes) > 1 and point.subject != GENERAL]
-        lesser = sorted(
-            (point for point in quotable if point not in shared), key=lambda point: -len(point.quotes)
-        )
-        ranked, spent = _alternating(shared), {point.quotes[0][:3] for point in shared}
-        voices: Counter[int] = Counter()
-        for point in _alternating(lesser):
-            unused = {quote[:3] for quote in point.quotes if quote.merit > 0} - spent
-            voices[point.quotes[0].review] += len(point.quotes) == 1
-            if (
-                len(ranked) < _FEWEST_SHOWN
-                and unused
-                and voices[point.quotes[0].review] <= _MOST_OF_ONE_VOICE
-            ):
-                ranked.append(point)
-                spent |= unused if len(unused) == 1 else set()
-        return ranked
+    def _ranked_points(self) -> list[Point]:
+        """Those that several reviews make, or that were asked about: the best of each side in turn."""
+        fewest = 1 if self.asked and self.findings.found.focus.subjects else 2
+        shared = [point for point in points(self.asked or self.said) if len(point.reviews()) >= fewest]
+        by_side = [[point for point in shared if point.side is side] for side in self.sides]
+        return [side[rank] for rank in range(len(shared)) for side in by_side if rank < len(side)]
 
-    def _item(self, point: Point, quoted: list[Quote]) -> Item:
-        """`quoted` gathers the sentences shown so far, so that none is shown twice."""
-        turn, name = self.turn, point_name(self.turn, point)
-        quote, why = self._quotation(point, quoted)
-        quoted.append(quote)
-        counts = {lang: point.made_in(lang) for lang in self.about if point.made_in(lang)}
-        split = [
-            turn.say("opinions.made_in", language=language_name(turn, lang), count=n)
-            for lang, n in counts.items()
-        ]
-        side, count = point.side.name.lower(), len(point.quotes)
-        label = turn.say(f"opinions.{'overall' if point.subject == GENERAL else 'point'}.{side}", point=name)
-        in_order = sorted(point.quotes, key=lambda other: other.lang != turn.lang)
-        args = {"reviews": [other.review for other in in_order[:MOST_LISTED]], "total": count}
+    def _item(self, point: Point, quoter: Quoter, quotation: Quotation | None = None) -> Item:
+        turn, side = self.turn, point.side.name.lower()
+        counts = {lang: len(point.reviews(lang)) for lang in self.findings.about if point.reviews(lang)}
+        wording = "overall" if point.subject == GENERAL else "point"
+        label = turn.say(f"opinions.{wording}.{side}", point=point_name(turn, point))
+        reviews = [review for lang in counts for review in point.reviews(lang)]
+        args = {
+            "reviews": reviews[:MOST_LISTED],
+            "total": len(reviews),
+            "point": [point.subject, int(point.side)],
+        }
         return Item(
             "word",
             f"{side}:{point.subject}",
             label,
-            why=why,
-            detail=turn.say(
-                "opinions.split" if len(self.about) > 1 else "opinions.count",
-                count=count,
-                split=turn.listed(split),
-            ),
-            score=count,
-            work=quote.review,
-            button=Button(label, "opinion_reviews", {**args, "point": [point.subject, int(point.side)]}),
+            why=quotation.text if quotation else quoter.in_words(point.quotes),
+            detail=turn.say("opinions.count", count=len(reviews)),
+            score=len(reviews),
+            work=quotation.review.id if quotation else reviews[0],
+            button=Button(label, "opinion_reviews", args),
             facts={"polarity": side, "reviews": counts},
         )
 
-    def _quotation(self, point: Point, quoted: list[Quote]) -> tuple[Quote, str]:
-        """The best sentence that the member can read, or else the best."""
-        turn = self.turn
-
-        def appeal(quote: Quote) -> tuple[bool, bool, float]:
-            gain = (
-                _OWN_LANGUAGE_GAIN if quote.lang == turn.lang else _ENGLISH_GAIN if quote.lang == "en" else 0
-            )
-            if quote.lang != turn.lang:
-                gain -= (quote.sentence[1] - quote.sentence[0]) / _LETTERS_A_MERIT[quote.lang]
-            repeats = sum(other.review == quote.review for other in quoted)
-            is_new = all(other[:3] != quote[:3] for other in quoted)
-            return quote.merit > 0, is_new, quote.merit + gain - _SAME_REVIEW_COST * repeats
-
-        best = sorted(point.quotes, key=appeal, reverse=True)[:_TRANSLATIONS_TRIED]
-        best = [quote for quote in best if appeal(quote)[:2] == appeal(best[0])[:2]]
-        works, shown = turn.library.catalogue.works_by_id([quote.review for quote in best]), []
-        for quote in best:
-            shown.append(
-                (quote, Quoter(self.findings.interpreter, works[quote.review]).statement(quote, point.side))
-            )
-            if shown[-1][1].readable:
-                break
-        quote, quotation = max(shown, key=lambda entry: entry[1].readable)
-        return quote, quotation.text
+    def _other_remarks(self, quoter: Quoter, made: list[Point]) -> Iterator[Item]:
+        """A sentence each from other reviews, the sides in turn. A side that runs out gets its words."""
+        polarities, counted = self.findings.polarities, {quote for point in made for quote in point.quotes}
+        own_side = [
+            quote for quote in self.said if polarities[quote.review] in (quote.side, Polarity.NEUTRAL)
+        ]
+        waiting = sorted(self.sides, key=lambda side: any(point.side is side for point in made))
+        while waiting:
+            side, shown = waiting.pop(0), quoter.reviews_shown
+            pool = [
+                quote for quote in self.asked or own_side if quote.side is side and quote.review not in shown
+            ]
+            pool = [quote for quote in pool if quote not in counted]
+            if quotation := quoter.best(pool):
+                waiting.append(side)
+                yield review_item(
+                    self.turn, quotation.review, polarities[quotation.review.id], quotation.text
+                )
+            elif pool and (item := self._item(Point(GENERAL, side, pool), quoter)).why:
+                yield item
 
     def _notes(self) -> Iterator[str]:
-        turn, languages = self.turn, self.findings.languages
+        turn, languages = self.turn, self.findings.languages.values()
         if self.titles:
             named = [title for title, _ in self.titles.most_common(_ITEMS_NAMED)]
             rest = len(self.titles) - len(named)
-            yield turn.say(
-                "opinions.items_and_more" if rest else "opinions.items", titles=" / ".join(named), count=rest
-            )
-        if inferred := [language_name(turn, lang) for lang in self.about if languages[lang].inferred]:
-            yield turn.say("opinions.inferred", languages=turn.listed(inferred))
+            wording = "opinions.items_and_more" if rest else "opinions.items"
+            yield turn.say(wording, titles=" / ".join(named), count=rest)
+        if inferred := sum(len(hits.about) - len(hits.named) for hits in languages):
+            yield turn.say("opinions.inferred", count=inferred)
+        if passing := sum(len(hits.mentioning) for hits in languages):
+            yield turn.say("opinions.passing", count=passing)
 
     def _buttons(self) -> Iterator[Button]:
         findings, turn = self.findings, self.turn
-        yield findings.to_reviews(turn.say("opinions.read"), self.about)
-        for medium in self.media if findings.found.is_title and len(self.media) > 1 else ():
-            yield turn.again(turn.say(f"opinions.media.only_{medium}"), about=Known(_MEDIUM_WORDS[medium]))
+        yield findings.to_reviews(turn.say("opinions.read"), findings.about)
+        for medium, count in findings.found.media if findings.found.medium else ():
+            if medium != findings.found.medium:
+                label = turn.say(
+                    "opinions.media.other", medium=turn.say(f"opinions.media.{medium}"), count=count
+                )
+                yield turn.again(label, about=Known(_MEDIUM_WORDS[medium]))
         if any(len(hits.mentioning) for hits in findings.matched.values()):
             rows = {lang: hits.mentioning for lang, hits in findings.matched.items()}
-            terms = [slots for patterns in findings.terms.values() for slots in patterns]
-            yield findings.to_reviews(turn.say("opinions.read_mentions"), rows, terms=terms)
-        for title, count in (
-            self.titles.most_common(_ITEMS_NAMED) if len(self.titles) > len(self.about) else ()
-        ):
-            if (
-                count > 1
-                and len(title) > 2
-                and title_key(title) != title_key(findings.query)
-                and not title.endswith("…")
-            ):
+            yield findings.to_reviews(turn.say("opinions.read_mentions"), rows, terms=findings.every_term)
+        for title, count in self.titles.most_common(_ITEMS_NAMED):
+            is_another = title_key(title) not in map(title_key, findings.names) and not title.endswith("…")
+            if is_another and 1 < count < sum(findings.totals):
                 yield Button(turn.say("opinions.only", title=title), "opinions", {"query": Known(title)})
         yield turn.again(turn.say("opinions.by_paper"), method="paper")
-
-
-def _alternating(made: list[Point]) -> list[Point]:
-    ranks = {
-        id(point): rank for side in Polarity for rank, point in enumerate(p for p in made if p.side == side)
-    }
-    return sorted(made, key=lambda point: ranks[id(point)])

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,12 @@ from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
 from bot.features.opinions.findings import Findings
 from bot.features.opinions.interpreter import Interpreter
-from bot.features.opinions.quoting import Quotation, Quoter
+from bot.features.opinions.quoting import Quoter
 from bot.features.opinions.wording import point_name, polarity_name
 from bot.library.opinions import ENGINE, as_review
 from bot.turn import Turn
-from engines.opinions import Point, points
-from engines.opinions.index import Pattern, PhraseIndex, Rows
+from engines.opinions import GENERAL, Point, Polarity, Quote, quotes
+from engines.opinions.index import Pattern, PhraseIndex
 from engines.opinions.names import short_title
 from engines.text.analyser import analyse_corpus
 from storage.rows import Work
@@ -36,54 +36,44 @@ def opinion_reviews(
     turn: Turn, reviews: list[int], total: int, point: list[Any] | None = None, terms: Terms | None = None
 ) -> Reply:
     """Each review is shown by its sentence on the point, or that has the terms, or else by its best."""
-    rows = {}
-    for lang, own in turn.model(ENGINE).languages.items():
-        rows[lang] = np.flatnonzero(
-            np.isin(own.shelf.ids, reviews) & turn.alive(ENGINE, "reviews", own.shelf.ids)
-        )
-    made = [p for p in points(turn.model(ENGINE), rows) if not point or [p.subject, p.side] == point]
-    polarities = _polarities(turn, rows)
-    still = {quote.review for found in made for quote in found.quotes} if point else polarities.keys()
+    model, rows = turn.model(ENGINE), {}
+    for lang, own in model.languages.items():
+        ids = own.shelf.ids
+        rows[lang] = np.flatnonzero(np.isin(ids, reviews) & turn.alive(ENGINE, "reviews", ids))
+    said = [quote for quote in quotes(model, rows) if not point or _makes(quote, *point)]
+    alive = {review for lang in rows for review in model.languages[lang].shelf.ids[rows[lang]].tolist()}
+    still = {quote.review for quote in said} if point else alive
     if not (listed := [review for review in reviews if review in still]):
         raise Unanswerable("not_found", "opinions.reviews.gone")
     page, count = turn.page(listed, _PAGE), total - len(reviews) + len(listed)
     wording = "point" if point else "terms" if terms else "all"
+    name = point_name(turn, Point(point[0], Polarity(point[1]), said)) if point else ""
     return Reply(
-        turn.say(
-            f"opinions.reviews.{wording}", count=count, point=point_name(turn, made[0]) if point else ""
-        ),
-        items=tuple(_items(turn, page.entries, polarities, made, terms)),
+        turn.say(f"opinions.reviews.{wording}", count=count, point=name),
+        items=tuple(listed_reviews(turn, page.entries, said, terms)),
         start=page.start,
         notes=(Line(turn.say("opinions.reviews.first", count=len(listed))),) if count > len(listed) else (),
         buttons=page.buttons,
     )
 
 
+def _makes(quote: Quote, subject: str, side: int) -> bool:
+    return quote.side == side and subject in (quote.subject, GENERAL)
+
+
 def mentions(findings: Findings) -> Reply:
     """Where no review is of the query. Their stars are for other things, so there is no verdict."""
     turn = findings.turn
-    polarities = _polarities(turn, {lang: hits.rows for lang, hits in findings.matched.items()})
-    page = turn.page(list(polarities), _PAGE)
-    terms = [slots for patterns in findings.terms.values() for slots in patterns]
+    page = turn.page(list(findings.polarities), _PAGE)
     return Reply(
         title=turn.say("opinions.title", query=findings.query),
-        lines=(Line(turn.say("opinions.only_mentions", count=len(polarities))),),
-        items=tuple(_items(turn, page.entries, polarities, [], terms)),
+        lines=(Line(turn.say("opinions.only_mentions", count=len(findings.polarities))),),
+        items=tuple(listed_reviews(turn, page.entries, [], findings.every_term)),
         start=page.start,
         notes=tuple(map(Line, findings.notes())),
         buttons=(*page.buttons, turn.again(turn.say("opinions.by_paper"), method="paper")),
         resolved={"terms": findings.terms},
     )
-
-
-def excerpts(
-    turn: Turn, rows: Mapping[str, Rows], made: list[Point], only_these: bool, shown: Container[int]
-) -> Iterator[Item]:
-    """The first few reviews that are not among `shown`; with `only_these`, those that make a point."""
-    polarities = _polarities(turn, rows)
-    making = [quote.review for point in made for quote in point.quotes if quote.merit]
-    ids = [review for review in dict.fromkeys(making if only_these else polarities) if review not in shown]
-    return _items(turn, ids[:_PAGE], polarities, made, None)
 
 
 def read_review(turn: Turn, review: int, translated: bool = False) -> Reply:
@@ -106,42 +96,38 @@ def read_review(turn: Turn, review: int, translated: bool = False) -> Reply:
     return Reply(clipped(work.title, _NAME), (*about, *body), notes=tuple(notes), buttons=buttons)
 
 
-def _polarities(turn: Turn, rows: Mapping[str, Rows]) -> dict[int, int]:
-    """By review."""
-    shelves = [(turn.model(ENGINE).languages[lang].shelf, own) for lang, own in rows.items()]
-    return {int(shelf.ids[row]): int(shelf.polarities[row]) for shelf, own in shelves for row in own}
-
-
-def _items(
-    turn: Turn, ids: list[int], polarities: dict[int, int], made: list[Point], terms: Terms | None
+def listed_reviews(
+    turn: Turn, ids: list[int], said: Sequence[Quote], terms: Terms | None = None
 ) -> Iterator[Item]:
-    interpreter, works = Interpreter.of(turn), turn.library.catalogue.works_by_id(ids)
+    """Each by its sentence that has the terms, or else by the best of what it `said`."""
+    quoter, works = Quoter(Interpreter.of(turn)), turn.library.catalogue.works_by_id(ids)
     for review in (works[number] for number in ids if number in works):
-        verdict = polarity_name(turn, polarities[review.id])
-        label = turn.say("opinions.reviews.whole")
-        yield Item(
-            "review",
-            review.public_id,
-            clipped(short_title(review.creator or review.title), _NAME) or label,
-            why=_excerpt(Quoter(interpreter, review), made, polarities[review.id], terms).text,
-            detail=_stars(review) or turn.say("opinions.reviews.estimated", polarity=verdict),
-            url=review.url,
-            work=review.id,
-            button=Button(label, "read_review", {"review": review.id}),
-        )
+        shelf = turn.model(ENGINE).languages[review.lang].shelf
+        polarity = int(shelf.polarities[np.argmax(shelf.ids == review.id)])
+        own = [quote for quote in said if quote.review == review.id and not terms]
+        own = [quote for quote in own if quote.side == polarity] or own
+        quotation = quoter.best(own)
+        why = quotation.text if quotation else quoter.in_words(own)
+        if not why:
+            opening = clipped(" ".join(as_review(review).whole.replace("\n", " — ", 1).split()), _EXCERPT)
+            original = _sentence_with(review, terms) if terms else opening
+            why = quoter.worded(original, quoter.translation(original, review), review)
+        yield review_item(turn, review, polarity, why)
 
 
-def _excerpt(quoter: Quoter, made: list[Point], polarity: int, terms: Terms | None) -> Quotation:
-    review = quoter.review
-    if terms:
-        return quoter.sentence(_sentence_with(review, terms))
-    own = [(point.side, q) for point in made for q in point.quotes if q.review == review.id and q.merit]
-    if not own:
-        return quoter.sentence(
-            clipped(" — ".join(as_review(review).whole.split("\n", 1)).replace("\n", " "), _EXCERPT)
-        )
-    side, quote = max(own, key=lambda entry: (entry[0] == polarity, entry[1].merit))
-    return quoter.statement(quote, side)
+def review_item(turn: Turn, review: Work, polarity: int, why: str) -> Item:
+    label = turn.say("opinions.reviews.whole")
+    return Item(
+        "review",
+        review.public_id,
+        clipped(short_title(review.creator or review.title), _NAME) or label,
+        why=why,
+        detail=_stars(review)
+        or turn.say("opinions.reviews.estimated", polarity=polarity_name(turn, polarity)),
+        url=review.url,
+        work=review.id,
+        button=Button(label, "read_review", {"review": review.id}),
+    )
 
 
 def _sentence_with(review: Work, terms: Terms) -> str:
@@ -154,7 +140,7 @@ def _sentence_with(review: Work, terms: Terms) -> str:
             for place, part in enumerate(parts)
         ]
     index = PhraseIndex.build(analyse_corpus(pieces, review.lang))
-    patterns = [Pattern(slots[:size], True) for size in (None, 1) for slots in terms]
+    patterns = [Pattern(slots[:size]) for size in (None, 1) for slots in terms]
     return next((pieces[row] for pattern in patterns for row in index.find(pattern)), pieces[0])
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.core.reply import MOST_BUTTONS, Button, Item, Known, Line, Reply
 from bot.features.opinions.findings import FEW_REVIEWS, Findings
-from bot.features.opinions.wording import language_name, polarity_name
+from bot.features.opinions.wording import language_name, polarity_name, shares
 from engines.opinions import Polarity, summarise
 from engines.opinions.paper.summary import OpinionWord, Summary, rows_using
 
@@ -79,7 +79,10 @@ class _WordList:
         if not len(rows):
             return Line(turn.say("opinions.no_hits", heading=heading))
         counted = turn.say(
-            "opinions.words.hits", heading=heading, count=len(rows), shares=findings.shares(lang, rows)
+            "opinions.words.hits",
+            heading=heading,
+            count=len(rows),
+            shares=shares(turn, findings.counts(lang, rows)),
         )
         return Line(counted + (turn.say("opinions.words.few") if len(rows) < FEW_REVIEWS else ""))
 

@@ -26,7 +26,7 @@ def translate(turn: Turn, text: str, target: str, source: str | None = None) -> 
     names = {"source": _name(turn, source), "target": _name(turn, target)}
     if not translator.can_translate(source, target):
         raise Unanswerable("unavailable", "translation.no_route", **names)
-    result = translate_text(translator, text, source, target, turn.library.encoder)
+    result = translate_text(translator, text, source, target)
     if not result.text.strip():
         raise Unanswerable("error", "translation.no_words")
     if source == target:
