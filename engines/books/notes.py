@@ -34,6 +34,9 @@ _LIKEST = 4  # sentences whose likeness is averaged
 _CUE_WEIGHT = 0.6
 _LIKENESS_WEIGHT = 2.0
 _BIAS = -0.39
+_LIKENESS_IN_KIND = 0.6  # its weight in choosing which note
+_PLAIN = 0.6  # cues this strong name their note, whatever else the book has
+_HINT = 0.25  # no sentence is cited without such a cue: one that is merely like the examples often misleads
 
 # An endless sentence is cut, so that looking near each cue stays quick.
 _SENTENCE = re.compile(r"[^\n。.!?！？]{1,400}[。.!?！？]*[\"”’」』]?")
@@ -44,7 +47,7 @@ class Findings(NamedTuple):
     """One story's, in the order of `NOTES`."""
 
     strengths: Floats  # from 0 to 1
-    evidence: Ints  # the sentence that shows each best
+    evidence: Ints  # the sentence that shows each best, or -1
 
 
 def sentences_of(text: str) -> list[str]:
@@ -98,10 +101,13 @@ def findings(cues: Floats, likeness: Floats | None = None) -> Findings:
     if likeness is not None:
         # The encoder tells upsetting from gentle better than it tells one note from another.
         overall = _CUE_WEIGHT * strengths.max() + _LIKENESS_WEIGHT * _likest(likeness.sum(axis=1)) + _BIAS
-        each = strengths + _likest(likeness)
-        strengths = np.clip(overall * (each.clip(0) / each.max()) ** 2, 0, 1)
+        each = strengths + _LIKENESS_IN_KIND * _likest(likeness)
+        shares = np.where(strengths >= _PLAIN, 1, (each.clip(0) / each.max()) ** 2)
+        strengths = np.clip(overall * shares, 0, 1)
         telling += likeness
-    return Findings(strengths.astype(np.float32), telling.argmax(axis=0).astype(np.int32))
+    telling = np.where(cues >= _HINT, telling, -np.inf)
+    evidence = np.where((cues >= _HINT).any(axis=0), telling.argmax(axis=0), -1)
+    return Findings(strengths.astype(np.float32), evidence.astype(np.int32))
 
 
 def _likest(likeness: Floats) -> Floats:

@@ -42,10 +42,11 @@ def verdict(turn: Turn, book: Work, guide: Guide, age: int | None) -> Iterator[L
 
 
 def evidence(turn: Turn, book: Work, guide: Guide) -> Iterator[Line]:
-    """The sentence behind each estimated note."""
+    """The sentence behind each estimated note, where one sentence shows it."""
     story = story_of(book_of(book))
     for note in () if guide.is_confirmed[0] else guide.notes_at(0):
-        place = guide.evidence[0, NOTES.index(note)]
+        if (place := guide.evidence[0, NOTES.index(note)]) < 0:
+            continue
         sentence = clipped(" ".join(_QUOTES.sub("", story[place]).split()), _LONGEST_EVIDENCE)
         key = "work.evidence_at_the_end" if book.text and place >= _ENDING * len(story) else "work.evidence"
         yield Line(turn.say(key, note=turn.say(f"books.note.{note}"), sentence=sentence))
