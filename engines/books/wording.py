@@ -1,6 +1,6 @@
 """Runs of letters in a text's reading, which are the same in kanji, hiragana and katakana, spaced or not.
 
-Words as they are spelt are counted beside them. Each run or spelling is a key: its kind, then its hash.
+Words and runs as they are written are counted beside them. Each is a key: its kind, then its hash.
 """
 
 import functools
@@ -16,9 +16,9 @@ from engines.books.sparse import Floats, Index, Ints, Sparse, Vector
 from engines.text.tokens import Corpus, Pos, Token, offsets_of
 from engines.vectors import idf, unit
 
-SHORT, MIDDLE, LONG, SPELLING = range(4)
+SHORT, MIDDLE, LONG, SPELLING, WRITTEN = range(5)
 
-_HASH_BITS = 29  # of a key, below its kind
+_HASH_BITS = 28  # of a key, below its kind
 _MARK_BITS = 4
 _MIXER = np.uint32(2654435761)
 # Older books write small kana large, and have letters that have since gone.
@@ -26,11 +26,11 @@ _MODERN = str.maketrans("ぁぃぅぇぉっゃゅょゎゐゑぢづ", "あいう
 _MARKED = frozenset({Pos.NOUN, Pos.PROPER, Pos.SYMBOL, Pos.BREAK})
 
 # By kind. Fitted so that a passage from late in a book finds the book's opening.
-_SCALE = np.array([1.9, 2.5, 0.6, 16], np.float32)
-_RARITY_POWER = np.array([1.2, 1.1, 3.4, 1.9], np.float32)
-_BURST_POWER = np.array([0.9, 0.1, 1.2, 0.45], np.float32)
-_REPEAT_POWER = np.array([-0.5, 1, 0, 0.5], np.float32)
-_MARK_GAIN = np.array([0.7, 0.7, 0.2, 0], np.float32)
+_SCALE = np.array([1.9, 2.5, 0.6, 16, 3], np.float32)
+_RARITY_POWER = np.array([1.2, 1.1, 3.4, 1.9, 2], np.float32)
+_BURST_POWER = np.array([0.9, 0.1, 1.2, 0.45, 0.3], np.float32)
+_REPEAT_POWER = np.array([-0.5, 1, 0, 0.5, 1], np.float32)
+_MARK_GAIN = np.array([0.7, 0.7, 0.2, 0, 0], np.float32)
 
 _POSTINGS = 16_000_000  # past this total for a shelf, each book keeps only its most telling runs
 _FEWEST_POSTINGS = 200  # of a book
@@ -46,16 +46,15 @@ class Script(NamedTuple):
     lengths: Ints
     is_marked: NDArray[np.bool_]  # nouns and punctuation recur within a book more than other words do
     spellings: NDArray[np.uint32]
+    surfaces: NDArray[np.object_]
 
     @classmethod
     def of(cls, tokens: Sequence[Token], lang: str) -> "Script":
         columns = zip(*(_columns(token, lang) for token in tokens), strict=True)
-        return cls(*map(np.array, columns, (object, np.int32, bool, np.uint32)))
+        return cls(*map(np.array, columns, (object, np.int32, bool, np.uint32, object)))
 
     def take(self, places: Ints) -> "Script":
-        return Script(
-            self.sounds[places], self.lengths[places], self.is_marked[places], self.spellings[places]
-        )
+        return Script._make(column[places] for column in self)
 
 
 class Runs(NamedTuple):
@@ -73,9 +72,9 @@ class Runs(NamedTuple):
 
 
 @functools.lru_cache(maxsize=30_000)
-def _columns(token: Token, lang: str) -> tuple[str, int, bool, int]:
+def _columns(token: Token, lang: str) -> tuple[str, int, bool, int, str]:
     sound = token.reading.translate(_MODERN) if lang == "ja" else f"{token.reading} "
-    return sound, len(sound), token.pos in _MARKED, zlib.crc32(token.surface.encode())
+    return sound, len(sound), token.pos in _MARKED, zlib.crc32(token.surface.encode()), token.surface
 
 
 def kind_of(keys: Ints) -> Ints:
@@ -84,22 +83,30 @@ def kind_of(keys: Ints) -> Ints:
 
 def count_runs(script: Script, lang: str) -> Runs:
     lengths = (2, 3, 4) if lang == "ja" else (4, 6, 8)  # a kana says about as much as two letters
-    letters = np.frombuffer("".join(script.sounds.tolist()).encode("utf-32-le"), np.uint32)
     marked = offsets_of(np.repeat(script.is_marked, script.lengths))
     full_mark = (1 << _MARK_BITS) - 1
     found = [_packed(SPELLING, script.spellings)]
-    hashes = letters * _MIXER
-    for length in range(2, lengths[-1] + 1):
-        hashes = ((hashes ^ (hashes >> 15))[:-1] + letters[length - 1 :]) * _MIXER
-        if length in lengths:
-            marks = (marked[length:] - marked[:-length]) * full_mark // length
-            found.append(_packed(lengths.index(length), hashes) | marks)
+    sounds = _hashed_runs(script.sounds, lengths[-1])
+    for kind, length in enumerate(lengths):
+        marks = (marked[length:] - marked[:-length]) * full_mark // length
+        found.append(_packed(kind, sounds[length - 1]) | marks)
+    if lang == "ja":  # which words an author writes in kanji, and where the commas go
+        found.append(_packed(WRITTEN, _hashed_runs(script.surfaces, 3)[-1]))
     packed = np.sort(np.concatenate(found))
     keys = packed >> _MARK_BITS
     lasts = np.flatnonzero(np.append(keys[1:] != keys[:-1], True))
     counts = lasts - np.append(-1, lasts[:-1])
     marks = ((packed[lasts] & full_mark) / full_mark).astype(np.float32)
     return Runs(keys[lasts].astype(np.int32), counts.astype(np.float32), marks)
+
+
+def _hashed_runs(pieces: NDArray[np.object_], longest: int) -> list[NDArray[np.uint32]]:
+    """Every run of one letter, of two, and so on."""
+    letters = np.frombuffer("".join(pieces.tolist()).encode("utf-32-le"), np.uint32)
+    runs = [letters * _MIXER]
+    for start in range(1, longest):
+        runs.append(((runs[-1] ^ (runs[-1] >> 15))[:-1] + letters[start:]) * _MIXER)
+    return runs
 
 
 def _packed(kind: int, hashes: NDArray[np.uint32]) -> NDArray[np.int64]:
@@ -137,7 +144,7 @@ class Wording:
         """How much of a passage's wording each book has."""
         runs = count_runs(Script.of(tokens, lang), lang)
         places = np.minimum(np.searchsorted(self.keys, runs.keys), len(self.keys) - 1)
-        known = (self.keys[places] == runs.keys) & (with_spellings | (kind_of(runs.keys) != SPELLING))
+        known = (self.keys[places] == runs.keys) & (with_spellings | (kind_of(runs.keys) < SPELLING))
         counts = Vector(places[known], np.sqrt(runs.counts[known]))
         return self.index.postings.total(_as_query(counts, self.worths, _PASSAGES_QUERY))
 
