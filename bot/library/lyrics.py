@@ -11,9 +11,12 @@ import numpy as np
 from bot.core.errors import OperatorError
 from bot.library.engine import Engine, Training
 from bot.library.library import Library, Loaded
+from bot.library.vectors import cached_encoding
 from engines import lyrics
 from engines.lyrics import NO_TOPIC, Corrections, Index, LyricModel, Profiles, Song
-from engines.lyrics.bags import Ints, Mask
+from engines.lyrics.anthology import Encode
+from engines.lyrics.bags import Floats, Ints, Mask
+from engines.text.legible import legible
 from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
 from engines.themes import BY_ID
@@ -130,13 +133,28 @@ def _song(work: Work) -> Song:
     return Song(work.id, work.creator, work.year)
 
 
+def _thought_encoder(training: Training) -> Encode | None:
+    if (encode := cached_encoding(training.library)) is None:
+        return None
+
+    def encode_thoughts(thoughts: Sequence[tuple[int, int, int]]) -> Floats:
+        songs = training.catalogue.works_by_id({song for song, _, _ in thoughts})
+        lines = {number: song.text.split("\n") for number, song in songs.items()}
+        return encode(
+            [legible(" ".join(lines.get(song, ())[first:][:span])) for song, first, span in thoughts]
+        )
+
+    return encode_thoughts
+
+
 def _fit(training: Training, lang: str) -> Models:
     """That language's model, unless its songs have no nouns."""
     training.step(f"analysing songs ({lang})")
     index = read_index(training.library, lang)
     training.step(f"finding topics ({lang})")
+    corrected, encode = read_corrections(training.catalogue, lang), _thought_encoder(training)
     try:
-        return {lang: lyrics.fit_index(index, training.seed, read_corrections(training.catalogue, lang))}
+        return {lang: lyrics.fit_index(index, training.seed, corrected, encode)}
     except lyrics.NoNouns:
         return {}
 
@@ -183,6 +201,7 @@ ENGINE = Engine(
     needs=("songs",),
     builds_on=("search",),
     version=zlib.crc32(" ".join(BY_ID).encode()),  # a model numbers the lexicon's themes
+    uses_encoder=True,
     warm=_warm,
     fold=_fold,
 )

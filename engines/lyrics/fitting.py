@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engines.lyrics import features, settings
+from engines.lyrics.anthology import Anthology, Encode
 from engines.lyrics.bags import NO_TOPIC, Bags, Floats, Ints, membership
 from engines.lyrics.corrections import Corrections
 from engines.lyrics.features import Features
@@ -40,8 +41,13 @@ def fit(
     return fit_index(index_songs(songs, corpus, lang), seed, corrections)
 
 
-def fit_index(index: Index, seed: int = 0, corrections: Corrections | None = None) -> LyricModel:
-    """`fit` from `index_songs`, so that a large corpus can be let go first. Raises NoNouns."""
+def fit_index(
+    index: Index, seed: int = 0, corrections: Corrections | None = None, encode: Encode | None = None
+) -> LyricModel:
+    """`fit` from `index_songs`, so that a large corpus can be let go first. Raises NoNouns.
+
+    With `encode`, phrases can be found by their meaning as well as by their words.
+    """
     if not index.is_noun.any():
         raise NoNouns("The songs have no nouns to learn topics from.")
     corrections = (corrections or Corrections()).valid_for(index.songs)
@@ -65,6 +71,7 @@ def fit_index(index: Index, seed: int = 0, corrections: Corrections | None = Non
         paper_clustering,
         topics,
         read_songs(index, polish, topics, of_song, themes),
+        Anthology.of(index, polish, encode),
         find_likeness(index.songs, present, telling, paper_clustering.artist_shares(index.songs)),
         given_names={},
     )
@@ -101,6 +108,7 @@ def fold(model: LyricModel, songs: Sequence[Song], corpus: Corpus) -> LyricModel
         clustering=replace(model.clustering, of_song=extended(model.clustering.of_song, of_song)),
         paper_clustering=paper_clustering,
         readings=Readings(*map(extended, vars(model.readings).values(), vars(read).values())),  # type: ignore[arg-type]
+        anthology=model.anthology.keeping(stays),
         likeness=find_likeness(index.songs, present, telling, artist_topics, (model.likeness, changed)),
     )
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engines.lyrics.anthology import Anthology
 from engines.lyrics.bags import NO_TOPIC, Floats, Ints, cross_count, shares
 from engines.lyrics.features import Features
 from engines.lyrics.index import Index, Songs
@@ -61,6 +62,7 @@ class LyricModel:
     paper_clustering: Clustering  # by every noun, as in the paper
     topics: list[Topic]
     readings: Readings
+    anthology: Anthology
     likeness: Likeness
     given_names: dict[int, dict[str, str]]  # an operator's, by topic and language
 

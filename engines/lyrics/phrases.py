@@ -19,6 +19,9 @@ _TONE = 0.8  # the weight of all a thought's words' nearness to the subject
 _SONG_RANK = 0.12  # lost each time that a song's rank for the subject is e times lower
 _SAME_SONG = 0.5  # lost for each better thought from the same song
 _SAME_ARTIST = 0.08  # lost each time that the better thoughts by the same artist are e times more
+_MEANING = 0.6  # the weight of a thought's nearness to the subject, as the encoder reads it
+_USUAL_NEARNESS = 1.5  # of a thought that has a word of the subject, for those that were not encoded
+_MEANS_IT = 3.5  # the nearness from which a thought needs no such word
 _CHANCE = 0.06  # the spread of the noise that makes each seed's order its own
 
 
@@ -84,7 +87,9 @@ def phrase_pool(model: LyricModel, subject: Subject, seed: int = 0) -> list[Phra
     lines = model.index.lines.select(songs)
     greatest, scores = relevance([facet[lines.words] for facet in subject.facets], *lines.thoughts)
     scores += model.polish[model.index.lines.of_songs(songs)] + _suitability(lines, subject)
-    fitting = (lines.spans > 0) & ((greatest >= _ABOUT_IT) | (not subject.facets))
+    nearness = _nearness(model, songs, lines, subject)
+    scores += _MEANING * nearness
+    fitting = (lines.spans > 0) & ((greatest >= _ABOUT_IT) | (nearness >= _MEANS_IT) | (not subject.facets))
     choices = (fitting & (lines.wholeness >= least) for least in (LIKELY, DOUBTFUL))
     places = np.flatnonzero(next((choice for choice in choices if choice.any()), fitting))
     scores = scores[places] + np.random.default_rng(seed).normal(0, _CHANCE, len(places))
@@ -95,6 +100,16 @@ def phrase_pool(model: LyricModel, subject: Subject, seed: int = 0) -> list[Phra
     kept = order[_without_repeats(lines, places[order])]
     first_lines = places[kept] - lines.song_starts[owners[kept]]
     return list(_phrases(model, songs[owners[kept]], first_lines, scores[kept]))
+
+
+def _nearness(model: LyricModel, songs: Ints, lines: Lines, subject: Subject) -> Floats:
+    nearness, anthology = np.full(len(lines.spans), _USUAL_NEARNESS), model.anthology
+    if subject.nearness is not None:
+        first_lines = np.full(len(model.songs.ids), -1, np.int32)
+        first_lines[songs] = lines.song_starts[:-1]
+        here = first_lines[anthology.songs] >= 0
+        nearness[first_lines[anthology.songs[here]] + anthology.lines[here]] = subject.nearness[here]
+    return nearness
 
 
 def _ranks_within(groups: Ints, scores: Floats) -> Ints:

@@ -17,7 +17,7 @@ from engines import lyrics
 from engines.lyrics import LyricModel, Phrase, Subject
 from engines.lyrics.bags import Floats, Ints
 from engines.text.script import has_japanese
-from engines.themes import THEMES, Theme, theme_named
+from engines.themes import THEMES, theme_named
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
 _GUEST_SONGS = 5  # that are named
@@ -61,7 +61,6 @@ class Scope:
     subject: Subject | None = None  # its songs are the artist's, and are still in the catalogue
     about: str | None = None  # the subject, as a title shows it and a button carries it
     found: searching.Found | None = None  # unless the subject is a topic
-    theme: Theme | None = None  # that the description clearly has
     resolved: dict[str, Any] = field(default_factory=dict)  # the subject, as the log keeps it
 
     @property
@@ -200,4 +199,4 @@ def searched_scope(
         found = replace(found, closeness=np.maximum(found.closeness, least))
     theme = theme or found.rankings[0][1].theme
     resolved = searching.resolved(found) | ({"about": about} if name else {})
-    return Scope(book, artist, subject_of(book, found, theme), about, found, theme, resolved)
+    return Scope(book, artist, subject_of(book, found, theme), about, found, resolved)

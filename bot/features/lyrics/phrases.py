@@ -3,7 +3,6 @@
 import math
 import secrets
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -12,19 +11,13 @@ from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Scope, scopes
 from bot.features.lyrics.quotes import Quote, quotes
 from bot.features.lyrics.replies import button, credit, echo, nothing_about, subject_lines
-from bot.features.lyrics.searched import ranked_songs
+from bot.features.lyrics.searched import for_phrases
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import Subject
-from engines.text.legible import legible
-from engines.vectors import top_k, unit
 
 MOST_PHRASES = 10  # at once: a channel sees short excerpts only
 _SAMPLED_SONGS = 150  # where no subject says which to read
-_SONGS_FOR_A_FEELING = 80
-_SONGS_FOR_SCENERY = 300
-_REREAD = 24
-_MEANING = 5.0  # the weight of the encoder's cosine beside a phrase's score
 
 
 def phrase(
@@ -58,28 +51,12 @@ def _pool(turn: Turn, scope: Scope, method: str, seed: int) -> list[Quote]:
     if method == "paper":
         pool = lyrics.push_pool(book.model, subject.songs[: lyrics.POOL], subject.topic, seed)
         return quotes(turn, book, pool)
-    is_scenery = scope.theme is not None and scope.theme.kind == "scenery"
-    if scope.about and (found := scope.found):
-        if found.verdict == "none" or not subject.facets:
+    if scope.about and scope.found:
+        if scope.found.verdict == "none" or not subject.facets:
             return []
-        # Any song may have a fine thought on snow, but a hopeful thought comes from a hopeful song.
-        most = _SONGS_FOR_SCENERY if is_scenery else _SONGS_FOR_A_FEELING
-        subject = replace(subject, songs=ranked_songs(book, found, found.allowed, most))
+        subject = for_phrases(book, scope.found, subject)
     quoted = quotes(turn, book, lyrics.phrase_pool(book.model, subject, seed))
-    quoted = [quote for quote in quoted if quote.is_whole] or quoted
-    return _by_meaning(turn, quoted[:_REREAD], scope) + quoted[_REREAD:]
-
-
-def _by_meaning(turn: Turn, quoted: list[Quote], scope: Scope) -> list[Quote]:
-    """The best first. A line may have a description's words and be about something else."""
-    encoder, meaning = turn.library.encoder, scope.found.vector if scope.found else None
-    if encoder is None or meaning is None or len(quoted) < 2:
-        return quoted
-    if scope.theme:
-        meaning = unit(meaning + encoder.encode([scope.theme.description])[0])
-    cosines = encoder.encode([legible(quote.text.replace("\n", " ")) for quote in quoted]) @ meaning
-    scores = np.array([quote.phrase.score for quote in quoted]) + _MEANING * cosines
-    return [quoted[place] for place in top_k(scores, len(scores))]
+    return [quote for quote in quoted if quote.is_whole] or quoted
 
 
 def _push(turn: Turn, scope: Scope, pool: Sequence[Quote], artist: str | None, seed: int) -> Reply:

@@ -1,5 +1,7 @@
 """What the search found, in the lyric model's songs and words."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bot import searching
@@ -7,13 +9,15 @@ from bot.library.lyrics import Songbook
 from engines import lyrics
 from engines.lyrics import Subject
 from engines.lyrics.bags import Floats, Ints, Mask
-from engines.themes import BY_ID, Theme, centralities
-from engines.vectors import top_k
+from engines.themes import BY_ID, THEMES, Theme, centralities
+from engines.vectors import top_k, unit
 
 _MOST_SONGS = 5000  # on one subject
+_SONGS_FOR_PHRASES = 100
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
 _IN_THE_MOOD = 1.0  # standard deviations above the average song
 _STANDING_OUT = 2.5
+_AVOIDING = 0.7  # the weight of a theme's opposites, beside the theme
 _UNFIT = -1.0  # the tone of a word that would not do
 
 
@@ -55,6 +59,27 @@ def subject_of(book: Songbook, found: searching.Found, theme: Theme | None) -> S
     return Subject(
         ranked_songs(book, found, found.allowed & matching(found)), facets, tone=_tone(book, found, theme)
     )
+
+
+def for_phrases(book: Songbook, found: searching.Found, subject: Subject) -> Subject:
+    """The best songs whether or not they fit, then others that have a thought near in meaning."""
+    (index, ranking), model = found.rankings[0], book.model
+    songs = ranked_songs(book, found, found.allowed, _SONGS_FOR_PHRASES)
+    if index.meaning is None or ranking.direction is None or not len(model.anthology.songs):
+        return replace(subject, songs=songs)
+    direction = unit(index.meaning.projection @ ranking.direction) + (
+        0 if found.vector is None else found.vector
+    )
+    if theme := ranking.theme:  # its description says more than a word does, and so do its opposites'
+        opposites = index.meaning.themes[[THEMES.index(BY_ID[other]) for other in theme.opposites]]
+        direction += index.meaning.themes[THEMES.index(theme)] - _AVOIDING * unit(opposites.sum(axis=0))
+    nearness = model.anthology.nearness(direction)
+    others = np.setdiff1d(model.anthology.songs[top_k(nearness, _SONGS_FOR_PHRASES)], songs)
+    # A hopeful thought seldom comes from a song that is far from hopeful.
+    others = ranked_songs(
+        book, found, found.allowed & (found.scores > 0) & np.isin(found.ids, model.songs.ids[others])
+    )
+    return replace(subject, songs=np.append(songs, others), nearness=nearness)
 
 
 def _tone(book: Songbook, found: searching.Found, theme: Theme | None) -> Floats:
