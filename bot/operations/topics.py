@@ -8,7 +8,6 @@ from bot.library.lyrics import ENGINE, Songbook, read_corrections, songbooks
 from bot.library.names import names_of
 from bot.operations import training
 from bot.operations.evaluate.findings import Table
-from engines.lyrics import find_topic
 from storage import corrections
 from storage.rows import Work
 
@@ -50,7 +49,7 @@ def rename(library: Library, topic_text: str, name: str, lang: str | None = None
         raise OperatorError(f"A topic's name has 1 to {LONGEST_NAME} characters.")
     book, topic = _find_topic(_books(library), topic_text)
     model = book.model
-    if (other := find_topic(model, name)) not in (None, topic):
+    if (other := model.find_topic(name)) not in (None, topic):
         raise OperatorError(f"“{name}” already means topic {model.topic_id(other or 0)}.")
     names = model.given_names.get(topic, {}) | dict.fromkeys([lang] if lang else LANGUAGES, name)
     with library.catalogue.transaction():
@@ -86,14 +85,14 @@ def _flag_row(books: list[Songbook], flag: corrections.Flag, work: Work) -> list
     topic_id, suggested = flag.topic, flag.suggestions
     for book in books:
         if (song := book.song_number(work)) is not None and (topic := book.topic_of(song)) is not None:
-            found = (find_topic(book.model, name) for name in flag.suggestions)
+            found = (book.model.find_topic(name) for name in flag.suggestions)
             topic_id = book.model.topic_id(topic)
             suggested = [book.model.topic_id(other) for other in found if other is not None]
     return [f"#{work.id}", work.title, work.creator, topic_id, flag.members, " ".join(suggested)]
 
 
 def _find_topic(books: list[Songbook], text: str) -> tuple[Songbook, int]:
-    numbered = [(book, find_topic(book.model, text)) for book in books]
+    numbered = [(book, book.model.find_topic(text)) for book in books]
     found = [(book, topic) for book, topic in numbered if topic is not None and topic in book.topic_sizes]
     if len(found) > 1:
         ids = " or ".join(book.model.topic_id(topic) for book, topic in found)

@@ -21,7 +21,7 @@ from engines.lyrics.index import Index, Song, index_songs
 from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import POOL, Phrase, Standing, push_pool
 from engines.lyrics.phrases import best_phrases, phrase_pool, theme_phrases, topic_phrases
-from engines.lyrics.query import Subject, emphasis, facet_of, find_topic, topic_subject, without_reprints
+from engines.lyrics.query import Subject, emphasis, facet_of, topic_subject, without_reprints
 
 __all__ = [
     "NO_TOPIC",
@@ -42,7 +42,6 @@ __all__ = [
     "emphasis",
     "facet_of",
     "favourite_words",
-    "find_topic",
     "fit",
     "fit_index",
     "fold",

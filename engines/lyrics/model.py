@@ -10,6 +10,7 @@ from engines.lyrics.bags import NO_TOPIC, Floats, Ints, cross_count, shares
 from engines.lyrics.features import Features
 from engines.lyrics.index import Index, Songs
 from engines.lyrics.likeness import Likeness
+from engines.text.folding import name_key
 from engines.themes import TopicName
 
 
@@ -95,6 +96,18 @@ class LyricModel:
     def topic_name(self, topic: int, lang: str) -> str:
         name = self.topics[topic].name
         return self.given_names.get(topic, {}).get(lang) or (name.ja if lang == "ja" else name.en)
+
+    @cached_property
+    def _topics_by_label(self) -> dict[str, int]:
+        return {
+            name_key(label): topic
+            for topic in reversed(range(len(self.topics)))
+            for label in (self.topic_id(topic), self.topic_name(topic, "ja"), self.topic_name(topic, "en"))
+        }
+
+    def find_topic(self, text: str) -> int | None:
+        """By id, or by name in either language."""
+        return self._topics_by_label.get(name_key(text))
 
     def topic_words(self, topic: int, count: int = 4) -> list[str]:
         return self.index.spell(self.topics[topic].telling_words)[:count]

@@ -9,7 +9,7 @@ from engines.lyrics.bags import Floats, Ints, Mask
 from engines.lyrics.index import Index, Lines
 from engines.lyrics.model import LyricModel, Topic
 from engines.lyrics.paper import line_relevance
-from engines.text.folding import modern_kanji, name_key
+from engines.text.folding import modern_kanji
 from engines.themes import centralities, says_something
 
 _TELLING_WEIGHTS = (0.55, 0.3)  # of a topic's first and last telling word, beside those of its themes
@@ -33,14 +33,6 @@ class Subject:
     def within(self, kept: Mask) -> "Subject":
         """`kept` has a value for every song."""
         return replace(self, songs=self.songs[kept[self.songs]])
-
-
-def find_topic(model: LyricModel, text: str) -> int | None:
-    """By id, or by name in either language."""
-    wanted = name_key(text)
-    numbers = range(len(model.topics))
-    shown = [(model.topic_id(k), model.topic_name(k, "ja"), model.topic_name(k, "en")) for k in numbers]
-    return next((topic for topic, labels in enumerate(shown) if wanted in map(name_key, labels)), None)
 
 
 def topic_subject(model: LyricModel, topic: int) -> Subject:

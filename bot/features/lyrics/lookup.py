@@ -165,7 +165,7 @@ def topic_asked(model: LyricModel, about: str, topic_id: str | None) -> int | No
 
     A button carries a topic's name as well as its id, since retraining may give the id to another topic.
     """
-    topic = lyrics.find_topic(model, about)
+    topic = model.find_topic(about)
     if topic is None or about in model.given_names.get(topic, {}).values() or not theme_named(about):
         return topic
     return topic if topic_id and topic_id.startswith(model.lang) else None
@@ -197,6 +197,5 @@ def searched_scope(
         dwelling = songs[(model.readings.themes[songs] == THEMES.index(theme)).any(axis=1)]
         least = np.isin(found.ids, model.songs.ids[dwelling]) * np.float32(searching.GOOD)
         found = replace(found, closeness=np.maximum(found.closeness, least))
-    theme = theme or found.rankings[0][1].theme
     resolved = searching.resolved(found) | ({"about": about} if name else {})
-    return Scope(book, artist, subject_of(book, found, theme), about, found, resolved)
+    return Scope(book, artist, subject_of(book, found), about, found, resolved)

@@ -9,14 +9,14 @@ from bot.library.lyrics import Songbook
 from engines import lyrics
 from engines.lyrics import Subject
 from engines.lyrics.bags import Floats, Ints, Mask
-from engines.themes import BY_ID, THEMES, Theme, centralities
+from engines.themes import BY_ID, THEMES, centralities
 from engines.vectors import top_k, unit
 
 _MOST_SONGS = 5000  # on one subject
 _SONGS_FOR_PHRASES = 100
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
 _IN_THE_MOOD = 1.0  # standard deviations above the average song
-_STANDING_OUT = 2.5
+_STANDING_OUT = 2.0  # from which a song needs only half the closeness
 _AVOIDING = 0.7  # the weight of a theme's opposites, beside the theme
 _UNFIT = -1.0  # the tone of a word that would not do
 
@@ -37,27 +37,23 @@ def matching(found: searching.Found) -> Mask:
     return (found.closeness >= searching.WEAK) | stands_out
 
 
-def subject_of(book: Songbook, found: searching.Found, theme: Theme | None) -> Subject:
-    """The songs that fit, with the words that show each thing that was asked for.
-
-    The search favours rare words, which finds songs; but a line about rain should say "rain".
-    """
-    (index, ranking), own = found.rankings[0], book.model.index
-    facets = []
-    for words, weights in ranking.cues:
-        shares = weights / np.sqrt(index.idf[words])
-        order = np.argsort(shares)  # a word that is there twice keeps its greater weight
+def subject_of(book: Songbook, found: searching.Found) -> Subject:
+    """The songs that match, with the words that show each thing that was asked for."""
+    index, ranking = found.rankings[0]
+    # The search favours rare words, which finds songs; but a line about rain should say "rain".
+    cues = [cue.times(1 / np.sqrt(index.idf[cue.words])) for cue in ranking.cues if len(cue.words)]
+    facets, greatest = [], max((cue.weights.max() for cue in cues), default=1)
+    for words, weights in cues:
+        order = np.argsort(weights)  # a word that is there twice keeps its greater weight
         lemmas = [index.vocabulary.words[word] for word in words[order].tolist()]
-        facets.append(
-            lyrics.facet_of(own, dict(zip(lemmas, shares[order] / shares.max(initial=1e-6), strict=True)))
-        )
-    if theme:
-        of_theme = _THEME_WORDS * lyrics.facet_of(own, centralities(theme, own.lang))
-        # The theme is one of the things asked for, in other words.
-        nearest = max(facets, key=lambda facet: facet @ of_theme, default=of_theme)
-        facets = [np.maximum(nearest, of_theme), *(facet for facet in facets if facet is not nearest)]
+        shares = weights[order] / np.sqrt(weights.max() * greatest)
+        facets.append(lyrics.facet_of(book.model.index, dict(zip(lemmas, shares, strict=True))))
+    if ranking.theme and facets:  # it is one of the things asked for, in other words
+        of_theme = _THEME_WORDS * lyrics.facet_of(book.model.index, centralities(ranking.theme, index.lang))
+        nearest = max(facets, key=lambda facet: facet @ of_theme)
+        np.maximum(nearest, of_theme, out=nearest)
     return Subject(
-        ranked_songs(book, found, found.allowed & matching(found)), facets, tone=_tone(book, found, theme)
+        ranked_songs(book, found, found.allowed & matching(found)), facets, tone=_tone(book, found)
     )
 
 
@@ -82,7 +78,7 @@ def for_phrases(book: Songbook, found: searching.Found, subject: Subject) -> Sub
     return replace(subject, songs=np.append(songs, others), nearness=nearness)
 
 
-def _tone(book: Songbook, found: searching.Found, theme: Theme | None) -> Floats:
+def _tone(book: Songbook, found: searching.Found) -> Floats:
     """Each word's cosine with the description. "Our hopes are dashed" has a word of hope, and of despair."""
     (index, ranking), model = found.rankings[0], book.model
     tones = np.zeros(len(index.vocabulary) + 1, np.float32)
@@ -90,6 +86,6 @@ def _tone(book: Songbook, found: searching.Found, theme: Theme | None) -> Floats
         tones[: len(index.meaning.words)] = index.meaning.words @ ranking.direction
     if ranking.unfit is not None:
         tones[ranking.unfit.words] = _UNFIT
-    for opposite in theme.opposites if theme else ():
+    for opposite in ranking.theme.opposites if ranking.theme else ():
         tones[index.vocabulary.encode(BY_ID[opposite].words.get(model.lang, ()))] = _UNFIT
     return tones[book.numbers_in(index.vocabulary)]

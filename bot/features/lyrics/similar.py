@@ -7,13 +7,13 @@ import numpy as np
 from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Artist, Scope, artist_entries, books_for, searched_scope
-from bot.features.lyrics.quotes import Examples, best_first
+from bot.features.lyrics.quotes import Examples
 from bot.features.lyrics.replies import HARDLY_ANY, button, echo, rows, within_limit
 from bot.features.lyrics.searched import ranked_songs
 from bot.library.lyrics import Songbook
 from bot.turn import Turn
 from engines import lyrics
-from engines.lyrics import Neighbour, Subject
+from engines.lyrics import Neighbour
 from engines.lyrics.bags import Floats, Mask
 from engines.lyrics.settings import SHOWN
 from engines.text.folding import fold
@@ -143,7 +143,7 @@ class _Reasons:
         return Item("artist", name, name, why, size, round(score, 4), button=leads_to)
 
     def _shared(self, other: Artist, with_lines: bool) -> str:
-        """A theme, or failing that a word, with a line by each."""
+        """A theme with a line by each, and some words."""
         turn, pair, model = self._turn, (other, self._own), other.book.model
         apart = [self._own.number, other.number] if other.book is self._own.book else []
         words = lyrics.shared_words(model, *apart)[:_SHARED_WORDS] if apart else []
@@ -151,22 +151,12 @@ class _Reasons:
             turn.say("lyrics.shared_words", words=turn.listed(model.index.spell(words))) if words else ""
         )
         claims = np.minimum(*(one.book.theme_profiles.distinction(one.number, *apart) for one in pair))
-        if (claims := claims * self._freshness).any():
-            theme = int(claims.argmax())
-            self._freshness[theme] *= _REPEATED
-            opening, closing = self._shares(other, theme, apart), favoured
-            phrases = [one.theme_phrases(theme) for one in pair]
-        elif words:
-            opening, closing = favoured, ""
-            facets = [lyrics.facet_of(model.index, {model.index.vocabulary.words[words[0]]: 1})]
-            phrases = [best_first(lyrics.best_phrases(model, Subject(one.songs, facets))) for one in pair]
-        else:
-            return turn.say("lyrics.little_shared")
-        lines = (
-            self._examples.first(one.book, best, by_name=True)
-            for one, best in zip(pair, phrases, strict=True)
-        )
-        return rows(opening, *(lines if with_lines else ()), closing)
+        if not (claims := claims * self._freshness).any():
+            return favoured or turn.say("lyrics.little_shared")
+        theme = int(claims.argmax())
+        self._freshness[theme] *= _REPEATED
+        lines = (self._examples.first(one.book, one.theme_phrases(theme), by_name=True) for one in pair)
+        return rows(self._shares(other, theme, apart), *(lines if with_lines else ()), favoured)
 
     def _shares(self, other: Artist, theme: int, apart: Sequence[int]) -> str:
         usual = other.book.theme_profiles.usual(other.number, *apart)
