@@ -6,7 +6,7 @@ import math
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,7 +98,7 @@ def fold(model: TagModel, novels: Sequence[Novel]) -> TagModel:
         if novel.lang in model.taggers:
             facts.places[row] = read_text(model, novel.titled_text, novel.lang).place
     kept = ~np.isin(model.index.works, ids)
-    rows = np.append(kept, np.ones(len(novels), bool))
+    columns: Iterable[tuple[Any, Any]] = zip(model.facts, facts, strict=True)
 
     def forgetting(tagger: Tagger) -> Tagger:
         works = np.where(np.isin(tagger.learnt.works, ids), -1, tagger.learnt.works)
@@ -106,7 +106,7 @@ def fold(model: TagModel, novels: Sequence[Novel]) -> TagModel:
 
     return TagModel(
         model.index.joined(kept, index),
-        Facts(*(np.concatenate(pair)[rows] for pair in zip(model.facts, facts, strict=True))),
+        Facts(*(np.concatenate([old[kept], new]) for old, new in columns)),
         model.embedded_genres,
         {lang: forgetting(tagger) for lang, tagger in model.taggers.items()},
     )
