@@ -19,8 +19,8 @@ _SAME_GENRES = 1.5
 _USUAL_LIKENESS, _ALIKE_ENOUGH = 0.5, 2.2  # of those two together
 _TAG_MEANT = 1.3
 _RIGHT_GENRE = 0.9  # times the logarithm of how much likelier than _NEUTRAL_GENRE it is
-_NEUTRAL_GENRE, _LEAST_GENRE = 0.2, 0.03  # probabilities
-_WRONG_AUDIENCE = 1.1
+_NEUTRAL_GENRE, _LEAST_GENRE = 0.2, 0.05  # probabilities
+_WRONG_AUDIENCE = 1.4
 _BEST_MATCHES = 10
 _COLLECTION = 1.0  # one of its many stories matches almost anything
 
@@ -31,7 +31,12 @@ def towards_wish(model: TagModel, found: Found, wish: str) -> Found:
     evidence = _RIGHT_GENRE * np.log((chances + _LEAST_GENRE) / _NEUTRAL_GENRE).sum(axis=1)
     words = found.description.words if found.description else ()
     evidence += _TAG_MEANT * by_work(model, found, tagged_as_meant(model, words, found.vector))
-    return _given(found, evidence)
+    # No novel need use the name of its genre.
+    rankings = tuple(
+        (index, replace(ranking, absent=tuple(word for word in ranking.absent if not genres_named(word))))
+        for index, ranking in found.rankings
+    )
+    return _given(replace(found, rankings=rankings), evidence)
 
 
 def towards_form(model: TagModel, found: Found, wish: str) -> Found:

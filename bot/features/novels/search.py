@@ -27,13 +27,14 @@ from bot.library.names import names_of
 from bot.library.novels import ENGINE
 from bot.searching import GOOD, Found, Hit, caveat, quotation, resolved, search, status
 from bot.turn import Turn
-from engines.tags import later_editions, typicality
+from engines.tags import Form, later_editions, typicality
 from engines.tags.genres import genres_named
 from engines.tags.index import Rows
 from storage.rows import Work
 
 _NEAR_TAGS = 3
 _USUAL_TAGS = 6
+_ENOUGH_TAGGED = 3
 _MOST_TALES = 2
 
 
@@ -67,6 +68,11 @@ def novel_search(
     found = towards_form(model, without_genres(model, found, exclude), wish)
     found = towards_wish(model, found, wish) if wish else found
     reply = _reply(turn, found, _title(turn, known, wish), max_minutes, shorter)
+    is_scant = len(reply.items) < _ENOUGH_TAGGED and not turn.args.keys() & {"author", "limit", "page"}
+    if is_scant and len(known) == 1 and genres_named(known[0]):
+        # Few catalogues tag every novel of a genre.
+        wider = turn.with_args(tags=None, about=turn.listed(filter(None, [known[0], wish])))
+        return novel_search(wider, (), wider.args["about"], None, exclude, max_minutes, lang, shorter)
     if author:
         reply = replace(reply, lines=(*_oeuvre(turn, author, with_tags=not wish), *reply.lines))
     if found.description and found.description.is_plot and turn.args.keys() <= {"about", "lang"}:
@@ -117,11 +123,14 @@ def _most_typical(turn: Turn, author: str) -> Work:
 
 def _oeuvre(turn: Turn, author: str, with_tags: bool) -> list[Line]:
     """How much of an author's the catalogue has, and what that is mostly about."""
-    rows = _rows_by(turn, author)
+    model, rows = turn.model(ENGINE).tags, _rows_by(turn, author)
     lines = [turn.say("novels.oeuvre", author=author, count=len(rows))] if len(rows) else []
-    commonest = turn.model(ENGINE).tags.index.tags_among(rows)[:_USUAL_TAGS]
-    if with_tags and (tags := sorted(telling_tags(turn, commonest), key=commonest.index)):
-        lines.append(turn.say("novels.usual_tags", tags=tag_list(turn, tags)))
+    if essays := np.count_nonzero(model.facts.forms[rows] & Form.ESSAY.value):
+        lines.append(turn.say("novels.of_them_essays", count=int(essays)))
+    counts = model.index.counts_among(rows, telling_tags(turn, model.index.tags_among(rows)[:_USUAL_TAGS]))
+    usual = sorted((tag for tag in counts if counts[tag] > 1), key=counts.__getitem__, reverse=True)
+    if with_tags and usual:
+        lines.append(turn.say("novels.usual_tags", tags=tag_list(turn, usual)))
     return [*map(Line, lines)]
 
 

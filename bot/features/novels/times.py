@@ -18,6 +18,7 @@ from storage.rows import Work
 _SHORTER = 0.7  # of the time that the novels shown would take
 _WHOLE_MINUTES = 4  # a longer limit is rounded up to a minute
 _SURELY_SHORT = 1.0  # added to the score of a novel known to fit a time, beside those that only might
+_BEYOND_AN_OPENING = 1.3  # times its opening, that a work takes at the very least
 _ENOUGH_MATCHES = 3
 _FEW_WHOLE = 0.2  # of the novels: among so few, a wish would hardly be met
 
@@ -46,14 +47,15 @@ def _within(turn: Turn, found: Found, limit: float) -> tuple[Found, tuple[Line, 
     """The novels known to fit the time; if few of those match, also those whose length is not known."""
     model = turn.model(ENGINE)
     minutes, whole = (by_work(model.tags, found, by_row) for by_row in model.times)
-    might_fit = minutes <= limit
+    might_fit = np.where(whole, 1, _BEYOND_AN_OPENING) * minutes <= limit
     matches = found.allowed & might_fit & (found.closeness >= GOOD)
     if (matches & whole).sum() >= min(_ENOUGH_MATCHES, int(matches.sum())):
         unknown = int(np.count_nonzero(found.allowed & might_fit & ~whole))
         left_out = (Line(turn.say("novels.unknown_left_out", count=unknown)),) if unknown else ()
         return found.where(might_fit & whole), left_out
-    leaning = _SURELY_SHORT * (whole.astype(np.float32) + (whole | _short_stories(turn, found)))
-    return found.where(might_fit).plus(leaning), (Line(turn.say("novels.unknown_shown")),)
+    short = found.where(might_fit & (whole | _short_stories(turn, found)))
+    shown = short if short.verdict == "good" else found.where(might_fit)
+    return shown.plus(_SURELY_SHORT * whole), (Line(turn.say("novels.unknown_shown")),)
 
 
 def _short_stories(turn: Turn, found: Found) -> NDArray[np.bool_]:
