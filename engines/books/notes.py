@@ -66,6 +66,8 @@ def cue_weights(sentences: Sequence[str], lang: str) -> Floats:
     weights = np.zeros((len(lines), len(NOTES)), np.float32)
     for column, note in enumerate(NOTES):
         for cue in cues[note]:
+            if "unless" in cue and compiled(lang, cue["unless"]).search(story):
+                continue
             for found in compiled(lang, cue["pattern"]).finditer(story):
                 place = bisect.bisect(starts, found.start()) - 1
                 around = starts[max(place - _NEAR, 0)], starts[min(place + _NEAR + 1, len(lines))]

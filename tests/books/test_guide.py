@@ -20,6 +20,7 @@ def notes(text="", encode=None, **fields):
 UPSETTING = [
     ("That winter their mother fell ill and\ndied. They were alone.", "death"),
     ("Then he swallowed the little hen.", "death"),
+    ("Then he swallowed the hen. At last he coughed her up.", "fright"),
     ("The farmer was angry. He beat the donkey until it cried.", "violence"),
     ("“I will eat you for my supper,” said the crocodile.", "fright"),
     ("その冬、おばあさんは亡くなりました。", "death"),
@@ -70,6 +71,7 @@ def test_the_encoder_tells_a_real_danger_from_a_faint_cue():
         "The current dragged the boy under. He gasped and kicked in terror. The river pulled him down again."
     )
     assert notes(text) == [] and "fright" in notes(text, encode)
+    assert (fit_guide([Book(1, "en", text)], encode).evidence == -1).all()  # no one sentence says so
     assert notes("The boy paddled in the river. He kicked and splashed. Then he went home.", encode) == []
 
 

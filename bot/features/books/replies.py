@@ -17,7 +17,7 @@ from storage.rows import Work
 
 _AGES = (3, 5)
 _MOST_WITH_BUTTONS = 10
-_FEW = 4  # a shorter list says that it is complete
+_FEW = 3  # a shorter list says that it is complete
 _MOST_READ = 100
 _LONGEST_LABEL = 24
 _NUMBERING = "0123456789０１２３４５６７８９一二三四五六七八九十上中下()（）. \u3000"  # of chapters
@@ -35,7 +35,7 @@ def listing(turn: Turn, matches: Matches, choice: Choice, page: Page[Work]) -> R
     elif not matches.any_will_do:
         opening += caveat(turn, choice.found)
     said = (*_cautions(turn, choice, shown), *_left_out(turn, choice, is_short=not page.buttons))
-    is_all = choice.found.verdict == "good" and len(shown) < _FEW and not page.buttons
+    is_all = choice.found.verdict == "good" and len(shown) < _FEW and not (page.buttons or said)
     return Reply(
         title=_title(turn, matches),
         lines=(*opening, *map(Line, said)),
