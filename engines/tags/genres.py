@@ -1,11 +1,10 @@
 """Genres, from a lexicon: many catalogues have no tag for them, and a pasted text has no tags at all."""
 
 import functools
-import itertools
 import math
 import re
 import tomllib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from importlib import resources
 from typing import NamedTuple
 
@@ -59,12 +58,6 @@ def genres() -> list[Genre]:
 def genres_named(text: str) -> list[int]:
     """The numbers of the genres that a tag or a request names."""
     return [number for number, genre in enumerate(genres()) if genre.called.search(text)]
-
-
-def genres_hinted(words: Collection[str]) -> list[int]:
-    """The numbers of those that have one of these words as a cue."""
-    cues = (itertools.chain(*genre.cues.values()) for genre in genres())
-    return [number for number, some in enumerate(cues) if any(cue in words for cue in some)]
 
 
 def likely_genres(probabilities: Floats) -> list[int]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bot.searching import Found
 from engines.tags import Form, TagModel, tagged_alike, tagged_as_meant
-from engines.tags.genres import FOR_CHILDREN, genres, genres_hinted, genres_named
+from engines.tags.genres import FOR_CHILDREN, genres, genres_named
 from engines.tags.profiles import COLLECTIONS, ESSAYS, FRAGMENTS, SHORT_STORIES
 from engines.vectors import top_k
 from storage.rows import Work
@@ -19,7 +19,6 @@ _SAME_GENRES = 1.5
 _USUAL_LIKENESS, _ALIKE_ENOUGH = 0.5, 2.2  # of those two together
 _TAG_MEANT = 1.3
 _RIGHT_GENRE = 0.9  # times the logarithm of how much likelier than _NEUTRAL_GENRE it is
-_HINTED_GENRE = 0.5  # the same where only a cue is asked for, as "spaceships", and never against a novel
 _NEUTRAL_GENRE, _LEAST_GENRE = 0.2, 0.05  # probabilities
 _WRONG_AUDIENCE = 1.4
 _BEST_MATCHES = 10
@@ -27,17 +26,10 @@ _COLLECTION = 1.0  # one of its many stories matches almost anything
 
 
 def towards_wish(model: TagModel, found: Found, wish: str) -> Found:
-    """Favours the genres that it names or hints at, and tags that mean what it does."""
-
-    def log_odds(numbers: list[int]) -> NDArray[np.floating]:
-        chances = by_work(model, found, model.facts.genres[:, numbers]).astype(np.float32)
-        return np.asarray(np.log((chances + _LEAST_GENRE) / _NEUTRAL_GENRE))
-
-    words, named = found.description.words if found.description else (), genres_named(wish)
-    hinted = [number for number in genres_hinted(words) if number not in named]
-    evidence = _RIGHT_GENRE * log_odds(named).sum(axis=1) + _HINTED_GENRE * log_odds(hinted).max(
-        axis=1, initial=0
-    )
+    """Favours the genres that it names, and tags that mean what it does."""
+    chances = by_work(model, found, model.facts.genres[:, genres_named(wish)]).astype(np.float32)
+    evidence = _RIGHT_GENRE * np.log((chances + _LEAST_GENRE) / _NEUTRAL_GENRE).sum(axis=1)
+    words = found.description.words if found.description else ()
     evidence += _TAG_MEANT * by_work(model, found, tagged_as_meant(model, words, found.vector))
     # No novel need use the name of its genre.
     rankings = tuple(
