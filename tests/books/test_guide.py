@@ -71,7 +71,7 @@ def test_the_encoder_tells_a_real_danger_from_a_faint_cue():
         "The current dragged the boy under. He gasped and kicked in terror. The river pulled him down again."
     )
     assert notes(text) == [] and "fright" in notes(text, encode)
-    assert (fit_guide([Book(1, "en", text)], encode).evidence == -1).all()  # no one sentence says so
+    assert fit_guide([Book(1, "en", text)], encode).evidence.tolist() == [[-1, -1, 1]]  # only a cue is cited
     assert notes("The boy paddled in the river. He kicked and splashed. Then he went home.", encode) == []
 
 
