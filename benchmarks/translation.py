@@ -23,8 +23,6 @@ from nltk.translate import PhraseTable, StackDecoder
 from sacrebleu.metrics.chrf import CHRF
 
 from benchmarks import generated
-from bot.core.settings import DEFAULT_ENCODER
-from bot.library.encoder import load_encoder
 from engines.translation import (
     Translator,
     translate,
@@ -37,7 +35,7 @@ from engines.translation.kernels import advance
 from engines.translation.options import gather
 from engines.translation.rendering import Renderer
 from engines.translation.sentences import START
-from engines.translation.settings import BEAM, SEARCH_FEATURES, WORD_LM
+from engines.translation.settings import BEAM, SEARCH_FEATURES, WEIGHTS, WORD_LM
 from engines.translation.source import look_up
 from engines.translation.writing import read_words, split_sentences
 
@@ -55,7 +53,7 @@ class PeerLanguageModel:
 
     def __init__(self, direction):
         self.trie = direction.target.word_lm.trie
-        self.weight = direction.way.weights[WORD_LM]
+        self.weight = WEIGHTS[WORD_LM]
 
     def _advance(self, state, phrase):
         return advance(self.trie, state, np.array(phrase, np.int32), 0, len(phrase))
@@ -78,7 +76,7 @@ def peer_seconds(direction, sentence):
     """NLTK gets the very options that the decoder gets, and its time to load them is not counted."""
     words = read_words(sentence, direction.source.lang)
     options = gather(direction, look_up(direction, words))
-    scores = options.features @ direction.way.weights[len(SEARCH_FEATURES) :]
+    scores = options.features @ WEIGHTS[len(SEARCH_FEATURES) :]
     places = tuple(map(str, range(len(words))))
     table = PhraseTable()
     for phrase, (begin, size) in enumerate(zip(options.phrases.begins, options.phrases.sizes, strict=True)):
@@ -124,10 +122,9 @@ def decoding(direction, tested, trained):
 
 def faithfulness(translator, source, target, pairs):
     """A negation or number is dropped if the source and the reference have it, and the output lacks it."""
-    encoder = load_encoder(DEFAULT_ENCODER, download=True)
     negations, figures, quality = [], [], {True: [], False: []}
     for text, reference in pairs:
-        result = translate(translator, text, source, target, encoder)
+        result = translate(translator, text, source, target)
         sure = all(sentence.sure for sentence in result.sentences)
         quality[sure].append(CHRF(lowercase=True).sentence_score(result.text, [reference]).score)
         if NEGATION.search(text) and NEGATION.search(reference):
@@ -147,7 +144,7 @@ def faithfulness(translator, source, target, pairs):
 def long_text(translator, source, target, folder):
     reviews = itertools.islice(generated.rows(folder, f"reviews_{source}_test"), 50)
     text = " ".join(review["text"] for review in reviews)[:LONG_TEXT]
-    taken = seconds(translate, translator, text, source, target, load_encoder(DEFAULT_ENCODER))
+    taken = seconds(translate, translator, text, source, target)
     return f"{source}→{target} {LONG_TEXT:,} characters of reviews: {taken:.2f} s"
 
 

@@ -16,7 +16,7 @@ from engines.text.tokens import Pos
 _OPENING = 20  # tokens: the headline and first words, where a review names its subject
 # After these a name is a yardstick, and not the review's subject.
 _COMPARING = ("like", "than", "next", "no", "not", "unlike", "since", "after", "meets", "wie", "als", "kein")
-_COMPARED = ("よう", "みたい", "っぽい", "より", "「")  # and so it is before these
+_COMPARED = ("よう", "みたい", "っぽい", "より", "方", "「")  # and so it is before these
 _BEFORE_A_MAKER = ("by", "von")
 _AFTER_A_MAKER = ("の", "さん")
 # An item is taken to be a name's if its reviews use the name this often. A use counts once more for each of:

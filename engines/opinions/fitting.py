@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -163,13 +164,14 @@ def _joined(old: Shelf, new: Shelf) -> Shelf:
     from scipy.sparse import vstack
 
     later = new.statements._replace(rows=new.statements.rows + len(old.ids))
+    columns: Iterable[Any] = zip(old.statements, later, strict=True)
     return Shelf(
         ids=np.append(old.ids, new.ids),
         polarities=np.append(old.polarities, new.polarities),
         items=old.items + new.items,
         media=np.append(old.media, new.media),
         index=old.index.joined(new.index),
-        statements=Statements(*map(np.concatenate, zip(old.statements, later, strict=True))),
+        statements=Statements._make(np.concatenate(both) for both in columns),
         names=old.names.joined(new.names),
         name_uses=np.append(old.name_uses, new.name_uses),
         presence=vstack([old.presence, new.presence], format="csr"),

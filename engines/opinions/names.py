@@ -52,6 +52,7 @@ _V_SOUNDS = {"ヴァ": "バ", "ヴィ": "ビ", "ヴ": "ブ", "ヴェ": "ベ", "�
 _VOWELS = re.compile("[aeiou]")
 _FEWEST_USES = 2
 _FEWEST_CONSONANTS = 3
+_FEWEST_SOUNDS = 5
 _ALIKE_CONSONANTS = 90  # of 100: under five consonants, all must agree
 _ALIKE_SOUNDS = 75
 _ALIKE_PHRASES = 55
@@ -85,8 +86,10 @@ class Names:
     def sounding_like(self, name: str) -> list[str]:
         """ハリー・ポッター for Harry Potter and the reverse, or in one script the name that was mistyped."""
         consonants = _consonants(name)
-        if len(consonants) < _FEWEST_CONSONANTS:
-            return []
+        if len(consonants) < _FEWEST_CONSONANTS:  # too few to go by, so every sound must agree
+            sound = _sound(name)
+            same = (self.spellings[row] for row, own in enumerate(self.consonants) if own == consonants)
+            return [other for other in same if _sound(other) == sound] if len(sound) >= _FEWEST_SOUNDS else []
         near = process.extract(
             consonants, self.consonants, scorer=fuzz.ratio, score_cutoff=_ALIKE_CONSONANTS, limit=30
         )

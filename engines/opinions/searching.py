@@ -178,7 +178,8 @@ class _Searcher:
         )
         # Items that bear ワンピース need not be dresses.
         is_loanword = _KATAKANA.search(query) and any(len(hits.named) for hits in found.values())
-        for lang, shelf in self.shelves.items():
+        # A name of several words has been tried word by word already.
+        for lang, shelf in () if is_name and len(tokens) > 1 else self.shelves.items():
             terms = self._translations(query, self.source, lang)
             if is_name or is_loanword:
                 terms = [term for term in terms if title_key(term) in shelf.names.keys]

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,8 @@ from engines.text.tokens import Corpus, Pos, Token
 # In letters. A shorter passage says too little to quote, and a longer one is read by nobody.
 _SHORTEST = {"ja": 6, "en": 15, "de": 15}
 _BEST_LENGTH = {"ja": 26, "en": 55, "de": 55}
-_LONGEST = {"ja": 65, "en": 140, "de": 140}
+_LONGEST = {"ja": 80, "en": 140, "de": 140}
+_VAGUE_SHARE = 0.6  # of the best length, under which a passage must name what it judges
 _NEEDS_CONTEXT = frozenset('()"/:*「」『』“”„=>?')
 _CONNECTIVES = frozenset(
     """and but so also then he she they which who that because when as with if is was are has
@@ -103,12 +104,14 @@ def read_statements(
         side, support = Polarity.POSITIVE if sign > 0 else Polarity.NEGATIVE, sign * leaning
         stars_agree, is_a_work = polarities[passage.row] in (side, Polarity.NEUTRAL), bool(media[passage.row])
         for subject in _subjects(passage.remarks, support, stars_agree, is_a_work):
+            # "A wonderful solution." Of what?
             is_vague = subject == GENERAL and all(remark.gap is None for remark in passage.remarks)
+            is_vague &= passage.letters[1] - passage.letters[0] < _BEST_LENGTH[texts.lang] * _VAGUE_SHARE
             merit = max(passage.merit + min(support, _FULL_SUPPORT) - _GENERAL_COST * (subject == GENERAL), 0)
             merit *= passage.merit > 0 and not (is_vague and is_a_work)
             found.append((passage.row, subject, side, passage.letters, passage.is_whole, merit))
     types = np.int32, np.str_, np.int8, np.int32, np.bool_, np.float32
-    columns = [np.array([row[column] for row in found], kind) for column, kind in enumerate(types)]
+    columns: list[Any] = [np.array([row[column] for row in found], kind) for column, kind in enumerate(types)]
     statements = Statements(*columns)
     return statements._replace(spans=statements.spans.reshape(-1, 2))
 
@@ -226,7 +229,7 @@ def differences(counts: Mapping[str, Sequence[int]], made: Sequence[Point]) -> l
         ]
         excess, row = max(excesses, default=(0, 0))
         if excess > _SIGNIFICANT:
-            found.append(Difference(lang, point=made[row]))
+            found.append(Difference(lang, point=made[int(row)]))
     return found
 
 

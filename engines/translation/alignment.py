@@ -28,10 +28,6 @@ class Alignment:
     links: Bytes
     offsets: Longs
 
-    def select(self, rows: Longs) -> "Alignment":
-        sizes = np.diff(self.offsets)[rows]
-        return Alignment(self.links[ranges(self.offsets[rows], sizes)], offsets_of(sizes))
-
     def positions(self, left: Sentences, right: Sentences) -> tuple[Longs, Longs]:
         """Where the two ends of every link stand in the two texts."""
         cells = np.flatnonzero(self.links)

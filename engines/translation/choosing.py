@@ -10,7 +10,7 @@ from engines.translation.model import Direction
 from engines.translation.options import gather
 from engines.translation.rescoring import log_probabilities, padded
 from engines.translation.sentences import Doubles
-from engines.translation.settings import OPTION_FEATURES, SEARCH_FEATURES
+from engines.translation.settings import OPTION_FEATURES, SEARCH_FEATURES, WEIGHTS
 from engines.translation.source import Source
 from engines.translation.writing import write_words
 
@@ -33,7 +33,7 @@ class Choice(NamedTuple):
 def best_translation(direction: Direction, source: Source, beam: int) -> Choice:
     options, vocabulary = gather(direction, source), direction.target.vocabulary
     lattice, wanted = (
-        decode(options, direction.target, direction.way.weights, beam),
+        decode(options, direction.target, beam),
         beam // _BEAM_A_CANDIDATE,
     )
     steps, offsets = lattice.best_paths(max(wanted * _PATHS_A_CANDIDATE, 1))
@@ -62,7 +62,7 @@ def _judged(
     direction: Direction, source: Source, candidates: list[tuple[str, ...]], features: Doubles
 ) -> tuple[Doubles, Doubles]:
     """Each candidate's score and margin."""
-    scores, lengths = features @ direction.way.weights, np.array([*map(len, candidates)])
+    scores, lengths = features @ WEIGHTS, np.array([*map(len, candidates)])
     forward, backward = direction.way.rescorer, direction.way_back.rescorer
     if forward is None or backward is None:
         totals = dict(zip(SEARCH_FEATURES | OPTION_FEATURES, features.T, strict=True))

@@ -10,7 +10,7 @@ from engines.translation.model import Side
 from engines.translation.options import Options
 from engines.translation.phrase_table import LONGEST_PHRASE
 from engines.translation.sentences import END, Doubles, Longs
-from engines.translation.settings import BEAM, CLASS_LM, POPS_PER_SLOT, SEARCH_FEATURES, WORD_LM
+from engines.translation.settings import BEAM, CLASS_LM, POPS_PER_SLOT, SEARCH_FEATURES, WEIGHTS, WORD_LM
 
 
 @dataclass(frozen=True)
@@ -40,34 +40,33 @@ class Lattice:
         return np.add.reduceat(by_step, offsets[:-1])
 
 
-def decode(options: Options, target: Side, weights: Doubles, beam: int = BEAM) -> Lattice:
-    problem, ranked = _pose(options, target, weights)
+def decode(options: Options, target: Side, beam: int = BEAM) -> Lattice:
+    problem, ranked = _pose(options, target)
     length = len(options.regrets)
     room = length * beam * POPS_PER_SLOT + 1
     stacks, rows = np.zeros((length + 1, beam), np.int64), np.zeros((room, WINNER + 1), np.int64)
     scores, features = np.zeros(room), np.zeros((room, len(SEARCH_FEATURES)))
     lms = target.word_lm.trie, target.class_lm.trie
-    made = search(problem, *lms, np.array(weights), stacks, rows, scores, features)
+    made = search(problem, *lms, WEIGHTS, stacks, rows, scores, features)
     phrases = ranked.take(rows[:made, OPTION], mode="clip")
     return Lattice(rows[:made], scores[:made], features[:made], phrases, int(stacks[length, 0]), length)
 
 
-def _pose(options: Options, target: Side, weights: Doubles) -> tuple[Problem, Longs]:
+def _pose(options: Options, target: Side) -> tuple[Problem, Longs]:
     """The search's view of the options, and the phrase that each of its options stands for."""
     phrases, length = options.phrases, len(options.regrets)
     text = np.append(phrases.words, np.int32(END))
     words = np.stack((text, target.classes[text]))
-    scores = options.features @ weights[len(SEARCH_FEATURES) :]
+    scores = options.features @ WEIGHTS[len(SEARCH_FEATURES) :]
     alone = np.empty((2, len(scores)))
     for layer, lm in enumerate((target.word_lm, target.class_lm)):
         score_alone(lm.trie, words[layer], options.offsets, alone[layer])
     alone += target.opening_gains[:, text[options.offsets[:-1]]]
-    estimates = scores + weights[[WORD_LM, CLASS_LM]] @ alone
+    estimates = scores + WEIGHTS[[WORD_LM, CLASS_LM]] @ alone
     spans = phrases.begins * LONGEST_PHRASE + phrases.sizes - 1
     ranked = np.lexsort((-estimates, spans))
     bounds = offsets_of(np.bincount(spans, minlength=length * LONGEST_PHRASE))
-    entries, exits = phrases.visits[:, 0], phrases.visits[np.arange(len(scores)), phrases.sizes - 1]
-    places = phrases.begins + np.stack((np.zeros_like(entries), phrases.sizes, entries, exits))
+    places = phrases.begins + np.vstack((np.zeros_like(phrases.sizes), phrases.sizes, phrases.ends.T))
     table = np.vstack((places, options.offsets[:-1], options.offsets[1:])).T[ranked]
     markers = [[-1, 0, -1, -1, 0, 0], [length, length + 1, length, length, len(text) - 1, len(text)]]
     problem = Problem(

@@ -140,10 +140,10 @@ def build_table(source: LinkedText, target: LinkedText) -> PhraseTable:
     del direct, inverse, best
     scores = [_smoothed(seen, sources, targets), _smoothed(seen, targets, sources), *lexical]
     spans = [edge[example] for edge in (start, end, first, final)]
-    counts = _counts(source, target, seen, spans)
-    # Half of all pairs are seen once and drop a content word or add any. They help little, so they go.
-    _, dropped, _, _, added = counts.T
-    is_loose = (seen == 1) & (dropped + added > 0) & (spans[1] - spans[0] > 1)
+    dropped = _sums((source.highest < 0) * source.is_content, *spans[:2])
+    added = _sums((target.highest < 0) * target.is_content, *spans[2:])
+    # Half of all pairs are seen once and drop a content word or add any word. They help little, so they go.
+    is_loose = (seen == 1) & (dropped + _sums(target.highest < 0, *spans[2:]) > 0) & (spans[1] - spans[0] > 1)
     kept = _likeliest(sources, scores[0] + 0.5 * scores[1] + 0.3 * (scores[2] + scores[3]))
     kept = kept[~is_loose[kept]]
     orientations = [
@@ -154,19 +154,10 @@ def build_table(source: LinkedText, target: LinkedText) -> PhraseTable:
         sources[kept],
         targets[kept],
         np.column_stack([pack(score[kept]) for score in scores]),
-        counts[kept],
+        np.column_stack((np.minimum(seen, 255), dropped, added))[kept].astype(np.uint8),
         np.hstack(orientations),
-        _visits(source.turns, spans[0][kept], spans[1][kept]),
+        _ends(source.turns, spans[0][kept], spans[1][kept]),
     )
-
-
-def _counts(source: LinkedText, target: LinkedText, seen: Longs, spans: list[Longs]) -> Bytes:
-    """The columns of `PhraseTable.counts`."""
-    counts = [np.minimum(seen, 255)]
-    for content_only in (True, False):
-        for side, (low, high) in ((source, spans[:2]), (target, spans[2:])):
-            counts.append(_sums((side.highest < 0) & (side.is_content >= content_only), low, high))
-    return np.column_stack([count.astype(np.uint8) for count in counts])
 
 
 def _sums(values: ArrayLike, start: Longs, end: Longs) -> Doubles:
@@ -223,11 +214,7 @@ def _orientation_costs(turns: Bytes, which: Longs, sources: Ints, targets: Ints,
     return pack(np.log(shares))
 
 
-def _visits(turns: Longs, start: Longs, end: Longs) -> Bytes:
-    """Sort each phrase's offsets by turn; the unused ones stay at the end."""
-    keys = np.empty((len(start), LONGEST_PHRASE), np.int64)
-    for offset in range(LONGEST_PHRASE):
-        keys[:, offset] = np.where(start + offset < end, turns.take(start + offset, mode="clip"), FAR) * 8
-        keys[:, offset] += offset
-    keys.sort(axis=1)
-    return (keys & 7).astype(np.uint8)
+def _ends(turns: Longs, start: Longs, end: Longs) -> Bytes:
+    """The offsets of each phrase's words that are translated first and last."""
+    own = turns[np.minimum(start[:, None] + np.arange(LONGEST_PHRASE), end[:, None] - 1)]
+    return np.column_stack((own.argmin(axis=1), own.argmax(axis=1))).astype(np.uint8)

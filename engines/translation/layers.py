@@ -24,7 +24,8 @@ def weights_slope(inputs: Floats, slopes: Floats) -> Floats:
 
 def running(values: Floats) -> Floats:
     """The scaled sum of the words so far."""
-    return _RUNNING_SCALE * values.cumsum(axis=0)
+    sums: Floats = _RUNNING_SCALE * values.cumsum(axis=0)
+    return sums
 
 
 def running_slope(slopes: Floats) -> Floats:

@@ -65,12 +65,6 @@ class Side:
         gains: Doubles = np.log(plain) - UNIT * np.stack(smoothed)
         return gains
 
-    @cached_property
-    def log_share_of_class(self) -> Doubles:
-        counts = np.maximum(self.vocabulary.counts, 1)
-        shares: Doubles = np.log(counts / np.bincount(self.classes, counts)[self.classes])
-        return shares
-
 
 @dataclass(frozen=True)
 class Way:
@@ -80,8 +74,7 @@ class Way:
     partners: Ints  # each source word's most closely linked target word, or UNKNOWN
     order: OrderModel
     dictionary: Dictionary
-    weights: Doubles
-    rescorer: Rescorer | None = None  # None where the pairs are too few to train one
+    rescorer: Rescorer | None  # None where the pairs are too few to train one
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from engines.text.tokens import Token, offsets_of
 from engines.translation.model import Direction
 from engines.translation.ngrams import ROOT
-from engines.translation.phrase_table import LONGEST_PHRASE, PROBABILITIES, unpack
+from engines.translation.phrase_table import PROBABILITIES, unpack
 from engines.translation.sentences import END, START, UNKNOWN, Bytes, Doubles, Floats, Ints, Longs
 from engines.translation.settings import OPTION_FEATURES
 from engines.translation.source import Extra, Source
@@ -28,7 +28,7 @@ class Phrases:
     log_probabilities: Floats
     counts: Bytes
     orientations: Floats
-    visits: Longs
+    ends: Bytes
 
 
 @dataclass(frozen=True)
@@ -59,16 +59,10 @@ def gather(direction: Direction, source: Source) -> Options:
     offsets = offsets_of(phrases.lengths)
     columns = {
         **dict(zip(PROBABILITIES, phrases.log_probabilities.T, strict=True)),
-        "seen_once": phrases.counts[:, 0] == 1,
         "content_dropped": phrases.counts[:, 1],
         "content_added": phrases.counts[:, 2],
-        "unlinked_source": phrases.counts[:, 3],
-        "unlinked_target": phrases.counts[:, 4],
         "negation_changed": _negation_changed(direction, source, phrases, offsets),
         "words": phrases.lengths,
-        "phrases": np.ones(len(phrases.lengths)),
-        "rarity": np.add.reduceat(direction.target.log_share_of_class[phrases.words], offsets[:-1]),
-        **_inner_order(phrases, regrets, jumps),
     }
     features = np.column_stack([columns[name] for name in OPTION_FEATURES]).astype(np.float32)
     return Options(phrases, source.extras, offsets, features, regrets, jumps)
@@ -108,7 +102,7 @@ def _from_table(direction: Direction, source: Source) -> Phrases:
         unpack(table.costs[rows]),
         table.counts[rows],
         unpack(table.orientation_costs[rows]),
-        table.visits[rows].astype(np.int64),
+        table.ends[rows],
     )
 
 
@@ -132,16 +126,5 @@ def _from_extras(direction: Direction, extras: list[Extra]) -> Phrases:
         np.repeat(scores[:, None], len(PROBABILITIES), axis=1),
         np.zeros((len(extras), direction.way.table.counts.shape[1]), np.uint8),
         np.full((len(extras), 6), -np.log(3), np.float32),
-        np.tile(np.arange(LONGEST_PHRASE), (len(extras), 1)),
+        np.array([(0, extra.size - 1) for extra in extras], np.uint8).reshape(-1, 2),
     )
-
-
-def _inner_order(phrases: Phrases, regrets: Floats, jumps: Floats) -> dict[str, Floats]:
-    """The order model's opinion of the order inside each phrase."""
-    places = np.minimum(phrases.begins[:, None] + phrases.visits, len(regrets) - 1)
-    used = np.arange(LONGEST_PHRASE) < phrases.sizes[:, None]
-    first, second = np.triu_indices(LONGEST_PHRASE, 1)
-    return {
-        "inner_order": (regrets[places[:, first], places[:, second]] * used[:, second]).sum(axis=1),
-        "inner_jump": (jumps[places[:, :-1] + 1, places[:, 1:] + 1] * used[:, 1:]).sum(axis=1),
-    }

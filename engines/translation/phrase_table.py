@@ -8,9 +8,8 @@ from engines.translation.sentences import Bytes, Doubles, Floats, Ints, Longs, r
 
 LONGEST_PHRASE = 5  # a phrase is a node of the 5-gram model's trie
 STEPS_PER_NAT = 10
-# The columns of `PhraseTable.costs` and of `PhraseTable.counts`.
+# The columns of `PhraseTable.costs`.
 PROBABILITIES = ("phrase_direct", "phrase_inverse", "lexical_direct", "lexical_inverse")
-COUNTS = ("seen", "content_dropped", "content_added", "unlinked_source", "unlinked_target")
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 
 
@@ -21,9 +20,9 @@ class PhraseTable:
     sources: Ints
     targets: Ints
     costs: Bytes
-    counts: Bytes
+    counts: Bytes  # the times seen, and the content words that it drops and adds
     orientation_costs: Bytes  # towards the previous phrase, then towards the next
-    visits: Bytes  # the source words' offsets, in the order in which the translation says them
+    ends: Bytes  # the offsets of the source words that the translation says first and last
 
     def rows(self, nodes: Ints) -> tuple[Longs, Longs]:
         """The rows of these source phrases, and how many each has."""

@@ -117,7 +117,7 @@ def term_translations(model: Translator, term: str, source: str, target: str, li
     found = word_translations(model, term, source, target, limit)
     if found or len(read_words(term, source)) < 2:
         return found
-    whole = translate(model, term, source, target)
+    whole = translate(model, term, source, target, NARROWEST_BEAM)
     return [headword(whole.text, target) or whole.text][:limit] if whole.reliable else []
 
 

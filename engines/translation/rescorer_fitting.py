@@ -13,9 +13,9 @@ from engines.translation.layers import (
     sum_into,
     weights_slope,
 )
+from engines.translation.model import Side
 from engines.translation.rescoring import PADDING, SOURCE_WINDOW, TARGET_WINDOW, Rescorer, activate
 from engines.translation.sentences import MARKERS, UNKNOWN, Floats, Ints, Longs, Sentences
-from engines.translation.word_table import WordTable
 
 WIDTH, HIDDEN, HEADS = 96, 320, 2
 OWN_SYMBOLS = 5000  # words; a rarer one goes by its class
@@ -26,12 +26,13 @@ MOST_EPOCHS = 5
 LAYERS_RATE, EMBEDDINGS_RATE = 0.003, 0.12
 WARM_UP = 0.03  # of the steps
 
-Rows = tuple[Longs, Floats]  # some rows of a table, and their slopes
+Rows = tuple[Ints, Floats]  # some rows of a table, and their slopes
 
 
-def symbols_of(vocabulary: WordTable, word_classes: Ints) -> Ints:
+def symbols_of(side: Side) -> Ints:
     """Words seen once stand in for the unknown ones that the network will meet."""
-    ids, classes = np.arange(len(vocabulary)), OWN_SYMBOLS + word_classes
+    vocabulary = side.vocabulary
+    ids, classes = np.arange(len(vocabulary)), OWN_SYMBOLS + side.classes
     lemmas = classes.max() + 1 + np.where(vocabulary.lemmas < OWN_SYMBOLS, vocabulary.lemmas, UNKNOWN)
     symbols = np.column_stack((np.where(ids < OWN_SYMBOLS, ids, classes), classes, lemmas)).astype(np.int32)
     symbols[(vocabulary.counts < 2) & (ids >= len(MARKERS))] = symbols[UNKNOWN]

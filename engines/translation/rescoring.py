@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.translation.layers import contexts, dense, softmax
 from engines.translation.sentences import END, START, Floats, Ints
@@ -25,8 +26,8 @@ class Rescorer:
 
     source_symbols: Ints
     target_symbols: Ints
-    source_embeddings: Floats
-    target_embeddings: Floats
+    source_embeddings: NDArray[np.floating]  # half precision, once trained
+    target_embeddings: NDArray[np.floating]
     outputs: Floats  # a row for each first symbol, with its bias last
     encoder: Floats
     queries: Floats  # of two heads of attention

@@ -1,8 +1,6 @@
-"""How widely the decoder searches, the features of its model, and the weights that tuning starts from."""
+"""How widely the decoder searches, and the features of its model with their weights."""
 
 import numpy as np
-
-from engines.translation.sentences import Doubles
 
 BEAM = 80  # hypotheses that a stack keeps
 NARROWEST_BEAM = 6
@@ -29,20 +27,11 @@ OPTION_FEATURES = {
     "phrase_inverse": 1.7,
     "lexical_direct": 0.2,
     "lexical_inverse": 0.7,
-    "seen_once": -0.5,
     "content_dropped": -2.2,
     "content_added": -1.2,
-    "unlinked_source": 0.1,
-    "unlinked_target": 0.3,
     "negation_changed": -40.0,
     "words": 4.6,
-    "phrases": -0.1,
-    "rarity": 0.2,
-    "inner_order": 0.8,
-    "inner_jump": 0.7,
 }
 WORD_LM, CLASS_LM, DISTORTION, ORDER, JUMP, ORIENTATION = range(6)
-
-
-def default_weights() -> Doubles:
-    return np.array([*SEARCH_FEATURES.values(), *OPTION_FEATURES.values()])
+# One set serves every direction: beside the rescorer, tuning each gains nothing.
+WEIGHTS = np.array([*SEARCH_FEATURES.values(), *OPTION_FEATURES.values()])

@@ -73,4 +73,4 @@ def test_orientation_and_inner_order_of_a_swap():
     before, after = (table.orientation_costs[:, part].argmin(axis=1) for part in (slice(3), slice(3, 6)))
     assert before[rows[(3,), (10,)]] == MONOTONE
     assert before[rows[(4,), (11,)]] == after[rows[(5,), (12,)]] == SWAP
-    assert table.visits[rows[(3, 4, 5), (10, 12, 11)], :3].tolist() == [0, 2, 1]
+    assert table.ends[rows[(3, 4, 5), (10, 12, 11)]].tolist() == [0, 1]

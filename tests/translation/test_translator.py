@@ -18,7 +18,6 @@ from engines.translation import (
 )
 from engines.translation.dictionary import best_first, build_dictionary
 from engines.translation.sentences import START
-from engines.translation.settings import default_weights
 from engines.translation.writing import read_words
 
 
@@ -136,8 +135,7 @@ def test_a_dictionary_alone_gives_a_glossary_and_claims_no_translation():
     assert not alone.can_translate("ja", "de")
 
 
-def test_training_tunes_on_held_out_pairs_learns_them_too_and_repeats_itself(make_bot, monkeypatch):
-    monkeypatch.setattr(fitting, "LEAST_TUNING_PAIRS", 5)
+def test_training_learns_every_usable_pair_and_repeats_itself(make_bot, monkeypatch):
     monkeypatch.setattr(fitting, "LEAST_RESCORED_PAIRS", 5)
     monkeypatch.setattr(rescorer_fitting, "MOST_EPOCHS", 1)
     pairs = [pair[::-1] for pair in by_languages(make_bot().library.catalogue, "parallel")["en", "ja"]]
@@ -146,7 +144,6 @@ def test_training_tunes_on_held_out_pairs_learns_them_too_and_repeats_itself(mak
     first, second = arrays = {}, {}
     assert codec.encode(models[0], arrays[0]) == codec.encode(models[1], arrays[1])
     assert all(np.array_equal(first[name], second[name]) for name in first)
-    assert not np.array_equal(models[0].forward.weights, default_weights())
     # Networks that have learnt next to nothing vouch for nothing.
     (sentence,) = translate(Translator(models[:1]), "猫が良い。", "ja", "en").sentences
     assert "cat" in sentence.text

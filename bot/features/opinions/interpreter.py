@@ -18,7 +18,7 @@ from engines.translation import (
 
 _TERMS = 3
 _MEANINGS = 5
-_BEAM = 24  # a reply may try a dozen sentences
+_BEAM = 18  # a reply may try several sentences
 
 
 @dataclass(frozen=True)

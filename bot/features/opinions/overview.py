@@ -90,6 +90,7 @@ class _Overview:
         page = turn.page(self._ranked_points(), _PAGE)
         made = sorted(page.entries, key=lambda point: self.sides.index(point.side))
         items = [self._item(point, quoter, quoter.best(point.quotes)) for point in made]
+        items = [item for item in items if item.why] or items
         if page.start == 1 and not page.buttons and not (self.asked and findings.found.focus.subjects):
             room = min(_FEWEST_SHOWN, turn.args.get("limit", _PAGE)) - len(items)
             items += islice(self._other_remarks(quoter, made), max(room, 0))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.features.opinions.interpreter import Interpreter
 from bot.features.opinions.wording import language_name, quoted
 from bot.library.opinions import as_review
-from engines.opinions import Quote, opinion_phrases, passage, points_made
+from engines.opinions import Polarity, Quote, opinion_phrases, passage, points_made
 from engines.opinions.names import is_name
 from engines.text.analyser import analyse
 from engines.text.folding import name_key
@@ -110,9 +110,11 @@ class Quoter:
 
     def in_words(self, quotes: Sequence[Quote]) -> str:
         """The reviewers' words of opinion in the member's language, each with its original; or nothing."""
-        turn, quotes, said = self._turn, quotes[:_SHORTLIST], []
+        turn, quotes, said = self._turn, quotes[:_SHORTLIST], list[str]()
         works = turn.library.catalogue.works_by_id(quote.review for quote in quotes)
         for quote in quotes:
+            if len(said) == _WORDS:
+                break
             text = passage(as_review(works[quote.review]).whole, *quote.span)
             if self._names_another(text, quote.lang, works[quote.review]):
                 continue
@@ -128,15 +130,15 @@ class Quoter:
         """The first that makes the same point by the word lists, or else takes the same side."""
         if lang == self._turn.lang:
             return phrase
+        made = points_made(phrase, lang)
         head = next((token.base for token in analyse(phrase, lang) if token.is_content), phrase)
-        meanings = [
-            meaning
-            for term in dict.fromkeys((phrase, head))
-            for meaning in self._interpreter.meanings(term, lang)
-        ]
-        made, found = points_made(phrase, lang), {m: points_made(m, self._turn.lang) for m in meanings}
-        alike = [m for m in meanings if made and {side for _, side in found[m]} == {side for _, side in made}]
-        return max(alike, key=lambda meaning: found[meaning] == made, default=None)
+        for term in dict.fromkeys((phrase, head)) if made else ():
+            found = {
+                word: points_made(word, self._turn.lang) for word in self._interpreter.meanings(term, lang)
+            }
+            if alike := [word for word in found if _sides(found[word]) == _sides(made)]:
+                return max(alike, key=lambda word: found[word] == made)
+        return None
 
     def worded(self, original: str, translated: str | None, review: Work, is_whole: bool = True) -> str:
         turn, edge = self._turn, "" if is_whole else "…"
@@ -146,3 +148,7 @@ class Quoter:
         elif review.lang != turn.lang:
             said = turn.say("opinions.untranslated", original=said, language=language_name(turn, review.lang))
         return f"{said} — {review.credit}" if review.credit else said
+
+
+def _sides(made: set[tuple[str, Polarity]]) -> set[Polarity]:
+    return {side for _, side in made}

@@ -1,5 +1,6 @@
 """BLEU and chrF on pairs held out from the catalogue, beside word-by-word translation."""
 
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -9,7 +10,7 @@ from bot.library.library import Library
 from bot.library.translation import by_languages
 from bot.operations.evaluate.findings import Findings, Table
 from engines.translation.experiment import Row, score_pair
-from engines.translation.fitting import fit_pair, unrepeated
+from engines.translation.fitting import fit_pair
 
 MOST_TESTED = 1000
 LEAST_TESTED = 5
@@ -21,7 +22,9 @@ def evaluate(library: Library, step: Callable[[str], None]) -> Findings:
     rows: list[Row] = []
     for langs, pairs in sorted(by_languages(library.catalogue, "parallel").items()):
         pairs.sort()
-        eligible = np.random.default_rng(0).permutation(np.flatnonzero(unrepeated(pairs)))
+        lefts, rights = (Counter(pair[side] for pair in pairs) for side in (0, 1))
+        unrepeated = np.flatnonzero([lefts[left] == rights[right] == 1 for left, right in pairs])
+        eligible = np.random.default_rng(0).permutation(unrepeated)
         tested = set(eligible[: min(MOST_TESTED, len(pairs) // 10)].tolist())
         if len(tested) >= LEAST_TESTED:
             rest = [pair for row, pair in enumerate(pairs) if row not in tested]
