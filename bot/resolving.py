@@ -77,7 +77,7 @@ def _entity(turn: Turn, arg: Arg, typed: str, place: int | None = None) -> Entit
     found = next(filter(None, (finder.find(typed) for finder in finders)), [])
     artist = turn.args.get("artist") if arg.kind is ArgKind.SONG else None
     matches = [entity for entity in found if artist in (None, entity.creator)]
-    if len(matches) == 1 or _are_copies(turn, matches):
+    if len(matches) == 1 or _any_will_do(turn, matches):
         return matches[0]
 
     items = _choices(turn, arg, place, matches or found or names.near(typed))
@@ -102,11 +102,16 @@ def _finders(turn: Turn, arg: Arg) -> list[Names | Several]:
     return [usual]
 
 
-def _are_copies(turn: Turn, entities: list[Entity]) -> bool:
-    """Prose of one title by one author is one work, whereas a poet may give many poems one title."""
-    if len({(entity.name, entity.creator) for entity in entities}) != 1 or not entities[0].creator:
+def _any_will_do(turn: Turn, entities: list[Entity]) -> bool:
+    """One author's prose of one title is one work, and any of a series serves as an example.
+
+    A poet, though, may give many different poems one title.
+    """
+    if len({entity.creator for entity in entities}) != 1 or not entities[0].creator:
         return False
-    return all(work.kind != "songs" for work in _works_of(turn, entities).values())
+    if any(work.kind == "songs" for work in _works_of(turn, entities).values()):
+        return False
+    return bool(turn.commands[turn.command].more_like) or len({entity.name for entity in entities}) == 1
 
 
 def _works_of(turn: Turn, entities: list[Entity]) -> dict[int, Work]:

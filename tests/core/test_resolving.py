@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from engines.text.script import has_japanese
-from tests.conftest import Member
+from tests.conftest import Member, meguri
 
 
 @pytest.fixture
@@ -33,3 +35,14 @@ def test_a_refinement_that_changes_nothing_says_so(member):
     assert [item.id for item in second.items] == [item.id for item in first.items]
     assert "no difference" in second.plain_text()
     assert "no difference" not in member.say("poems about the sea").plain_text()
+
+
+def test_any_volume_of_a_series_serves_as_an_example_but_not_as_the_subject(member, tmp_path):
+    rows = [
+        {"title": f"月見捕物帳　0{n} 事件", "author": "月見 三郎", "text": f"{n}番目の事件である。"}
+        for n in (1, 2)
+    ]
+    (file := tmp_path / "series.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    meguri("import", "novels", file)
+    assert member.run("similar_novels", novel="月見捕物帳").args["novel"] == rows[0]["title"]
+    assert member.run("novel_tags", novel="月見捕物帳").status == "choose"
