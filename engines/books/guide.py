@@ -22,7 +22,8 @@ _LONGEST_PICTURE_BOOK = 64  # pages
 # The age from which a child will listen to a picture book of so many minutes.
 _ATTENTION = {0.15: 0, 0.45: 1, 1.2: 2, 4.2: 3, 6.5: 4, 11: 5, 20: 6, 35: 8, 60: 10}
 _USUAL_SENTENCE = 4.5  # seconds; sentences twice as long add half a year
-_BABYS_SENTENCE = 2.2  # seconds
+_BABYS_SENTENCE = 2.2  # seconds; a book of longer ones is for a child who talks
+_TALKING_AGE = 2
 _YEARS_WITHOUT_PICTURES = 0.3
 _YOUNGEST_WITHOUT_PICTURES = 3
 _CHILDRENS_KANJI = 0.3  # of the letters; more is the vocabulary of adults
@@ -37,7 +38,8 @@ _MOURNING_A_MINUTE = 0.6
 SLEEPY = 0.4  # the sleepiness of a real bedtime story
 _ENDING = 4  # sentences
 _NIGHT_WORDS_A_MINUTE = 3  # in a story that is all about the night
-_OLD_OR_KATAKANA = re.compile("[ゐゑァ-ヶ]")
+_OLD_SPELLING = re.compile("[ゐゑヰヱヲ]|[あいなか]つ[たて]|やう[なにで]|マシタ")
+_ANTIQUE = 0.003  # of those a character
 _HARDEST_KANJI = 0.15  # the share of the letters at which a beginner is lost
 _HARDEST_MINUTES = 8
 _KANJI = re.compile("[㐀-鿿々]")
@@ -71,7 +73,7 @@ def estimate_age(book: Book, minutes: float) -> float:
         seconds = 60 * minutes / sentences
         age += min(max(math.log2(seconds / _USUAL_SENTENCE), -1), 1) / 2
         if seconds > _BABYS_SENTENCE:
-            age = max(age, 1)
+            age = max(age, _TALKING_AGE)
     if _SCHOOL.search(book.title) or len(_SCHOOL.findall(book.text)) > 1:
         age = max(age, _SCHOOL_AGE)
     if book.is_picture_book is False:
@@ -87,12 +89,16 @@ def _kanji_share(text: str) -> float:
     return kanji / max(kanji + len(_KANA.findall(text)), 1)
 
 
+def _is_antique(text: str) -> bool:
+    """In old spelling or all in katakana, which trips up even a parent who reads aloud."""
+    return len(_OLD_SPELLING.findall(text)) > _ANTIQUE * len(text)
+
+
 def _difficulty(book: Book, minutes: float) -> float:
     """A beginner wants a short text and, in Japanese, one in today's hiragana."""
     if not book.text:
         return 1
-    unfamiliar = len(_OLD_OR_KATAKANA.findall(book.text)) / len(book.text)
-    script = _kanji_share(book.text) / _HARDEST_KANJI + unfamiliar + ("ゐ" in book.text) / 2
+    script = _kanji_share(book.text) / _HARDEST_KANJI + _is_antique(book.text)
     return min(script + minutes / _HARDEST_MINUTES, 2) / 2
 
 
@@ -180,6 +186,7 @@ def fit_guide(books: Sequence[Book], encode: Encode | None = None) -> Guide:
         mourns=np.array([*map(_mourns, books)], bool),
         forms=np.array([*map(forms_of, books)], bool).reshape(-1, len(FORMS)),
         difficulty=np.array([*map(_difficulty, books, minutes)], np.float32),
+        is_antique=np.array([_is_antique(book.text) for book in books], bool),
         strengths=strengths,
         evidence=np.array([found.evidence for found in examined], np.int32).reshape(-1, len(NOTES)),
         is_confirmed=np.array([book.notes is not None for book in books], bool),

@@ -80,6 +80,7 @@ class Guide(Rows):
     mourns: Mask  # it dwells on a loss, if it has a death at all
     forms: Mask  # book by one of `forms.FORMS`
     difficulty: Floats  # from 0 to 1, for a beginner to read alone
+    is_antique: Mask  # in its spelling
     strengths: Floats  # book by note, from 0 to 1; NaN where there was nothing to examine
     evidence: Ints  # book by note: a place in `story_of(book)`, or -1
     is_confirmed: Mask  # its notes are an operator's, not estimates

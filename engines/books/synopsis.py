@@ -7,18 +7,19 @@ from collections import Counter
 import numpy as np
 
 from engines.books.lexicon import LANGUAGES, pattern
-from engines.books.notes import sentences_of
+from engines.books.notes import cue_weights, sentences_of
 from engines.text.analyser import analyse
 from engines.text.script import sample_across
 from engines.text.tokens import Pos
 
 _READ = 2000  # characters, from all through the text, in which its key words are counted
 _KEY_WORDS = 12
-_IN_THE_TITLE = 3  # uses
+_IN_THE_TITLE = 12  # uses
 _SHORTEST = {"ja": 12, "en": 25}  # characters of a sentence that says something by itself
 _REPEATED = 0.7  # what a key word keeps of its weight for each chosen sentence that has it
 _FIRST = 3.0  # times the worth of the opening sentence
 _TURN = 1.8  # and of one that moves the plot on
+_GRAVE = 2.0  # what one gains by a sure cue of a death, violence or a fright
 _ENDING = 2  # sentences
 _SPEECH = re.compile('「[^「」]{0,600}」|“[^“”]{0,600}”|"[^"\n]{0,600}"')
 _NARRATION = re.compile(r"(?!と(?![こうきて])|[a-z っ、,]).*[。.!！]")  # not the tail of a speech
@@ -50,6 +51,7 @@ def synopsis(title: str, text: str, lang: str, count: int) -> list[str]:
     gains = np.array([1 / math.sqrt(max(len(line), 3 * shortest)) for line in lines])
     if lang in LANGUAGES:
         gains[[bool(pattern(lang, "turn").search(line)) for line in lines]] *= _TURN
+        gains *= 1 + _GRAVE * cue_weights(sentences, lang).max(axis=1)
     gains[0] *= _FIRST
     chosen = []
     for part in np.array_split(np.arange(len(lines)), count):

@@ -17,10 +17,10 @@ from engines.books.wishes import notes_asked, notes_named, notes_refused, occasi
 from engines.vectors import top_k
 from storage.rows import Work
 
-_NOISE = 0.15  # of closeness: a book below this is not offered even as the nearest
+_NOISE = 0.15  # of closeness: where nothing is close, a book below this is not even the nearest
 _LOOSE_MATCH = -2.0  # so that no prior puts one before a real match
 _CONSIDERED = 100  # where any book will do, those left out are counted among this many of the best
-_ENOUGH = 2  # with fewer matches for the child's age, the easiest for older children follow
+_ENOUGH = 3  # with fewer matches for the child's age, the easiest for older children follow
 _SHORTER = 0.7
 _AT_BEDTIME = ("lullaby", "sleepless")  # the search engine's needs
 
@@ -75,7 +75,7 @@ def choose(turn: Turn, matches: Matches, wishes: Wishes) -> Choice:
     if "bedtime" in wishes.occasions:  # a real bedtime story need only touch on the subject
         sleepy = (guide.sleepiness >= SLEEPY) & (closeness >= WEAK)
         closeness = np.where(sleepy, 1, np.minimum(closeness, WEAK if matches.any_will_do else 1))
-    if not (matches.is_plot or matches.is_example):
+    if closeness.max() < WEAK and not (matches.is_plot or matches.is_example or "limit" in turn.args):
         found = found.where(closeness >= _NOISE)
     fitting = found.allowed & (closeness >= GOOD)
     if (fitting & ~too_old & ~withheld).sum() < _ENOUGH:

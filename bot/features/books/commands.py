@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from bot.core.command import Arg, ArgKind, Command
 from bot.core.filters import ABOUT, AGE, AUTHOR, EXCLUDE, LANG, MAX_MINUTES
 from bot.core.reply import Button, Reply
@@ -19,8 +17,6 @@ _DEEPEST = 200
 _SHORT = 5  # minutes
 _SPARE = 10  # for the other editions that are then left out
 _BY_ONE_AUTHOR = 2
-_FEWEST = 3  # a shorter list is filled up with near misses
-_NEAR_MISS = 0.33  # of closeness
 
 
 def book_search(
@@ -74,9 +70,6 @@ def _best(turn: Turn, matches: Matches, choice: Choice, count: int) -> list[Work
     else:
         wants_one_maker = "author" in turn.args or turn.args.get("focus") == Facet.MAKERS
         ids = [hit.id for hit in found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)]
-        if len(ids) < _FEWEST:
-            near = found.where((found.closeness >= _NEAR_MISS) & ~np.isin(found.ids, ids))
-            ids += [hit.id for hit in near.top(_FEWEST - len(ids))]
     works = catalogue.works_by_id(ids)
     ranked = [works[work] for work in ids if work in works]
     return ranked if matches.order is not None else one_edition_each(turn, ranked, matches.book)[:count]

@@ -12,12 +12,12 @@ from bot.searching import GOOD, Found, caveat, quotation, resolved, status
 from bot.turn import Page, Turn
 from engines.books import Facet, subjects_of
 from engines.books.guide import SLEEPY
+from engines.books.lexicon import LANGUAGES
 from engines.text.folding import name_key
 from storage.rows import Work
 
 _AGES = (3, 5)
 _MOST_WITH_BUTTONS = 10
-_FEW = 3  # a shorter list says that it is complete
 _MOST_READ = 100
 _LONGEST_LABEL = 24
 _NUMBERING = "0123456789０１２３４５６７８９一二三四五六七八九十上中下()（）. \u3000"  # of chapters
@@ -35,7 +35,6 @@ def listing(turn: Turn, matches: Matches, choice: Choice, page: Page[Work]) -> R
     elif not matches.any_will_do:
         opening += caveat(turn, choice.found)
     said = (*_cautions(turn, choice, shown), *_left_out(turn, choice, is_short=not page.buttons))
-    is_all = choice.found.verdict == "good" and len(shown) < _FEW and not (page.buttons or said)
     return Reply(
         title=_title(turn, matches),
         lines=(*opening, *map(Line, said)),
@@ -46,7 +45,7 @@ def listing(turn: Turn, matches: Matches, choice: Choice, page: Page[Work]) -> R
             for position, work in enumerate(shown, page.start)
         ),
         start=page.start,
-        notes=tuple(map(Line, _footnotes(turn, matches, is_all))) if shown else (),
+        notes=tuple(map(Line, _footnotes(turn, matches))) if shown else (),
         buttons=(*page.buttons, *_narrowing(turn, choice, shown), *_refocusing(turn, matches, shown)),
         status=status(choice.found) if shown else "not_found",
         resolved=resolved(choice.found) | ({"recognised": recognised.public_id} if recognised else {}),
@@ -133,9 +132,7 @@ def _reasons(turn: Turn, matches: Matches, found: Found, work: Work) -> Iterator
             yield turn.say("books.in_common", shared=turn.listed(shared[:_MOST_WORDS]))
 
 
-def _footnotes(turn: Turn, matches: Matches, is_all: bool) -> Iterator[str]:
-    if is_all:
-        yield turn.say("search.that_is_all")
+def _footnotes(turn: Turn, matches: Matches) -> Iterator[str]:
     method, focus = turn.args.get("method", "default"), turn.args.get("focus")
     names = "books.facet" if method == "default" else "books.feature"
     if method != "default":
@@ -155,6 +152,9 @@ def _narrowing(turn: Turn, choice: Choice, shown: list[Work]) -> Iterator[Button
     read = turn.args.get("read", [])
     if read or "focus" in turn.args:
         yield turn.again(turn.say("books.reset"), replace=True, focus=None, read=None)
+    for lang in turn.library.catalogue.languages("books") if choice.found.verdict != "good" else ():
+        if lang != choice.found.lang and lang in LANGUAGES and "lang" not in turn.args:
+            yield turn.again(turn.say("books.in_language", lang=turn.say(f"choices.{lang}")), lang=lang)
     if not shown:
         return
     guide = guide_for(turn, choice.found.ids[choice.found.allowed])

@@ -15,7 +15,7 @@ from bot.library import novels
 from bot.library.books import book_of, guide_to
 from bot.library.names import names_of
 from bot.turn import Turn
-from engines.books import synopsis
+from engines.books import minutes_of, synopsis
 from engines.text.analyser import analyse
 from engines.text.script import split_stanzas
 from engines.themes import clear_themes, score_themes
@@ -29,7 +29,8 @@ _ONWARD = {
 }
 _LONGEST_SUMMARY = 400
 _LONGEST_SENTENCE = {"ja": 110, "en": 220}  # characters
-_SYNOPSIS = 5  # sentences, before the ending
+_SYNOPSIS, _LONG_SYNOPSIS = 5, 7  # sentences, before the ending
+_LONG_TALE = 8  # minutes
 _OPENING_SHARE = 3  # an opening is at most a third of the work
 _OPENING_LINES = 2  # of a song
 _READ_FOR_THEMES = 6000  # characters
@@ -78,10 +79,8 @@ def _gist(turn: Turn, work: Work) -> str:
         return turn.say("work.no_text")
     longest = _LONGEST_SENTENCE.get(work.lang, _LONGEST_SENTENCE["en"])
     if work.kind != "songs" and is_open(work):
-        sentences = (
-            f"• {echoed(sentence, longest)}"
-            for sentence in synopsis(work.title, work.text, work.lang, _SYNOPSIS)
-        )
+        count = _LONG_SYNOPSIS if work.kind == "books" and minutes_of(work.text) > _LONG_TALE else _SYNOPSIS
+        sentences = (f"• {echoed(one, longest)}" for one in synopsis(work.title, work.text, work.lang, count))
         return "\n".join([turn.say(f"work.synopsis.{work.kind}"), *sentences])
     lines = [line for stanza in split_stanzas(work.text[: 10 * longest]) for line in stanza]
     opening = " / ".join(lines[:_OPENING_LINES]) if work.kind == "songs" else " ".join(lines)
