@@ -72,7 +72,7 @@ _TERM = re.compile(
 )
 _MEANINGS = [None, *_UNITS_BEFORE.values(), *_STAGES.values(), *_UNITS_AFTER.values()]
 _KANJI_NUMBER = re.compile("[〇一二三四五六七八九十]+(?=[歳才年・、〜~]|$)")
-_RANGE_MARK = re.compile(r"[-–—~〜・、,/&]|から|to|and|through")
+_RANGE_MARK = re.compile(r"[-‐–—―−ー→~〜・、,/&]|から|to|and|through")
 # “Level 2”, 第3巻 and 高専1年 hold numbers that are no ages, or years of a school that is not known.
 _UNKNOWN_WORD = re.compile("[a-z]|レベル|[学校部専巻級]")
 _FILLER = re.compile(

@@ -95,9 +95,10 @@ def sung_words(text: str, title: str = "") -> Sung:
         return Sung(text)
     lines = text.split("\n")
     credits = _credits(lines)
-    if 1 in credits or (2 in credits and not lines[1]):
-        is_heading = 0 not in credits and ((title and title in lines[0]) or " - " in lines[0])
-        lines[0] = "" if is_heading else lines[0]
+    first, *others = [number for number, line in enumerate(lines) if line] or [0]
+    is_above_credits = others and others[0] in credits and len(others) > len(credits)
+    if is_above_credits and ((title and title in lines[first]) or " - " in lines[first]):
+        lines[first] = ""  # a heading
     chord_counts = list(map(_chords_on, lines))
     # A poem may have lines that are just “A”.
     has_chords = sum(count for _, count in set(zip(lines, chord_counts, strict=True))) > 1

@@ -45,7 +45,7 @@ def parse_lrc(text: str, label: str) -> dict[str, str]:
     """Lines go in the order in which they are sung; one with several time stamps is sung at each."""
     fields: dict[str, str] = {}
     timed: list[tuple[float, str]] = []
-    latest = 0.0
+    latest = -1.0
     for line in map(str.strip, text.strip().split("\n")):
         start = 0
         while tag := _LRC_TAG.match(line, start):

@@ -20,13 +20,13 @@ _SUBTITLES = (".srt", ".vtt")
 TEXT_SUFFIXES = (".txt", ".text", ".lrc", ".epub", ".docx", *_SUBTITLES, *_CHORDPRO, *_MARKDOWN)
 
 _DASH = re.compile(r"\s[-–—－]\s")
-_TRACK = re.compile(r"(?:\d-|\d(?=0\d))?(\d{1,2})(\s*+[-._．＿]\s*+|\s++)(?=\S)")
+_TRACK = re.compile(r"(?:\d-)?(\d{1,2})(\s*+[-._．＿]\s*+|\s++)(?=\S)")
 _SUBTITLES_LANGUAGE = re.compile(r"\.(?:en|ja|de|eng|jpn)(?:-\w{2,4})?$")
 _COMPILATION = re.compile("various(?: artists)?|va|v.a.|compilations?|オムニバス", re.IGNORECASE)
-# A folder's name that may be an artist's: capitalised or Japanese, and no word for a collection.
+# A folder's name that may be an artist's: capitalised words or Japanese, and no word for a collection.
 _ARTIST_LIKE = re.compile(
-    r"(?!.*(?i:lyric|songs|music|poe[mt]|collection|library|folder|download|document|desktop|import|歌詞|[曲詩]|音楽|フォルダ|\d\d))"
-    r"[A-Zぁ-ヿ㐀-鿿]"
+    r"(?!.*(?i:lyric|songs|music|poe[mt]|collection|library|folder|歌詞|[曲詩]|音楽|フォルダ|\d\d))"
+    r"(?:[A-Z]\S* [A-Z&]|[ぁ-ヿ㐀-鿿])"
 )
 _DATED = re.compile(r"^\d{4} - |[(\[]\d{4}[)\]]")  # an album's folder
 _DISC = re.compile(r"(?:disc|disk|cd) ?\d+", re.IGNORECASE)

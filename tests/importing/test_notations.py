@@ -30,6 +30,8 @@ from tests.importing.making import epub, read, table, zipped
         (".txt", "7 Contributors\nT Lyrics\nI row.12Embed", "I row."),
         (".txt", "I row\n\nSource: Musixmatch\nT lyrics © Gull Songs", "I row"),
         (".txt", r"[Verse]\nI row\nhome", "I row\nhome"),
+        (".txt", "T is for tide\n\nWords by Ann Lee", "T is for tide"),
+        (".lrc", "Intro:\n[00:00]坂の道\n[00:02]よる", "坂の道\nよる"),
         (".txt", "△が○を描いて\n※の小袖", "△が○を描いて\n※の小袖"),
         (".txt", "F△7 G7\nG 320003\n[C]街の[G]灯", "街の灯"),
         (".txt", "T\nsix times two (six)\n2×4 and a box", "T\nsix times two (six)\n2×4 and a box"),
@@ -103,7 +105,7 @@ def test_chapters_are_joined_in_order(catalogue, load, names):
     ("root", "path", "artist"),
     [
         ("Nia Vale", "Tides/01 Low.txt", "Nia Vale"),
-        ("Nia", "Tides/01 Low.txt", "Nia"),
+        ("Archive", "Nia/01 Low.txt", "Nia"),
         ("all", "Nia/Tides (2020)/Low.txt", "Nia"),
         ("My Lyrics", "Nia Vale/01 Low.txt", "Nia Vale"),
         ("all", "あお/夕/01．Low.txt", "あお"),

@@ -348,12 +348,13 @@ def test_numbered_files_are_a_novel_s_chapters(catalogue, write, tmp_path):
 
 
 def test_an_album_s_songs_are_its_artist_s(catalogue, write, tmp_path):
-    for name in ("Ann/Tides/01 Gull", "Ann/Tides/CD2/12 Salt", "Bo/99 Kites"):
+    for name in ("Ann/Tides/01 Gull", "Ann/Tides/CD2/12 Salt", "Bo/99 Kites", "Bo/500 Oars"):
         write(f"all/{name}.txt", name)
     import_paths(catalogue, "songs", [tmp_path / "all"])
     assert [song[:2] for song in songs_of(stored(catalogue))] == [
         ("Ann", "Gull"),
         ("Ann", "Salt"),
+        ("Bo", "500 Oars"),
         ("Bo", "99 Kites"),
     ]
 

@@ -85,7 +85,7 @@ AGES = """
     小学校高学年〜一般=10- 読んであげるなら4才から、自分で読むなら小学低学年から=4- K-2=5-8
     PreK-Grade_2=3-8 PreS-Gr_1=3-7 2nd_grade=7-8 5th-6th_grade=10-12 Gr_4-6=9-12 Grades_9_and_up=14-
     Year_3=7-8 second_grade=7-8 Ages_4-8,_Grades_K-3=4-9 Young_adult=12-18 middle_grade=8-12 all_ages=0-
-    3-99=3- Young_adult_(14+)=14- Y5/6=9-11 中等部1年=12-13 大学1年=18-19
+    3-99=3- Young_adult_(14+)=14- Y5/6=9-11 K−2=5-8 中等部1年=12-13 大学1年=18-19
 """
 
 
