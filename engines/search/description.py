@@ -12,12 +12,13 @@ import numpy as np
 from engines.search import settings
 from engines.search.model import Encode, Floats
 from engines.search.needs import Need, named_needs, words_of
-from engines.text.legible import familiar, spelling, written
+from engines.text.legible import spelling, written
 from engines.text.script import has_japanese
 from engines.text.tokens import LINE_BREAK, Pos, Token
 from engines.vectors import unit
 
 _CLAUSE_END = re.compile(r"[,.;!?、。，！？…\n]")
+_ADJECTIVE = re.compile(r"[a-z]{4,}(?:ic|ish)")  # which the analyser takes for nouns
 # These name the kind of thing wanted, not its subject.
 _KINDS = frozenset(
     """poem poetry verse song lyric lyrics book story tale novel fiction storybook
@@ -33,6 +34,7 @@ _SHORT = frozenset("short brief card 短い 短め".split())
 _PET_NAMES = dict.fromkeys(("nan", "nana", "gran", "granny"), "grandmother")
 _PET_NAMES |= dict.fromkeys(("mum", "mom"), "mother")
 _WHEN = frozenset("yesterday today tomorrow tonight week month ago lately 昨日 今日 来週 来月 最近".split())
+_OR = frozenset("or とか や か".split())
 _PERSONAL = frozenset("i i'm i've im me my we our 私 僕 俺 たい 欲しい です ます".split())
 
 
@@ -43,6 +45,7 @@ class Clause(NamedTuple):
     nouns: frozenset[str]
     is_personal: bool = False  # it speaks of the member
     tells: bool = False  # of something that happens, and does not only name things
+    is_choice: bool = False  # any one of its few words will do
 
 
 @dataclass(frozen=True)
@@ -63,22 +66,14 @@ class Description:
         """Of keywords, and a sentence for the encoder."""
         return cls(lang, (Clause(sentence, (), tuple(nouns), frozenset(nouns)),), tuple(nouns), encode)
 
+    @property
+    def nouns(self) -> frozenset[str]:
+        return frozenset(noun for clause in self.clauses for noun in clause.nouns)
+
     @functools.cached_property
     def vectors(self) -> Floats | None:
         """The encoder's, one for each clause."""
-        if self.encode is None:
-            return None
-        # With so little around it, a word that the encoder does not know would leave nothing.
-        glossed = {
-            place: glosses
-            for place, clause in enumerate(self.clauses)
-            for glosses in [tuple(map(familiar, clause.words))]
-            if glosses != clause.words and len(glosses) <= settings.BROAD_WORDS and not clause.needs
-        }
-        vectors = self.encode([*(one.sentence for one in self.clauses), *map(", ".join, glossed.values())])
-        for (place, glosses), vector in zip(glossed.items(), vectors[len(self.clauses) :], strict=True):
-            vectors[place] += settings.GLOSSES / len(glosses) * vector
-        return unit(vectors[: len(self.clauses)])
+        return self.encode([clause.sentence for clause in self.clauses]) if self.encode else None
 
     @property
     def vector(self) -> Floats | None:
@@ -113,10 +108,15 @@ def _clause(tokens: list[Token], lang: str, is_literal: bool) -> Clause:
     # A mood is looked for by tone, so the encoder reads only the subject beside it.
     read = rest if all(need.is_mood for need in needs) else tokens
     sentence = _sentence([token for token in read if spelling(token) not in _KINDS | _SHORT], lang)
-    nouns = frozenset(token.lemma for token in rest if token.pos in (Pos.NOUN, Pos.PROPER))
+    nouns = frozenset(
+        token.lemma
+        for token in rest
+        if token.pos in (Pos.NOUN, Pos.PROPER) and not _ADJECTIVE.fullmatch(token.lemma)
+    )
     words = tuple(word for word in _subject_words(rest) if is_literal or word not in _WHEN or len(tokens) < 4)
     tells = _is_personal(tokens) or any(one.pos is Pos.VERB or one.lemma in _WHEN for one in tokens)
-    return Clause(sentence, tuple(needs), words, nouns, _is_personal(tokens), tells)
+    is_choice = len(words) < settings.BROAD_WORDS and any(one.surface in _OR for one in tokens[1:-1])
+    return Clause(sentence, tuple(needs), words, nouns, _is_personal(tokens), tells, is_choice)
 
 
 def _is_personal(tokens: list[Token]) -> bool:

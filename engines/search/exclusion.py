@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.search import settings
+from engines.search.concepts import word_concepts
 from engines.search.description import read_query
 from engines.search.model import Encode, Index, Numbers, Postings, Weighted
 from engines.search.needs import Tone, lemmas, tones
 from engines.search.query import by_description
 from engines.search.tones import tone_scores
-from engines.search.wish import word_concepts
 from engines.text.legible import translations
 from engines.text.script import has_japanese
 
@@ -36,7 +36,7 @@ def mentions(index: Index, terms: Iterable[str], encode: Encode | None = None) -
         if not description.words:
             continue
         named = np.ones(len(index), bool)
-        for concept in word_concepts(index, description, dict.fromkeys(description.words, 1.0), widening=0):
+        for concept in word_concepts(index, dict.fromkeys(description.words, 1.0), encode, widening=0):
             near, likeness = concept.words
             same = np.concatenate([near[likeness >= _SYNONYM], _compounds(index, concept.asked_as)])
             named &= _has(index.postings, same, len(index)) | _has(

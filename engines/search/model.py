@@ -46,6 +46,10 @@ class Weighted(NamedTuple):
         words = np.concatenate([np.zeros(0, np.int64), *(one.words for one in several)])
         return cls(words, np.concatenate([np.zeros(0, np.float32), *(one.weights for one in several)]))
 
+    def relative(self) -> "Weighted":
+        """With the best word at 1."""
+        return self.times(1 / self.weights.max(initial=1e-6))
+
     def times(self, factor: float | Floats) -> "Weighted":
         return Weighted(self.words, (self.weights * factor).astype(np.float32))
 

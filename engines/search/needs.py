@@ -16,6 +16,7 @@ from engines.text.tokens import Pos, Token
 from engines.themes import BY_ID, Theme
 
 _LONGEST_PHRASE = 8  # tokens
+_NOT = frozenset("not no nothing without".split())
 _PARTICLES = frozenset("が を に は の も と た だ て で てる いる ます です ちゃう しまう 御".split())
 
 
@@ -95,16 +96,21 @@ def named_needs(tokens: Sequence[Token], lang: str) -> tuple[list[Need], list[To
         ends = range(min(start + _LONGEST_PHRASE, len(tokens)), start, -1)
         matches = ((end, key) for end in ends for key in _keys(tokens[start:end], lang) if key in phrases)
         end, key = next(matches, (start + 1, None))
-        if key:
-            found.append(phrases[key])
-        else:
+        if key is None:
             rest.append(tokens[start])
+        elif not (phrases[key].is_mood and _is_negated(tokens, start, end)):
+            found.append(phrases[key])
         start = end
     return found, rest
 
 
 def words_of(text: str, lang: str) -> list[Token]:
     return [token for token in analyse(respell(text), lang) if token.pos not in (Pos.BREAK, Pos.SYMBOL)]
+
+
+def _is_negated(tokens: Sequence[Token], start: int, end: int) -> bool:
+    before, after = tokens[max(start - 2, 0) : start], tokens[end : end + 1]
+    return any(one.lemma in _NOT for one in before) or any(one.base == "ない" for one in after)
 
 
 def _keys(tokens: Sequence[Token], lang: str) -> tuple[str, str]:

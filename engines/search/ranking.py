@@ -38,10 +38,6 @@ def meaning_cosines(index: Index, directions: list[Floats | None]) -> list[Float
     )
 
 
-def saturated(counts: Floats, half: float) -> Floats:
-    return np.asarray(counts / (counts + half))
-
-
 def standardised(scores: Floats) -> Floats:
     """Along the last axis."""
     centred = (scores - scores.mean(axis=-1, keepdims=True)).astype(np.float32, copy=False)

@@ -44,44 +44,45 @@ LONGEST_DESCRIPTION = 2_000  # characters
 MOST_CLAUSES = 6
 MOST_WORDS = 24
 PLOT_WORDS, PLOT_WORDS_A_CLAUSE = 6, 2.5  # the least that a plot has; it is searched for as it is told
-GLOSSES = 0.8  # of the English for one Japanese word, beside the encoder's own reading of it
 LIKELY_NEED, SURE_NEED = 0.2, 0.35  # the lead over a plain subject from which a clause has a need
 
 # The weights of what is asked for, beside a noun of usual rarity
 NOT_A_NOUN = 0.7
 BESIDE_A_NEED = 0.6  # a thing in the clause that states a need
+INFERRED = 0.5  # one from which a need was only inferred
 BACKSTORY = 0.3  # a clause about the member, beside one that is not
 USUAL_IDF = 3.0
 RARITY_POWER = 0.7  # of idf: a half-remembered plot is surest of its common words
 
 # The words that stand for one that was asked for
 NEIGHBOURS = 25
-UNRELATED_COSINE = 0.2
 SHARPNESS = 3  # the power of a neighbour's cosine that it counts for
-WIDENING = 0.5  # of a theme's words, beside the word that names it
-CENTRAL_WORDS = 2  # a theme's first words name it too
+WIDENING, NEED_WIDENING = 0.7, 0.3  # of a theme's words, beside the word that names it or a need's own
 ABSENT, ABSENT_ABROAD = 0.55, 0.25  # the likeness below which none does, in its language or another
 MUCH_ABSENT = 1 / 3  # of what was asked; with that much, no match is more than loose
 
-# Themes and moods, which draw a description's vector towards their own
+# The themes of a description
 MOST_THEMES = 3
 THEME_TEMPERATURE = 0.25  # of the softmax that shares a description among them
 THEME_NAMED = 0.8  # added to the score of one whose name is the whole description
 THEME_UNAIDED = 0.7  # added to every score where there is no encoder
-THEME_DILUTION = 0.7
+THEME_DILUTION = 0.7  # a power of its nouns' count: one theme is not all of a request for several things
+FAINT_SHARE, CLEAR_SHARE = 0.05, 0.35
+ROUNDABOUT_WORDS = 3  # from so many, they may be a way of putting a theme that none of them names
+IMPLIED = 0.8  # the weight of that theme, beside all the words
+
+# What draws a description's vector, beside its plain clauses and what its needs say
 THEME_PULL = 1.2
+WORDS_PULL = 0.6
 MOOD_PULL = 0.2
-IMPLIED = 0.8
-NEED_WIDENING = 0.3
-CLEAR_SHARE = 0.35
 
 # How much of a thing a work has
-DWELLING = 2.0  # the mentions with which a work of 100 words is half about it
-DWELLING_GROWTH = 0.45  # the power of their length with which longer works need more
-PASSING = 0.2  # the share of those mentions with which it is half mentioned
-NEED_SATURATION = 0.4  # and beyond which one of a need's words adds little
+DWELLING = 3.2  # the mentions with which a work of 100 words is half about it
+DWELLING_GROWTH = 0.35  # the power of their length with which longer works need more
+PASSING = 0.15  # the share of those mentions with which it is half mentioned
+NEED_SATURATION = 0.3  # and beyond which one of a need's words adds little
 TONE_RANGE = (-1.0, 2.5)  # standard deviations; more of a tone is no better
-FULL_MOOD = 3.5
+FULL_MOOD = 3.5  # at which a work is wholly in a mood
 
 
 class Signs(NamedTuple, Generic[T]):
@@ -99,10 +100,11 @@ class Signs(NamedTuple, Generic[T]):
 
 
 # A mood is met by what a work is like; a plot, by the very things that it names.
-BROAD = Signs(3.5, 1.5, 2.15, 1.15, 0.9, 0.28, -0.38, 1.1, -5.35)
-SPECIFIC = Signs(6.8, 1.0, 10.5, 5.5, 0.0, 0.4, -0.3, -7.2, -3.7)
-BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the weights shift
-FEW_AND_MANY, AMONG_FEW = (2, 3), 0.8  # works, as powers of ten, and what is added to the log odds among few
+BROAD = Signs(4.0, 1.3, 2.5, 1.0, 0.6, 0.28, -0.35, 1.0, -5.35)
+SPECIFIC = Signs(7.0, 2.0, 9.0, 6.0, 0.0, 0.5, -0.3, -6.7, -3.9)
+BROAD_WORDS, SPECIFIC_WORDS = 4, 7  # the lengths of a description between which the weights shift
+FEW_AND_MANY, AMONG_FEW = (2, 3), 0.8  # works, as powers of ten, and what is added among few
+RUNNERS_UP, STANDING_OUT, PLOT_DOUBT = 9, 0.65, 1.8  # a plot's log odds, less that share of theirs and this
 GOOD = 0.5  # the closeness of a real match
 WEAK = 0.25  # of a loose one
 MENTIONED = 0.6  # a work that mentions all that was asked has this much, and is a loose match at least

@@ -1,0 +1,109 @@
+"""The words of an index that stand for a member's word, a need or a theme."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.search import settings
+from engines.search.model import Encode, Floats, Index, Meaning, Weighted
+from engines.search.needs import Need, lemmas
+from engines.text.legible import familiar, translations
+from engines.themes import Theme, centralities, find_theme
+from engines.vectors import idf, top_k
+
+_HALF_CENTRAL_RANK = 6  # a group's seventh word counts half as much as its first
+_NAMING_WORDS = 2  # a theme's first words name it too
+_UNRELATED_COSINE = 0.2
+
+
+class Concept(NamedTuple):
+    """One thing that a work should have."""
+
+    words: Weighted  # those that show it, each with a likeness of at most 1
+    weight: float
+    asked_as: str = ""  # the member's word for it
+
+    @property
+    def likeness(self) -> float:
+        """Of its best word; next to none where the index has no word for it."""
+        return float(self.words.weights.max(initial=1e-6))
+
+
+def word_concepts(
+    index: Index, weights: dict[str, float], encode: Encode | None, widening: float
+) -> list[Concept]:
+    """Each word with its translations, its nearest words and those of the theme that it names."""
+    exact = [index.weighted(dict.fromkeys((word, *translations(word)), 1.0)) for word in weights]
+    near = _with_neighbours(index.meaning, list(weights), exact, encode) if index.meaning else exact
+    concepts = []
+    for (word, weight), synonyms in zip(weights.items(), near, strict=True):
+        related = theme_words(index, {theme: widening} if (theme := theme_named_by(word)) else {})
+        concepts.append(
+            Concept(Weighted.joined([synonyms, related]), weight * _rarity(index, synonyms), word)
+        )
+    return concepts
+
+
+def any_of(concepts: list[Concept], words: tuple[str, ...]) -> list[Concept]:
+    """With the concepts of these words as one."""
+    chosen = [one for one in concepts if one.asked_as in words]
+    merged = [one._replace(words=Weighted.joined([other.words for other in chosen])) for one in chosen[:1]]
+    return [*merged, *(one for one in concepts if one.asked_as not in words)]
+
+
+def need_concepts(index: Index, need: Need) -> list[Concept]:
+    """One for each group of its words. Those of its theme join the first."""
+    groups = [
+        index.weighted({word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(group)})
+        for group in (lemmas(words, index.lang) for words in need.words)
+    ]
+    if need.theme:
+        groups[0] = Weighted.joined([groups[0], theme_words(index, {need.theme: settings.NEED_WIDENING})])
+    return [Concept(words, 1.0) for words in groups]
+
+
+def theme_words(index: Index, shares: dict[Theme, float]) -> Weighted:
+    weights: defaultdict[str, float] = defaultdict(float)
+    for theme, share in shares.items():
+        for word, centrality in centralities(theme, index.lang).items():
+            weights[word] += share * centrality
+    return index.weighted(weights)
+
+
+def theme_named_by(word: str) -> Theme | None:
+    """A thing names no theme: an elephant is not any animal."""
+    theme = find_theme(word)
+    return None if theme and any(word in words[_NAMING_WORDS:] for words in theme.words.values()) else theme
+
+
+def _with_neighbours(
+    meaning: Meaning, words: list[str], exact: list[Weighted], encode: Encode | None
+) -> list[Weighted]:
+    """Only words that the index has no vector for are encoded."""
+    known = [same.words[same.words < len(meaning.words)] for same in exact]
+    vectors = np.zeros((len(words), meaning.words.shape[1]), np.float32)
+    for place, numbers in enumerate(known):
+        vectors[place] = meaning.words[numbers[:1]].sum(axis=0)
+    if encode and (unknown := [place for place, numbers in enumerate(known) if not len(numbers)]):
+        vectors[unknown] = meaning.place(encode([familiar(words[place]) for place in unknown]))
+    near = []
+    for same, numbers, cosines in zip(exact, known, (meaning.words @ vectors.T).T, strict=True):
+        cosines[numbers] = 0
+        near.append(Weighted.joined([same, _nearest(cosines)]))
+    return near
+
+
+def _nearest(cosines: Floats) -> Weighted:
+    related = np.flatnonzero(cosines > _UNRELATED_COSINE)
+    words = related[top_k(cosines[related], settings.NEIGHBOURS)]
+    likeness = (cosines[words] - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)
+    return Weighted(words, likeness**settings.SHARPNESS)
+
+
+def _rarity(index: Index, synonyms: Weighted) -> float:
+    """About 1 for a thing that one work in twenty has."""
+    lacking = np.prod(
+        1 - synonyms.relative().weights * index.postings.frequencies(synonyms.words) / len(index)
+    )
+    return float((idf(len(index) * (1 - lacking), len(index)) / settings.USUAL_IDF) ** settings.RARITY_POWER)
