@@ -46,8 +46,7 @@ Verdict = Literal["good", "weak", "none"]
 
 _LONGEST_WORD = 30
 _REAL_MATCH = 0.5  # of score: a loose match seldom stands above a real one
-_BESIDE_THE_BEST = 0.75  # of the best closeness; a loose match below that is padding
-_NEAREST, _NEAREST_TO_A_PLOT = 3, 5  # works shown where nothing is close
+_PAGE, _NEAREST = 5, 3  # works shown however loose they are, and where none is close
 
 
 class Hit(NamedTuple):
@@ -68,6 +67,7 @@ class Found:
     authors: NDArray[np.int64]
     rankings: tuple[tuple[Index, Ranking], ...] = field(repr=False)  # one for each language
     description: Description | None = field(repr=False)
+    has_limit: bool = False  # the member asked for so many
 
     @property
     def lang(self) -> str:
@@ -79,17 +79,9 @@ class Found:
         return self.description.vector if self.description else None
 
     @cached_property
-    def _best(self) -> float:
-        return float((self.closeness * self.allowed).max(initial=0))
-
-    @property
     def verdict(self) -> Verdict:
-        return "good" if self._best >= GOOD else "weak" if self._best >= WEAK else "none"
-
-    @property
-    def fitting(self) -> Mask:
-        """The works that would not be padding."""
-        return self.allowed & (self.closeness >= np.clip(_BESIDE_THE_BEST * self._best, WEAK, GOOD))
+        best = (self.closeness * self.allowed).max(initial=0)
+        return "good" if best >= GOOD else "weak" if best >= WEAK else "none"
 
     @property
     def needs(self) -> tuple[Need, ...]:
@@ -109,15 +101,18 @@ class Found:
         return self.plus(np.concatenate([engine.brevity(index) for index, _ in self.rankings]))
 
     def top(self, count: int, per_author: int = 2) -> list[Hit]:
-        """The best of those that fit; only a few where none is a real match."""
-        if self.verdict != "good":
-            is_plot = self.description is not None and self.description.is_plot
-            count = min(count, _NEAREST_TO_A_PLOT if is_plot else _NEAREST)
-        shown = self.allowed & (self.scores > 0) if self.verdict == "none" else self.fitting
+        """The best that are allowed. Unless a number was asked for, only matches follow the first few."""
         editions = np.concatenate([index.editions for index, _ in self.rankings])
-        scores = np.where(shown, self.scores + _REAL_MATCH * (self.closeness >= GOOD), -np.inf)
-        rows = engine.diversify(scores, self.authors, count, per_author, editions)
-        return [Hit(int(self.ids[row]), float(self.scores[row]), float(self.closeness[row])) for row in rows]
+        scores = np.where(self.allowed, self.scores + _REAL_MATCH * (self.closeness >= GOOD), -np.inf)
+        rows = engine.diversify(scores, self.authors, count, per_author, editions).tolist()
+        hits = [Hit(int(self.ids[row]), float(self.scores[row]), float(self.closeness[row])) for row in rows]
+        if self.has_limit:
+            return hits
+        is_plot = self.description is not None and self.description.is_plot
+        few = _NEAREST if self.verdict == "none" and not is_plot else _PAGE
+        return [
+            hit for place, hit in enumerate(hits) if (place < few and hit.score > 0) or hit.closeness >= WEAK
+        ]
 
     def passages(self, work: Work, count: int) -> list[Passage]:
         """The sentences, or whole thoughts of verse, that bear most on what was asked."""
@@ -138,11 +133,6 @@ class Found:
 
     def passage(self, work: Work) -> Passage:
         return next(iter(self.passages(work, 1)), Passage("", 0, 0.0))
-
-    def shared_words(self, work: Work) -> list[str]:
-        index, ranking = self._ranking_of(work)
-        rows = np.flatnonzero(index.ids == work.id)
-        return engine.shared_words(index, ranking, int(rows[0])) if len(rows) else []
 
     def _ranking_of(self, work: Work) -> tuple[Index, Ranking]:
         return next((pair for pair in self.rankings if pair[0].lang == work.lang), self.rankings[0])
@@ -192,6 +182,7 @@ def search(
         np.concatenate([index.authors for index in indexes]),
         rankings,
         description,
+        "limit" in turn.args,
     )
     return found.shorter() if description and description.wants_short else found
 

@@ -8,7 +8,7 @@ Without an encoder (`encode=None`) it ranks by words alone.
 """
 
 from engines.search.description import Description, read_query
-from engines.search.evidence import Passage, best_passages, best_thoughts, shared_words
+from engines.search.evidence import Passage, best_passages, best_thoughts
 from engines.search.example import by_example, steered
 from engines.search.exclusion import mentions
 from engines.search.fitting import fit, fold
@@ -42,6 +42,5 @@ __all__ = [
     "fold_lines",
     "mentions",
     "read_query",
-    "shared_words",
     "steered",
 ]

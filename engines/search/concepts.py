@@ -15,6 +15,7 @@ from engines.vectors import idf, top_k
 _HALF_CENTRAL_RANK = 6  # a group's seventh word counts half as much as its first
 _NAMING_WORDS = 2  # a theme's first words name it too
 _UNRELATED_COSINE = 0.2
+_SHORTEST_SLIP, _COMMONEST = 5, 8_000  # letters, and words
 
 
 class Concept(NamedTuple):
@@ -22,7 +23,7 @@ class Concept(NamedTuple):
 
     words: Weighted  # those that show it, each with a likeness of at most 1
     weight: float
-    asked_as: str = ""  # the member's word for it
+    source: str | Need | None = None  # the member's word or need
 
     @property
     def likeness(self) -> float:
@@ -34,7 +35,9 @@ def word_concepts(
     index: Index, weights: dict[str, float], encode: Encode | None, widening: float
 ) -> list[Concept]:
     """Each word with its translations, its nearest words and those of the theme that it names."""
-    exact = [index.weighted(dict.fromkeys((word, *translations(word)), 1.0)) for word in weights]
+    exact = [
+        index.weighted(dict.fromkeys((_respelt(index, word), *translations(word)), 1.0)) for word in weights
+    ]
     near = _with_neighbours(index.meaning, list(weights), exact, encode) if index.meaning else exact
     concepts = []
     for (word, weight), synonyms in zip(weights.items(), near, strict=True):
@@ -45,13 +48,6 @@ def word_concepts(
     return concepts
 
 
-def any_of(concepts: list[Concept], words: tuple[str, ...]) -> list[Concept]:
-    """With the concepts of these words as one."""
-    chosen = [one for one in concepts if one.asked_as in words]
-    merged = [one._replace(words=Weighted.joined([other.words for other in chosen])) for one in chosen[:1]]
-    return [*merged, *(one for one in concepts if one.asked_as not in words)]
-
-
 def need_concepts(index: Index, need: Need) -> list[Concept]:
     """One for each group of its words. Those of its theme join the first."""
     groups = [
@@ -60,7 +56,7 @@ def need_concepts(index: Index, need: Need) -> list[Concept]:
     ]
     if need.theme:
         groups[0] = Weighted.joined([groups[0], theme_words(index, {need.theme: settings.NEED_WIDENING})])
-    return [Concept(words, 1.0) for words in groups]
+    return [Concept(words, 1.0, need) for words in groups]
 
 
 def theme_words(index: Index, shares: dict[Theme, float]) -> Weighted:
@@ -75,6 +71,17 @@ def theme_named_by(word: str) -> Theme | None:
     """A thing names no theme: an elephant is not any animal."""
     theme = find_theme(word)
     return None if theme and any(word in words[_NAMING_WORDS:] for words in theme.words.values()) else theme
+
+
+def _respelt(index: Index, word: str) -> str:
+    """A common word of the index, for what is no English word but only one slip away from it."""
+    if word in index.vocabulary.numbers or not word.isascii() or len(word) < _SHORTEST_SLIP:
+        return word
+    import simplemma
+    from rapidfuzz import distance, process
+
+    common = [] if simplemma.is_known(word, "en") else index.vocabulary.words[:_COMMONEST]
+    return (process.extractOne(word, common, scorer=distance.OSA.distance, score_cutoff=1) or [word])[0]
 
 
 def _with_neighbours(

@@ -21,7 +21,6 @@ from engines.vectors import top_k
 _LONGEST_VERSE = {"ja": 1_200, "en": 4_000}  # characters searched
 _LONGEST_PROSE = 60_000
 _SHORTLIST = 4  # sentences that are analysed
-_SHORTEST_SHOWN = 3  # letters
 _WEAKEST_CUE = 0.15  # of its concept's best word
 _NEARNESS_WEIGHT = 6.0  # of a word's squared cosine to the query, beside the idf of a word that was asked for
 _BROKEN_SHARE = 0.45  # of its score, that a line which is no whole thought keeps
@@ -83,22 +82,6 @@ def best_thoughts(
                 yield Passage("\n".join(lines[start : ends[start]]), start - first, float(scores[start]))
 
     return [list(itertools.islice(best(*song), count)) for song in itertools.pairwise(first_lines.tolist())]
-
-
-def shared_words(index: Index, ranking: Ranking, row: int, count: int = 4) -> list[str]:
-    """Words of the work in that row which were asked for, the most telling first."""
-    postings = index.postings
-    best: dict[str, float] = {}
-    for words, weights in ranking.cues:
-        for place in np.argsort(-weights, kind="stable").tolist():
-            rows = postings.rows[postings.starts[words[place]] : postings.starts[words[place] + 1]]
-            if weights[place] < _WEAKEST_CUE * weights.max():
-                break
-            if rows[min(int(np.searchsorted(rows, np.int32(row))), len(rows) - 1)] == row:
-                best[index.spelt(words[place])] = weights[place]
-                break
-    shown = [word for word in best if not word.isascii() or len(word) >= _SHORTEST_SHOWN]
-    return sorted(shown, key=lambda word: -best[word])[:count]
 
 
 def _best_sentences(index: Index, ranking: Ranking, text: str, count: int, longest: int) -> list[Passage]:

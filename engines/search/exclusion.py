@@ -19,7 +19,7 @@ from engines.text.script import has_japanese
 
 _SYNONYM = 0.35  # the likeness from which one mention is enough
 _KINDRED = 0.1  # and from which a word of the title is: Dracula for a vampire
-_IN_THE_TONE = 0.6  # standard deviations
+_IN_THE_TONE = 0.8  # standard deviations
 _TONE_NAMES = 4  # a tone's first words stand for it: "nothing about god" wants no hymn
 _COMPOUNDED = 4  # letters; a shorter English word turns up inside unrelated ones
 
@@ -38,7 +38,7 @@ def mentions(index: Index, terms: Iterable[str], encode: Encode | None = None) -
         named = np.ones(len(index), bool)
         for concept in word_concepts(index, dict.fromkeys(description.words, 1.0), encode, widening=0):
             near, likeness = concept.words
-            same = np.concatenate([near[likeness >= _SYNONYM], _compounds(index, concept.asked_as)])
+            same = np.concatenate([near[likeness >= _SYNONYM], _compounds(index, str(concept.source))])
             named &= _has(index.postings, same, len(index)) | _has(
                 index.labels, near[likeness >= _KINDRED], len(index)
             )

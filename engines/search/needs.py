@@ -12,7 +12,7 @@ from engines.text.analyser import analyse
 from engines.text.kana import respell
 from engines.text.legible import spelling
 from engines.text.script import fold_kana, has_japanese
-from engines.text.tokens import Pos, Token
+from engines.text.tokens import Token
 from engines.themes import BY_ID, Theme
 
 _LONGEST_PHRASE = 8  # tokens
@@ -105,7 +105,7 @@ def named_needs(tokens: Sequence[Token], lang: str) -> tuple[list[Need], list[To
 
 
 def words_of(text: str, lang: str) -> list[Token]:
-    return [token for token in analyse(respell(text), lang) if token.pos not in (Pos.BREAK, Pos.SYMBOL)]
+    return [token for token in analyse(respell(text), lang) if token.surface[0].isalnum()]
 
 
 def _is_negated(tokens: Sequence[Token], start: int, end: int) -> bool:
@@ -129,7 +129,7 @@ def _phrases(lang: str) -> dict[str, Need]:
             tokens = words_of(phrase, lang)
             written, stems = _keys(tokens, lang)
             phrases[written] = need
-            if len(tokens) > 1:  # "darker" is a mood, but "dark" may be the night
+            if len(tokens) > 1 and stems:  # "darker" is a mood, but "dark" may be the night
                 phrases.setdefault(stems, need)
     return phrases
 

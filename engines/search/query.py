@@ -7,6 +7,7 @@ import numpy as np
 from engines.search import settings
 from engines.search.description import Description
 from engines.search.model import Floats, Index, Weighted
+from engines.search.needs import Need
 from engines.search.ranking import Ranking, meaning_cosines, standardised, tempered
 from engines.search.settings import Signs
 from engines.search.tones import tone_scores, tone_words
@@ -22,7 +23,8 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     wish = wish_of(index, description)
     found, detail = signs(index, wish), 0.0 if is_broad else wish.detail
     among_few = np.interp(math.log10(len(index)), settings.FEW_AND_MANY, [settings.AMONG_FEW, 0])
-    log_odds = np.full(len(index), among_few, np.float32)
+    leniency = among_few + settings.A_FURTHER_CLAUSE * min(len(description.clauses) - 1, 2)
+    log_odds = np.full(len(index), leniency, np.float32)
     for sign, broad, specific in zip(found, settings.BROAD, settings.SPECIFIC, strict=True):
         log_odds += (broad + detail * (specific - broad)) * sign
     if description.is_plot and not is_broad:  # the one work that is remembered stands far above the next few
@@ -35,8 +37,8 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
         closeness *= settings.GOOD  # at best a loose match
     cues = (
         *(
-            words.times(weight * np.sqrt(settings.USUAL_IDF * index.idf[words.words]))
-            for words, weight, _ in wish.concepts
+            one.words.times(one.weight * np.sqrt(settings.USUAL_IDF * index.idf[one.words.words]))
+            for one in wish.concepts
         ),
         *(tone_words(index, tone).times(_TONE_CUE) for tone in wish.wanted),
     )
@@ -48,18 +50,22 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
 def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
     """For each work, or one value for all."""
     half = settings.DWELLING * (max(index.mean_length, 1) / 100) ** settings.DWELLING_GROWTH
-    dwelling, mention, label, tone, unfitness = np.zeros((5, len(index)), np.float32)
+    dwelling, mention, label, lack, tone, unfitness = np.zeros((6, len(index)), np.float32)
     reach, whole = 0.0, 1e-6
     for concept in wish.concepts:
+        need = concept.source if isinstance(concept.source, Need) else None
         # Several of a need's words show it better than one of them said often.
-        saturation = None if concept.asked_as else settings.NEED_SATURATION * half
+        saturation = settings.NEED_SATURATION * half if need else None
         counts = index.postings.total(concept.words.relative(), len(index), saturation) * (
             1 + (saturation or 0)
         )
         known = concept.weight * concept.likeness**0.5
         dwelling += known * counts / (counts + half)
-        mention += known * counts / (counts + settings.PASSING * half)
+        mentioned = counts / (counts + settings.PASSING * half)
+        mention += known * mentioned
         label += concept.weight * np.minimum(index.labels.total(concept.words, len(index)), 1)
+        if need and len(need.words) > 1:  # a poem on a dog is no poem on a dog's death
+            np.maximum(lack, 1 - mentioned / settings.MENTIONED, out=lack)
         reach, whole = reach + known, whole + concept.weight
     for wanted in wish.wanted:
         scores = tone_scores(index, wanted)
@@ -79,6 +85,7 @@ def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
         dwelling=dwelling / whole,
         mention=mention,
         label=label / whole,
+        lack=lack,
         tone=tone,
         unfitness=unfitness,
         reach=reach / whole,
@@ -91,6 +98,5 @@ def _absent(index: Index, description: Description, wish: Wish) -> tuple[str, ..
     if wish.detail or not all(need.is_mood for need in wish.needs):
         return ()
     least = settings.ABSENT if description.lang == index.lang else settings.ABSENT_ABROAD
-    return tuple(
-        one.asked_as for one in wish.concepts if one.asked_as in description.nouns and one.likeness < least
-    )
+    lacking = [one.source for one in wish.concepts if one.likeness < least]
+    return tuple(word for word in description.words if word in lacking and word in description.nouns)

@@ -93,6 +93,7 @@ class Signs(NamedTuple, Generic[T]):
     dwelling: T  # the share of what was asked that the work dwells on
     mention: T  # that it mentions
     label: T  # that its title or tags name
+    lack: T  # how far it lacks one of a need's parts
     tone: T  # how much it has of the tones that are wanted
     unfitness: T  # and of the worst of those that are not
     reach: T  # the share of what was asked that any work has a word for
@@ -100,11 +101,12 @@ class Signs(NamedTuple, Generic[T]):
 
 
 # A mood is met by what a work is like; a plot, by the very things that it names.
-BROAD = Signs(4.0, 1.3, 2.5, 1.0, 0.6, 0.28, -0.35, 1.0, -5.35)
-SPECIFIC = Signs(7.0, 2.0, 9.0, 6.0, 0.0, 0.5, -0.3, -6.7, -3.9)
+BROAD = Signs(4.0, 1.3, 2.5, 1.0, 0.6, -1.8, 0.28, -0.42, 1.0, -5.1)
+SPECIFIC = Signs(7.0, 2.0, 9.0, 6.0, 0.0, -0.7, 0.5, -0.3, -6.7, -3.9)
 BROAD_WORDS, SPECIFIC_WORDS = 4, 7  # the lengths of a description between which the weights shift
-FEW_AND_MANY, AMONG_FEW = (2, 3), 0.8  # works, as powers of ten, and what is added among few
+FEW_AND_MANY, AMONG_FEW = (2, 3.6), 0.8  # works, as powers of ten, and what is added among few
 RUNNERS_UP, STANDING_OUT, PLOT_DOUBT = 9, 0.65, 1.8  # a plot's log odds, less that share of theirs and this
+A_FURTHER_CLAUSE = 0.35  # added for each, up to two: a work that meets most of a request is still a match
 GOOD = 0.5  # the closeness of a real match
 WEAK = 0.25  # of a loose one
 MENTIONED = 0.6  # a work that mentions all that was asked has this much, and is a loose match at least

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.search import settings
-from engines.search.concepts import Concept, any_of, need_concepts, theme_named_by, theme_words, word_concepts
+from engines.search.concepts import Concept, need_concepts, theme_named_by, theme_words, word_concepts
 from engines.search.description import Clause, Description
 from engines.search.model import Floats, Index, Meaning, Weighted
 from engines.search.needs import Need, Tone, needs
@@ -24,7 +24,9 @@ class Wish(NamedTuple):
 
     @property
     def wanted(self) -> list[Tone]:
-        return list(dict.fromkeys(tone for need in self.needs for tone in need.wants))
+        """Those of its moods and its last need: "dumped, angry" wants nothing sad."""
+        asking = [need for need in self.needs if need.is_mood or need is self.needs[-1]]
+        return list(dict.fromkeys(tone for need in asking for tone in need.wants))
 
     @property
     def avoided(self) -> list[Tone]:
@@ -56,14 +58,7 @@ def wish_of(index: Index, description: Description) -> Wish:
     theme = next(filter(None, [*(need.theme for need in found), *clear]), None)
     themes = {one: share * (1 - detail) for one, share in themes.items() if detail < 1}
 
-    concepts = word_concepts(index, words, description.encode, settings.WIDENING)
-    for clause in (clause for clause in clauses if clause.is_choice):
-        concepts = any_of(concepts, clause.words)
-    # A noun that no work has tells against them all; "dramatic" is only left to the encoder.
-    telling = [
-        one for one in concepts if one.asked_as in description.nouns or one.likeness >= settings.ABSENT
-    ]
-    concepts = [*(telling or concepts), *(one for need in found for one in need_concepts(index, need))]
+    concepts = _concepts(index, description, words, found)
     implied = {one: themes[one] for one in themes if one not in map(theme_named_by, words)}
     if implied and len(words) >= settings.ROUNDABOUT_WORDS:
         weight = settings.IMPLIED * sum(implied.values()) * len(words)
@@ -73,6 +68,21 @@ def wish_of(index: Index, description: Description) -> Wish:
         said = _plain_direction(index.meaning, description, plain, themes)
         direction = _direction(index.meaning, said, found, concepts)
     return Wish(concepts, found, theme, direction, detail)
+
+
+def _concepts(
+    index: Index, description: Description, words: dict[str, float], found: Sequence[Need]
+) -> list[Concept]:
+    own = word_concepts(index, words, description.encode, settings.WIDENING)
+    # A noun that no work has tells against them all; "dramatic" is only left to the encoder.
+    own = [one for one in own if one.source in description.nouns or one.likeness >= settings.ABSENT] or own
+    concepts = [*own, *(one for need in found for one in need_concepts(index, need))]
+    for clause in description.clauses:
+        choices = (*clause.words, *clause.needs) if clause.is_choice else ()
+        if chosen := [one for one in concepts if one.source in choices]:
+            either = chosen[0]._replace(words=Weighted.joined([one.words for one in chosen]))
+            concepts = [either, *(one for one in concepts if one.source not in choices)]
+    return concepts
 
 
 def _inferred_needs(index: Index, description: Description, place: int) -> list[Need]:

@@ -109,7 +109,6 @@ def test_the_passage_is_the_one_that_bears_on_the_query(english, encode):
     verse = "The field is green and wide today.\n\nThe ships go out across the bay,\nAnd take my love away."
     passage = search.best_passages(english, ranking, verse, True)[0]
     assert passage.line == 2 and passage.text.endswith("away.")
-    assert search.shared_words(english, ranking, TITLES.index("The Lighthouse")) == ["ship"]
     assert (
         search.best_passages(english, ranking, "", True)
         == search.best_passages(english, ranking, "", False)
@@ -192,7 +191,7 @@ def test_a_need_is_known_by_a_phrase_or_by_its_meaning(english, encode, text, ne
 
 def test_a_need_leaves_only_the_things_of_its_clause(english, encode):
     wish = wish_of(english, read_query("my sister's wedding in the snow, trains", encode))
-    assert [concept.asked_as for concept in wish.concepts if concept.asked_as] == ["snow", "train"]
+    assert [concept.source for concept in wish.concepts] == ["snow", "train", *wish.needs * 2]
     assert not read_query("a story").has_subject and read_query("くまの絵本").words == ("熊",)
 
 

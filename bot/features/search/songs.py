@@ -1,6 +1,7 @@
 """Songs for a description, and songs like a song."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from bot.core.excerpts import clipped, echoed
 from bot.core.reply import Button, Item, Known, Line, Reply
@@ -18,7 +19,7 @@ def song_search(
     turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None, shorter: bool = False
 ) -> Reply:
     found = search(turn, "songs", about, exclude=exclude, lang=lang)
-    if found.verdict == "none" and not exclude and (line := quoted_in(turn, about)):
+    if found.verdict != "good" and not (exclude or found.needs) and (line := quoted_in(turn, about)):
         return line_search(turn, line)
     return _reply(
         turn, found.shorter() if shorter else found, turn.say("search.songs_about", about=echoed(about))
@@ -42,7 +43,7 @@ def similar_songs(
     )
     if about:
         title = turn.say("search.steered", title=title, about=echoed(about))
-    return _reply(turn, found.shorter() if shorter else found, title, shows_words=True)
+    return _reply(turn, found.shorter() if shorter else found, title)
 
 
 def _credited(turn: Turn, work: Work) -> str:
@@ -51,41 +52,31 @@ def _credited(turn: Turn, work: Work) -> str:
     )
 
 
-def _items(turn: Turn, found: Found, hits: Sequence[Hit], shows_words: bool = False) -> tuple[Item, ...]:
-    works = turn.library.catalogue.works_by_id(hit.id for hit in hits)
-    thoughts = found.thoughts(list(works.values()), _SPARE_PASSAGES)
-    items: list[Item] = []
-    for hit in hits:
-        if (song := works.get(hit.id)) is None:
-            continue
+def _items(turn: Turn, found: Found, hits: Sequence[Hit], start: int) -> Iterator[Item]:
+    songs = turn.library.catalogue.works_by_id(hit.id for hit in hits)
+    thoughts = found.thoughts(list(songs.values()), _SPARE_PASSAGES)
+    titles = Counter(song.title for song in songs.values())
+    for place, hit in enumerate(hit for hit in hits if hit.id in songs):
+        song = songs[hit.id]
         quotations = (quotation(turn, song, passage) for passage in thoughts.get(song.id, ()))
-        why = [next(filter(None, quotations), "")]
-        if (shows_words or not why[0]) and (words := found.shared_words(song)):
-            why.append(turn.say("search.shared" if shows_words else "search.words", words=turn.listed(words)))
-        detail = [song.creator, str(song.year or "")]
-        if hit.closeness < GOOD and found.verdict == "good":
-            detail.append(turn.say("search.looser"))
-        has_namesake = sum(other.title == song.title for other in works.values()) > 1
-        label = f"{song.title} — {song.creator}" if has_namesake else song.title
-        reads = Button(label, "lyrics", {"song": song.id}) if len(items) < _MOST_ITEM_BUTTONS else None
-        items.append(
-            Item(
-                "song",
-                song.public_id,
-                song.title,
-                why="\n".join(filter(None, [*why, song.credit])),
-                detail=" · ".join(filter(None, detail)),
-                score=round(hit.closeness, 3),
-                work=song.id,
-                button=reads,
-            )
+        is_looser = hit.closeness < GOOD and found.verdict == "good"
+        detail = [song.creator, str(song.year or ""), turn.say("search.looser") if is_looser else ""]
+        label = f"{start + place + 1}. {song.title}" if titles[song.title] > 1 else song.title
+        yield Item(
+            "song",
+            song.public_id,
+            song.title,
+            why="\n".join(filter(None, [next(filter(None, quotations), ""), song.credit])),
+            detail=" · ".join(filter(None, detail)),
+            score=round(hit.closeness, 3),
+            work=song.id,
+            button=Button(label, "lyrics", {"song": song.id}) if place < _MOST_ITEM_BUTTONS else None,
         )
-    return tuple(items)
 
 
-def _reply(turn: Turn, found: Found, title: str, shows_words: bool = False) -> Reply:
+def _reply(turn: Turn, found: Found, title: str) -> Reply:
     page = turn.page(found.top(turn.wanted(SHOWN)), SHOWN)
-    items = _items(turn, found, page.entries, shows_words)
+    items = tuple(_items(turn, found, page.entries, page.start))
     buttons = list(page.buttons)
     if items and found.verdict != "none":
         label = turn.say("search.buttons.like", title=clipped(items[0].label, 20))
@@ -97,16 +88,12 @@ def _reply(turn: Turn, found: Found, title: str, shows_words: bool = False) -> R
     lines = caveat(turn, found)
     if found.verdict != "good" and (found.closeness[found.excluded] >= GOOD).any():
         lines += (Line(turn.say("search.excluded")),)
-    notes = []
-    if found.verdict == "good" and page.start == 0 and len(items) < min(SHOWN, turn.wanted(SHOWN)):
-        notes.append(Line(turn.say("search.that_is_all")))
-    if items and any(need.occasion for need in found.needs):  # where a wrong tone would do most harm
-        notes.append(Line(turn.say("search.read_first")))
+    is_occasion = items and any(need.occasion for need in found.needs)  # where a wrong tone does most harm
     return Reply(
         title,
         lines,
         items,
-        notes=tuple(notes),
+        notes=(Line(turn.say("search.read_first")),) if is_occasion else (),
         start=page.start,
         buttons=tuple(buttons),
         status=status(found),
