@@ -32,7 +32,7 @@ from engines.opinions.paper.topic_classifier import fit_topic_classifier, topic_
 from engines.opinions.polarity import Polarity, log_count_ratios, polarities_of, signs_of
 from engines.opinions.remarks import read_remarks
 from engines.text.analyser import analyse, analyse_corpus
-from tests.opinions.held_out import held_out
+from tests.opinions.held_out import OTHER_STYLES, held_out
 
 FEW = 50  # reviews of a language, in a small catalogue
 PAIRS = 5000  # of each pair of languages: enough to translate these queries
@@ -124,10 +124,8 @@ def accuracy(data):
 
 def short(data):
     """On the model-written held-out sentences, and on test reviews' headlines that turn the same way."""
-    encode, sets = (
-        load_encoder(DEFAULT_ENCODER, download=True).encode,
-        {"written": held_out(), "headlines": {}},
-    )
+    encode = load_encoder(DEFAULT_ENCODER, download=True).encode
+    sets = {"written": held_out(), "other styles": held_out(OTHER_STYLES), "headlines": {}}
     learnt = {lang: read(data, lang, "train") for lang in LANGUAGES}
     for lang in LANGUAGES:
         rows = list(generated.rows(data, f"reviews_{lang}_test"))

@@ -234,12 +234,15 @@ def is_name(token: Token, lang: str) -> bool:
 
 
 def most_name_uses(texts: Corpus, items: Corpus, lang: str) -> NDArray[np.int32]:
-    """How often each text uses its commonest name, the words of its item aside."""
+    """How often each text uses its commonest name, its item aside. A use in the headline counts thrice."""
     named = np.array([is_name(token, lang) for token in texts.types], bool)
+    breaks = np.array([token.pos is Pos.BREAK for token in texts.types], bool)
     most = np.zeros(len(texts), np.int32)
     for row in range(len(texts)):
         ids, own = texts.row(row), {token.lemma for token in items.tokens(row)}
-        uses = Counter(texts.types[name].lemma for name in ids[named[ids]].tolist())
+        headline = ids[: np.argmax(breaks[ids])]
+        counted = np.concatenate((ids, headline, headline))
+        uses = Counter(texts.types[name].lemma for name in counted[named[counted]].tolist())
         most[row] = max((count for name, count in uses.items() if name not in own), default=0)
     return most
 

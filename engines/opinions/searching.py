@@ -95,7 +95,7 @@ def search(
     found = searcher.by_name(query)
     if searcher.is_title(found):  # "Harry Potter films" is a title and a medium, but "The Jungle Book" is one
         return found
-    for name, focus in islice(_shortenings(query, source), _MOST_SHORTENINGS):
+    for name, focus in islice(_shortenings(query, "ja" if source == "ja" else "en"), _MOST_SHORTENINGS):
         shorter = searcher.by_name(name)._replace(focus=focus)
         is_better = shorter.has_rows and (shorter.is_name or not found.has_rows)
         if searcher.is_title(shorter) or (focus != Focus() and is_better):

@@ -130,7 +130,8 @@ def _subjects(remarks: list[Remark], support: float, stars_agree: bool, is_a_wor
 
 def _passages(texts: Utterances, row: int) -> Iterator[_Passage]:
     tokens, found, lang = texts.corpus.tokens(row), texts.remarks[row], texts.lang
-    offsets, starts = letter_offsets(tokens), [remark.span[0] for remark in found.remarks]
+    judged = [remark for remark in found.remarks if not remark.hoped]
+    offsets, starts = letter_offsets(tokens), [remark.span[0] for remark in judged]
     headline_end = next(place for place, token in enumerate(tokens, 1) if token.pos is Pos.BREAK)
 
     def passage(span: Span, is_whole: bool, remarks: list[Remark]) -> _Passage:
@@ -141,7 +142,7 @@ def _passages(texts: Utterances, row: int) -> Iterator[_Passage]:
         return _Passage(row, span, (offsets[first], offsets[end]), is_whole, remarks, merit)
 
     for first, end in found.sentences:
-        remarks = found.remarks[bisect.bisect_left(starts, first) : bisect.bisect_left(starts, end)]
+        remarks = judged[bisect.bisect_left(starts, first) : bisect.bisect_left(starts, end)]
         if tokens[end - 1].surface == "?":
             continue
         if _agree(remarks) and not any(remark.conceded for remark in remarks):
@@ -152,7 +153,7 @@ def _passages(texts: Utterances, row: int) -> Iterator[_Passage]:
 
 
 def _agree(remarks: list[Remark]) -> bool:
-    return len({remark.weight > 0 for remark in remarks}) == 1 and not any(r.hoped for r in remarks)
+    return len({remark.weight > 0 for remark in remarks}) == 1
 
 
 def _is_wrapped(tokens: Sequence[Token], edge: int) -> bool:

@@ -32,17 +32,14 @@ class Choice(NamedTuple):
 
 def best_translation(direction: Direction, source: Source, beam: int) -> Choice:
     options, vocabulary = gather(direction, source), direction.target.vocabulary
-    lattice, wanted = (
-        decode(options, direction.target, beam),
-        beam // _BEAM_A_CANDIDATE,
-    )
-    steps, offsets = lattice.best_paths(max(wanted * _PATHS_A_CANDIDATE, 1))
+    lattice, wanted = decode(options, direction.target, beam), max(beam // _BEAM_A_CANDIDATE, 1)
+    steps, offsets = lattice.best_paths(wanted * _PATHS_A_CANDIDATE if wanted > 1 else 1)
     paths = [phrases.tolist() for phrases in np.split(lattice.phrases[steps], offsets[1:-1])]
     spelt = {phrase: options.spell(phrase, vocabulary) for phrase in set().union(*paths)}
     distinct: dict[tuple[str, ...], int] = {}
     for number, path in enumerate(paths):
         distinct.setdefault(tuple(word for phrase in path for word in spelt[phrase]), number)
-    candidates = list(distinct)[: max(wanted, 1)]
+    candidates = list(distinct)[:wanted]
     features = lattice.path_features(options, steps, offsets)[[distinct[words] for words in candidates]]
     scores, margins = _judged(direction, source, candidates, features)
     langs = direction.source.lang, direction.target.lang

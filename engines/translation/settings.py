@@ -3,7 +3,7 @@
 import numpy as np
 
 BEAM = 80  # hypotheses that a stack keeps
-NARROWEST_BEAM = 6
+NARROWEST_BEAM = 4
 POPS_PER_SLOT = 8  # hypotheses scored in full for each one that is kept
 # Words times beam, over a text and its route. Time follows that product, so a long text gets a narrow beam.
 SEARCH_BUDGET = 8000

@@ -130,8 +130,10 @@ def _entries(
     seen = {size for start, size, _ in spans if start == begin and _has_translations(direction, ids[begin])}
     for size in range(1, len(counts) + 1):
         run, is_familiar = words[begin : begin + size], min(counts[:size]) >= TRUSTED_COUNT
-        is_term = size > 1 and _listed(phrasebook(direction.source.lang, direction.target.lang), run)
-        found = [] if is_familiar and size in seen and not is_term else glosses(direction, run)
+        term = _listed(phrasebook(direction.source.lang, direction.target.lang), run)
+        is_term = size > 1 and bool(term)
+        is_needed = is_term or not is_familiar or size not in seen
+        found = (_listed(direction.way.dictionary, run) or term) if is_needed else []
         if not found or any(map(is_literal, run)) or (size > 1 and not any(word.is_content for word in run)):
             continue
         best = GLOSS_SCORE
