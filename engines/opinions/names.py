@@ -19,7 +19,7 @@ from engines.text.script import has_japanese, normalise
 from engines.text.tokens import Corpus, Pos, Token
 
 _EDITION = re.compile(r"[(\[【〈<][^(\[【〈<)\]】〉>]*[)\]】〉>]")
-_TITLE_PARTS = re.compile(r": | [-–/] |[~〜―「」『』\"]")
+_TITLE_PARTS = re.compile(r": |(?<=\w{4})\. | [-–/] |[~〜―「」『』\"]")
 _ARTICLE = re.compile(r"^(?:the|an?|der|die|das) ", re.IGNORECASE)
 _KATAKANA_RUN = re.compile("[ァ-ヺ][ァ-ヺー]{0,20}(?:・[ァ-ヺ][ァ-ヺー]{0,20}){0,5}")
 _CAPITAL = r"[A-ZÄÖÜ][\w']{1,20}"

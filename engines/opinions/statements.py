@@ -79,7 +79,7 @@ class Difference(NamedTuple):
 
 
 class _Passage(NamedTuple):
-    """A sentence or clause whose words of opinion all take one side."""
+    """A sentence or clause with its words of opinion, which all take one side."""
 
     row: int
     tokens: Span
@@ -125,7 +125,7 @@ def _subjects(remarks: list[Remark], support: float, stars_agree: bool, is_a_wor
         subjects = {remark.subject for remark in named if remark in strong}
         return sorted(subjects - unfit) if support >= _SUPPORT_AGAINST_STARS else []
     subjects = {remark.subject for remark in named + strong if remark in named or remark.gap is None}
-    return (sorted(subjects - unfit) or [GENERAL]) if strong and support >= _SUPPORT_WITH_STARS else []
+    return (sorted(subjects - unfit) or [GENERAL]) if support >= _SUPPORT_WITH_STARS else []
 
 
 def _passages(texts: Utterances, row: int) -> Iterator[_Passage]:
@@ -145,15 +145,19 @@ def _passages(texts: Utterances, row: int) -> Iterator[_Passage]:
         remarks = judged[bisect.bisect_left(starts, first) : bisect.bisect_left(starts, end)]
         if tokens[end - 1].surface == "?":
             continue
-        if _agree(remarks) and not any(remark.conceded for remark in remarks):
-            yield passage((first, end), True, remarks)
+        if (own := _one_sided(remarks)) and not any(remark.conceded for remark in remarks):
+            yield passage((first, end), True, own)
         for clause, group in itertools.groupby(remarks, lambda remark: remark.clause):
-            if clause != (first, end - 1) and _agree(own := list(group)):
+            if clause != (first, end - 1) and (own := _one_sided(list(group))):
                 yield passage(clause, False, own)
 
 
-def _agree(remarks: list[Remark]) -> bool:
-    return len({remark.weight > 0 for remark in remarks}) == 1
+def _one_sided(remarks: list[Remark]) -> list[Remark]:
+    """Those on the side of the strong ones; none unless there are strong ones, all on one side."""
+    sides = {remark.weight for remark in remarks if abs(remark.weight) == 1}
+    return (
+        [remark for remark in remarks if math.copysign(1, remark.weight) in sides] if len(sides) == 1 else []
+    )
 
 
 def _is_wrapped(tokens: Sequence[Token], edge: int) -> bool:

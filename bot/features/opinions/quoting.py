@@ -132,7 +132,7 @@ class Quoter:
             return phrase
         made = points_made(phrase, lang)
         head = next((token.base for token in analyse(phrase, lang) if token.is_content), phrase)
-        for term in dict.fromkeys((phrase, head)) if made else ():
+        for term in dict.fromkeys((head, phrase)) if made else ():
             found = {
                 word: points_made(word, self._turn.lang) for word in self._interpreter.meanings(term, lang)
             }
