@@ -73,6 +73,13 @@ def tomotopy_lda(bags: Bags):
     return lda
 
 
+def sample_twice(bags: Bags):
+    """As training does: for the topics that members see, and from those for the paper's."""
+    fitted = sample_topics(bags, TOPICS)
+    sample_topics(bags, TOPICS, start=fitted.topics)
+    return fitted
+
+
 def planted(data: Path) -> None:
     from sklearn.metrics import normalized_mutual_info_score as nmi
 
@@ -80,7 +87,7 @@ def planted(data: Path) -> None:
     seconds, scores = [], []
     for seed in (12, 11, 10):
         bags, truth = plant(750, 30_000, seed=seed)
-        took, fitted = timed(lambda bags=bags: sample_topics(bags, TOPICS))
+        took, fitted = timed(lambda bags=bags: sample_twice(bags))
         seconds.append(took)
         scores.append(nmi(truth, fitted.topics))
     lda = tomotopy_lda(bags)
@@ -90,7 +97,7 @@ def planted(data: Path) -> None:
         f"NMI, 3 planted corpora: {np.mean(scores):.3f} (worst {min(scores):.3f}); tomotopy {peer_score:.3f}."
     )
     print(
-        f"Whole fit: {np.mean(seconds):.2f} s; tomotopy's 300 sweeps on {CORES} cores {peer:.1f} s: "
+        f"Whole fit, both samplings: {np.mean(seconds):.2f} s; tomotopy's 300 sweeps on {CORES} cores {peer:.1f} s: "
         f"{peer / np.mean(seconds):.1f}×."
     )
 

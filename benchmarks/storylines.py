@@ -1,4 +1,4 @@
-"""Storylines: python -m benchmarks.storylines DATA_DIR [order] [following] [sweep] [train] [largest]
+"""Storylines: python -m benchmarks.storylines DATA_DIR [drafts] [order] [following] [sweep] [train] [largest]
 
 `largest` trains on 147,990 songs, and runs only when named.
 """
@@ -15,11 +15,13 @@ from benchmarks import generated
 from bot.core.settings import DEFAULT_ENCODER
 from bot.library.encoder import load_encoder
 from engines.storylines import experiment, fit
+from engines.storylines.classifier import encode_verse, fit_classifier
 from engines.storylines.paper.content import word_of
 from engines.storylines.paper.gibbs import Recipe, Sampler
 from engines.storylines.stanzas import Stanzas
-from engines.text.analyser import analyse_corpus
+from engines.text.analyser import analyse, analyse_corpus
 from engines.text.tokens import Pos
+from engines.themes import THEMES
 
 LANGS = ("ja", "en")
 PAPERS_SONGS = 26_196
@@ -28,6 +30,19 @@ PEER_SONGS = 300  # hmmlearn takes a dense stanzas-by-words matrix
 
 def lyrics(data, lang):
     return [row["lyrics"] for row in generated.rows(data, f"songs_{lang}")]
+
+
+def drafts(data):
+    """The classifier needs no catalogue."""
+    lines = Path(__file__).with_name("storylines_drafts.txt").read_text("utf-8").splitlines()
+    labelled = [line.split(": ", 1) for line in lines if not line.startswith("#")]
+    for name, encode in (("With", load_encoder(DEFAULT_ENCODER, download=True).encode), ("Without", None)):
+        for lang in LANGS:
+            own = [(themes.split(), text) for themes, text in labelled if text.isascii() == (lang == "en")]
+            texts = [analyse(text.replace(" / ", "\n"), lang) for _, text in own]
+            named = fit_classifier(encode).scores(texts, lang, encode_verse(texts, encode)).argmax(axis=1)
+            right = sum(THEMES[theme].id in themes for theme, (themes, _) in zip(named, own, strict=True))
+            print(f"{name} the encoder, {right} of {len(own)} {lang} stanzas are named fairly")
 
 
 def position_regression(corpus):
@@ -119,12 +134,13 @@ def train(data, count=PAPERS_SONGS):
     )
     paths, allowed = model.paths, np.ones(count, bool)
     seconds = cpu_seconds(
-        lambda: [paths.nearest(paths.path(n), model.themes.kinship, allowed) for n in range(200)]
+        lambda: [paths.nearest(paths.path(n), model.words.kinship, allowed) for n in range(200)]
     )
     print(f"Songs with a path like one of them: {seconds * 5:.1f} ms")
 
 
 PARTS = {
+    "drafts": drafts,
     "order": order,
     "following": following,
     "sweep": sweep,
@@ -133,5 +149,5 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    for part in sys.argv[2:] or ("order", "following", "sweep", "train"):
+    for part in sys.argv[2:] or ("drafts", "order", "following", "sweep", "train"):
         PARTS[part](Path(sys.argv[1]))

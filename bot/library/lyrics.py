@@ -13,9 +13,9 @@ from bot.library.engine import Engine, Training
 from bot.library.library import Library, Loaded
 from bot.library.vectors import cached_encoding
 from engines import lyrics
+from engines.arrays import Floats, Ints, Mask
 from engines.lyrics import NO_TOPIC, Corrections, Index, LyricModel, Profiles, Song
 from engines.lyrics.anthology import Encode
-from engines.lyrics.bags import Floats, Ints, Mask
 from engines.text.legible import legible
 from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary

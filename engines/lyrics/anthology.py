@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engines.lyrics.bags import Floats, Ints, Mask
+from engines.arrays import Floats, Ints, Mask
 from engines.lyrics.index import Index
 from engines.vectors import top_k
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engines.arrays import Floats, Ints, Mask
 from engines.lyrics import paper
-from engines.lyrics.bags import NO_TOPIC, Floats, Ints, Mask, cross_count
+from engines.lyrics.bags import NO_TOPIC, cross_count
 from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import Standing
 from engines.lyrics.query import Subject

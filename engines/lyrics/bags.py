@@ -1,20 +1,12 @@
 """Songs as bags of words: all that the topic model sees."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
-Mask = NDArray[np.bool_]
+from engines.arrays import Floats, Ints, Sparse, sparse
 
 NO_TOPIC = -1
 
@@ -28,13 +20,13 @@ class Priors(NamedTuple):
     rho: float
 
     @classmethod
-    def of_paper(cls, n_topics: int, n_words: int) -> Priors:
+    def of_paper(cls, n_topics: int, n_words: int) -> "Priors":
         return cls(1 / n_topics, 50 / n_words, 50 / n_words, 0.5)
 
 
 @dataclass(frozen=True)
 class Bags:
-    counts: csr_array  # songs × words, indices sorted
+    counts: Sparse  # songs × words, indices sorted
     artists: Ints  # of each song
 
     @property
@@ -67,17 +59,15 @@ class Bags:
         """The word of every token, song after song."""
         return np.repeat(self.counts.indices.astype(np.uint32), self.counts.data.astype(np.int32))
 
-    def select(self, rows: Ints) -> Bags:
+    def select(self, rows: Ints) -> "Bags":
         return Bags(self.counts[rows], self.artists[rows])
 
 
-def membership(groups: Ints, n_groups: int) -> csr_array:
+def membership(groups: Ints, n_groups: int) -> Sparse:
     """The groups × items matrix that adds up the rows of each group."""
-    from scipy.sparse import csr_array
-
     items = np.arange(len(groups), dtype=np.int32)
     ones = np.ones(len(groups), np.float32)
-    return csr_array((ones, (groups.astype(np.int32), items)), shape=(n_groups, len(groups)))
+    return sparse((ones, (groups.astype(np.int32), items)), (n_groups, len(groups)))
 
 
 def cross_count(rows: Ints, columns: Ints, shape: tuple[int, int], weights: Floats | None = None) -> Floats:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engines.lyrics.bags import NO_TOPIC, Ints
+from engines.arrays import Ints
+from engines.lyrics.bags import NO_TOPIC
 from engines.lyrics.index import Songs
 from engines.lyrics.model import LyricModel
 from engines.lyrics.reading import read_songs

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from engines.arrays import Floats, Sparse, owners
 from engines.lyrics import features, lda
 from engines.lyrics.artists import similar_artists, similar_artists_by_paper
-from engines.lyrics.bags import Bags, Floats, Ints
+from engines.lyrics.bags import Bags
 from engines.lyrics.fitting import fit_index
 from engines.lyrics.gibbs import sample_topics
 from engines.lyrics.index import Index
@@ -24,7 +24,7 @@ TWIN_SONGS = 20
 
 class Split(NamedTuple):
     training: Bags
-    held_out: csr_array
+    held_out: Sparse
 
 
 class Twins(NamedTuple):
@@ -51,10 +51,6 @@ def hold_out(index: Index, most_songs: int, seed: int) -> Split:
     return Split(training.select(rows), held_out[rows])
 
 
-def _cells(counts: csr_array) -> tuple[Ints, Ints]:
-    return np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr)), counts.indices
-
-
 def _perplexity(split: Split, samples: Sequence[Floats]) -> float:
     """The one estimator: each held-out word's probability, averaged over the samples."""
     return float(np.exp(-np.average(np.log(np.mean(samples, axis=0)), weights=split.held_out.data)))
@@ -62,7 +58,7 @@ def _perplexity(split: Split, samples: Sequence[Floats]) -> float:
 
 def artist_model_perplexity(split: Split, n_topics: int, seed: int) -> float:
     chain = sample_topics(split.training, n_topics, seed).chain
-    songs, words = _cells(split.held_out)
+    songs, words = owners(split.held_out.indptr), split.held_out.indices
     samples = []
     for sweeps in SCHEDULE:
         chain.run(sweeps)
@@ -82,7 +78,7 @@ def gensim_lda_perplexity(split: Split, n_topics: int, seed: int) -> float:
 
 
 def _lda_perplexity(split: Split, samples: Iterable[tuple[Floats, Floats]]) -> float:
-    songs, words = _cells(split.held_out)
+    songs, words = owners(split.held_out.indptr), split.held_out.indices
     return _perplexity(split, [np.einsum("ck,kc->c", theta[songs], phi[:, words]) for theta, phi in samples])
 
 
@@ -95,8 +91,8 @@ def twin_test(index: Index, least_songs: int, seed: int) -> Twins:
     ]
     numbers = np.arange(len(halves))
     chosen = index.select(np.concatenate(halves))
-    owners = np.repeat(numbers, [len(half) for half in halves])
-    strangers = replace(chosen.songs, artists=owners, artist_names=list(map(str, numbers)))
+    singers = np.repeat(numbers, [len(half) for half in halves])
+    strangers = replace(chosen.songs, artists=singers, artist_names=list(map(str, numbers)))
     model, everyone = fit_index(replace(chosen, songs=strangers), seed), np.ones(len(halves), bool)
     nearest = [
         [

@@ -1,20 +1,15 @@
 """What the topic models see of a song, and which of the lexicon's themes it dwells on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engines.arrays import Ints, Mask, Sparse
 from engines.lyrics import settings
-from engines.lyrics.bags import NO_TOPIC, Ints, Mask, membership
+from engines.lyrics.bags import NO_TOPIC, membership
 from engines.lyrics.index import Index
 from engines.themes import THEMES, says_something, theme_matrix
 from engines.vectors import document_frequencies
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _ONE_ARTISTS_SHARE = 0.5  # of a word's songs, above which it is that artist's spelling or habit
 _THEME_WEIGHT = 2  # beside a noun; with less, topics follow artists' diction more than subjects
@@ -33,7 +28,7 @@ class Features:
     nouns: Ints
     themes: Ints
 
-    def bags(self, counts: csr_array, lexicon: csr_array) -> csr_array:
+    def bags(self, counts: Sparse, lexicon: Sparse) -> Sparse:
         """Songs × features in whole numbers, from songs × words and words × THEMES."""
         from scipy.sparse import hstack
 
@@ -45,7 +40,7 @@ class Features:
         return bags.copy()
 
 
-def lexicon_of(index: Index) -> csr_array:
+def lexicon_of(index: Index) -> Sparse:
     """Words × THEMES: how central each word is to each theme, unless it is vague."""
     return theme_matrix([word if says_something(word) else "" for word in index.vocabulary.words], index.lang)
 
@@ -56,7 +51,7 @@ def paper_features(index: Index, frequencies: Ints) -> Features:
     return Features(_first_with_any(index.is_noun & common, index.is_noun), np.zeros(0, np.int64))
 
 
-def subject_features(index: Index, presence: csr_array, lexicon: csr_array) -> Features:
+def subject_features(index: Index, presence: Sparse, lexicon: Sparse) -> Features:
     """The themes, and those of the paper's nouns that are no names, vague words or one artist's habits."""
     frequencies = document_frequencies(presence)
     nouns = np.isin(np.arange(len(frequencies)), paper_features(index, frequencies).nouns)
@@ -77,7 +72,7 @@ def _first_with_any(*masks: Mask) -> Ints:
     return np.flatnonzero(next((mask for mask in masks if mask.any()), masks[-1]))
 
 
-def leading_themes(counts: csr_array, lexicon: csr_array, frequencies: Ints) -> Ints:
+def leading_themes(counts: Sparse, lexicon: Sparse, frequencies: Ints) -> Ints:
     """Songs × a few: the themes whose words a song has most beyond chance, then NO_TOPIC."""
     needed = np.array([_LEAST_SUBTLE_EVIDENCE if theme.subtle else _LEAST_EVIDENCE for theme in THEMES])
     usual = frequencies @ lexicon

@@ -1,16 +1,14 @@
 """Fitting one language's model, and folding a few more songs into it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engines.arrays import Floats, Ints, Sparse
 from engines.lyrics import features, settings
 from engines.lyrics.anthology import Anthology, Encode
-from engines.lyrics.bags import NO_TOPIC, Bags, Floats, Ints, membership
+from engines.lyrics.bags import NO_TOPIC, Bags, membership
 from engines.lyrics.corrections import Corrections
 from engines.lyrics.features import Features
 from engines.lyrics.index import Index, Song, Songs, index_songs, with_songs
@@ -20,9 +18,6 @@ from engines.lyrics.reading import find_polish, read_songs
 from engines.text.tokens import Corpus
 from engines.themes import THEMES, name_topics, telling_words
 from engines.vectors import document_frequencies, top_k
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _TELLING_WORDS = 25
 _PLAIN_NOUN = 0.55  # the weight of a favourite noun that no theme has
@@ -116,8 +111,8 @@ def fold(model: LyricModel, songs: Sequence[Song], corpus: Corpus) -> LyricModel
 def _cluster(
     songs: Songs,
     seen: Features,
-    words: csr_array,
-    lexicon: csr_array,
+    words: Sparse,
+    lexicon: Sparse,
     seed: int,
     corrections: Corrections,
     start: Clustering | None = None,
@@ -140,16 +135,16 @@ def _cluster(
     return Clustering(of_song, seen, log_rates, fitted.trace, fitted.converged), fitted.estimate.topic_words
 
 
-def _place(clustering: Clustering, words: csr_array, lexicon: csr_array) -> Ints:
+def _place(clustering: Clustering, words: Sparse, lexicon: Sparse) -> Ints:
     return _likeliest(clustering.features.bags(words, lexicon), clustering.log_rates)
 
 
-def _likeliest(bags: csr_array, log_rates: Floats) -> Ints:
+def _likeliest(bags: Sparse, log_rates: Floats) -> Ints:
     """By their words alone, for songs that did not shape the topics."""
     return np.where(np.diff(bags.indptr) > 0, (bags @ log_rates).argmax(axis=1), NO_TOPIC).astype(np.int16)
 
 
-def _telling(index: Index, subjects: Features, lexicon: csr_array) -> Floats:
+def _telling(index: Index, subjects: Features, lexicon: Sparse) -> Floats:
     """How much each word says as an artist's favourite. 問題 or "figure" says less than "tobacco"."""
     telling = np.zeros(len(index.vocabulary))
     # A lone kanji that no theme has is often the stump of a word in old spelling.
@@ -159,7 +154,7 @@ def _telling(index: Index, subjects: Features, lexicon: csr_array) -> Floats:
 
 
 def _true_to_names(
-    clustering: Clustering, topics: Sequence[Topic], present: csr_array, lexicon: csr_array, themes: Ints
+    clustering: Clustering, topics: Sequence[Topic], present: Sparse, lexicon: Sparse, themes: Ints
 ) -> Ints:
     """Each song's topic, unless it bears out another's name better; then the likeliest of those.
 
@@ -180,8 +175,8 @@ def _describe(
     index: Index,
     clustering: Clustering,
     topic_words: Floats,
-    present: csr_array,
-    lexicon: csr_array,
+    present: Sparse,
+    lexicon: Sparse,
     taken_names: Collection[str],
 ) -> list[Topic]:
     """By the words that a topic's songs have, which are steadier ground than a sample of the switches."""

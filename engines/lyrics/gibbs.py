@@ -5,9 +5,10 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from engines.arrays import Floats, Ints, Mask
 from engines.dirichlet import log_evidence
 from engines.lyrics import kernels
-from engines.lyrics.bags import NO_TOPIC, Bags, Floats, Ints, Mask, Priors, cross_count, membership, shares
+from engines.lyrics.bags import NO_TOPIC, Bags, Priors, cross_count, membership, shares
 from engines.lyrics.start import first_topics
 from engines.text.tokens import offsets_of
 

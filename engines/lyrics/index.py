@@ -1,26 +1,21 @@
 """Who sang each song, and the words and thoughts of its lines."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from engines.arrays import Ints, Mask, Sparse, gather, owners, sparse
 from engines.lyrics import settings
-from engines.lyrics.bags import Ints, Mask
 from engines.text.folding import modern_kanji
 from engines.text.legible import spelling
 from engines.text.tokens import Corpus, Pos, Token, offsets_of
 from engines.text.verse import read_verse
 from engines.text.vocabulary import Vocabulary
 from engines.themes import whole_spellings
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _OLD_SHARE = 0.0003  # of token types with ゐ or ゑ, above which the songs are in old spelling
 _SHORT_KANA = re.compile("[ぁ-ゟ]{1,2}")
@@ -83,7 +78,7 @@ class Songs:
         """How many of these songs each named artist has."""
         return np.bincount(self.artists[songs], minlength=len(self.artist_names)) * self.credited
 
-    def select(self, songs: Ints) -> Songs:
+    def select(self, songs: Ints) -> "Songs":
         return Songs(self.ids[songs], self.artists[songs], self.years[songs], self.artist_names)
 
 
@@ -98,35 +93,31 @@ class Lines:
     wholeness: Ints
 
     @classmethod
-    def join(cls, parts: Sequence[Lines]) -> Lines:
+    def join(cls, parts: Sequence["Lines"]) -> "Lines":
         return cls(
             np.concatenate([part.words for part in parts]),
-            _starts(np.concatenate([np.diff(part.word_starts) for part in parts])),
-            _starts(np.concatenate([np.diff(part.song_starts) for part in parts])),
+            _narrow(offsets_of(np.concatenate([np.diff(part.word_starts) for part in parts]))),
+            _narrow(offsets_of(np.concatenate([np.diff(part.song_starts) for part in parts]))),
             np.concatenate([part.spans for part in parts]),
             np.concatenate([part.wholeness for part in parts]),
         )
 
     def of_songs(self, songs: Ints) -> Ints:
-        return members(self.song_starts, songs)
+        return gather(self.song_starts, songs)[0]
 
-    def select(self, songs: Ints) -> Lines:
-        lines = self.of_songs(songs)
-        return Lines(
-            self.words[members(self.word_starts, lines)],
-            _starts(self.word_starts[lines + 1] - self.word_starts[lines]),
-            _starts(self.song_starts[songs + 1] - self.song_starts[songs]),
-            self.spans[lines],
-            self.wholeness[lines],
-        )
+    def select(self, songs: Ints) -> "Lines":
+        lines, song_starts = gather(self.song_starts, songs)
+        places, word_starts = gather(self.word_starts, lines)
+        words, spans, wholeness = self.words[places], self.spans[lines], self.wholeness[lines]
+        return Lines(words, _narrow(word_starts), _narrow(song_starts), spans, wholeness)
 
     @cached_property
     def line_songs(self) -> Ints:
-        return np.repeat(np.arange(len(self.song_starts) - 1), np.diff(self.song_starts))
+        return owners(self.song_starts)
 
     @cached_property
     def word_lines(self) -> Ints:
-        return np.repeat(np.arange(len(self.spans)), np.diff(self.word_starts))
+        return owners(self.word_starts)
 
     @cached_property
     def thoughts(self) -> tuple[Ints, Ints]:
@@ -140,16 +131,14 @@ class Lines:
         sums = np.append(np.uint32(0), np.cumsum((mixed ^ (mixed >> 15)) * mixed, dtype=np.uint32))
         return np.diff(sums[self.word_starts])
 
-    def counts(self, n_words: int) -> csr_array:
+    def counts(self, n_words: int) -> Sparse:
         """Songs × words."""
-        from scipy.sparse import csr_array
-
         parts = (
             np.ones(len(self.words), np.float32),
             self.words.astype(np.int32),
             self.word_starts[self.song_starts],
         )
-        counts = csr_array(parts, shape=(len(self.song_starts) - 1, n_words))
+        counts = sparse(parts, (len(self.song_starts) - 1, n_words))
         counts.sum_duplicates()
         return counts.copy()  # lets go of the room that the duplicates took
 
@@ -165,25 +154,18 @@ class Index:
     is_name: Mask
     old_spelling: bool
 
-    def counts(self) -> csr_array:
+    def counts(self) -> Sparse:
         return self.lines.counts(len(self.vocabulary))
 
-    def select(self, songs: Ints) -> Index:
+    def select(self, songs: Ints) -> "Index":
         return replace(self, songs=self.songs.select(songs), lines=self.lines.select(songs))
 
     def spell(self, words: Sequence[int]) -> list[str]:
         return list(dict.fromkeys(self.spellings[word] for word in words))
 
 
-def _starts(sizes: Ints) -> Ints:
-    return offsets_of(sizes).astype(np.int32)
-
-
-def members(starts: Ints, runs: Ints) -> Ints:
-    """The places within the given runs, run after run. Run i is from `starts[i]` to `starts[i + 1]`."""
-    sizes = starts[runs + 1] - starts[runs]
-    shifts = starts[runs] - offsets_of(sizes)[:-1]
-    return np.arange(sizes.sum(), dtype=np.int32) + np.repeat(shifts.astype(np.int32), sizes)
+def _narrow(offsets: Ints) -> Ints:
+    return offsets.astype(np.int32)
 
 
 def index_songs(songs: Sequence[Song], corpus: Corpus, lang: str) -> Index:
@@ -258,4 +240,6 @@ def _read_lines(songs: Corpus, mapping: Ints, lang: str) -> Lines:
     words, starts = lines.encode(mapping.astype(np.int32))
     is_verse, sizes = verse.widths > 0, np.diff(starts)
     words = words[np.repeat(is_verse, sizes)].astype(np.min_scalar_type(words.max(initial=0)))
-    return Lines(words, _starts(sizes * is_verse), first_lines, verse.spans * is_verse, verse.wholeness)
+    return Lines(
+        words, _narrow(offsets_of(sizes * is_verse)), first_lines, verse.spans * is_verse, verse.wholeness
+    )

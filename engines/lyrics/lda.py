@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from engines.lyrics.bags import Bags, Floats, Ints, Priors, cross_count, shares
+from engines.arrays import Floats, Ints
+from engines.lyrics.bags import Bags, Priors, cross_count, shares
 from engines.lyrics.kernels import draw
 
 GENSIM_PASSES = 5

@@ -1,22 +1,17 @@
 """Which artists are alike: mostly by vocabulary, since twenty topic shares say little about an artist."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engines.arrays import Floats, Ints, Sparse
 from engines.lyrics import settings
-from engines.lyrics.bags import Floats, Ints, membership
+from engines.lyrics.bags import membership
 from engines.lyrics.index import Songs
 from engines.vectors import document_frequencies, idf, top_k, unit, unit_rows
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 TOPIC_WEIGHT = 0.05
 ARTISTS_AT_ONCE = 128
@@ -43,7 +38,7 @@ class Likeness:
 
 def find_likeness(
     songs: Songs,
-    presence: csr_array,
+    presence: Sparse,
     telling: Floats,
     artist_topics: Floats,
     update: tuple[Likeness, Ints] | None = None,
@@ -82,7 +77,7 @@ def find_likeness(
     return Likeness(neighbours, similarities, *_favourites(uses, telling))
 
 
-def _comparer(songs: Songs, uses: csr_array, artist_topics: Floats) -> Callable[[Ints], Floats]:
+def _comparer(songs: Songs, uses: Sparse, artist_topics: Floats) -> Callable[[Ints], Floats]:
     """Gives some artists' similarities to everyone: cosines, after the mean artist is subtracted."""
     users = document_frequencies(uses)
     vectors = uses.copy()
@@ -105,7 +100,7 @@ def _comparer(songs: Songs, uses: csr_array, artist_topics: Floats) -> Callable[
     return compare
 
 
-def _favourites(uses: csr_array, telling: Floats) -> tuple[Ints, Floats]:
+def _favourites(uses: Sparse, telling: Floats) -> tuple[Ints, Floats]:
     """By how far above the catalogue's rate an artist uses a word, discounted where the uses are few."""
     overall = uses.sum(axis=0) / uses.sum()
     shape = (uses.shape[0], _FAVOURITES)

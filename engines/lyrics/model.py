@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from engines.arrays import Floats, Ints
 from engines.lyrics.anthology import Anthology
-from engines.lyrics.bags import NO_TOPIC, Floats, Ints, cross_count, shares
+from engines.lyrics.bags import NO_TOPIC, cross_count, shares
 from engines.lyrics.features import Features
 from engines.lyrics.index import Index, Songs
 from engines.lyrics.likeness import Likeness

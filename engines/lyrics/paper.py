@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engines.arrays import Floats, Ints
 from engines.lyrics import settings
-from engines.lyrics.bags import Floats, Ints
 from engines.lyrics.index import Lines
 from engines.lyrics.model import LyricModel, Topic
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from engines.arrays import Floats, Ints, span_sums
 from engines.lyrics import settings
-from engines.lyrics.bags import Floats, Ints
 from engines.lyrics.index import Lines
 from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import POOL, Phrase
-from engines.lyrics.query import Subject, relevance, run_sums
+from engines.lyrics.query import Subject, relevance
 from engines.text.verse import DOUBTFUL, LIKELY
 
 _ABOUT_IT = 0.5  # the weight of a word that makes a thought speak of its subject
@@ -73,7 +73,7 @@ def _suitability(lines: Lines, subject: Subject) -> Floats:
     starts, ends = lines.thoughts
     scores: Floats = -_SONG_RANK * np.log1p(lines.line_songs)
     if subject.tone is not None:
-        tones = run_sums(subject.tone[lines.words], starts, ends)
+        tones = span_sums(subject.tone[lines.words], starts, ends)
         scores += _TONE * tones / np.sqrt((ends - starts).clip(min=settings.AMPLE_WORDS))
     return scores
 

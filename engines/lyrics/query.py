@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engines.lyrics.bags import Floats, Ints, Mask
+from engines.arrays import Floats, Ints, Mask, span_sums
 from engines.lyrics.index import Index, Lines
 from engines.lyrics.model import LyricModel, Topic
 from engines.lyrics.paper import line_relevance
@@ -65,16 +65,11 @@ def relevance(weights: Sequence[Floats], starts: Ints, ends: Ints) -> tuple[Floa
     greatest, total = np.zeros((max(1, len(weights)), len(starts)), np.float32), np.zeros(len(starts))
     for row, facet in zip(greatest, weights, strict=False):
         row[:] = np.maximum.reduceat(np.append(facet, 0), np.column_stack([starts, ends]).ravel())[::2]
-        total += run_sums(facet, starts, ends)
+        total += span_sums(facet, starts, ends)
     greatest *= ends > starts
     best, covered = greatest.max(axis=0), greatest.sum(axis=0)
     further_words = np.minimum(total - covered, 2 * best)
     return best, best + _FURTHER_FACETS * (covered - best) + _FURTHER_WORDS * further_words
-
-
-def run_sums(values: Floats, starts: Ints, ends: Ints) -> Floats:
-    sums = np.append(0, np.cumsum(values, dtype=np.float64))
-    return np.asarray(sums[ends] - sums[starts])
 
 
 def without_reprints(lines: Lines, songs: Ints) -> Ints:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from engines.arrays import Floats, Ints, Mask, owners, spanned
 from engines.lyrics import settings
-from engines.lyrics.bags import Floats, Ints, Mask
 from engines.lyrics.features import lexicon_of
-from engines.lyrics.index import Index, Lines, members
+from engines.lyrics.index import Index, Lines
 from engines.lyrics.model import Readings, Topic
 from engines.lyrics.paper import line_relevance
 from engines.lyrics.phrases import best_in_each_song, showing_scores
@@ -31,10 +31,9 @@ def find_polish(index: Index, song_shares: Floats) -> Floats:
 
 def _polish(lines: Lines, vividness: Floats, is_obscure: Mask) -> Floats:
     starts, ends = lines.thoughts
-    numbers, uses = np.arange(len(starts)), ends - starts
-    words = lines.words[members(np.column_stack([starts, ends]).ravel(), 2 * numbers)]
+    (places, offsets), uses = spanned(starts, ends), ends - starts
     # A word counts once: "falling, falling" says no more than "falling".
-    pairs = np.sort(np.repeat(numbers, uses) * len(vividness) + words)
+    pairs = np.sort(owners(offsets) * len(vividness) + lines.words[places])
     thoughts, words = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(vividness))
     sizes = np.bincount(thoughts, minlength=len(starts))
     scores = (
@@ -62,9 +61,9 @@ def read_songs(
     for songs, lines in _in_parts(index):
         totals = np.bincount(lines.line_songs, line_relevance(lines, topics, of_song[songs], n_words))
         relevance[songs] = totals / np.bincount(lines.line_songs, lines.spans > 0).clip(min=1)
-        owners, its_polish = songs[lines.line_songs[lines.word_lines]], polish[index.lines.of_songs(songs)]
+        sung_in, its_polish = songs[lines.line_songs[lines.word_lines]], polish[index.lines.of_songs(songs)]
         for place, (facets, subject) in enumerate(subjects):
-            showing = showing_scores(lines, its_polish, [facets[subject[owners], lines.words]])
+            showing = showing_scores(lines, its_polish, [facets[subject[sung_in], lines.words]])
             best[songs, place], scores[songs, place] = best_in_each_song(lines, showing)
     return Readings(relevance, themes, best, scores)
 

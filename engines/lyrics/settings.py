@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engines.lyrics.bags import Ints
+from engines.arrays import Ints
 
 SONGS_AT_ONCE = 8000  # bounds the memory of temporary arrays
 RANKED_WORDS = 100  # of a topic, as in the paper

@@ -8,8 +8,9 @@ from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
+from engines.arrays import Floats, Ints, Mask
 from engines.dirichlet import log_evidence
-from engines.lyrics.bags import NO_TOPIC, Bags, Floats, Ints, Mask, cross_count, membership, shares
+from engines.lyrics.bags import NO_TOPIC, Bags, cross_count, membership, shares
 from engines.vectors import unit
 
 CLUSTERED_SONGS = 12_000  # enough to place the centres

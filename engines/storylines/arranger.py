@@ -3,21 +3,16 @@
 Ridge regressions of place on cues compare stanzas only within their own song, so a writer's habits cancel.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.arrays import Floats, Ints, Sparse, gather, owners, sparse
 from engines.storylines.cues import BUCKET_BITS, FAMILY_WEIGHTS, Cues, Hashes, centred
-from engines.storylines.stanzas import Floats, Indices, Stanzas, TooFewSongs, gather, owners
+from engines.storylines.stanzas import Stanzas, TooFewSongs
 from engines.text.tokens import offsets_of
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 PLACE, OPENING, CLOSING = range(3)
 _LENGTH_DAMPING = 0.7  # of 1, which would give every stanza's features the same length
@@ -40,9 +35,7 @@ class CueTable:
     numbers: NDArray[np.int32]  # sorted
     scales: NDArray[np.float32]
 
-    def features(self, counts: csr_array) -> csr_array:
-        from scipy.sparse import csr_array
-
+    def features(self, counts: Sparse) -> Sparse:
         columns = np.searchsorted(self.numbers, counts.indices).clip(max=len(self.numbers) - 1)
         known = self.numbers[columns] == counts.indices
         columns = columns[known].astype(np.int32)
@@ -50,7 +43,7 @@ class CueTable:
         values = np.sqrt(counts.data[known]) * self.scales[columns]
         rows = owners(starts)
         values /= (np.bincount(rows, values**2) ** (_LENGTH_DAMPING / 2))[rows]
-        return csr_array((values, columns, starts), shape=(counts.shape[0], len(self.numbers)))
+        return sparse((values, columns, starts), (counts.shape[0], len(self.numbers)))
 
 
 @dataclass(frozen=True)
@@ -59,7 +52,7 @@ class Arranger:
     weights: NDArray[np.float32]  # cues by PLACE, OPENING and CLOSING
     blend: Floats  # of `evidence`, into one place
 
-    def order(self, song: Stanzas) -> tuple[Indices, Floats]:
+    def order(self, song: Stanzas) -> tuple[Ints, Floats]:
         """The places given, from first to last, and the three scores of the stanzas in that order."""
         song, given = song.in_text_order()
         cues = Cues(song)
@@ -69,14 +62,14 @@ class Arranger:
         return given[order], scores[order]
 
 
-def evidence(scores: Floats, measures: Floats, songs: Indices) -> Floats:
+def evidence(scores: Floats, measures: Floats, songs: Ints) -> Floats:
     """All that the blend weighs, relative to the song. Its stanzas compete to open and to close it."""
     odds = np.exp(_SHARPNESS * scores[:, [OPENING, CLOSING]])
     chances = odds / np.repeat(np.add.reduceat(odds, songs[:-1]), np.diff(songs), axis=0)
     return centred(np.column_stack([scores, chances, measures]), songs)
 
 
-def _with_refrains_apart(places: Floats, fingerprints: Hashes) -> Indices:
+def _with_refrains_apart(places: Floats, fingerprints: Hashes) -> Ints:
     """Copies of a stanza score alike, but are sung apart: each gets its own stretch of the song."""
     _, firsts, kinds, copies = np.unique(fingerprints, True, True, True)
     quantiles = (np.argsort(np.argsort(places[firsts], kind="stable")) + 0.5) / len(firsts)
@@ -114,14 +107,14 @@ def fit_arranger(stanzas: Stanzas, rng: np.random.Generator) -> Arranger:
     return Arranger(table, weights, _blend(columns, targets[:, PLACE]))
 
 
-def _table(counts: csr_array) -> CueTable:
+def _table(counts: Sparse) -> CueTable:
     numbers, seen = np.unique(counts.indices, return_counts=True)
     numbers, seen = numbers[seen >= _LEAST_STANZAS], seen[seen >= _LEAST_STANZAS]
     scales = FAMILY_WEIGHTS[numbers >> BUCKET_BITS] * np.log((counts.shape[0] + 1) / seen) ** _IDF_POWER
     return CueTable(numbers.astype(np.int32), scales.astype(np.float32))
 
 
-def _ridge(features: csr_array, targets: Floats, songs: Indices) -> Floats:
+def _ridge(features: Sparse, targets: Floats, songs: Ints) -> Floats:
     from scipy.sparse.linalg import LinearOperator, cg
 
     def project(values: Floats) -> Floats:

@@ -12,14 +12,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.arrays import Floats, Ints, Mask, gather
 from engines.storylines.lexicon import THEME_NUMBERS, Example, examples
-from engines.storylines.stanzas import Floats, gather
 from engines.storylines.words import BYTE, Bytes, Encode, as_bytes
 from engines.text.analyser import analyse
 from engines.text.legible import written
 from engines.text.tokens import Pos, Token
 from engines.themes import THEMES, score_themes
 from engines.vectors import idf, unit
+
+Texts = Sequence[Sequence[Token]]
 
 _SHARPNESS = 2.0  # of the Gaussian kernel on the encoder's vectors
 _TERMS = 0.5  # the weight of shared terms beside it
@@ -35,12 +37,12 @@ class Terms:
     """The examples' tf-idf vectors. Term `hashes[i]` is in `examples[starts[i]:starts[i + 1]]`."""
 
     hashes: NDArray[np.uint32]  # sorted
-    starts: NDArray[np.int64]
-    examples: NDArray[np.int64]
+    starts: Ints
+    examples: Ints
     lengths: Floats  # of each example's vector
 
     @classmethod
-    def of(cls, texts: Sequence[Sequence[Token]]) -> "Terms":
+    def of(cls, texts: Texts) -> "Terms":
         hashed = list(map(_hashed, texts))
         rows = np.repeat(np.arange(len(texts)), list(map(len, hashed)))
         order = np.argsort(np.concatenate(hashed), kind="stable")
@@ -65,18 +67,20 @@ class Classifier:
     centre: Floats  # of the examples as encoded; it has no dimensions where there was no encoder
     vectors: Bytes  # the examples, less that
     weights: Floats  # examples by THEMES
-    has_few_examples: NDArray[np.bool_]  # for each theme
+    has_few_examples: Mask  # for each theme
 
-    def scores(self, texts: Sequence[Sequence[Token]], lang: str, encoded: Floats) -> Floats:
+    def scores(self, texts: Texts, lang: str, encoded: Floats) -> Floats:
         """Texts by THEMES: about a half for a plain example of a theme, and 0 for none."""
-        if not texts:
-            return np.zeros((0, len(THEMES)), np.float32)
-        by_lexicon = np.log1p([score_themes((token.lemma for token in tokens), lang) for tokens in texts])
+        by_lexicon = np.log1p(lexicon_scores(texts, lang))
         kernel = _kernel(self.terms, texts, unit(encoded - self.centre), self.vectors)
         return np.asarray(kernel @ self.weights + _LEXICON * self.has_few_examples * by_lexicon, np.float32)
 
 
-def encode_verse(texts: Sequence[Sequence[Token]], encode: Encode | None) -> Floats:
+def lexicon_scores(texts: Texts, lang: str) -> Floats:
+    return np.reshape([score_themes((t.lemma for t in tokens), lang) for tokens in texts], (-1, len(THEMES)))
+
+
+def encode_verse(texts: Texts, encode: Encode | None) -> Floats:
     """Texts by the encoder's dimensions, of which there are none without one."""
     if encode is None:
         return np.zeros((len(texts), 0), np.float32)
@@ -106,10 +110,12 @@ def fit_classifier(encode: Encode | None) -> Classifier:
     return Classifier(terms, centre, vectors, solve(kernel, targets, assume_a="pos"), has_few)
 
 
-def _kernel(terms: Terms, texts: Sequence[Sequence[Token]], vectors: Floats, known: Bytes) -> Floats:
+def _kernel(terms: Terms, texts: Texts, vectors: Floats, known: Bytes) -> Floats:
     cosines = vectors.astype(np.float32) / BYTE @ known.astype(np.float32).T
     by_meaning = np.exp(_SHARPNESS * (cosines - 1))
-    return np.asarray(by_meaning + _TERMS * np.array([terms.cosines(tokens) for tokens in texts]))
+    return np.asarray(
+        by_meaning + _TERMS * np.reshape(list(map(terms.cosines, texts)), cosines.shape), np.float32
+    )
 
 
 def _hashed(tokens: Sequence[Token]) -> NDArray[np.uint32]:

@@ -1,22 +1,16 @@
 """What in a stanza hints at its place in the song: how it opens and closes, its grammar, what it repeats."""
 
-from __future__ import annotations
-
 import functools
 import zlib
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.storylines.stanzas import Floats, Indices, Stanzas, owners
+from engines.arrays import Floats, Ints, Mask, Sparse, owners, sparse
+from engines.storylines.stanzas import Stanzas
 from engines.text.tokens import Pos, Token
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 Hashes = NDArray[np.uint64]
-Mask = NDArray[np.bool_]
 
 BUCKET_BITS = 20  # a cue's number is its family, then this many bits of hash
 _CLOSED_CLASSES = {Pos.FUNCTION, Pos.PRONOUN, Pos.SYMBOL}
@@ -36,16 +30,14 @@ class Cues:
         self._is_break, self._is_content = table[:, 4:].astype(bool).T[:, corpus.ids]
         self._echoes = self._in_other_stanzas(self._lemma)
 
-    def counts(self) -> csr_array:
+    def counts(self) -> Sparse:
         """Stanzas by cue numbers."""
-        from scipy.sparse import csr_array
-
         families = self._families()
         rows = np.concatenate([self._stanza[mask] for _, mask in families], dtype=np.int32)
         hashes = [(_mix(values[mask], np.uint64(1)) >> (64 - BUCKET_BITS)) for values, mask in families]
         cues = np.concatenate([h.astype(np.int32) | (n << BUCKET_BITS) for n, h in enumerate(hashes)])
         shape = (len(self._stanzas.corpus), len(families) << BUCKET_BITS)
-        return csr_array((np.ones(len(rows), np.float32), (rows, cues)), shape=shape)
+        return sparse((np.ones(len(rows), np.float32), (rows, cues)), shape)
 
     def measures(self) -> Floats:
         """Each stanza's size, and how much of it comes again elsewhere in the song."""
@@ -132,7 +124,7 @@ def _mix(first: Hashes, second: Hashes | np.uint64) -> Hashes:
     return np.asarray(mixed ^ (mixed >> np.uint64(29)))
 
 
-def centred(values: Floats, songs: Indices) -> Floats:
+def centred(values: Floats, songs: Ints) -> Floats:
     """Each stanza's values less the mean of its song. No song may be empty."""
     lengths = np.diff(songs)
     means = (np.add.reduceat(values, songs[:-1]).T / lengths).T

@@ -7,12 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from engines.arrays import Floats
 from engines.storylines import subjects
 from engines.storylines.classifier import encode_verse
 from engines.storylines.lexicon import THEME_NUMBERS, advice, mood_of, stories
 from engines.storylines.model import Storylines
 from engines.storylines.paths import UNCLEAR, turns
-from engines.storylines.stanzas import Floats, Lyrics, texts_of
+from engines.storylines.stanzas import Lyrics, texts_of
 from engines.storylines.words import BYTE, Encode
 from engines.text.analyser import analyse
 from engines.text.legible import spelling
@@ -80,7 +81,7 @@ def read_draft(model: Storylines, lyrics: Lyrics, encode: Encode | None = None, 
         scores = model.classifier.scores(texts, model.lang, encoded)
         gists = unit(gists + model.words.project(encoded - model.classifier.centre))
     else:
-        scores = subjects.score_by_words(model.themes, model.words, lyrics.stanzas, model.lang)
+        scores = subjects.score_by_words(model.words, lyrics.stanzas, model.lang)
     scores[lyrics.gaps] = 0
     told = _told(model, about, encode) if about else np.zeros(scores.shape[1])
     in_context = subjects.in_context(scores) + told * (scores >= subjects.CLEAR / 2) / len(written)
@@ -118,7 +119,7 @@ def telling_words(model: Storylines, tokens: Sequence[Token], theme: int) -> lis
     central, support = centralities(THEMES[theme], model.lang), {}
     for token in tokens:
         if token.is_content and says_something(token.lemma):
-            cosine = words.mean([token.lemma]) @ model.themes.places[theme]
+            cosine = words.mean([token.lemma]) @ words.themes[theme]
             by_examples = classifier.terms.cosines([token]) @ classifier.weights[:, theme]
             shown = token.base if model.lang == "ja" else token.surface.lower()
             support[shown] = central.get(token.lemma, 0) + cosine + by_examples

@@ -6,13 +6,14 @@ from itertools import islice
 
 import numpy as np
 
+from engines.arrays import Floats, Ints
 from engines.storylines.arranger import Arranger, fit_arranger
 from engines.storylines.draft import read_draft
 from engines.storylines.fitting import fit, sample_songs
 from engines.storylines.model import Storylines
 from engines.storylines.paper import ContentModel, fit_content
 from engines.storylines.query import Direction, directions, directions_by_chain
-from engines.storylines.stanzas import Floats, Indices, Stanzas, TooFewSongs, read_lyrics, song_of_tokens
+from engines.storylines.stanzas import Stanzas, TooFewSongs, read_lyrics, song_of_tokens
 from engines.storylines.words import BYTE, Encode
 from engines.text.analyser import analyse
 from engines.text.legible import spelling
@@ -45,7 +46,7 @@ def cross_validate(
     return {method: np.concatenate(folds) for method, folds in scores.items()}, content
 
 
-def splits(corpus: Corpus, rng: np.random.Generator) -> list[tuple[Indices, Indices]]:
+def splits(corpus: Corpus, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
     """Each fold's training songs, and its test songs: those that their writers set out in 3 to 6 stanzas."""
     testable = np.isin(Stanzas.of_songs(corpus, cut_unbroken=False).lengths, _TESTED_LENGTHS)
     if testable.sum() < FOLDS:
@@ -61,17 +62,17 @@ def splits(corpus: Corpus, rng: np.random.Generator) -> list[tuple[Indices, Indi
     ]
 
 
-def _by_cues(arranger: Arranger, song: Stanzas) -> Indices:
+def _by_cues(arranger: Arranger, song: Stanzas) -> Ints:
     return arranger.order(song)[0]
 
 
-def kendall_tau(places: Indices) -> float:
+def kendall_tau(places: Ints) -> float:
     """The paper's equation 4, for the true places of stanzas in the order chosen."""
     earlier, later = np.triu_indices(len(places), 1)
     return float(np.sign(places[later] - places[earlier]).mean())
 
 
-def taus(stanzas: Stanzas, songs: Indices, arrange: Callable[[Stanzas], Indices], seed: int = 0) -> Floats:
+def taus(stanzas: Stanzas, songs: Ints, arrange: Callable[[Stanzas], Ints], seed: int = 0) -> Floats:
     """τ for each of the songs, which `arrange` gets shuffled and one at a time, as from a member."""
     rng = np.random.default_rng(seed)
     scores = []

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engines.arrays import Floats, Ints
 from engines.storylines import subjects
 from engines.storylines.arranger import fit_arranger
 from engines.storylines.classifier import Classifier, encode_verse, fit_classifier
@@ -13,8 +14,7 @@ from engines.storylines.model import Storylines
 from engines.storylines.paper import ContentModel, fit_content
 from engines.storylines.paths import Paths
 from engines.storylines.sequels import find_sequels
-from engines.storylines.stanzas import Floats, Indices, Stanzas, draw, texts_of
-from engines.storylines.subjects import ThemeSpace
+from engines.storylines.stanzas import Stanzas, draw, texts_of
 from engines.storylines.words import Encode, WordSpace, fit_words
 from engines.text.tokens import Corpus
 
@@ -36,19 +36,18 @@ def fit(
     sample = corpus.select(drawn)
     stanzas = Stanzas.of_songs(sample)
     arranger, paper = fit_arranger(stanzas, rng), fit_content(stanzas, lang, rng)
-    words, classifier = fit_words(stanzas.corpus, encode, seed), fit_classifier(encode)
-    themes = subjects.fit_themes(words, lang, encode)
+    words, classifier = fit_words(stanzas.corpus, lang, encode, seed), fit_classifier(encode)
     is_small = len(stanzas.corpus) <= _MOST_CLASSIFIED
-    paths, paper_paths = _decode(corpus, lang, words, themes, paper, classifier if is_small else None, encode)
+    paths, paper_paths = _decode(corpus, lang, words, paper, classifier if is_small else None, encode)
     sequels = find_sequels(sample, drawn, lang, paths, words, classifier, encode)
     works = np.asarray(works, np.int64)
-    return Storylines(lang, works, words, themes, classifier, paths, sequels, arranger, paper, paper_paths)
+    return Storylines(lang, works, words, classifier, paths, sequels, arranger, paper, paper_paths)
 
 
 def fold(model: Storylines, corpus: Corpus, works: ArrayLike, encode: Encode | None = None) -> Storylines:
     """The model with these songs read by it, each in place of any with its id. It learns nothing new."""
     classifier = model.classifier if len(model.paths.topics) <= _MOST_CLASSIFIED else None
-    paths, by_paper = _decode(corpus, model.lang, model.words, model.themes, model.paper, classifier, encode)
+    paths, by_paper = _decode(corpus, model.lang, model.words, model.paper, classifier, encode)
     return replace(
         model,
         works=np.append(without(model, works).works, works),
@@ -61,7 +60,7 @@ def without(model: Storylines, works: ArrayLike) -> Storylines:
     return replace(model, works=np.where(np.isin(model.works, works), -1, model.works))
 
 
-def sample_songs(corpus: Corpus, rng: np.random.Generator) -> Indices:
+def sample_songs(corpus: Corpus, rng: np.random.Generator) -> Ints:
     return draw(np.arange(len(corpus)), np.diff(corpus.offsets), _FITTED_TOKENS, rng)
 
 
@@ -69,7 +68,6 @@ def _decode(
     corpus: Corpus,
     lang: str,
     words: WordSpace,
-    themes: ThemeSpace,
     paper: ContentModel,
     classifier: Classifier | None,
     encode: Encode | None,
@@ -80,7 +78,7 @@ def _decode(
         if classifier:
             scores = _classify(classifier, stanzas, lang, encode)
         else:
-            scores = subjects.score_by_words(themes, words, stanzas, lang)
+            scores = subjects.score_by_words(words, stanzas, lang)
         by_themes.append(Paths.of(subjects.choose_themes(scores), stanzas.songs))
         by_topics.append(paper.decode(stanzas))
     return Paths.join(by_themes), Paths.join(by_topics)

@@ -2,22 +2,20 @@
 
 from dataclasses import dataclass
 
+from engines.arrays import Ints
 from engines.storylines.arranger import Arranger
 from engines.storylines.classifier import Classifier
 from engines.storylines.paper import ContentModel
 from engines.storylines.paths import Paths
 from engines.storylines.sequels import Sequels
-from engines.storylines.stanzas import Indices
-from engines.storylines.subjects import ThemeSpace
 from engines.storylines.words import WordSpace
 
 
 @dataclass(frozen=True)
 class Storylines:
     lang: str
-    works: Indices  # each song's id; -1 once it has been replaced by a later row
+    works: Ints  # each song's id; -1 once it has been replaced by a later row
     words: WordSpace
-    themes: ThemeSpace
     classifier: Classifier
     paths: Paths  # through the themes of the lexicon
     sequels: Sequels

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from engines.storylines.stanzas import Floats, Indices
+from engines.arrays import Floats, Ints, Mask
 from engines.text.tokens import offsets_of
 from engines.vectors import top_k
 
@@ -24,14 +24,12 @@ class Paths:
     """Song i takes `topics[offsets[i]:offsets[i + 1]]`."""
 
     topics: NDArray[np.int16]
-    offsets: Indices
+    offsets: Ints
     phases: NDArray[np.int16]  # (4, songs): the topic in the middle of each quarter
-    unfolds: NDArray[np.bool_]  # the song has several stanzas
+    unfolds: Mask  # the song has several stanzas
 
     @classmethod
-    def of(
-        cls, topics: NDArray[np.int16], offsets: Indices, known: NDArray[np.bool_] | bool = True
-    ) -> "Paths":
+    def of(cls, topics: NDArray[np.int16], offsets: Ints, known: Mask | bool = True) -> "Paths":
         """A song that is not `known` is like no other."""
         lengths = np.diff(offsets)
         middles = offsets[:-1] + (2 * np.arange(_PHASES)[:, None] + 1) * lengths // (2 * _PHASES)
@@ -51,9 +49,7 @@ class Paths:
         path: list[int] = self.topics[self.offsets[song] : self.offsets[song + 1]].tolist()
         return path
 
-    def nearest(
-        self, path: list[int], kinship: Floats, allowed: NDArray[np.bool_]
-    ) -> list[tuple[int, float]]:
+    def nearest(self, path: list[int], kinship: Floats, allowed: Mask) -> list[tuple[int, float]]:
         """Songs that share a topic with the path, and their likeness to it from 0 to 1, best first.
 
         `kinship` is topics by topics, from 0 to 1.

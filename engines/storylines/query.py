@@ -4,19 +4,16 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from engines.arrays import Floats, Ints, Mask
 from engines.storylines.draft import Draft, images
 from engines.storylines.lexicon import Turning, advice, mood_of
 from engines.storylines.model import Storylines
 from engines.storylines.paths import UNCLEAR
-from engines.storylines.stanzas import Floats, Indices
 from engines.storylines.words import BYTE
 from engines.text.legible import spelling
 from engines.themes import THEMES
 from engines.vectors import top_k, unit
-
-Mask = NDArray[np.bool_]
 
 _NEAREST = 30  # sequels, whose words are suggested
 _WORDS = 5
@@ -101,7 +98,7 @@ class _Neighbours:
         self._closeness: Floats = np.add(sequels.before, sequels.gists, dtype=np.float32) @ gist
         self._allowed = (model.works >= 0 if allowed is None else allowed)[sequels.songs]
 
-    def _best(self, among: Mask, count: int) -> Indices:
+    def _best(self, among: Mask, count: int) -> Ints:
         rows = np.flatnonzero(among & self._allowed)
         return rows[top_k(self._closeness[rows], count)]
 

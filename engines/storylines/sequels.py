@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.storylines.classifier import Classifier, encode_verse
+from engines.arrays import Floats, Ints, Mask, owners, span_sums, spanned
+from engines.storylines.classifier import Classifier, encode_verse, lexicon_scores
 from engines.storylines.lexicon import grim_themes
 from engines.storylines.paths import UNCLEAR, Paths
-from engines.storylines.stanzas import Indices, Stanzas, gather, owners, texts_of
+from engines.storylines.stanzas import Stanzas, texts_of
 from engines.storylines.words import Bytes, Encode, WordSpace, as_bytes
-from engines.text.tokens import Corpus, Token, offsets_of
+from engines.text.tokens import Corpus, Token
 from engines.text.verse import LIKELY, SURE, read_verse
-from engines.themes import THEMES, score_themes
+from engines.themes import THEMES
 from engines.vectors import top_k, unit
 
 _MOST = 3000  # each is encoded, which takes 2 ms
@@ -30,9 +31,9 @@ _ARCHAIC = frozenset(
 
 @dataclass(frozen=True)
 class Sequels:
-    songs: Indices
-    places: Indices  # of the stanza in its song
-    lines: Indices  # where the quotation starts in its song's text, counted from 0
+    songs: Ints
+    places: Ints  # of the stanza in its song
+    lines: Ints  # where the quotation starts in its song's text, counted from 0
     spans: NDArray[np.uint8]  # its lines
     themes: NDArray[np.int16]  # that it shows, or UNCLEAR
     gists: Bytes
@@ -41,7 +42,7 @@ class Sequels:
 
 def find_sequels(
     corpus: Corpus,
-    songs: Indices,
+    songs: Ints,
     lang: str,
     paths: Paths,
     words: WordSpace,
@@ -56,20 +57,17 @@ def find_sequels(
     lines, first_lines = corpus.by_line()
     stanza_of = np.zeros(len(lines), np.int64)
     stanza_of[np.diff(lines.offsets) > 1] = owners(stanzas.corpus.by_line()[1])
-    is_grim = np.isin(paths.phases[:, songs], grim_themes()).any(axis=0)
+    is_grim = np.isin(paths.phases[:, songs], grim_themes()).sum(axis=0) > 0
     follows = (stanzas.places > 0) & np.roll(_count(stanzas.corpus, _is_content) >= _FEWEST_WORDS, 1)
     starts = np.flatnonzero((verse.wholeness >= LIKELY) & (follows & ~is_grim[stanzas.song_of])[stanza_of])
-    edges = np.column_stack([lines.offsets[starts], lines.offsets[starts + verse.spans[starts]]])
-    tokens, offsets = gather(edges.ravel(), 2 * np.arange(len(starts)))
+    tokens, offsets = spanned(lines.offsets[starts], lines.offsets[starts + verse.spans[starts]])
     thoughts = Corpus(corpus.types, corpus.ids[tokens], offsets)
     kept = _most_like_lyrics(thoughts, lang, verse.wholeness[starts] == SURE)
     thoughts, starts, stanza = thoughts.select(kept), starts[kept], stanza_of[starts[kept]]
     texts, song = texts_of(thoughts), stanzas.song_of[stanza]
     encoded = encode_verse(texts, encode)
     # The classifier knows today's lyrics, so an old line must also have one of its theme's words.
-    by_lexicon = np.reshape(
-        [score_themes((t.lemma for t in text), lang) for text in texts], (-1, len(THEMES))
-    )
+    by_lexicon = lexicon_scores(texts, lang)
     scores = classifier.scores(texts, lang, encoded) * np.sqrt(by_lexicon.clip(max=1))
     return Sequels(
         songs=songs[song],
@@ -82,7 +80,7 @@ def find_sequels(
     )
 
 
-def _most_like_lyrics(thoughts: Corpus, lang: str, is_whole: NDArray[np.bool_]) -> Indices:
+def _most_like_lyrics(thoughts: Corpus, lang: str, is_whole: Mask) -> Ints:
     """Surely whole, in today's words, no character's speech, and with an "I" or a "you"."""
     merits = np.sum(
         [
@@ -104,6 +102,6 @@ def _is_content(token: Token) -> bool:
     return token.is_content
 
 
-def _count(texts: Corpus, question: Callable[[Token], bool]) -> Indices:
+def _count(texts: Corpus, question: Callable[[Token], bool]) -> Floats:
     answers = np.array([question(token) for token in texts.types], bool)[texts.ids]
-    return np.diff(offsets_of(answers)[texts.offsets])
+    return span_sums(answers, texts.offsets[:-1], texts.offsets[1:])

@@ -7,20 +7,17 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from engines.arrays import Ints, Mask, gather, owners
 from engines.text.analyser import analyse
 from engines.text.script import normalise
 from engines.text.tokens import Corpus, Pos, Token, offsets_of
 
 VERSE = 4  # lines in each piece of lyrics that have no blank line
 GAP = "???"
-
-Indices = NDArray[np.int64]
-Floats = NDArray[np.floating[Any]]
 
 _SECTION = re.compile(
     r"\W{0,3}((pre-?)?chorus|verse|bridge|intro|outro|hook|refrain|[a-d]メロ|大?サビ|間奏|\d番)[\W\d]{0,6}",
@@ -38,7 +35,7 @@ class Stanzas:
     """Stanza i is row i of `corpus`, and song j is stanzas `songs[j]` up to `songs[j + 1]`."""
 
     corpus: Corpus
-    songs: Indices
+    songs: Ints
 
     @classmethod
     def of_songs(cls, corpus: Corpus, *, cut_unbroken: bool = True) -> Stanzas:
@@ -60,16 +57,16 @@ class Stanzas:
         return len(self.songs) - 1
 
     @functools.cached_property
-    def lengths(self) -> Indices:
+    def lengths(self) -> Ints:
         """How many stanzas each song has."""
         return np.diff(self.songs)
 
     @functools.cached_property
-    def song_of(self) -> Indices:
+    def song_of(self) -> Ints:
         return owners(self.songs)
 
     @functools.cached_property
-    def places(self) -> Indices:
+    def places(self) -> Ints:
         """Each stanza's place in its song, from 0."""
         return np.arange(len(self.corpus)) - self.songs[self.song_of]
 
@@ -77,29 +74,29 @@ class Stanzas:
         rows, offsets = gather(self.songs, np.asarray(songs, np.int64))
         return self.of_rows(rows, offsets)
 
-    def of_rows(self, rows: Indices, songs: Indices) -> Stanzas:
+    def of_rows(self, rows: Ints, songs: Ints) -> Stanzas:
         """Other songs, made of the given stanzas."""
         places, offsets = gather(self.corpus.offsets, rows)
         return Stanzas(Corpus(self.corpus.types, self.corpus.ids[places], offsets), songs)
 
-    def in_text_order(self) -> tuple[Stanzas, Indices]:
+    def in_text_order(self) -> tuple[Stanzas, Ints]:
         """One song's stanzas sorted by their text, so that the order given cannot leak; and their places."""
         given = np.array(sorted(range(len(self.corpus)), key=self.corpus.tokens), np.int64)
         return self.of_rows(given, self.songs), given
 
-    def sample(self, eligible: NDArray[np.bool_], tokens: int, rng: np.random.Generator) -> Stanzas:
+    def sample(self, eligible: Mask, tokens: int, rng: np.random.Generator) -> Stanzas:
         """Eligible songs at random, up to so many tokens."""
         sizes = np.diff(self.corpus.offsets[self.songs])
         return self.select(draw(np.flatnonzero(eligible), sizes, tokens, rng))
 
-    def by_length(self) -> Iterator[tuple[Indices, Indices]]:
+    def by_length(self) -> Iterator[tuple[Ints, Ints]]:
         """The songs of each length, with their stanzas as a songs-by-places matrix."""
         for length in np.unique(self.lengths[self.lengths > 0]):
             songs = np.flatnonzero(self.lengths == length)
             yield songs, self.songs[songs, None] + np.arange(length)
 
 
-def _verse_openings(song: Indices, opens: NDArray[np.bool_], n_songs: int) -> NDArray[np.bool_]:
+def _verse_openings(song: Ints, opens: Mask, n_songs: int) -> Mask:
     """Every fourth line of an unbroken song, unless it would stand alone at the end."""
     n_lines = np.bincount(song, minlength=n_songs)
     line = np.arange(len(song)) - offsets_of(n_lines)[song]
@@ -107,26 +104,14 @@ def _verse_openings(song: Indices, opens: NDArray[np.bool_], n_songs: int) -> ND
     return np.asarray(unbroken[song] & (line % VERSE == 0) & (line + 1 < n_lines[song]))
 
 
-def draw(candidates: Indices, sizes: Indices, budget: int, rng: np.random.Generator) -> Indices:
+def draw(candidates: Ints, sizes: Ints, budget: int, rng: np.random.Generator) -> Ints:
     """Random candidates, in order, until their sizes pass the budget."""
     shuffled = rng.permutation(candidates)
     return np.sort(shuffled[offsets_of(sizes[shuffled])[:-1] < budget])
 
 
-def owners(offsets: Indices) -> Indices:
-    """The run that each element belongs to."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-
-
 def texts_of(corpus: Corpus) -> list[list[Token]]:
     return list(map(corpus.tokens, range(len(corpus))))
-
-
-def gather(offsets: Indices, runs: Indices) -> tuple[Indices, Indices]:
-    """The elements of the chosen runs, and where each run starts among them."""
-    lengths = offsets[runs + 1] - offsets[runs]
-    starts = offsets_of(lengths)
-    return np.arange(starts[-1]) + np.repeat(offsets[runs] - starts[:-1], lengths), starts
 
 
 @dataclass(frozen=True)

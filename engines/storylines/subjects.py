@@ -1,19 +1,14 @@
 """Each stanza's theme: by the classifier, or for a large catalogue by its words alone, which is faster."""
 
-from __future__ import annotations
-
-import functools
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.arrays import Floats
 from engines.storylines.lexicon import stories
 from engines.storylines.paths import UNCLEAR
-from engines.storylines.stanzas import Floats, Stanzas
-from engines.storylines.words import Encode, WordSpace
-from engines.themes import THEMES, embed_themes, theme_matrix
-from engines.vectors import unit
+from engines.storylines.stanzas import Stanzas
+from engines.storylines.words import WordSpace
+from engines.themes import theme_matrix
 
 CLEAR = 0.14  # the score from which a theme is named
 
@@ -24,30 +19,13 @@ _CONTEXT = 0.35  # the weight of the other stanzas, for one that is wholly in do
 _DOUBTLESS = 0.5  # the score from which a stanza needs no context
 
 
-@dataclass(frozen=True)
-class ThemeSpace:
-    places: Floats  # of THEMES, among the catalogue's words
-
-    @functools.cached_property
-    def kinship(self) -> Floats:
-        """Themes by themes: 1 for the same, and up to a half for a near one."""
-        near: Floats = np.maximum(self.places @ self.places.T, 0) ** 2 / 2
-        np.fill_diagonal(near, 1)
-        return near
-
-
-def fit_themes(words: WordSpace, lang: str, encode: Encode | None) -> ThemeSpace:
-    places = np.array([words.mean(theme.words.get(lang, ())) for theme in THEMES])
-    return ThemeSpace(unit(places + words.project(embed_themes(encode))) if encode else places)
-
-
-def score_by_words(themes: ThemeSpace, words: WordSpace, stanzas: Stanzas, lang: str) -> Floats:
+def score_by_words(words: WordSpace, stanzas: Stanzas, lang: str) -> Floats:
     """Stanzas by THEMES, each helped by the rest of its song."""
     lemmas, mapping = stanzas.corpus.vocabulary(lambda token: token.lemma)
     present = stanzas.corpus.counts(mapping, len(lemmas)).sign()
     scores = _LEXICON * (present @ theme_matrix(lemmas, lang)).log1p().toarray()
     if words.is_encoded:
-        scores += _GIST * words.gists(stanzas.corpus) @ themes.places.T
+        scores += _GIST * words.gists(stanzas.corpus) @ words.themes.T
     for _, rows in stanzas.by_length():
         scores[rows] = (1 - _SONG) * scores[rows] + _SONG * scores[rows].mean(axis=1, keepdims=True)
     return np.asarray(scores)

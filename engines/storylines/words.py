@@ -1,23 +1,19 @@
 """The catalogue's words as vectors: the encoder's, or without one, from the stanzas that share them."""
 
-from __future__ import annotations
-
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.storylines.stanzas import Floats, TooFewSongs
+from engines.arrays import Floats, Mask, Sparse
+from engines.storylines.stanzas import TooFewSongs
 from engines.text.legible import familiar, spelling
 from engines.text.tokens import Corpus
 from engines.text.vocabulary import Vocabulary
-from engines.themes import THEMES
+from engines.themes import THEMES, embed_themes, theme_matrix
 from engines.vectors import document_frequencies, idf, top_k, unit
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 Encode = Callable[[Sequence[str]], Floats]
 Bytes = NDArray[np.int8]  # unit vectors, a byte a dimension
@@ -32,17 +28,25 @@ _WHITENING = 0.25  # of 0.5; a few directions would otherwise hold most of every
 @dataclass(frozen=True)
 class WordSpace:
     vocabulary: Vocabulary
-    suggestible: NDArray[np.bool_]  # common, and in the theme lexicon: no name, old spelling or scrap
+    suggestible: Mask  # common, and in the theme lexicon: no name, old spelling or scrap
     idf: Floats
     vectors: Bytes
     usual: Floats  # the mean stanza
+    themes: Floats  # the place of each of THEMES
     projection: Floats  # from the encoder's space into this one; it has no rows where there was no encoder
 
     @property
     def is_encoded(self) -> bool:
         return bool(self.projection.size)
 
-    def bags(self, corpus: Corpus) -> csr_array:
+    @functools.cached_property
+    def kinship(self) -> Floats:
+        """Themes by themes: 1 for the same, and up to a half for a near one."""
+        near: Floats = np.maximum(self.themes @ self.themes.T, 0) ** 2 / 2
+        np.fill_diagonal(near, 1)
+        return near
+
+    def bags(self, corpus: Corpus) -> Sparse:
         """Texts by words: the idf of each word that is there."""
         numbers = self.vocabulary.numbers
         mapping = np.array([numbers.get(spelling(token) or "", -1) for token in corpus.types], np.int32)
@@ -69,7 +73,7 @@ def as_bytes(vectors: Floats) -> Bytes:
     return np.rint(vectors * BYTE).astype(np.int8)
 
 
-def fit_words(stanzas: Corpus, encode: Encode | None, seed: int) -> WordSpace:
+def fit_words(stanzas: Corpus, lang: str, encode: Encode | None, seed: int) -> WordSpace:
     from sklearn.utils.extmath import randomized_svd
 
     every, mapping = stanzas.vocabulary(spelling)
@@ -90,8 +94,11 @@ def fit_words(stanzas: Corpus, encode: Encode | None, seed: int) -> WordSpace:
     else:
         vectors = unit(randomized_svd(bags, _DIMENSIONS, n_iter=2, random_state=seed)[2].T)
         projection = np.zeros((0, vectors.shape[1]), np.float32)
-    lexical = {word for theme in THEMES for some in theme.spellings.values() for word in some}
+    themes = unit(theme_matrix(words, lang).sign().T @ vectors)
+    if encode:
+        themes = unit(themes + unit(embed_themes(encode) @ projection))
+    lexical = {word for theme in THEMES for word in theme.spellings.get(lang, ())}
     is_common = frequencies[kept] > len(stanzas) // _STANZAS_A_SIGHTING
     suggestible = is_common & np.array([word in lexical and len(word) > 1 for word in words])
     usual = unit(bags @ vectors).mean(axis=0)
-    return WordSpace(Vocabulary(words), suggestible, weights, as_bytes(vectors), usual, projection)
+    return WordSpace(Vocabulary(words), suggestible, weights, as_bytes(vectors), usual, themes, projection)

@@ -1,7 +1,5 @@
 """The bilingual theme lexicon, and finding a theme by what a member calls it."""
 
-from __future__ import annotations
-
 import functools
 import re
 import tomllib
@@ -9,14 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from engines.arrays import Sparse, sparse
 from engines.text.script import fold_kana, normalise
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _ARTICLE = re.compile(r"^(?:the|an?)\s+")
 _PUNCTUATION = re.compile(r"[\W_]+")
@@ -77,14 +73,12 @@ def centralities(theme: Theme, lang: str) -> dict[str, float]:
     return {word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(theme.words.get(lang, ()))}
 
 
-def theme_matrix(lemmas: Sequence[str], lang: str) -> csr_array:
+def theme_matrix(lemmas: Sequence[str], lang: str) -> Sparse:
     """Lemmas × THEMES: how central each is to each."""
-    from scipy.sparse import csr_array
-
     themes = memberships(lang)
     cells = [(row, *member) for row, lemma in enumerate(lemmas) for member in themes.get(lemma, ())]
     *places, weights = np.array(cells, np.float32).reshape(-1, 3).T
-    return csr_array((weights, np.array(places, np.int32)), shape=(len(lemmas), len(THEMES)))
+    return sparse((weights, np.array(places, np.int32)), (len(lemmas), len(THEMES)))
 
 
 @functools.cache

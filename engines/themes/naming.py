@@ -1,21 +1,18 @@
 """Names for a model's topics, in Japanese and English, from the words that tell each topic apart."""
 
-import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engines.text.legible import translations
 from engines.text.script import has_japanese
-from engines.themes.lexicon import BY_ID, Theme, centralities
+from engines.themes.lexicon import BY_ID, MANNERS, THEMES, Theme, centralities, memberships
 from engines.themes.showing import says_something
-
-T = TypeVar("T")
 
 _WORDS_HEARD = 25
 _LEAD = 8  # a theme must show among the words that a reader sees first
@@ -81,21 +78,17 @@ def name_topics(
     return [names[topic] for topic in range(len(telling))]
 
 
-@functools.cache
-def _memberships(lang: str) -> dict[str, list[tuple[Theme, float]]]:
-    """Each word's themes, with how central it is to them."""
-    memberships = defaultdict(list)
-    for theme in BY_ID.values():
-        for word, centrality in centralities(theme, lang).items():
-            memberships[word].append((theme, centrality))
-    return dict(memberships)
+def _themes_of(word: str, lang: str) -> list[tuple[Theme, float]]:
+    manners = [(manner, centralities(manner, lang).get(word, 0)) for manner in MANNERS]
+    themes = [(THEMES[theme], centrality) for theme, centrality in memberships(lang).get(word, ())]
+    return themes + [pair for pair in manners if pair[1]]
 
 
 def _themes_borne_out(telling: Sequence[str], lang: str) -> list[_Claim]:
     """The strongest theme, then the others by the evidence of the words that it leaves unexplained."""
     found: dict[Theme, dict[int, float]] = defaultdict(dict)
     for rank, word in enumerate(telling):
-        for theme, centrality in _memberships(lang).get(word, ()):
+        for theme, centrality in _themes_of(word, lang):
             found[theme][rank] = centrality / (1 + rank / _HALF_HEARD_RANK)
 
     def claims(explained: Collection[int]) -> list[_Claim]:
@@ -113,7 +106,7 @@ def _themes_borne_out(telling: Sequence[str], lang: str) -> list[_Claim]:
     hints = [
         _Claim(0, theme)
         for word in telling[:_HINTING_WORDS]
-        for theme, centrality in sorted(_memberships(lang).get(word, ()), key=lambda pair: -pair[1])[:1]
+        for theme, centrality in sorted(_themes_of(word, lang), key=lambda pair: -pair[1])[:1]
         if centrality >= _HINTING_CENTRALITY and not theme.subtle
     ]
     if not (first := claims(())[:1] or hints[:1]):
@@ -148,34 +141,18 @@ def _joined(names: Sequence[str], conjunction: str, comma: str) -> str:
 def _names_from_words(
     topic: int, telling: Sequence[tuple[str, str]], lang: str, theme: Theme | None
 ) -> Iterator[TopicName]:
-    """Ever longer names, the last of which no other topic can have. `telling` is lemmas and spellings."""
-    gloss = {word: meaning for word, _ in telling if (meaning := _in_other_language(word, lang))}
-    if theme:
-        # A leading word that has a gloss can be read in both languages.
-        readable = [pair for pair in telling[:_LEAD] if pair[0] in gloss]
-        for word, spelling in (*readable, *telling):
-            ja, en = _ja_and_en(lang, spelling, gloss.get(word, spelling))
-            if spelling not in theme.names[lang]:
-                yield TopicName(f"{theme.names['ja']}（{ja}）", f"{theme.names['en']} ({en})", theme.id)
-    own = list(dict.fromkeys(spelling for _, spelling in telling))
-    glossed = _glossed(telling[:_LEAD], gloss)
-    if len(glossed) < 2:
-        glossed = _glossed(telling, gloss)
-    if own:
-        for other in [glossed, own] if len(glossed) > 1 else [own]:
-            ja_words, en_words = _ja_and_en(lang, own, other)
-            for count in (_WORDS_IN_A_NAME, _WORDS_IN_A_NAME + 1):
-                yield TopicName("・".join(ja_words[:count]), " / ".join(en_words[:count]), None)
+    """Ever more particular names, the last of which no other can have. `telling` is lemmas and spellings."""
+    words = [_in_both_languages(word, spelling, lang) for word, spelling in telling]
+    for ja, en in words:
+        if theme and ja not in theme.names["ja"] and en not in theme.names["en"]:
+            yield TopicName(f"{theme.names['ja']}（{ja}）", f"{theme.names['en']} ({en})", theme.id)
+    for count in (_WORDS_IN_A_NAME, _WORDS_IN_A_NAME + 1) if words else ():
+        in_japanese, in_english = zip(*words[:count], strict=True)
+        yield TopicName("・".join(in_japanese), " / ".join(in_english), None)
     yield TopicName(f"#{topic + 1}", f"#{topic + 1}", None)
 
 
-def _in_other_language(word: str, lang: str) -> str | None:
-    return next((other for other in translations(word) if has_japanese(other) != (lang == "ja")), None)
-
-
-def _glossed(telling: Sequence[tuple[str, str]], gloss: dict[str, str]) -> list[str]:
-    return list(dict.fromkeys(gloss[word] for word, _ in telling if word in gloss))
-
-
-def _ja_and_en(lang: str, own: T, other: T) -> tuple[T, T]:
-    return (own, other) if lang == "ja" else (other, own)
+def _in_both_languages(word: str, spelling: str, lang: str) -> tuple[str, str]:
+    """Japanese, then English. A word that the glossary lacks stays as it is."""
+    other = next((one for one in translations(word) if has_japanese(one) != (lang == "ja")), spelling)
+    return (spelling, other) if lang == "ja" else (other, spelling)

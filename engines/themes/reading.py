@@ -1,15 +1,12 @@
 """What a text or a list of words is about, by the lexicon's words and by the sentence encoder."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from engines.arrays import Floats
 from engines.themes.lexicon import THEMES, Theme, memberships
 from engines.vectors import top_k, unit
-
-Floats = NDArray[np.floating[Any]]
 
 CLEAR = 1.0  # the score from which a theme can be named: its most central word, or a close meaning
 _NAMES_WEIGHT = 0.5  # of each language's names in a theme's vector, beside its description

@@ -110,7 +110,7 @@ def test_directions_differ_and_suggest_only_new_words(model):
 
 
 def test_likeness_follows_the_order_of_topics_and_skips_barred_songs(model):
-    path, kinship, allowed = model.paths.path(0)[::-1], model.themes.kinship, np.ones(len(model.works), bool)
+    path, kinship, allowed = model.paths.path(0)[::-1], model.words.kinship, np.ones(len(model.works), bool)
     (best, likeness), (_, runner_up), *_ = model.paths.nearest(path, kinship, allowed)
     assert (best, likeness > 0.85, runner_up < 0.6) == (60, True, True)
     allowed[60] = False

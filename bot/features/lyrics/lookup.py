@@ -14,8 +14,8 @@ from bot.features.lyrics.searched import subject_of
 from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
 from engines import lyrics
+from engines.arrays import Floats, Ints
 from engines.lyrics import LyricModel, Phrase, Subject
-from engines.lyrics.bags import Floats, Ints
 from engines.text.script import has_japanese
 from engines.themes import THEMES, theme_named
 

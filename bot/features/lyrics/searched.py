@@ -7,8 +7,8 @@ import numpy as np
 from bot import searching
 from bot.library.lyrics import Songbook
 from engines import lyrics
+from engines.arrays import Floats, Ints, Mask
 from engines.lyrics import Subject
-from engines.lyrics.bags import Floats, Ints, Mask
 from engines.themes import BY_ID, THEMES, centralities
 from engines.vectors import top_k, unit
 

@@ -13,8 +13,8 @@ from bot.features.lyrics.searched import ranked_songs
 from bot.library.lyrics import Songbook
 from bot.turn import Turn
 from engines import lyrics
+from engines.arrays import Floats, Mask
 from engines.lyrics import Neighbour
-from engines.lyrics.bags import Floats, Mask
 from engines.lyrics.settings import SHOWN
 from engines.text.folding import fold
 from engines.text.script import has_japanese

@@ -13,8 +13,8 @@ from bot.features.lyrics.replies import button, echo, nothing_about, subject_lin
 from bot.features.lyrics.searched import matching
 from bot.turn import Turn
 from engines import lyrics
+from engines.arrays import Ints
 from engines.lyrics import Phrase
-from engines.lyrics.bags import Ints
 
 _SHORT_SHARE = 0.4  # of the songs found, which come first where short ones are wanted
 

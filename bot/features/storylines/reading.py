@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bot.core.errors import Unanswerable
 from bot.core.reply import Button, Line
 from bot.library.storylines import ENGINE
 from bot.turn import Turn
+from engines.arrays import Mask
 from engines.storylines import Draft, Lyrics, Storylines, read_draft, read_lyrics
 from engines.storylines.draft import telling_words
 from engines.storylines.paths import UNCLEAR, Paths, turns
@@ -55,7 +55,7 @@ class Reading:
         return draft
 
     @functools.cached_property
-    def alive(self) -> NDArray[np.bool_]:
+    def alive(self) -> Mask:
         return self.turn.alive(ENGINE, "songs", self.model.works)
 
     @property

@@ -59,7 +59,7 @@ def similar_storylines(
     model, paths = reading.model, reading.paths
     numbers = model.works
     allowed = reading.alive & (numbers != song.id) if song else reading.alive
-    kinship = np.eye(len(model.paper.names)) if reading.by_paper else model.themes.kinship
+    kinship = np.eye(len(model.paper.names)) if reading.by_paper else model.words.kinship
     page = turn.page(paths.nearest(reading.path, kinship, allowed), _SONGS_A_PAGE)
     works = turn.library.catalogue.works_by_id(int(numbers[row]) for row, _ in page.entries)
     items = tuple(

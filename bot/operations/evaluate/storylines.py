@@ -10,6 +10,7 @@ from bot.core.errors import OperatorError
 from bot.library.library import Library
 from bot.library.vectors import cached_encoding
 from bot.operations.evaluate.findings import Findings, Table
+from engines.arrays import Floats
 from engines.storylines import TooFewSongs
 from engines.storylines.experiment import (
     CANDIDATES,
@@ -21,7 +22,6 @@ from engines.storylines.experiment import (
     standard_error,
 )
 from engines.storylines.paper import ContentModel
-from engines.storylines.stanzas import Floats
 
 _METHODS = {"default": "Default: place from cues", "paper": "Paper: content model"}
 _SUGGESTERS = {"default": "Default", "paper": "Paper: content model", "blind": "Ignoring the draft"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.storylines.stanzas import Floats
+from engines.arrays import Floats
 
 _BEAM = 720  # every order of six stanzas
 

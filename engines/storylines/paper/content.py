@@ -1,23 +1,18 @@
 """The content model: topics over words, and the chain that they follow through a song."""
 
-from __future__ import annotations
-
 import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engines.arrays import Floats, Ints, Sparse
 from engines.storylines.paper.chain import Chain
 from engines.storylines.paper.gibbs import Recipe, Sampler, Trace
 from engines.storylines.paths import Paths
-from engines.storylines.stanzas import Floats, Indices, Stanzas, TooFewSongs
+from engines.storylines.stanzas import Stanzas, TooFewSongs
 from engines.text.tokens import Corpus, Pos, Token
 from engines.text.vocabulary import Vocabulary
 from engines.themes import TopicName, name_topics, telling_words, whole_spellings
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _PAPERS_PARTS = {Pos.NOUN, Pos.PROPER, Pos.VERB, Pos.ADJECTIVE, Pos.ADJECTIVAL_NOUN, Pos.ADVERB}
 _ENGLISH_AUXILIARIES = {"can", "could", "may", "might", "must", "shall", "should", "will", "would"}
@@ -48,12 +43,12 @@ class ContentModel:
         """The log of how much likelier each word is in each topic than overall."""
         return np.asarray(self.log_emissions - np.log(np.exp(self.log_emissions) @ self.shares)[:, None])
 
-    def count(self, corpus: Corpus) -> csr_array:
+    def count(self, corpus: Corpus) -> Sparse:
         numbers = self.vocabulary.numbers
         mapping = np.array([numbers.get(word_of(token) or "", -1) for token in corpus.types], np.int32)
         return corpus.counts(mapping, len(numbers))
 
-    def emissions(self, counts: csr_array) -> Floats:
+    def emissions(self, counts: Sparse) -> Floats:
         """Each row's log probability under each topic. A row with no known word favours none."""
         return np.asarray(counts @ self.log_emissions)
 
@@ -67,7 +62,7 @@ class ContentModel:
         # A song without one known word takes the chain's usual path, which makes it like no other.
         return Paths.of(topics, stanzas.songs, known=np.diff(counts.indptr[stanzas.songs]) > 0)
 
-    def order(self, song: Stanzas) -> Indices:
+    def order(self, song: Stanzas) -> Ints:
         """The places given, in the likeliest order."""
         song, given = song.in_text_order()
         return given[self.chain.likeliest_order(self.emissions(self.count(song.corpus)))]

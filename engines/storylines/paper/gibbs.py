@@ -1,18 +1,12 @@
 """The content model's collapsed Gibbs sampler: one topic a stanza, with θ and π integrated out."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engines.arrays import Floats, Ints, Sparse, owners
 from engines.dirichlet import log_evidence
-from engines.storylines.stanzas import Floats, Indices, owners
 from engines.text.tokens import offsets_of
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _HOTTEST = 2.0
 _COOLING_SWEEPS = 100
@@ -38,7 +32,7 @@ class Trace:
 
 
 class Sampler:
-    def __init__(self, counts: csr_array, songs: Indices, recipe: Recipe, rng: np.random.Generator) -> None:
+    def __init__(self, counts: Sparse, songs: Ints, recipe: Recipe, rng: np.random.Generator) -> None:
         """`counts` is stanzas by words, and song j is stanzas `songs[j]` up to `songs[j + 1]`."""
         self._recipe, self._rng = recipe, rng
         n_topics = recipe.n_topics
@@ -90,7 +84,7 @@ class Sampler:
             + log_evidence(self.moves[-1:, :-1], alpha)
         )
 
-    def transitions(self, topics: Indices) -> Floats:
+    def transitions(self, topics: Ints) -> Floats:
         """The paper's equation 1 among these topics, where START never leads straight to END."""
         states = np.append(topics, -1)
         smoothed = self.moves[np.ix_(states, states)] + self._recipe.alpha

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from engines.storylines.stanzas import Floats, Indices
+from engines.arrays import Floats, Ints
 
 Counts = NDArray[np.int32]
 
@@ -13,8 +13,8 @@ _RESCALE_EVERY = 16  # tokens whose product always fits a double
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def sweep(
-    data: tuple[Counts, Indices, Indices],
-    state: tuple[Indices, Counts, Indices, Counts],
+    data: tuple[Counts, Ints, Ints],
+    state: tuple[Ints, Counts, Ints, Counts],
     alpha: float,
     beta: float,
     power: float,
@@ -44,7 +44,7 @@ def _count(
     after: int,
     change: int,
     word_counts: Counts,
-    totals: Indices,
+    totals: Ints,
     moves: Counts,
 ) -> None:
     for place in range(len(words)):
@@ -72,7 +72,7 @@ def _weigh_words(
     weights: Floats,
     words: Counts,
     word_counts: Counts,
-    totals: Indices,
+    totals: Ints,
     beta: float,
     above: Floats,
     below: Floats,
