@@ -97,8 +97,8 @@ def planted(data: Path) -> None:
         f"NMI, 3 planted corpora: {np.mean(scores):.3f} (worst {min(scores):.3f}); tomotopy {peer_score:.3f}."
     )
     print(
-        f"Whole fit, both samplings: {np.mean(seconds):.2f} s; tomotopy's 300 sweeps on {CORES} cores {peer:.1f} s: "
-        f"{peer / np.mean(seconds):.1f}×."
+        f"Whole fit, both samplings: {np.mean(seconds):.2f} s; "
+        f"tomotopy's 300 sweeps on {CORES} cores {peer:.1f} s: {peer / np.mean(seconds):.1f}×."
     )
 
 

@@ -20,7 +20,7 @@ from engines.themes import THEMES, name_topics, telling_words
 from engines.vectors import document_frequencies, top_k
 
 _TELLING_WORDS = 25
-_PLAIN_NOUN = 0.55  # the weight of a favourite noun that no theme has
+_PLAIN_NOUN = 0.35  # the weight of a favourite noun that no theme has
 _MENTION = 0.8  # one of a theme's two most central words, or a few lesser ones
 _NAMING_WORDS_SHOWN = 4  # at most so many words that earned a name lead the telling ones
 

@@ -12,7 +12,8 @@ from engines.lyrics.paper import line_relevance
 from engines.text.folding import modern_kanji
 from engines.themes import centralities, says_something
 
-_TELLING_WEIGHTS = (0.55, 0.3)  # of a topic's first and last telling word, beside those of its themes
+_TELLING_WEIGHTS = (0.55, 0.3)  # of a topic's first and last telling word
+_BESIDE_A_NAME = 0.8  # so that a line shows a named topic only by the words of its name
 _SECOND_THEME = 0.9
 _FURTHER_FACETS = 0.9  # autumn and dusk together are worth more than autumn twice
 _FURTHER_WORDS = 0.3  # how much a text's other words add to its best one
@@ -43,6 +44,7 @@ def topic_subject(model: LyricModel, topic: int) -> Subject:
 def topic_facet(index: Index, topic: Topic) -> Floats:
     facet = np.zeros(len(index.vocabulary), np.float32)
     facet[topic.telling_words] = np.linspace(*_TELLING_WEIGHTS, len(topic.telling_words))
+    facet *= _BESIDE_A_NAME if topic.name.themes else 1
     for rank, theme in enumerate(topic.name.themes):
         facet = np.maximum(facet, _SECOND_THEME**rank * facet_of(index, centralities(theme, index.lang)))
     return facet

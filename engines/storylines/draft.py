@@ -19,7 +19,7 @@ from engines.text.analyser import analyse
 from engines.text.legible import spelling
 from engines.text.script import detect_language
 from engines.text.tokens import LINE_BREAK, Pos, Token
-from engines.themes import THEMES, centralities, says_something, theme_named
+from engines.themes import BY_ID, THEMES, centralities, says_something, theme_named
 from engines.vectors import top_k, unit
 
 Shape = Literal["unclear", "still", "level", "loose", "turning"]
@@ -30,7 +30,7 @@ _LATEST = 1.5  # the weight of the stanza that the next one follows, beside the 
 _TOLD = 1.5  # and of what the writer says that it is about
 _RIVAL = 0.12  # the score from which another reading is offered
 _RIVALS = 2
-_TELLING = 0.25  # the support from which a word is given as a reason
+_TELLING = 0.38  # the support from which a word is given as a reason
 _THINGS = {
     "en": "coat shoe cup key ring letter photograph chair box guitar truck umbrella lamp bread window",
     "ja": "上着 靴 茶碗 鍵 指輪 手紙 写真 椅子 箱 ギター 自転車 傘 ランプ 弁当 窓",
@@ -84,7 +84,10 @@ def read_draft(model: Storylines, lyrics: Lyrics, encode: Encode | None = None, 
         scores = subjects.score_by_words(model.words, lyrics.stanzas, model.lang)
     scores[lyrics.gaps] = 0
     told = _told(model, about, encode) if about else np.zeros(scores.shape[1])
-    in_context = subjects.in_context(scores) + told * (scores >= subjects.CLEAR / 2) / len(written)
+    # The writer's word is context for each stanza, but a song for a mother is not all about her.
+    in_context = subjects.in_context(np.vstack([scores, told.clip(max=_SURE)]) if about else scores)[
+        : len(texts)
+    ]
     path = subjects.choose_themes(in_context)
     beside = [place for gap in lyrics.gaps[:1] for place in (gap - 1, gap + 1) if place in written]
     before = beside[0] if beside else written[-1]
@@ -135,7 +138,8 @@ def images(model: Storylines, draft: Draft) -> list[str]:
     for is_noun, group in itertools.groupby((corpus.types[token] for token in corpus.ids), _is_noun):
         run = list(group)
         thing = space.join(token.surface for token in run)
-        if is_noun and thing in text and _is_whole_noun(before, run, model.lang):
+        is_body = run[-1].lemma in BY_ID["body"].words.get(model.lang, ())
+        if is_noun and thing in text and not is_body and _is_whole_noun(before, run, model.lang):
             merits[thing] = _UNKNOWN_NOUN * (len(thing.encode()) > _SHORT_WORD)
             for word in words.vocabulary.encode(
                 [spelling(next(noun for noun in run[::-1] if spelling(noun)))]

@@ -32,8 +32,9 @@ class Advice(NamedTuple):
 
 
 def examples(lang: str) -> list[Example]:
-    found, theme = [], 0
-    for line in (resources.files(__package__) / "examples" / f"{lang}.txt").read_text("utf-8").splitlines():
+    """None for a language other than Japanese and English."""
+    found, theme, file = [], 0, resources.files(__package__) / "examples" / f"{lang}.txt"
+    for line in file.read_text("utf-8").splitlines() if file.is_file() else ():
         if line.startswith("["):
             theme = THEME_NUMBERS[line.strip("[]")]
         elif line and not line.startswith("#"):

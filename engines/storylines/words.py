@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.arrays import Floats, Mask, Sparse
+from engines.storylines.lexicon import examples
 from engines.storylines.stanzas import TooFewSongs
 from engines.text.legible import familiar, spelling
 from engines.text.tokens import Corpus
@@ -28,7 +29,7 @@ _WHITENING = 0.25  # of 0.5; a few directions would otherwise hold most of every
 @dataclass(frozen=True)
 class WordSpace:
     vocabulary: Vocabulary
-    suggestible: Mask  # common, and in the theme lexicon: no name, old spelling or scrap
+    suggestible: Mask  # common, in the theme lexicon and in the examples of today's lyrics
     idf: Floats
     vectors: Bytes
     usual: Floats  # the mean stanza
@@ -97,7 +98,8 @@ def fit_words(stanzas: Corpus, lang: str, encode: Encode | None, seed: int) -> W
     themes = unit(theme_matrix(words, lang).sign().T @ vectors)
     if encode:
         themes = unit(themes + unit(embed_themes(encode) @ projection))
-    lexical = {word for theme in THEMES for word in theme.spellings.get(lang, ())}
+    sung = "\n".join(example.text for example in examples(lang))
+    lexical = {word for theme in THEMES for word in theme.spellings.get(lang, ()) if word in sung}
     is_common = frequencies[kept] > len(stanzas) // _STANZAS_A_SIGHTING
     suggestible = is_common & np.array([word in lexical and len(word) > 1 for word in words])
     usual = unit(bags @ vectors).mean(axis=0)

@@ -113,7 +113,10 @@ def _themes_borne_out(telling: Sequence[str], lang: str) -> list[_Claim]:
         return []
     own_words = centralities(first[0].theme, lang)
     others = claims(found[first[0].theme]) + [
-        hint for hint in hints if hint.theme.words[lang][0] not in own_words
+        hint
+        for hint in hints
+        if hint.theme.words[lang][0] not in own_words
+        and (len(found[hint.theme]) > 1 or not first[0].evidence)
     ]
     return first + others if first[0].evidence or others else []
 

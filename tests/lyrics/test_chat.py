@@ -9,9 +9,11 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from PIL import Image
 
+from bot.core.locale import wording
 from bot.core.reply import MOST_BUTTONS
 from bot.features.lyrics.artists import percentages
 from engines.lyrics import POOL
+from engines.search.needs import tones
 from tests.conftest import Member, button_for
 from tests.lyrics.catalogues import add, meguri, songs
 
@@ -297,7 +299,15 @@ def test_two_artists_are_compared_within_a_language_or_across(member, other):
 def test_a_comparison_on_one_point_has_a_verdict(member, about, verdict):
     reply = member.run("compare_artists", artist="Marlowe Ashgrove", other="Saltmarsh Annie", about=about)
     assert verdict in reply.lines[0].text
-    assert {item.kind for item in member.click(reply.buttons[0]).items} == {"topic"}
+    overall = reply if about == "zyzzyva" else member.click(reply.buttons[0])
+    assert {item.kind for item in overall.items} == {"topic"}
+
+
+def test_every_tone_has_a_name_and_a_sad_artist_is_called_so(member):
+    assert all(f"lyrics.tones.{tone}" in wording(lang) for tone in tones() for lang in ("ja", "en"))
+    assert re.search(
+        "In tone: .*(sad|dark)", member.run("artist_topics", artist="Marlowe Ashgrove").plain_text()
+    )
 
 
 def test_artists_are_listed_with_their_counts_before_any_training(make_bot, tmp_path):

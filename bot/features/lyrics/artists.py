@@ -1,7 +1,7 @@
 """The list of artists, and what one of them sings about: in all, and over time."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from bot.charts.lyrics import Slice, doughnut, topics_over_time
 from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Line, Reply
-from bot.features.lyrics.lookup import artist_entries
+from bot.features.lyrics.lookup import Artist, artist_entries
 from bot.features.lyrics.quotes import Examples, best_first
-from bot.features.lyrics.replies import HARDLY_ANY, button, rows, topic_button, within_limit
+from bot.features.lyrics.replies import FEW_SONGS, HARDLY_ANY, button, rows, topic_button, within_limit
+from bot.features.lyrics.tones import marked_tones
 from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
 from engines import lyrics
@@ -121,7 +122,10 @@ def artist_topics(turn: Turn, artist: str) -> Reply:
         commands.append("artist_timeline")
     return Reply(
         title=title,
-        lines=(Line(turn.say(key, count=total, words=words)), *_own_themes(turn, book, number)),
+        lines=(Line(turn.say(key, count=total, words=words)), *_what_marks_them(turn, Artist(book, number))),
+        notes=(Line(turn.say("lyrics.compare.few_songs", artist=artist, count=total)),)
+        if total < FEW_SONGS
+        else (),
         items=within_limit(items),
         start=page.start,
         chart=doughnut(title, artist, slices, turn.say("lyrics.other_topics")) if page.start == 1 else None,
@@ -133,12 +137,15 @@ def artist_topics(turn: Turn, artist: str) -> Reply:
     )
 
 
-def _own_themes(turn: Turn, book: Songbook, artist: int) -> list[Line]:
-    """Twenty topics have no room for death or liberty, which may be what marks an artist out."""
-    distinction = book.theme_profiles.distinction(artist)
-    best = [number for number in top_k(distinction, _OWN_THEMES) if distinction[number] > 0]
-    names = turn.listed(THEMES[number].names[turn.lang] for number in best)
-    return [Line(turn.say("lyrics.own_themes", themes=names))] if best else []
+def _what_marks_them(turn: Turn, artist: Artist) -> Iterator[Line]:
+    """Twenty topics have no room for death, liberty or humour, which may be what marks an artist out."""
+    distinction = artist.book.theme_profiles.distinction(artist.number)
+    if best := [theme for theme in top_k(distinction, _OWN_THEMES) if distinction[theme] > 0]:
+        yield Line(
+            turn.say("lyrics.own_themes", themes=turn.listed(THEMES[k].names[turn.lang] for k in best))
+        )
+    if tones := marked_tones(turn, artist):
+        yield Line(turn.say("lyrics.own_tones", tones=tones))
 
 
 def _topic_item(turn: Turn, book: Songbook, artist: int, topic: int) -> Item:

@@ -8,14 +8,15 @@ from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Known, Line, Reply
 from bot.features.lyrics.lookup import Artist, artist_entries, searched_scope
 from bot.features.lyrics.quotes import Examples
-from bot.features.lyrics.replies import button, echo, rows
+from bot.features.lyrics.replies import FEW_SONGS, button, echo, rows
+from bot.features.lyrics.tones import marked_tones
 from bot.turn import Turn
 from engines import lyrics
 from engines.themes import THEMES
 
 _NAMED = 3  # themes that are named and charted as shared, and as each artist's own
 _QUOTED = 2  # of each three, those that are listed with a line
-_FEW_SONGS = 5
+_LEAST_SHARE = 0.015
 _OWN_WORDS = 5
 _MORE, _FAR_MORE = 1.25, 2.0  # times the other's share
 
@@ -25,11 +26,14 @@ def compare_artists(turn: Turn, artist: str, other: str, about: str | None = Non
         raise Unanswerable("error", "lyrics.compare.same_artist", artist=artist)
     pair = artist_entries(turn, artist)[0], artist_entries(turn, other)[0]
     title = turn.say("lyrics.compare.title", artist=artist, other=other)
-    reply = _on_one_point(turn, title, pair, about) if about else _by_themes(turn, title, pair)
+    if not about or (reply := _on_one_point(turn, title, pair, about)) is None:
+        reply = _by_themes(turn, title, pair)
+        neither = [Line(turn.say("lyrics.compare.neither", about=echo(about)))] if about else []
+        reply = replace(reply, lines=(*neither, *reply.lines))
     few = [
         Line(turn.say("lyrics.compare.few_songs", artist=each.name, count=len(each.songs)))
         for each in pair
-        if len(each.songs) < _FEW_SONGS
+        if len(each.songs) < FEW_SONGS
     ]
     about_each = [
         button(turn, "artist_topics", turn.say("lyrics.about_artist", artist=name), artist=name)
@@ -38,8 +42,8 @@ def compare_artists(turn: Turn, artist: str, other: str, about: str | None = Non
     return replace(reply, notes=(*few, *reply.notes), buttons=(*reply.buttons, *about_each))
 
 
-def _on_one_point(turn: Turn, title: str, pair: Sequence[Artist], about: str) -> Reply:
-    """By the share of each one's songs that the search finds for it."""
+def _on_one_point(turn: Turn, title: str, pair: Sequence[Artist], about: str) -> Reply | None:
+    """By the share of each one's songs that the search finds for it; None where hardly any is."""
     examples, items, shares = Examples(turn), [], []
     for each in pair:
         scope = searched_scope(turn, each.book, about, each.number)
@@ -57,16 +61,16 @@ def _on_one_point(turn: Turn, title: str, pair: Sequence[Artist], about: str) ->
             )
         )
     (least, lesser), (most, greater) = sorted(zip(shares, (each.name for each in pair), strict=True))
+    if most < _LEAST_SHARE:
+        return None
     key = "far_more" if most > _FAR_MORE * least else "a_little_more" if most > _MORE * least else "equal"
-    verdict = turn.say(
-        f"lyrics.compare.{key if most else 'neither'}", about=echo(about), more=greater, less=lesser
-    )
+    verdict = turn.say(f"lyrics.compare.{key}", about=echo(about), more=greater, less=lesser)
     bars = {echo(about): (shares[0], shares[1])}
     return Reply(
         title=title,
         lines=(Line(verdict, "strong"),),
         items=tuple(items),
-        chart=back_to_back(title, (pair[0].name, pair[1].name), bars) if most else None,
+        chart=back_to_back(title, (pair[0].name, pair[1].name), bars),
         buttons=(turn.again(turn.say("lyrics.compare.overall"), about=None),),
         resolved=scope.resolved,
     )
@@ -91,6 +95,9 @@ def _by_themes(turn: Turn, title: str, pair: Sequence[Artist]) -> Reply:
         sentence("both", shared) or turn.say("lyrics.compare.nothing_shared"),
         *(filter(None, differences) if any(differences) else [turn.say("lyrics.compare.no_difference")]),
     ]
+    for each in pair:
+        if tones := marked_tones(turn, each):
+            lines.append(turn.say("lyrics.compare.tones", artist=each.name, tones=tones))
     examples = Examples(turn)
     items = [
         _theme_item(turn, pair, quoted, theme, examples)

@@ -13,6 +13,7 @@ from bot.turn import Turn
 from storage.rows import Work
 
 MOST_ITEM_BUTTONS = 20
+FEW_SONGS = 15  # say little of an artist
 HARDLY_ANY = 0.005  # a share that would be shown as 0%
 _LONGEST_ECHO = 60  # characters of a description that a title repeats
 

@@ -10,6 +10,7 @@ from bot.features.lyrics.lookup import Artist, Scope, artist_entries, books_for,
 from bot.features.lyrics.quotes import Examples
 from bot.features.lyrics.replies import HARDLY_ANY, button, echo, rows, within_limit
 from bot.features.lyrics.searched import ranked_songs
+from bot.features.lyrics.tones import marked_tones
 from bot.library.lyrics import Songbook
 from bot.turn import Turn
 from engines import lyrics
@@ -143,7 +144,7 @@ class _Reasons:
         return Item("artist", name, name, why, size, round(score, 4), button=leads_to)
 
     def _shared(self, other: Artist, with_lines: bool) -> str:
-        """A theme with a line by each, and some words."""
+        """A theme with a line by each, then tones and words."""
         turn, pair, model = self._turn, (other, self._own), other.book.model
         apart = [self._own.number, other.number] if other.book is self._own.book else []
         words = lyrics.shared_words(model, *apart)[:_SHARED_WORDS] if apart else []
@@ -151,6 +152,13 @@ class _Reasons:
             turn.say("lyrics.shared_words", words=turn.listed(model.index.spell(words))) if words else ""
         )
         claims = np.minimum(*(one.book.theme_profiles.distinction(one.number, *apart) for one in pair))
+        if not claims.any():  # then one that the two together have more of than is usual
+            usual = other.book.theme_profiles.usual(other.number, *apart)
+            claims = (
+                np.sqrt(other.theme_shares * self._own.theme_shares) - (0 if usual is None else usual)
+            ).clip(0)
+        if tones := marked_tones(turn, *pair):
+            favoured = rows(turn.say("lyrics.shared_tones", tones=tones), favoured)
         if not (claims := claims * self._freshness).any():
             return favoured or turn.say("lyrics.little_shared")
         theme = int(claims.argmax())

@@ -10,7 +10,7 @@ from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Scope, scopes
 from bot.features.lyrics.quotes import quotes
 from bot.features.lyrics.replies import button, echo, nothing_about, subject_lines, topic_label, within_limit
-from bot.features.lyrics.searched import matching
+from bot.features.lyrics.searched import matching, ranked_songs
 from bot.turn import Turn
 from engines import lyrics
 from engines.arrays import Ints
@@ -40,7 +40,7 @@ def artist_songs(
     key = "lyrics.artist_songs_about" if about else "lyrics.artist_songs"
     return Reply(
         title=turn.say(key, artist=artist, subject=echo(scope.about)),
-        lines=subject_lines(turn, scope) or _how_often(turn, scope, len(entries)),
+        lines=subject_lines(turn, scope) or _how_often(turn, scope),
         items=within_limit(items),
         start=page.start,
         buttons=(
@@ -57,6 +57,9 @@ def _ranked(scope: Scope, shorter: bool) -> list[int]:
     model = scope.book.model
     if scope.subject:
         songs = scope.subject.songs
+        if (found := scope.found) and scope.about and len(songs):
+            looser = ranked_songs(scope.book, found, found.allowed & (found.scores > 0) & ~matching(found))
+            songs = np.append(songs, looser)
     else:
         assert scope.artist is not None
         songs = scope.book.songs_of(scope.artist)
@@ -67,10 +70,10 @@ def _ranked(scope: Scope, shorter: bool) -> list[int]:
     return list((lyrics.without_reprints(model.index.lines, songs) if scope.found else songs).tolist())
 
 
-def _how_often(turn: Turn, scope: Scope, matches: int) -> tuple[Line, ...]:
-    if not (scope.found and scope.about) or scope.artist is None:
+def _how_often(turn: Turn, scope: Scope) -> tuple[Line, ...]:
+    if not (scope.found and scope.about and scope.subject) or scope.artist is None:
         return ()
-    usual = matching(scope.found).mean()
+    matches, usual = len(scope.subject.songs), matching(scope.found).mean()
     total = scope.book.artist_sizes[scope.artist]
     return (
         Line(turn.say("lyrics.how_often", songs=matches, total=total, share=matches / total, usual=usual)),
@@ -88,6 +91,8 @@ def _items(turn: Turn, scope: Scope, songs: Ints) -> Iterator[Item]:
         work = quote.work
         # Where the title names the subject, a song's topic would only repeat or contradict it.
         details = ["" if scope.about else topic_label(turn, book, quote.phrase.song), str(work.year or "")]
+        if subject and quote.phrase.song not in subject.songs:
+            details.append(turn.say("search.looser"))
         leads_to = button(turn, "lyrics", work.title, song=work.id, **scope.args)
         detail = turn.listed(filter(None, details))
         yield Item(

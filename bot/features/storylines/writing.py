@@ -65,7 +65,7 @@ def _so_far(reading: Reading) -> str:
 
 def _hints(reading: Reading) -> tuple[Line, ...]:
     turn, gaps = reading.turn, reading.lyrics.gaps
-    hints = list(reading.notes())
+    hints = [Line(turn.say("storylines.only_ideas")), *reading.notes()]
     if len(gaps) > 1:
         hints.append(Line(turn.say("storylines.first_gap")))
     if reading.by_paper and not gaps:
