@@ -107,7 +107,7 @@ def _themes_borne_out(telling: Sequence[str], lang: str) -> list[_Claim]:
         _Claim(0, theme)
         for word in telling[:_HINTING_WORDS]
         for theme, centrality in sorted(_themes_of(word, lang), key=lambda pair: -pair[1])[:1]
-        if centrality >= _HINTING_CENTRALITY and not theme.subtle
+        if centrality >= _HINTING_CENTRALITY and not theme.subtle and theme.kind != "manner"
     ]
     if not (first := claims(())[:1] or hints[:1]):
         return []

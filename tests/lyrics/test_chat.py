@@ -303,11 +303,9 @@ def test_a_comparison_on_one_point_has_a_verdict(member, about, verdict):
     assert {item.kind for item in overall.items} == {"topic"}
 
 
-def test_every_tone_has_a_name_and_a_sad_artist_is_called_so(member):
+def test_every_tone_has_a_name_and_a_hopeful_artist_is_called_rousing(member):
     assert all(f"lyrics.tones.{tone}" in wording(lang) for tone in tones() for lang in ("ja", "en"))
-    assert re.search(
-        "In tone: .*(sad|dark)", member.run("artist_topics", artist="Marlowe Ashgrove").plain_text()
-    )
+    assert "In tone: rousing" in member.run("artist_topics", artist="Juniper and the Daybreaks").plain_text()
 
 
 def test_artists_are_listed_with_their_counts_before_any_training(make_bot, tmp_path):

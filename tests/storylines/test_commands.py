@@ -103,8 +103,8 @@ def test_a_removed_song_vanishes_before_retraining(member):
 def test_next_stanza_gives_words_and_credited_lines(member):
     best = next(item for item in member.run("next_stanza", text=f"{SEA}\n\n{RAIN}").items if item.button)
     song = member.bot.library.catalogue.work(best.button.args["song"])
-    words, example = best.why.split("\n")
-    assert "umbrella" not in words and len(words.split(",")) >= 3
+    *_, words, example = best.why.split("\n")
+    assert "umbrella" not in words and words.startswith("Words to try")
     assert song.title in example and example.split("“")[1].partition("”")[0].rstrip("…") in song.text.replace(
         "\n", " / "
     )
@@ -161,7 +161,7 @@ def test_the_writers_word_settles_the_subject_and_an_image_is_brought_back(make_
     member, draft = Member(make_bot("storylines")), "Your blanket is on the floor\nand it is so quiet"
     reply = member.run("next_stanza", text=draft, about="for my dog who died")
     assert reply.lines[0].text == "So far: mourning" != member.run("next_stanza", text=draft).lines[0].text
-    assert "“blanket”" in reply.items[2].label
+    assert "“blanket”" in reply.items[2].why
 
 
 def test_a_bright_song_is_not_led_into_worry(member):
@@ -247,7 +247,7 @@ def test_awkward_lyrics_get_an_answer_or_a_reason(member, command, text, status,
 
 def test_pasted_text_never_reaches_the_disk(member):
     for command in ("storyline", "similar_storylines", "next_stanza", "arrange"):
-        reply = member.run(command, text=DRAFT)
+        reply = member.run(command, text=f"{DRAFT}, with my xylophonist")
         assert all(member.click(b).status == "ok" for b in reply.buttons if b.command != "feedback")
     files = [file for file in member.bot.home.folder.rglob("*") if file.is_file()]
     assert [file.name for file in files if b"xylophonist" in file.read_bytes()] == []

@@ -45,8 +45,8 @@ def test_a_topic_that_leads_with_a_themes_own_word_takes_that_theme():
 
 
 def test_a_topic_without_a_theme_is_glossed_in_the_other_language():
-    name, _ = names_of("袖 あはれ 夢 石", "波 海 砂", lang="ja")
-    assert name == TopicName("袖・あはれ・夢", "sleeve / あはれ / dream", None)
+    name, _ = names_of("袖 ゆゑ 夢 石", "波 海 砂", lang="ja")
+    assert name == TopicName("袖・ゆゑ・夢", "sleeve / ゆゑ / dream", None)
     name, _ = names_of("sleeve gusset return", "sea wave shore")
     assert name == TopicName("袖・gusset・帰る", "sleeve / gusset / return", None)
 

@@ -37,6 +37,13 @@ def matching(found: searching.Found) -> Mask:
     return (found.closeness >= searching.WEAK) | stands_out
 
 
+def looser_songs(book: Songbook, found: searching.Found) -> Ints:
+    """Those to list after the matches; where there is none, only songs that stand out."""
+    matches = matching(found)
+    least = 0 if (matches & found.allowed).any() else _STANDING_OUT
+    return ranked_songs(book, found, found.allowed & ~matches & (found.scores > least))
+
+
 def subject_of(book: Songbook, found: searching.Found) -> Subject:
     """The songs that match, with the words that show each thing that was asked for."""
     index, ranking = found.rankings[0]

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from bot import searching
 from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Scope, scopes
 from bot.features.lyrics.quotes import quotes
 from bot.features.lyrics.replies import button, echo, nothing_about, subject_lines, topic_label, within_limit
-from bot.features.lyrics.searched import matching, ranked_songs
+from bot.features.lyrics.searched import looser_songs, matching
 from bot.turn import Turn
 from engines import lyrics
 from engines.arrays import Ints
@@ -48,6 +49,7 @@ def artist_songs(
             button(turn, "phrase", artist=artist, **scope.args),
             button(turn, "artist_topics", artist=artist),
         ),
+        status=searching.status(scope.found) if scope.found else "ok",
         resolved=scope.resolved,
     )
 
@@ -57,9 +59,8 @@ def _ranked(scope: Scope, shorter: bool) -> list[int]:
     model = scope.book.model
     if scope.subject:
         songs = scope.subject.songs
-        if (found := scope.found) and scope.about and len(songs):
-            looser = ranked_songs(scope.book, found, found.allowed & (found.scores > 0) & ~matching(found))
-            songs = np.append(songs, looser)
+        if scope.found and scope.about:
+            songs = np.append(songs, looser_songs(scope.book, scope.found))
     else:
         assert scope.artist is not None
         songs = scope.book.songs_of(scope.artist)

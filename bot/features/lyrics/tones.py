@@ -11,7 +11,7 @@ from engines.vectors import top_k
 
 _MARKED = 0.4  # standard deviations, from which a tone is named
 _NAMED = 2
-_PRIOR_SONGS = 3  # so that a song or two show no tone
+_PRIOR_SONGS = 10  # so that a few songs show no tone by chance
 
 
 def marked_tones(turn: Turn, *artists: Artist) -> str:

@@ -86,10 +86,12 @@ def _suggestion(reading: Reading, way: Direction, quoted: set[int]) -> Item:
         return Item(
             "topic", key, name, "\n".join(why), f"{way.chance:.0%}", round(way.chance, 4), button=button
         )
-    advice = way.advice.get(turn.lang, "").format(image=turn.say("reading.quoted", words=way.image))
-    key = way.kind if way.kind == "stay" else THEMES[way.topic].id
+    key, label = way.kind if way.kind == "stay" else THEMES[way.topic].id, way.advice.get(turn.lang)
+    if label and way.image:  # a topic's label is logged, so the draft's own word stays out of it
+        why.insert(0, label.format(image=turn.say("reading.quoted", words=way.image)))
+        label = turn.say("storylines.image")
     return Item(
-        "topic", key, advice or turn.say(f"storylines.{way.kind}", theme=name), "\n".join(why), button=button
+        "topic", key, label or turn.say(f"storylines.{way.kind}", theme=name), "\n".join(why), button=button
     )
 
 
