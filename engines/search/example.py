@@ -11,7 +11,7 @@ from engines.search.description import Description, read_query
 from engines.search.fitting import meanings_of, subject_weights, topics_of
 from engines.search.model import Directions, Document, Encode, Floats, Index, Numbers, Weighted
 from engines.search.query import by_description
-from engines.search.ranking import STRONG, Ranking, meaning_cosines, mixed, standardised, tempered
+from engines.search.ranking import STRONG, Ranking, mixed, standardised, tempered
 from engines.search.reading import Reading
 from engines.text.analyser import analyse, analyse_corpus
 from engines.text.kana import respell
@@ -25,6 +25,13 @@ _EXAMPLE_READ, _KEYWORDS_READ, _FEW_LINES = 6_000, 1_500, 100
 _ENGLISH_LENGTH = 4
 _SUMMING_WORDS, _FEWEST_SUBJECTS = 8, 3
 _NAMED_THING = re.compile(r"[(\d]")  # a library's headings qualify people and places, and date periods
+# The weights of keywords, title and tags, topics, meaning and tones. A poem's title is often a mere image.
+_LONG_MIX, _SHORT_MIX = (0.12, 0.12, 0.5, 0.5, 0.15), (0.12, 0.0, 0.5, 0.5, 0.5)
+_TONE_RANGE = (-2, 3)  # standard deviations
+_TONELESS = 6.0  # added to the squared length of a work's tones, or one with none would be like any
+_KEYWORDS, _SATURATION = 40, 2.0
+_ON_THE_SUBJECT = 0.13  # the cosine of a word with the work
+_STEERING = 1.05  # the weight of a description beside an example
 _EXAMPLE_CUES = 0.3  # beside those of a description that steers
 
 
@@ -45,32 +52,33 @@ def by_example(
     reading = Reading.of([example._replace(text=text)], lang, analyse_corpus)
     counts = reading.counts(index.vocabulary)
     tf_idf = counts.tf_idf(subject_weights(index.idf, index.is_name))
-    # In a long work, names are mostly places and a series' heroes, which do make works alike.
-    names = np.zeros(0, np.int32) if is_long else _names(index, reading)
-    in_body = np.flatnonzero(np.isin(tf_idf.indices, np.setdiff1d(counts.body.indices, names)))
-    best = in_body[top_k(tf_idf.data[in_body], settings.KEYWORDS)]
-    keywords = Weighted(tf_idf.indices[best], tf_idf.data[best]).times(index.idf[tf_idf.indices[best]])
+    common = tf_idf[:, : len(index.spellings)]
     if len(rows):
         topic = _with_oeuvre(index, index.topics.works, rows[0], oeuvre)
         direction = _with_oeuvre(index, meaning.works, rows[0], oeuvre) if meaning else None
     else:
-        common = tf_idf[:, : len(index.spellings)]
         topic = topics_of(index.topics, common)[0] * (common.nnz > 0)
         direction = unit(meanings_of(meaning, reading, common, encode)[0]) if meaning else None
-    # The root keeps one rare word in common from outweighing all else.
-    words = np.sqrt(index.postings.total(keywords, len(index), settings.SATURATION / 2))
-    label = index.weighted(dict.fromkeys(filter(None, map(spelling, reading.labels.types)), 1.0))
-    label = label.times(np.isin(label.words, names, invert=True).astype(np.float32))
-    labelled = index.postings.total(
-        label.times(index.idf[label.words]), len(index), 2 * settings.LABEL_WEIGHT
-    )
-    channels = [words, labelled, index.topics.works.cosines(topic), *meaning_cosines(index, [direction])]
+    # In a long work, names are mostly places and a series' heroes, which do make works alike.
+    names = np.zeros(0, np.int32) if is_long else _names(index, reading)
+    label = np.unique(index.vocabulary.encode(map(spelling, reading.labels.types)))
+    in_text = np.flatnonzero(np.isin(tf_idf.indices, np.setdiff1d(counts.body.indices, names)))
+    best = in_text[top_k(tf_idf.data[in_text], _KEYWORDS)]
+    keywords = Weighted(tf_idf.indices[best], tf_idf.data[best] * index.idf[tf_idf.indices[best]])
+    channels = [
+        # The root keeps one rare word in common from outweighing all else.
+        np.sqrt(index.postings.total(keywords, len(index), _SATURATION)),
+        index.postings.total(Weighted(label, index.idf[label]), len(index), 2 * settings.LABEL_WEIGHT),
+        index.topics.works.cosines(topic),
+        meaning.works.cosines(direction) if meaning and direction is not None else np.zeros(len(index)),
+        _same_tones(index, rows),
+    ]
     for channel in channels:  # the example itself would be much of the variance
         channel[rows] = channel.mean()
         if oeuvre:
             channel += oeuvre * index.oeuvre_means(channel)
-    scores = mixed(settings.ALIKE, channels)
-    cues = tuple(Weighted(keywords.words[[n]], np.sqrt(keywords.weights[[n]])) for n in range(len(best)))
+    scores = mixed(_LONG_MIX if is_long else _SHORT_MIX, channels)
+    cues = _cues(index, keywords, direction)
     if not example.title and len(text) <= stretch * _FEW_LINES:
         # A few lines have too few words to go by, so what they tell of counts as much.
         told = by_description(index, read_query(text, encode, literally=True), is_broad=True)
@@ -81,11 +89,27 @@ def by_example(
 def steered(alike: Ranking, described: Ranking) -> Ranking:
     """Like an example and as described: a work gains little from more of one than it has of the other."""
     likeness, fit = (STRONG * np.tanh(ranking.scores / STRONG) for ranking in (alike, described))
-    scores = standardised(likeness + settings.STEERING * fit + np.minimum(likeness, fit))
+    scores = standardised(likeness + _STEERING * fit + np.minimum(likeness, fit))
     # Both at once is much to ask, so each is judged leniently.
     closeness = np.minimum(described.closeness, alike.closeness + settings.WEAK / 2) + settings.WEAK / 2
     cues = (*described.cues, *(cue.times(_EXAMPLE_CUES) for cue in alike.cues))
     return replace(described, scores=scores, closeness=closeness.clip(max=1), cues=cues)
+
+
+def _cues(index: Index, keywords: Weighted, direction: Floats | None) -> tuple[Weighted, ...]:
+    """One for each keyword, but for those beside what the example is about, such as "ago"."""
+    words, weights = keywords
+    shown = np.ones(len(words), bool)
+    if index.meaning and direction is not None:
+        has_vector = words < len(index.meaning.words)
+        shown[has_vector] = index.meaning.words[words[has_vector]] @ direction > _ON_THE_SUBJECT
+    return tuple(Weighted(words[[n]], np.sqrt(weights[[n]])) for n in np.flatnonzero(shown))
+
+
+def _same_tones(index: Index, rows: Numbers) -> Floats:
+    """Roughly the cosine of each work's tones with those of `rows`; zero for a text that is in none."""
+    tones = index.tones.astype(np.float32).clip(*_TONE_RANGE)
+    return np.asarray(tones[:, rows].sum(axis=1) @ tones / np.sqrt(np.square(tones).sum(axis=0) + _TONELESS))
 
 
 def _names(index: Index, reading: Reading) -> Numbers:

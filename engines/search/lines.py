@@ -42,7 +42,7 @@ _WORD = {"ja": 3, "en": 5}  # letters of sound
 # The fewer words a line has, the more like it something is by chance.
 _LENGTHS, _SURE, _PLAUSIBLE = (2, 4, 8), (0.98, 0.88, 0.8), (0.8, 0.73, 0.68)
 # A line half of which is forgotten or reworded is still plausible, given these letters of it exactly.
-_PART, _PART_SHARE, _PART_SIMILARITY = {"ja": 11, "en": 28}, 0.35, 0.74
+_PART, _PART_SHARE, _PART_SIMILARITY = {"ja": 11, "en": 24}, 0.35, 0.74
 _MULTIPLIER = np.uint32(2654435761)  # Knuth's, which spreads the grams over the upper bits
 
 # Old spelling writes the は row for the わ row, and often leaves voicing unmarked.
@@ -123,7 +123,9 @@ def fold_lines(
     return LineIndex(index.lang, kept + fit_lines(documents, index.lang, analyse).segments)
 
 
-def find_line(indexes: Sequence[LineIndex], line: str, texts_of: TextsOf) -> list[LineMatch]:
+def find_line(
+    indexes: Sequence[LineIndex], line: str, texts_of: TextsOf, thorough: bool = True
+) -> list[LineMatch]:
     """The works with something like the line, the most similar first. `texts_of` gives works' texts by id."""
     line = line[:LONGEST_LINE]
     langs = {index.lang for index in indexes if index.lang == "ja" or not has_japanese(line)}
@@ -131,7 +133,7 @@ def find_line(indexes: Sequence[LineIndex], line: str, texts_of: TextsOf) -> lis
     candidates = [one for lang in sounds for one in _candidates(indexes, lang, sounds[lang])]
     candidates.sort(key=lambda one: -one.evidence)
     matches: list[LineMatch] = []
-    for start, end in itertools.pairwise((0, *_ROUNDS)):
+    for start, end in itertools.pairwise((0, *(_ROUNDS if thorough else _ROUNDS[:-1]))):
         for block in _skimmed(_read(candidates[start:end], texts_of), line):
             is_rival = block.candidate.evidence >= _RIVAL * candidates[0].evidence
             if is_rival or not any(match.is_sure for match in matches):

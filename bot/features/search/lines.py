@@ -1,7 +1,6 @@
 """The work that a remembered line comes from."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from bot.searching import GOOD, search
 from bot.turn import Turn
 from engines.search import LineMatch, Passage, find_line, read_query
 from engines.search.lines import LONGEST_LINE
-from engines.text.script import has_japanese
 from storage.rows import Work, WorkKind
 
 _FORGOTTEN = re.compile(
@@ -24,6 +22,8 @@ _FORGOTTEN = re.compile(
 _BEHIND_THE_BEST = 0.08  # of similarity; a worse match than this is another line
 SHOWN = 5
 _SHORTEST_QUOTED, _MOST_PARTS = 7, 3
+_QUOTED_WORDS, _PARAPHRASED_WORDS = 2, 7  # fewer are like some line by chance
+_QUOTATION_EDGE = re.compile("[、。,「」“”]|って|という|みたいな|(?<![ -~])[ \u3000]")
 _NEAREST = 3  # works offered where no line is alike
 
 
@@ -53,10 +53,9 @@ def line_search(turn: Turn, text: str) -> Reply:
     )
 
 
-def _matches(
-    turn: Turn, line: str, kinds: Sequence[WorkKind] = search_model.KINDS
-) -> list[tuple[LineMatch, Work]]:
+def _matches(turn: Turn, line: str, only: WorkKind | None = None) -> list[tuple[LineMatch, Work]]:
     """The most similar first; of equals a song, since novels quote songs, and then the plainest title."""
+    kinds = [only] if only else search_model.KINDS
     shelves, works = turn.model(lines.ENGINE).shelves, dict[int, Work]()
 
     def texts_of(ids: set[int]) -> dict[int, str]:
@@ -66,19 +65,22 @@ def _matches(
         return {number: works[number].text for number in numbers[alive].tolist()}
 
     indexes = [index for kind in kinds for index in shelves.get(kind, {}).values()]
-    found = [(match, works[match.id]) for match in find_line(indexes, line, texts_of)]
+    found = [(match, works[match.id]) for match in find_line(indexes, line, texts_of, thorough=not only)]
     return sorted(
         found, key=lambda one: (-round(one[0].similarity, 2), one[1].kind != "songs", len(one[1].title))
     )
 
 
 def quoted_in(turn: Turn, about: str) -> str:
-    """The part of a description that is a line of some song, if any."""
+    """The part of a description that is nearly a line of some song, if any."""
     if turn.model_or_none(lines.ENGINE) is None:
         return ""
-    parts = re.split("[ 　、。,「」]+", about) if has_japanese(about) else [about]
-    for part in [part for part in parts if len(part) >= _SHORTEST_QUOTED][:_MOST_PARTS]:
-        if any(match.is_sure and match.words >= 2 for match, _ in _matches(turn, part, ("songs",))):
+    parts = [part for part in _QUOTATION_EDGE.split(about[:LONGEST_LINE]) if len(part) >= _SHORTEST_QUOTED]
+    for part in parts[:_MOST_PARTS]:
+        found = (match for match, _ in _matches(turn, part, "songs") if match.words >= _QUOTED_WORDS)
+        if any(
+            match.is_sure or (match.is_plausible and match.words >= _PARAPHRASED_WORDS) for match in found
+        ):
             return part
     return ""
 
