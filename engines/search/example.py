@@ -28,7 +28,7 @@ _NAMED_THING = re.compile(r"[(\d]")  # a library's headings qualify people and p
 # The weights of keywords, title and tags, topics, meaning and tones. A poem's title is often a mere image.
 _LONG_MIX, _SHORT_MIX = (0.12, 0.12, 0.5, 0.5, 0.15), (0.12, 0.0, 0.5, 0.5, 0.5)
 _TONE_RANGE = (-2, 3)  # standard deviations
-_TONELESS = 6.0  # added to the squared length of a work's tones, or one with none would be like any
+_STRONGEST_TONES = 3
 _KEYWORDS, _SATURATION = 40, 2.0
 _ON_THE_SUBJECT = 0.13  # the cosine of a word with the work
 _STEERING = 1.05  # the weight of a description beside an example
@@ -107,9 +107,10 @@ def _cues(index: Index, keywords: Weighted, direction: Floats | None) -> tuple[W
 
 
 def _same_tones(index: Index, rows: Numbers) -> Floats:
-    """Roughly the cosine of each work's tones with those of `rows`; zero for a text that is in none."""
-    tones = index.tones.astype(np.float32).clip(*_TONE_RANGE)
-    return np.asarray(tones[:, rows].sum(axis=1) @ tones / np.sqrt(np.square(tones).sum(axis=0) + _TONELESS))
+    """How much each work has of the strongest tones of `rows`; zero for a text that is in none."""
+    own = index.tones[:, rows].sum(axis=1)
+    strongest = top_k(own, _STRONGEST_TONES)
+    return np.asarray(own[strongest].clip(0) @ index.tones[strongest].clip(*_TONE_RANGE))
 
 
 def _names(index: Index, reading: Reading) -> Numbers:
