@@ -35,7 +35,6 @@ _ANTIQUE = -1.2
 _UNASKED_NOTE = -1.2
 _UNASKED_HINT_WHEN_GENTLE = -3.0  # times a strength that is too low for a note
 _ASKED_NOTE = 2.5  # times the square of its strength
-_WHEN_RECALLING = 0.2  # the share of these that is kept: a remembered plot has one right answer
 
 
 def _patterns(section: str) -> Iterator[tuple[str, re.Pattern[str]]]:
@@ -149,8 +148,6 @@ class Wishes:
             pictures = _PICTURE_BOOK_AFTER_ANOTHER if self.liked_pictures else _PICTURE_BOOK
             prior += pictures * guide.is_picture_book
             prior += _A_DOUBLING_OF_LENGTH * np.log2(np.fmax(guide.minutes / _ONE_SITTING, 1))
-        if self.recalls and not self.protects:
-            prior *= _WHEN_RECALLING
         if "bedtime" in self.occasions:
             prior += _SLEEPY * guide.sleepiness
         if "easy" in self.occasions:
@@ -159,6 +156,8 @@ class Wishes:
             prior += _STATES_FACTS * guide.forms[:, FORMS.index("facts")]
         if self.age is None:
             prior += _NOT_FOR_CHILDREN * (guide.ages >= FOR_ADULTS)
+        if self.recalls and not self.protects:  # a remembered plot has one right answer
+            prior[:] = 0
         is_unknown = np.isnan(guide.strengths[:, 0]) & (self.protects or bool(self.refused))
         if self.age is not None:
             oldest = np.where(np.isnan(guide.oldest), guide.ages + _OUTGROWN_AFTER, guide.oldest)

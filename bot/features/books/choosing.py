@@ -39,7 +39,7 @@ def wishes_of(turn: Turn, matches: Matches) -> Wishes:
     refused = notes_refused(words).union(*map(notes_named, excluded))
     fears = any("fright" in notes_asked(term) for term in excluded)  # "no ghosts" asks for nothing scary
     wanted = occasions(words) | ({"gentle"} if args.get("gentle") or fears else set())
-    if any(need.id in _AT_BEDTIME for need in matches.found.needs):
+    if not matches.is_plot and any(need.id in _AT_BEDTIME for need in matches.found.needs):
         wanted |= {"bedtime", "gentle"}
     return Wishes(
         age=args.get("age"),

@@ -68,11 +68,13 @@ def _best(turn: Turn, matches: Matches, choice: Choice, count: int) -> list[Work
         allowed = set(found.ids[found.allowed].tolist())
         ids = [work for work in matches.order if work in allowed][:count]
     else:
-        wants_one_maker = "author" in turn.args or turn.args.get("focus") == Facet.MAKERS
-        ids = [hit.id for hit in found.top(count + _SPARE, _DEEPEST if wants_one_maker else _BY_ONE_AUTHOR)]
+        is_narrow = "author" in turn.args or turn.args.get("focus") == Facet.MAKERS or choice.wishes.recalls
+        ids = [hit.id for hit in found.top(count + _SPARE, _DEEPEST if is_narrow else _BY_ONE_AUTHOR)]
     works = catalogue.works_by_id(ids)
     ranked = [works[work] for work in ids if work in works]
-    return ranked if matches.order is not None else one_edition_each(turn, ranked, matches.book)[:count]
+    if matches.order is not None or choice.wishes.recalls:  # either edition may be the one remembered
+        return ranked[:count]
+    return one_edition_each(turn, ranked, matches.book)[:count]
 
 
 _FOR_THE_CHILD = (
