@@ -16,7 +16,8 @@ _MOST_SONGS = 5000  # on one subject
 _SONGS_FOR_PHRASES = 100
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
 _IN_THE_MOOD = 1.0  # standard deviations above the average song
-_STANDING_OUT = 2.0  # from which a song needs only half the closeness
+_STANDING_OUT = 2.0
+_FEW = 0.01  # of the songs
 _AVOIDING = 0.7  # the weight of a theme's opposites, beside the theme
 _UNFIT = -1.0  # the tone of a word that would not do
 
@@ -29,12 +30,13 @@ def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask, most: int
 
 
 def matching(found: searching.Found) -> Mask:
-    """The works that have at least loosely what was asked for. A mood is a matter of degree."""
+    """The works that have what was asked for. A mood is a matter of degree."""
     clauses = found.description.clauses if found.description else ()
     if found.needs and all(need.is_mood for need in found.needs) and not any(one.words for one in clauses):
         return found.scores >= _IN_THE_MOOD
-    stands_out = (found.scores >= _STANDING_OUT) & (found.closeness >= searching.WEAK / 2)
-    return (found.closeness >= searching.WEAK) | stands_out
+    # Where few songs really match, loose matches count too.
+    least = np.quantile(found.closeness, 1 - _FEW) if len(found.ids) else 0
+    return found.closeness >= np.clip(least, searching.WEAK, searching.GOOD)
 
 
 def looser_songs(book: Songbook, found: searching.Found) -> Ints:

@@ -132,6 +132,7 @@ class _Reasons:
     ) -> None:
         self._turn, self._own, self._examples = turn, own, Examples(turn)
         self.wanted = wanted if wanted and wanted.has_matches else None
+        self._is_steered = bool(wanted or unwanted)  # away from the tone that the two may share
         self._freshness = np.ones(len(THEMES))
         for scope in unwanted:  # what a member wants less of is no reason to recommend anyone
             self._freshness[scope.leading_themes()] = 0
@@ -157,7 +158,7 @@ class _Reasons:
             claims = (
                 np.sqrt(other.theme_shares * self._own.theme_shares) - (0 if usual is None else usual)
             ).clip(0)
-        if tones := marked_tones(turn, *pair):
+        if not self._is_steered and (tones := marked_tones(turn, *pair)):
             favoured = rows(turn.say("lyrics.shared_tones", tones=tones), favoured)
         if not (claims := claims * self._freshness).any():
             return favoured or turn.say("lyrics.little_shared")
