@@ -48,6 +48,8 @@ def _with_reading(turn: Turn, command: Command, reply: Reply) -> Reply:
     opening = []
     if in_force := [label for label, change in filters if change.keys().isdisjoint(reply.awaiting)]:
         opening.append(Line(" · ".join(in_force)))
+    if absent := turn.query.absent:
+        opening.append(Line(turn.say("reading.absent", title=_echo(absent))))
     if unused := turn.query.unused:
         parts = (turn.say("reading.quoted", words=_echo(part)) for part in unused)
         opening.append(Line(turn.say("reading.unused", parts=turn.listed(parts))))

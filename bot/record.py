@@ -12,9 +12,11 @@ from storage.state import Place
 
 
 def interaction_of(turn: Turn, reply: Reply, place: Place, time: datetime, latency_ms: float) -> Interaction:
+    # A handler that was given a member's words may have put them in a label.
+    labels_are_safe = not any(_is_members_text(turn, *given) for given in turn.query.args.items())
     shown = [
         {"position": position, "kind": item.kind, "id": item.id}
-        | ({"label": item.label} if item.kind == "topic" else {})
+        | ({"label": item.label} if item.kind == "topic" and labels_are_safe else {})
         for position, item in enumerate(reply.items, reply.start)
     ]
     return Interaction(
@@ -41,9 +43,13 @@ def _without_members_text(turn: Turn) -> dict[str, Any]:
     if turn.command == UNKNOWN:
         logged["text_length"] = len(turn.request.text)
     for name, value in turn.query.args.items():
-        arg = turn.commands[turn.command].arg(name)
-        if arg is None or arg.is_members_text(value):
+        if _is_members_text(turn, name, value):
             logged[f"{name}_length"] = len(value)
         else:
             logged[name] = value.public_id if isinstance(value, Work) else value
     return logged
+
+
+def _is_members_text(turn: Turn, name: str, value: object) -> bool:
+    arg = turn.commands[turn.command].arg(name)
+    return arg is None or arg.is_members_text(value)

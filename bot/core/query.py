@@ -18,6 +18,7 @@ class Query:
     args: Mapping[str, Any] = field(default_factory=dict, repr=False)
     attached: str = ""  # the argument that an attachment or a quoted message filled
     unused: tuple[str, ...] = field(default=(), repr=False)  # parts of the message that nothing could use
+    absent: str = field(default="", repr=False)  # a title that is not here; the words beside it stand for it
     alternatives: tuple[Query, ...] = ()  # other readings that are nearly as likely
     parent: int | None = None  # the logged interaction whose reply was clicked or referred to
     position: int | None = None  # of the item chosen there
