@@ -9,7 +9,7 @@ from engines.search import settings
 from engines.search.model import Encode, Floats, Index, Meaning, Weighted
 from engines.search.needs import Need, lemmas
 from engines.text.legible import familiar, translations
-from engines.themes import Theme, centralities, find_theme
+from engines.themes import Theme, centralities, find_theme, theme_named
 from engines.vectors import idf, top_k
 
 _HALF_CENTRAL_RANK = 6  # a group's seventh word counts half as much as its first
@@ -70,7 +70,9 @@ def theme_words(index: Index, shares: dict[Theme, float]) -> Weighted:
 def theme_named_by(word: str) -> Theme | None:
     """A thing names no theme: an elephant is not any animal."""
     theme = find_theme(word)
-    return None if theme and any(word in words[_NAMING_WORDS:] for words in theme.words.values()) else theme
+    if theme is None or (theme.kind != "scenery" and theme_named(word)):
+        return theme
+    return None if any(word in words[_NAMING_WORDS:] for words in theme.words.values()) else theme
 
 
 def _respelt(index: Index, word: str) -> str:

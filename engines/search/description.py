@@ -115,7 +115,7 @@ def _clause(tokens: list[Token], lang: str, is_literal: bool) -> Clause:
     )
     words = tuple(word for word in _subject_words(rest) if is_literal or word not in _WHEN or len(tokens) < 4)
     tells = _is_personal(tokens) or any(one.pos is Pos.VERB or one.lemma in _WHEN for one in tokens)
-    is_choice = len(words) < settings.BROAD_WORDS and any(one.surface in _OR for one in tokens[1:-1])
+    is_choice = len(words) <= settings.BROAD_WORDS and any(one.surface in _OR for one in tokens[1:-1])
     return Clause(sentence, tuple(needs), words, nouns, _is_personal(tokens), tells, is_choice)
 
 

@@ -103,9 +103,9 @@ class Signs(NamedTuple, Generic[T]):
 # A mood is met by what a work is like; a plot, by the very things that it names.
 BROAD = Signs(4.0, 1.3, 2.5, 1.0, 0.6, -1.8, 0.28, -0.42, 1.0, -5.1)
 SPECIFIC = Signs(7.0, 2.0, 9.0, 6.0, 0.0, -0.7, 0.5, -0.3, -6.7, -3.9)
-BROAD_WORDS, SPECIFIC_WORDS = 4, 7  # the lengths of a description between which the weights shift
+BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the weights shift
 FEW_AND_MANY, AMONG_FEW = (2, 3.6), 0.8  # works, as powers of ten, and what is added among few
-RUNNERS_UP, STANDING_OUT, PLOT_DOUBT = 9, 0.65, 1.8  # a plot's log odds, less that share of theirs and this
+RUNNERS_UP, STANDING_OUT, PLOT_DOUBT = 9, 0.65, 1.4  # a plot's log odds, less that share of theirs and this
 A_FURTHER_CLAUSE = 0.35  # added for each, up to two: a work that meets most of a request is still a match
 GOOD = 0.5  # the closeness of a real match
 WEAK = 0.25  # of a loose one

@@ -51,8 +51,9 @@ def wish_of(index: Index, description: Description) -> Wish:
             plain[place] = weight = settings.BACKSTORY if _is_backstory(clause, clauses, found) else 1
             words |= {w: weight * (1 if w in clause.nouns else settings.NOT_A_NOUN) for w in clause.words}
     main = np.flatnonzero(plain == 1).tolist()
-    longest = max((len(clauses[place].words) for place in main), default=0)
-    detail = float(np.interp(longest, [settings.BROAD_WORDS, settings.SPECIFIC_WORDS], [0, 1]))
+    # Beside a need, further clauses are further wishes and no details of one story.
+    length = (max if found else sum)([0, *(len(clauses[place].words) for place in main)])
+    detail = float(np.interp(length, [settings.BROAD_WORDS, settings.SPECIFIC_WORDS], [0, 1]))
     themes = _themes(index, description, main)
     clear = [theme for theme, share in themes.items() if share >= settings.CLEAR_SHARE]
     theme = next(filter(None, [*(need.theme for need in found), *clear]), None)
