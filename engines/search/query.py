@@ -27,6 +27,10 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     log_odds = np.full(len(index), leniency, np.float32)
     for sign, broad, specific in zip(found, settings.BROAD, settings.SPECIFIC, strict=True):
         log_odds += (broad + detail * (specific - broad)) * sign
+    if any(need.words and need.wants for need in wish.needs):
+        # Where nothing meets the need, what has the right tone is a kinder answer than what has its words.
+        in_tone = sum(weight * sign for sign, weight in zip(found, settings.IN_TONE, strict=True))
+        log_odds = np.maximum(log_odds, np.minimum(in_tone, settings.MOST_BY_TONE + in_tone / 10))
     if description.is_plot and not is_broad:  # the one work that is remembered stands far above the next few
         runners_up = log_odds[top_k(log_odds, settings.RUNNERS_UP + 1)].mean()
         log_odds -= settings.STANDING_OUT * runners_up + settings.PLOT_DOUBT
