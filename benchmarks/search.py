@@ -1,7 +1,7 @@
-"""Search by meaning: python -m benchmarks.search DATA_DIR [themes] [plots] [novels] [lines] [peer] [scale]
+"""Search by meaning: python -m benchmarks.search DATA_DIR [PART ...]
 
-The first four measure quality, beside bm25s or tf-idf, and share one cache of vectors. `peer` needs
-sentence-transformers, and `scale` takes ten minutes; they run only by name.
+`needs`, `themes`, `plots`, `novels` and `lines` measure quality, beside bm25s or tf-idf. The others run
+only by name: `peer` needs sentence-transformers, `indexing` takes three minutes and `scale` ten.
 """
 
 import functools
@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 import tomllib
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -35,9 +36,10 @@ from storage.home import Home
 from storage.rows import Work
 
 LABELS = tomllib.loads(Path(__file__).with_name("search_themes.toml").read_text("utf-8"))
+NEEDS = tomllib.loads(Path(__file__).with_name("search_needs.toml").read_text("utf-8"))["needs"]
 QUERIES = [text for theme in LABELS["themes"] for text in theme["asked"]]
 PASSAGE = {"ja": 150, "en": 400}  # characters, which about fill the encoder's input
-TIMED_PASSAGES = 600
+TIMED_PASSAGES, PEER_BOOKS = 200, 240
 
 
 class Data:
@@ -73,6 +75,10 @@ class Data:
         peer.index([words(corpus.tokens(row)) for row in range(len(works))], show_progress=False)
         return lambda text: peer.get_scores(words(analyse(text, "ja" if has_japanese(text) else "en")))
 
+    def plots(self, lang: str) -> dict[str, dict]:
+        rows = map(json.loads, (self.folder / "books_labelled.jsonl").read_text("utf-8").splitlines())
+        return {plot["id"]: plot for plot in rows if plot["lang"] == lang}
+
     def methods(self):
         return {
             "meguri": self.ours,
@@ -98,13 +104,25 @@ def theme_precisions(score, works: list[Work]) -> list[float]:
 
 
 def plot_recalls(data: Data, score, works: list[Work]) -> list[float]:
-    lang, rows = works[0].lang, {work.external_id: row for row, work in enumerate(works)}
-    plots = map(json.loads, (data.folder / "books_labelled.jsonl").read_text("utf-8").splitlines())
-    plots = [plot for plot in plots if plot["lang"] == lang and plot["id"] in rows]
+    lang, plots = works[0].lang, data.plots(works[0].lang)
+    told = [(row, plots[work.external_id]) for row, work in enumerate(works) if work.external_id in plots]
     asked_in = (lang, "en" if lang == "ja" else "ja")
-    return [
-        float(np.mean([rows[plot["id"]] in top_k(score(plot[one]), 5) for plot in plots])) for one in asked_in
-    ]
+    return [float(np.mean([row in top_k(score(plot[one]), 5) for row, plot in told])) for one in asked_in]
+
+
+def needs(data: Data) -> None:
+    """A work that no labeller saw counts as unfit, which is hard on a method that was not in the pool."""
+    grades = defaultdict(list)
+    for works in shelves_of(data.library.catalogue):
+        asked = [need for need in NEEDS if need["shelf"] == f"{works[0].kind} {works[0].lang}"]
+        for name, method in data.methods().items() if asked else ():
+            score = method(works)
+            for need in asked:
+                best = [key(works[row]) for row in top_k(score(need["about"]), 3)]
+                fits = [[one in need[grade].split() for grade in ("fit", "partly")] for one in best]
+                grades[need["set"], name] += fits
+    rows = [[*names, *np.mean(fits, axis=0).tolist()] for names, fits in sorted(grades.items())]
+    show(Table("Works for a need", ("Set", "Method", "Fit", "Fit in part"), rows, "Top three."))
 
 
 def themes(data: Data) -> None:
@@ -168,28 +186,36 @@ def peer(data: Data) -> None:
 
     agreement = (encode(QUERIES) * data.encoder.encode(QUERIES)).sum(axis=1)
     print(f"Cosine of the two vectors of a text: mean {agreement.mean():.4f}, least {agreement.min():.4f}")
-    shelves = list(shelves_of(data.library.catalogue))
-    every = [text for works in shelves for work in works for text in passages(work)]
+    every = [
+        text for works in shelves_of(data.library.catalogue) for work in works for text in passages(work)
+    ]
     timed = every[:: len(every) // TIMED_PASSAGES]
-    theirs = seconds(lambda: encode(timed)) * len(every) / len(timed)
-    with tempfile.TemporaryDirectory() as empty:
-        cold = Library(Home(Path(empty)))
-        ours = seconds(lambda: [index_of(cold, works) for works in shelves])
+    spent = seconds(lambda: encode(timed)) * len(every) / len(timed)
     print(
-        f"Indexing: {ours:.0f} s; {theirs:.0f} s for all {len(every):,} passages, from {len(timed)} of them"
+        f"The peer would encode all {len(every):,} passages in {spent:.0f} s, going by {len(timed)} of them"
     )
-    books, poems = data.works("books", "en"), data.works("songs", "en")
-    labelled = [work for work in poems if key(work) in LABELS["poems"]]
+    # Both rank the same few works, since the peer would take an hour over all of them.
+    poems = [work for work in data.works("songs", "en") if key(work) in LABELS["poems"]]
+    plots = data.plots("en")
+    books = sorted(data.works("books", "en"), key=lambda work: (work.external_id not in plots, key(work)))
+    books = books[:PEER_BOOKS]
     rows = []
-    for name, method, ranked in (("meguri", data.ours, poems), ("Every passage", by_passages, labelled)):
+    for name, method in (("meguri", data.ours), ("Every passage", by_passages)):
         score = method(books)
-        quality = [*theme_precisions(method(ranked), ranked), *plot_recalls(data, score, books)]
+        quality = [*theme_precisions(method(poems), poems), *plot_recalls(data, score, books)]
         rows.append([name, milliseconds_a_query(score), *quality])
-    columns = ("Method", "ms, English books", "A word", "A sentence", "In Japanese", "Plot", "Plot across")
-    show(Table("Beside sentence-transformers", columns, rows))
+    columns = ("Method", "ms a search", "A word", "A sentence", "In Japanese", "Plot", "Plot across")
+    show(Table("Beside sentence-transformers", columns, rows, f"{len(poems)} poems and {len(books)} books."))
     vectors = np.random.default_rng(0).standard_normal((generated.SONGS, data.encoder.dimensions), np.float32)
     spent = milliseconds_a_query(lambda text: top_k(vectors @ encode(text), 5))
     print(f"The peer at {generated.SONGS:,} songs, with only one passage a song: {spent:.1f} ms")
+
+
+def indexing(data: Data) -> None:
+    with tempfile.TemporaryDirectory() as empty:
+        cold = Library(Home(Path(empty)))
+        spent = seconds(lambda: [index_of(cold, works) for works in shelves_of(data.library.catalogue)])
+    print(f"Indexing with empty caches: {spent:.0f} s")
 
 
 def scale(data: Data, count: int = generated.SONGS) -> None:
@@ -214,10 +240,10 @@ def scale(data: Data, count: int = generated.SONGS) -> None:
 
 
 def main(folder: str, *names: str) -> None:
-    parts = {part.__name__: part for part in (themes, plots, novels, lines, peer, scale)}
+    parts = {part.__name__: part for part in (needs, themes, plots, novels, lines, peer, indexing, scale)}
     with tempfile.TemporaryDirectory() as scratch:
         data = Data(Path(folder), Home(Path(scratch)))
-        for name in names or ("themes", "plots", "novels", "lines"):
+        for name in names or ("needs", "themes", "plots", "novels", "lines"):
             parts[name](data)
 
 

@@ -123,7 +123,7 @@ class Found:
 
     def thoughts(self, songs: Sequence[Work], count: int) -> dict[int, list[Passage]]:
         """`passages` for each of several songs, by id."""
-        found = {}
+        found: dict[int, list[Passage]] = {}
         for index, ranking in self.rankings:
             if some := [song for song in songs if song.lang == index.lang]:
                 texts, longest = [song.body for song in some], list(map(longest_excerpt, some))

@@ -31,6 +31,7 @@ _ASKING = frozenset(
     合う 前 後 贈る 朗読""".split()
 )
 _SHORT = frozenset("short brief card 短い 短め".split())
+_NO_SUBJECT = _KINDS | _ASKING | _SHORT
 _PET_NAMES = dict.fromkeys(("nan", "nana", "gran", "granny"), "grandmother")
 _PET_NAMES |= dict.fromkeys(("mum", "mom"), "mother")
 _WHEN = frozenset("yesterday today tomorrow tonight week month ago lately 昨日 今日 来週 来月 最近".split())
@@ -87,40 +88,41 @@ def read_query(text: str, encode: Encode | None = None, literally: bool = False)
     runs = [run for part in parts if (run := words_of(part, lang))]
     tokens = [token for run in runs for token in run]
     words = _subject_words(tokens)
-    is_plot = (
-        len(words) >= settings.PLOT_WORDS
-        and len(words) >= settings.PLOT_WORDS_A_CLAUSE * len(runs)
-        and not _is_personal(tokens)
+    clauses = [_clause(run, *named_needs(run, lang), lang) for run in runs]
+    is_plot = len(words) >= max(settings.PLOT_WORDS, settings.PLOT_WORDS_A_CLAUSE * len(runs)) and not any(
+        clause.is_personal or (clause.needs and not clause.words) for clause in clauses
     )
-    is_literal = literally or is_plot
-    clauses = [_clause(run, lang, is_literal) for run in ([tokens] if is_literal else runs)]
+    if literally or is_plot:
+        clauses = [_clause(tokens, [], tokens, lang)]
     clauses = [clause for clause in clauses if clause.words or clause.needs]
     has_subject = bool(clauses)
     if not has_subject:  # "songs" may ask for songs about songs
-        words = tuple(dict.fromkeys(filter(None, map(spelling, tokens))))
+        words = tuple(dict.fromkeys(filter(None, map(_word, tokens))))
         clauses = [Clause(_sentence(tokens, lang), (), words, frozenset())]
-    wants_short = any(spelling(token) in _SHORT for token in tokens)
-    return Description(lang, tuple(clauses), words, encode, has_subject, is_plot, is_literal, wants_short)
+    wants_short = any(_word(token) in _SHORT for token in tokens)
+    return Description(
+        lang, tuple(clauses), words, encode, has_subject, is_plot, literally or is_plot, wants_short
+    )
 
 
-def _clause(tokens: list[Token], lang: str, is_literal: bool) -> Clause:
-    needs, rest = ([], tokens) if is_literal else named_needs(tokens, lang)
+def _clause(tokens: list[Token], needs: list[Need], rest: list[Token], lang: str) -> Clause:
+    """`rest` are the tokens that name no need."""
     # A mood is looked for by tone, so the encoder reads only the subject beside it.
     read = rest if all(need.is_mood for need in needs) else tokens
-    sentence = _sentence([token for token in read if spelling(token) not in _KINDS | _SHORT], lang)
-    nouns = frozenset(
-        token.lemma
-        for token in rest
-        if token.pos in (Pos.NOUN, Pos.PROPER) and not _ADJECTIVE.fullmatch(token.lemma)
-    )
-    words = tuple(word for word in _subject_words(rest) if is_literal or word not in _WHEN or len(tokens) < 4)
-    tells = _is_personal(tokens) or any(one.pos is Pos.VERB or one.lemma in _WHEN for one in tokens)
-    is_choice = len(words) <= settings.BROAD_WORDS and any(one.surface in _OR for one in tokens[1:-1])
-    return Clause(sentence, tuple(needs), words, nouns, _is_personal(tokens), tells, is_choice)
+    sentence = _sentence([token for token in read if _word(token) not in _KINDS | _SHORT], lang)
+    words = _subject_words(rest)
+    words = tuple(word for word in words if word not in _WHEN) or words
+    nouns = frozenset(_word(token) for token in rest if token.pos in (Pos.NOUN, Pos.PROPER))
+    nouns -= set(filter(_ADJECTIVE.fullmatch, words))
+    is_personal = any(token.lemma in _PERSONAL for token in tokens)
+    tells = is_personal or any(token.pos is Pos.VERB or token.lemma in _WHEN for token in tokens)
+    is_choice = len(words) <= settings.BROAD_WORDS and any(token.surface in _OR for token in tokens[1:-1])
+    return Clause(sentence, tuple(needs), words, nouns, is_personal, tells, is_choice)
 
 
-def _is_personal(tokens: list[Token]) -> bool:
-    return any(token.lemma in _PERSONAL for token in tokens)
+def _word(token: Token) -> str:
+    word = spelling(token) or ""
+    return _PET_NAMES.get(word, word)
 
 
 def _sentence(tokens: list[Token], lang: str) -> str:
@@ -129,9 +131,8 @@ def _sentence(tokens: list[Token], lang: str) -> str:
 
 def _subject_words(tokens: list[Token]) -> tuple[str, ...]:
     pairs = itertools.pairwise([LINE_BREAK, *tokens])
-    spelt = (spelling(token) for before, token in pairs if not _is_auxiliary(token, before))
-    words = dict.fromkeys(_PET_NAMES.get(word, word) for word in spelt if word)
-    return tuple(word for word in words if word not in _KINDS | _ASKING | _SHORT)[: settings.MOST_WORDS]
+    words = dict.fromkeys(_word(token) for before, token in pairs if not _is_auxiliary(token, before))
+    return tuple(word for word in words if word and word not in _NO_SUBJECT)[: settings.MOST_WORDS]
 
 
 def _is_auxiliary(token: Token, before: Token) -> bool:

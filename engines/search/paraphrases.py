@@ -35,7 +35,7 @@ def nearest_need(paraphrases: Paraphrases, vector: Floats) -> tuple[Need, float]
 
 
 def _kernel(cosines: Floats) -> Floats:
-    return np.exp((cosines - 1) / _KERNEL_WIDTH)
+    return np.asarray(np.exp((cosines - 1) / _KERNEL_WIDTH))
 
 
 def _is_example(phrase: str) -> bool:

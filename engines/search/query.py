@@ -1,6 +1,7 @@
 """Scoring every work of an index for a description, by a logistic model of whether it fits."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,29 +9,23 @@ from engines.search import settings
 from engines.search.description import Description
 from engines.search.model import Floats, Index, Weighted
 from engines.search.needs import Need
-from engines.search.ranking import Ranking, meaning_cosines, standardised, tempered
+from engines.search.ranking import Ranking, standardised, tempered
 from engines.search.settings import Signs
 from engines.search.tones import tone_scores, tone_words
 from engines.search.wish import Wish, wish_of
 from engines.vectors import top_k
 
-_TONE_CUE = 1.5  # the weight of a tone's word in a quotation, beside the idf of a word that was asked for
+_CUE = settings.USUAL_IDF  # the weight in a quotation of a word of usual rarity
 _MENTION_AS_COSINE = 0.45  # stands in where there is no encoder
 
 
 def by_description(index: Index, description: Description, is_broad: bool = False) -> Ranking:
     """Ranks by a mood, a subject or a remembered plot. `is_broad` takes even a long one for a mood."""
     wish = wish_of(index, description)
-    found, detail = signs(index, wish), 0.0 if is_broad else wish.detail
-    among_few = np.interp(math.log10(len(index)), settings.FEW_AND_MANY, [settings.AMONG_FEW, 0])
-    leniency = among_few + settings.A_FURTHER_CLAUSE * min(len(description.clauses) - 1, 2)
-    log_odds = np.full(len(index), leniency, np.float32)
-    for sign, broad, specific in zip(found, settings.BROAD, settings.SPECIFIC, strict=True):
-        log_odds += (broad + detail * (specific - broad)) * sign
-    if any(need.words and need.wants for need in wish.needs):
-        # Where nothing meets the need, what has the right tone is a kinder answer than what has its words.
-        in_tone = sum(weight * sign for sign, weight in zip(found, settings.IN_TONE, strict=True))
-        log_odds = np.maximum(log_odds, np.minimum(in_tone, settings.MOST_BY_TONE + in_tone / 10))
+    found = signs(index, wish)
+    log_odds = _log_odds(found, 0.0 if is_broad else wish.detail, wish)
+    log_odds += float(np.interp(math.log10(len(index)), settings.FEW_AND_MANY, [settings.AMONG_FEW, 0]))
+    log_odds += settings.A_FURTHER_CLAUSE * min(len(description.clauses) - 1, 2)
     if description.is_plot and not is_broad:  # the one work that is remembered stands far above the next few
         runners_up = log_odds[top_k(log_odds, settings.RUNNERS_UP + 1)].mean()
         log_odds -= settings.STANDING_OUT * runners_up + settings.PLOT_DOUBT
@@ -40,11 +35,8 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     if absent and len(absent) >= settings.MUCH_ABSENT * len(wish.concepts):
         closeness *= settings.GOOD  # at best a loose match
     cues = (
-        *(
-            one.words.times(one.weight * np.sqrt(settings.USUAL_IDF * index.idf[one.words.words]))
-            for one in wish.concepts
-        ),
-        *(tone_words(index, tone).times(_TONE_CUE) for tone in wish.wanted),
+        *(words.times(weight * np.sqrt(_CUE * index.idf[words.words])) for words, weight, _ in wish.concepts),
+        *(tone_words(index, tone).times(_CUE / 2) for tone in wish.wanted),
     )
     unfit = Weighted.joined([tone_words(index, tone) for tone in wish.avoided])
     scores = tempered(standardised(log_odds))
@@ -60,9 +52,8 @@ def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
         need = concept.source if isinstance(concept.source, Need) else None
         # Several of a need's words show it better than one of them said often.
         saturation = settings.NEED_SATURATION * half if need else None
-        counts = index.postings.total(concept.words.relative(), len(index), saturation) * (
-            1 + (saturation or 0)
-        )
+        counts = index.postings.total(concept.words.relative(), len(index), saturation)
+        counts *= 1 + (saturation or 0)
         known = concept.weight * concept.likeness**0.5
         dwelling += known * counts / (counts + half)
         mentioned = counts / (counts + settings.PASSING * half)
@@ -80,11 +71,12 @@ def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
     for avoided in wish.avoided:
         np.maximum(unfitness, tone_scores(index, avoided), out=unfitness)
     mention /= whole
+    meaning = _MENTION_AS_COSINE * mention
+    if index.meaning and wish.direction is not None:
+        meaning = index.meaning.works.cosines(wish.direction)
     topic = index.topic_of(Weighted.joined([one.words.times(one.weight) for one in wish.concepts]))
     return Signs(
-        meaning=_MENTION_AS_COSINE * mention
-        if wish.direction is None
-        else meaning_cosines(index, [wish.direction])[0],
+        meaning=meaning,
         topics=index.topics.works.cosines(topic),
         dwelling=dwelling / whole,
         mention=mention,
@@ -95,6 +87,20 @@ def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
         reach=reach / whole,
         bias=1.0,
     )
+
+
+def _log_odds(found: Signs[Floats | float], detail: float, wish: Wish) -> Floats:
+    def weighed(weights: Iterable[float]) -> Floats:
+        return np.asarray(sum(weight * sign for weight, sign in zip(weights, found, strict=True)))
+
+    log_odds = weighed(
+        ((1 - detail) * np.array(settings.BROAD) + detail * np.array(settings.SPECIFIC)).tolist()
+    )
+    if not any(need.words and need.wants for need in wish.needs):
+        return log_odds
+    # Where nothing meets the need, what has the right tone is a kinder answer than what has its words.
+    in_tone = weighed(settings.IN_TONE)
+    return np.maximum(log_odds, np.minimum(in_tone, settings.MOST_BY_TONE + in_tone / 10))
 
 
 def _absent(index: Index, description: Description, wish: Wish) -> tuple[str, ...]:

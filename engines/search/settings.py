@@ -49,7 +49,7 @@ LIKELY_NEED, SURE_NEED = 0.2, 0.35  # the lead over a plain subject from which a
 # The weights of what is asked for, beside a noun of usual rarity
 NOT_A_NOUN = 0.7
 BESIDE_A_NEED = 0.6  # a thing in the clause that states a need
-INFERRED = 0.5  # one from which a need was only inferred
+INFERRED = 0.5  # a clause from which a need was only inferred
 BACKSTORY = 0.3  # a clause about the member, beside one that is not
 USUAL_IDF = 3.0
 RARITY_POWER = 0.7  # of idf: a half-remembered plot is surest of its common words
@@ -103,8 +103,8 @@ class Signs(NamedTuple, Generic[T]):
 # A mood is met by what a work is like; a plot, by the very things that it names.
 BROAD = Signs(4.0, 1.3, 2.5, 1.0, 0.6, -1.8, 0.28, -0.42, 1.0, -5.25)
 SPECIFIC = Signs(7.0, 2.0, 9.0, 6.0, 0.0, -0.7, 0.5, -0.3, -6.7, -3.9)
-IN_TONE = Signs(2.5, 0, 0, 0, 0, 0, 0.7, -1.0, 0, -2.4)
-MOST_BY_TONE = -0.6  # short of a real match
+IN_TONE = Signs(2.5, 0, 0, 0, 0, 0, 0.7, -1.0, 0, -2.5)  # for a need that nothing meets
+MOST_BY_TONE = -0.9  # log odds, short of a real match
 BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the weights shift
 FEW_AND_MANY, AMONG_FEW = (2, 3.6), 0.8  # works, as powers of ten, and what is added among few
 RUNNERS_UP, STANDING_OUT, PLOT_DOUBT = 9, 0.65, 1.4  # a plot's log odds, less that share of theirs and this
