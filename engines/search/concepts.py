@@ -1,12 +1,13 @@
 """The words of an index that stand for a member's word, a need or a theme."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from engines.search import settings
-from engines.search.model import Encode, Floats, Index, Meaning, Weighted
+from engines.search.model import Encode, Floats, Index, Numbers, Weighted
 from engines.search.needs import Need, lemmas
 from engines.text.legible import familiar, translations
 from engines.themes import Theme, centralities, find_theme, theme_named
@@ -31,21 +32,30 @@ class Concept(NamedTuple):
         return float(self.words.weights.max(initial=1e-6))
 
 
-def word_concepts(
-    index: Index, weights: dict[str, float], encode: Encode | None, widening: float
-) -> list[Concept]:
+def word_concepts(index: Index, weights: dict[str, float], encode: Encode | None) -> list[Concept]:
     """Each word with its translations, its nearest words and those of the theme that it names."""
-    exact = [
-        index.weighted(dict.fromkeys((_respelt(index, word), *translations(word)), 1.0)) for word in weights
-    ]
-    near = _with_neighbours(index.meaning, list(weights), exact, encode) if index.meaning else exact
     concepts = []
-    for (word, weight), synonyms in zip(weights.items(), near, strict=True):
-        related = theme_words(index, {theme: widening} if (theme := theme_named_by(word)) else {})
+    for word, (same, near) in zip(weights, synonyms(index, list(weights), encode), strict=True):
+        words = Weighted.joined([same, near.times(settings.BESIDE_ITSELF if len(same.words) else 1)])
+        related = theme_words(index, {theme: settings.WIDENING} if (theme := theme_named_by(word)) else {})
         concepts.append(
-            Concept(Weighted.joined([synonyms, related]), weight * _rarity(index, synonyms), word)
+            Concept(Weighted.joined([words, related]), weights[word] * _rarity(index, words), word)
         )
     return concepts
+
+
+def synonyms(index: Index, words: Sequence[str], encode: Encode | None) -> list[tuple[Weighted, Weighted]]:
+    """For each word, its own forms and translations in the index, and its nearest other words."""
+    exact = [index.weighted(dict.fromkeys((_respelt(index, w), *translations(w)), 1.0)) for w in words]
+    if (meaning := index.meaning) is None:
+        return [(same, Weighted.joined([])) for same in exact]
+    known = [same.words[same.words < len(meaning.words)] for same in exact]
+    vectors = np.zeros((len(words), meaning.words.shape[1]), np.float32)
+    for place, numbers in enumerate(known):
+        vectors[place] = meaning.words[numbers[:1]].sum(axis=0)
+    if encode and (unknown := [place for place, numbers in enumerate(known) if not len(numbers)]):
+        vectors[unknown] = meaning.place(encode([familiar(words[place]) for place in unknown]))
+    return list(zip(exact, map(_nearest, (meaning.words @ vectors.T).T, known), strict=True))
 
 
 def need_concepts(index: Index, need: Need) -> list[Concept]:
@@ -86,33 +96,15 @@ def _respelt(index: Index, word: str) -> str:
     return (process.extractOne(word, common, scorer=distance.OSA.distance, score_cutoff=1) or [word])[0]
 
 
-def _with_neighbours(
-    meaning: Meaning, words: list[str], exact: list[Weighted], encode: Encode | None
-) -> list[Weighted]:
-    """Only words that the index has no vector for are encoded."""
-    known = [same.words[same.words < len(meaning.words)] for same in exact]
-    vectors = np.zeros((len(words), meaning.words.shape[1]), np.float32)
-    for place, numbers in enumerate(known):
-        vectors[place] = meaning.words[numbers[:1]].sum(axis=0)
-    if encode and (unknown := [place for place, numbers in enumerate(known) if not len(numbers)]):
-        vectors[unknown] = meaning.place(encode([familiar(words[place]) for place in unknown]))
-    near = []
-    for same, numbers, cosines in zip(exact, known, (meaning.words @ vectors.T).T, strict=True):
-        cosines[numbers] = 0
-        near.append(Weighted.joined([same, _nearest(cosines)]))
-    return near
-
-
-def _nearest(cosines: Floats) -> Weighted:
+def _nearest(cosines: Floats, itself: Numbers) -> Weighted:
+    cosines[itself] = 0
     related = np.flatnonzero(cosines > _UNRELATED_COSINE)
     words = related[top_k(cosines[related], settings.NEIGHBOURS)]
     likeness = (cosines[words] - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)
     return Weighted(words, likeness**settings.SHARPNESS)
 
 
-def _rarity(index: Index, synonyms: Weighted) -> float:
+def _rarity(index: Index, words: Weighted) -> float:
     """About 1 for a thing that one work in twenty has."""
-    lacking = np.prod(
-        1 - synonyms.relative().weights * index.postings.frequencies(synonyms.words) / len(index)
-    )
+    lacking = np.prod(1 - words.relative().weights * index.postings.frequencies(words.words) / len(index))
     return float((idf(len(index) * (1 - lacking), len(index)) / settings.USUAL_IDF) ** settings.RARITY_POWER)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.search import settings
-from engines.search.concepts import word_concepts
+from engines.search.concepts import synonyms
 from engines.search.description import read_query
 from engines.search.model import Encode, Index, Numbers, Postings, Weighted
 from engines.search.needs import Tone, lemmas, tones
@@ -35,17 +35,20 @@ def mentions(index: Index, terms: Iterable[str], encode: Encode | None = None) -
             found |= tone_scores(index, tone) >= _IN_THE_TONE
         if not description.words:
             continue
-        named = np.ones(len(index), bool)
-        for concept in word_concepts(index, dict.fromkeys(description.words, 1.0), encode, widening=0):
-            near, likeness = concept.words
-            same = np.concatenate([near[likeness >= _SYNONYM], _compounds(index, str(concept.source))])
-            named &= _has(index.postings, same, len(index)) | _has(
-                index.labels, near[likeness >= _KINDRED], len(index)
-            )
-        found |= named
+        found |= _names(index, description.words, encode)
         if not moods:  # words tell this well enough, in half the time
             found |= by_description(index, replace(description, encode=None)).closeness >= settings.GOOD
     return found
+
+
+def _names(index: Index, words: tuple[str, ...], encode: Encode | None) -> NDArray[np.bool_]:
+    """Every word is there, as itself, a synonym or part of a compound."""
+    named = np.ones(len(index), bool)
+    for word, (same, (near, likeness)) in zip(words, synonyms(index, words, encode), strict=True):
+        forms = np.concatenate([same.words, near[likeness >= _SYNONYM], _compounds(index, word)])
+        kindred = near[likeness >= _KINDRED]
+        named &= _has(index.postings, forms, len(index)) | _has(index.labels, kindred, len(index))
+    return named
 
 
 def _tones_named(words: tuple[str, ...], lang: str) -> list[Tone]:

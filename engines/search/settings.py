@@ -44,7 +44,7 @@ LONGEST_DESCRIPTION = 2_000  # characters
 MOST_CLAUSES = 6
 MOST_WORDS = 24
 PLOT_WORDS, PLOT_WORDS_A_CLAUSE = 6, 2.5  # the least that a plot has; it is searched for as it is told
-LIKELY_NEED, SURE_NEED = 0.2, 0.35  # the lead over a plain subject from which a clause has a need
+LIKELY_NEED, SURE_NEED = 0.25, 0.35  # the lead over a plain subject from which a clause has a need
 
 # The weights of what is asked for, beside a noun of usual rarity
 NOT_A_NOUN = 0.7
@@ -56,6 +56,7 @@ RARITY_POWER = 0.7  # of idf: a half-remembered plot is surest of its common wor
 
 # The words that stand for one that was asked for
 NEIGHBOURS = 25
+BESIDE_ITSELF = 0.4  # of a neighbour, where the index has the word: a sparrow is no owl
 SHARPNESS = 3  # the power of a neighbour's cosine that it counts for
 WIDENING, NEED_WIDENING = 0.7, 0.3  # of a theme's words, beside the word that names it or a need's own
 ABSENT, ABSENT_ABROAD = 0.55, 0.25  # the likeness below which none does, in its language or another

@@ -74,7 +74,7 @@ def wish_of(index: Index, description: Description) -> Wish:
 def _concepts(
     index: Index, description: Description, words: dict[str, float], found: Sequence[Need]
 ) -> list[Concept]:
-    own = word_concepts(index, words, description.encode, settings.WIDENING)
+    own = word_concepts(index, words, description.encode)
     # A noun that no work has tells against them all; "dramatic" is only left to the encoder.
     own = [one for one in own if one.source in description.nouns or one.likeness >= settings.ABSENT] or own
     concepts = [*own, *(one for need in found for one in need_concepts(index, need))]
@@ -98,13 +98,13 @@ def _inferred_needs(index: Index, description: Description, place: int) -> list[
 
 
 def _standing(stated: list[Need]) -> tuple[Need, ...]:
-    """In "so sad, cheer me up", the mood is the member's and not the work's."""
-    return tuple(
-        need
-        for place, need in enumerate(stated)
-        if need not in stated[:place]
-        and not (need.is_mood and any(need.wants[0] in later.avoids for later in stated[place:]))
-    )
+    """In "so sad, cheer me up" the mood is the member's; who misses someone dead wants no love song."""
+    standing = []
+    for place, need in enumerate(stated):
+        rivals = stated[place:] if need.is_mood else [one for one in stated[:place] if one.occasion]
+        if need not in standing and not any(set(need.wants[:1]) & set(rival.avoids) for rival in rivals):
+            standing.append(need)
+    return tuple(standing)
 
 
 def _is_backstory(clause: Clause, clauses: Sequence[Clause], found: Sequence[Need]) -> bool:
