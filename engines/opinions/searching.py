@@ -60,6 +60,7 @@ class Hits:
 class Found(NamedTuple):
     """What a query found in every language of the model."""
 
+    name: str  # the query, less any medium, part or maker
     languages: dict[str, Hits]
     is_name: bool = False  # of an item or a person, and no mere subject
     adjacent: bool = True  # the words were found as a phrase
@@ -91,7 +92,7 @@ def search(
     """
     searcher = _Searcher(model, source, dictionary, aliases, alive or {}, encode)
     if len(analyse(query, source)) > _LONGEST_NAME:
-        return Found({lang: searcher.hits(lang, [query]) for lang in model.languages})
+        return Found(query, {lang: searcher.hits(lang, [query]) for lang in model.languages})
     found = searcher.by_name(query)
     if searcher.is_title(found):  # "Harry Potter films" is a title and a medium, but "The Jungle Book" is one
         return found
@@ -172,7 +173,7 @@ class _Searcher:
             names += retitled
             found = {lang: self.hits(lang, [query, *names]) for lang in self.shelves}
         tokens = analyse(query, self.source)[:-1]  # less the closing break
-        is_name = self.is_title(Found(found)) or any(token.pos is Pos.PROPER for token in tokens)
+        is_name = self.is_title(Found(query, found)) or any(token.pos is Pos.PROPER for token in tokens)
         is_name |= len(tokens) > 1 and any(
             title_key(query) in shelf.names.keys for shelf in self.shelves.values()
         )
@@ -186,7 +187,7 @@ class _Searcher:
             if terms:
                 as_typed = [query] if is_name or not self._misleads(query, lang) else []
                 found[lang] = self.hits(lang, [*as_typed, *names, *terms])
-        return Found(found, is_name)
+        return Found(query, found, is_name)
 
     def _other_names(self, query: str) -> list[str]:
         """Its aliases, the names that sound like it, and the titles that mean the same."""
@@ -241,7 +242,8 @@ class _Searcher:
             for token in filter(_carries_meaning, analyse(next(iter(hits.names), ""), lang)):
                 named = np.intersect1d(named, self.hits(lang, [token.surface]).named)
             apart[lang] = replace(hits, named=named, about=named)
-        return Found(apart, adjacent=False) if Found(apart).has_rows else found
+        scattered = Found(found.name, apart, adjacent=False)
+        return scattered if scattered.has_rows else found
 
     def hits(self, lang: str, names: list[str], adjacent: bool = True) -> Hits:
         matches = self._matches(lang, names, adjacent)

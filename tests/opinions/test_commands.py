@@ -93,7 +93,7 @@ def test_a_quotation_is_translated_only_where_that_is_sure(make_bot, tmp_path):
     train(bot.library, translation.ENGINE)
     sure, unsure = (Member(bot).run("opinions", query=item).items[0].why for item in texts)
     assert sure == "“The music is wonderful.” (machine translation)\n“Die Musik ist wunderbar.”"
-    assert unsure == "In their words: “boring” (langweiliger)"
+    assert unsure == "Points made: boring\nIn their words: “boring” (langweilig)"
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,8 @@ def test_a_question_about_complaints_gets_no_praise_and_an_unknown_part_is_owned
     complaints = member.run("opinions", query="Blue Morning", about="complaints").items
     assert {item.facts["polarity"] for item in complaints if item.facts} == {"negative"}
     assert (
-        "I found no remark on" in member.run("opinions", query="Blue Morning", about="the tour").plain_text()
+        "I can't tell which remarks"
+        in member.run("opinions", query="Blue Morning", about="the tour").plain_text()
     )
 
 
@@ -144,10 +145,10 @@ def test_a_novel_and_its_film_get_a_verdict_each(make_bot, tmp_path):
     books = member.run("opinions", query="Kestrel")
     films = member.click(next(button for button in books.buttons if "films" in button.label))
     assert [line.text for line in (*books.lines, *films.lines)] == [
-        "Reviews of books:",
-        "English: mostly positive. 6 reviews (6 positive).",
-        "Reviews of films and DVDs:",
-        "English: mostly negative. 5 reviews (5 negative).",
+        "Reviews of books (5 more are of other media):",
+        "English: mostly positive. 6 reviews (all positive).",
+        "Reviews of films and DVDs (6 more are of other media):",
+        "English: mostly negative. 5 reviews (all negative).",
     ]
     assert member.run("opinions", query="Kestrel album").lines[0].text.startswith("I have no review of music")
 

@@ -30,7 +30,9 @@ def _item(findings: Findings, place: str) -> Item:
     made = points(quotes(findings.model, findings.about))[:_POINTS]
     why = []
     for side in (Polarity.POSITIVE, Polarity.NEGATIVE):
-        if named := [f"{point_name(turn, p)} ×{len(p.reviews())}" for p in made if p.side is side]:
+        if named := [
+            f"{point_name(turn, p.subject, p.side)} ×{len(p.reviews())}" for p in made if p.side is side
+        ]:
             why.append(turn.say(f"opinions.point.{side.name.lower()}", point=turn.listed(named)))
     return Item(
         "result",

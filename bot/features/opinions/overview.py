@@ -20,7 +20,7 @@ from bot.features.opinions.wording import (
 )
 from bot.features.opinions.words import opinion_words
 from bot.turn import Turn
-from engines.opinions import GENERAL, Point, Polarity, Quote, differences, points, quotes
+from engines.opinions import GENERAL, Focus, Point, Polarity, Quote, differences, points, quotes
 from engines.opinions.names import short_title, title_key
 
 _PAGE = 5
@@ -41,11 +41,9 @@ def opinions(
     if method == "paper":
         return opinion_words(findings)
     narrowed = findings.narrowed(about)
-    return (
-        _Overview(narrowed).reply()
-        if narrowed.about
-        else mentions(narrowed if narrowed.matched else findings)
-    )
+    if narrowed.about:
+        return _Overview(narrowed).reply()
+    return mentions(narrowed if narrowed.matched else findings)
 
 
 @dataclass(frozen=True)
@@ -96,14 +94,13 @@ class _Overview:
             items += islice(self._other_remarks(quoter, made), max(room, 0))
             if not items:
                 items += islice(listed_reviews(turn, findings.ids(findings.about), self.said), room)
+        is_enough = sum(findings.totals) >= FEWEST_FOR_A_VERDICT
         return Reply(
-            title=turn.say("opinions.title", query=findings.query),
+            title=turn.say("opinions.title", query=findings.found.name),
             lines=tuple(map(Line, [*self._scope(), *self._verdicts(), *self._answer()])),
             items=tuple(items),
             start=page.start,
-            chart=findings.chart(findings.about, {})
-            if sum(findings.totals) >= FEWEST_FOR_A_VERDICT
-            else None,
+            chart=findings.chart(findings.about, {}) if is_enough else None,
             notes=tuple(map(Line, [*self._notes(), *findings.notes()])),
             buttons=(*page.buttons, *self._buttons()),
             resolved={"terms": findings.terms},
@@ -114,7 +111,9 @@ class _Overview:
         if found.focus.medium not in ("", found.medium):
             yield turn.say("opinions.media.none", medium=turn.say(f"opinions.media.{found.focus.medium}"))
         if found.medium and (len(found.media) > 1 or found.focus.medium):
-            yield turn.say("opinions.media.only", medium=turn.say(f"opinions.media.{found.medium}"))
+            others = sum(count for medium, count in found.media if medium != found.medium)
+            wording = "opinions.media.apart" if others else "opinions.media.only"
+            yield turn.say(wording, medium=turn.say(f"opinions.media.{found.medium}"), count=others)
 
     def _verdicts(self) -> Iterator[str]:
         findings, turn = self.findings, self.turn
@@ -127,12 +126,12 @@ class _Overview:
 
     def _answer(self) -> Iterator[str]:
         """What became of the member's question; with none, where the languages differ."""
-        findings, turn, (subjects, medium, praise) = self.findings, self.turn, self.findings.found.focus
+        findings, turn, (subjects, _, praise) = self.findings, self.turn, self.findings.found.focus
         if self.asked:
             asked = "part" if subjects else "positive" if praise else "negative"
             yield turn.say(f"opinions.asked.{asked}", count=len({quote.review for quote in self.asked}))
             return
-        if subjects or praise is not None or ("about" in turn.args and not medium):
+        if subjects or praise is not None:
             yield turn.say("opinions.asked.nothing")
         counts = {lang: findings.counts(lang, rows) for lang, rows in findings.about.items()}
         found = differences(counts, points(self.said))
@@ -144,7 +143,11 @@ class _Overview:
                 yield turn.say("opinions.differ.verdict", language=language, other=language_name(turn, other))
             else:
                 side = point.side.name.lower()
-                yield turn.say(f"opinions.differ.{side}", language=language, point=point_name(turn, point))
+                yield turn.say(
+                    f"opinions.differ.{side}",
+                    language=language,
+                    point=point_name(turn, point.subject, point.side),
+                )
 
     def _ranked_points(self) -> list[Point]:
         """Those that several reviews make, or that were asked about: the best of each side in turn."""
@@ -157,7 +160,7 @@ class _Overview:
         turn, side = self.turn, point.side.name.lower()
         counts = {lang: len(point.reviews(lang)) for lang in self.findings.about if point.reviews(lang)}
         wording = "overall" if point.subject == GENERAL else "point"
-        label = turn.say(f"opinions.{wording}.{side}", point=point_name(turn, point))
+        label = turn.say(f"opinions.{wording}.{side}", point=point_name(turn, point.subject, point.side))
         reviews = [review for lang in counts for review in point.reviews(lang)]
         args = {
             "reviews": reviews[:MOST_LISTED],
@@ -168,7 +171,7 @@ class _Overview:
             "word",
             f"{side}:{point.subject}",
             label,
-            why=quotation.text if quotation else quoter.in_words(point.quotes),
+            why=quotation.text if quotation else quoter.in_words(point.quotes, point.subject),
             detail=turn.say("opinions.count", count=len(reviews)),
             score=len(reviews),
             work=quotation.review.id if quotation else reviews[0],
@@ -199,6 +202,8 @@ class _Overview:
 
     def _notes(self) -> Iterator[str]:
         turn, languages = self.turn, self.findings.languages.values()
+        if "about" in turn.args and self.findings.found.focus == Focus():
+            yield turn.say("opinions.asked.unread", about=turn.args["about"])
         if self.titles:
             named = [title for title, _ in self.titles.most_common(_ITEMS_NAMED)]
             rest = len(self.titles) - len(named)

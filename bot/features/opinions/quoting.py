@@ -1,12 +1,13 @@
 """Reviewers' sentences that the member can read, and that still say what the reviewer said."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from bot.features.opinions.interpreter import Interpreter
-from bot.features.opinions.wording import language_name, quoted
+from bot.features.opinions.wording import language_name, point_name, quoted
 from bot.library.opinions import as_review
-from engines.opinions import Polarity, Quote, opinion_phrases, passage, points_made
+from engines.opinions import GENERAL, Polarity, Quote, opinion_phrases, passage, points, points_made
 from engines.opinions.names import is_name
 from engines.text.analyser import analyse
 from engines.text.folding import name_key
@@ -15,11 +16,12 @@ from storage.rows import Work
 _OWN_LANGUAGE_GAIN = 1.0  # in a quotation's merit, as is the next
 _SAME_REVIEW_COST = 0.5
 _SHORTLIST = 12  # passages that are read to choose one
-_HARDEST = 1.2  # the difficulty beyond which a translation is hardly ever sure
+_HARDEST = 1.4  # the difficulty beyond which a translation is hardly ever sure
 _TRIES = 2  # translations for one quotation
 _TRIES_A_REPLY = 7
 # By the review's language. The word lists vouch for these translations, but Japanese still garbles easily.
-_LEAST_MARGIN = {"ja": 0.4, "en": -0.4, "de": -0.8}
+_LEAST_MARGIN = {"ja": 0.4, "en": -0.4, "de": -1.8}
+_CLAUSE_MARGIN = -0.6  # a clause has lost its context, and garbles more
 _STEM = 6  # letters; words that start alike are shown once
 _WORDS = 4  # of opinion, where no sentence can be quoted
 
@@ -54,7 +56,7 @@ class Quoter:
                 if not (tries and self._tries_left):
                     continue
                 tries, self._tries_left = tries - 1, self._tries_left - 1
-                translated = self.translation(original, review)
+                translated = self.translation(original, review, quote.is_whole)
             if translated or quote.lang == self._turn.lang:
                 self._shown.append(quote)
                 return Quotation(quote, review, self.worded(original, translated, review, quote.is_whole))
@@ -71,17 +73,28 @@ class Quoter:
             if quote.merit and self._is_new(quote) and (quote.lang == lang or self._tries_left)
         }
         best = sorted(merits, key=lambda quote: -merits[quote])[:_SHORTLIST]
-        works, read = self._turn.library.catalogue.works_by_id(quote.review for quote in best), []
-        for quote in best:
-            review = works[quote.review]
-            original = passage(as_review(review).whole, *quote.span)
+        read = list(self._read(best))
+        for quote, _, original in read:
             difficulty = self._interpreter.difficulty(original, quote.lang) if quote.lang != lang else 0
             merits[quote] -= difficulty
-            if difficulty < _HARDEST and not self._names_another(original, quote.lang, review):
-                read.append((quote, review, original))
-            else:
+            if difficulty >= _HARDEST:
                 self._refused.add((quote.review, quote.span))
-        return sorted(read, key=lambda entry: -merits[entry[0]])
+        return sorted(
+            (entry for entry in read if self._is_new(entry[0])), key=lambda entry: -merits[entry[0]]
+        )
+
+    def _read(self, quotes: Sequence[Quote]) -> Iterator[tuple[Quote, Work, str]]:
+        """Those that name no stranger. Such a sentence may judge another work or its maker."""
+        works = self._turn.library.catalogue.works_by_id(quote.review for quote in quotes)
+        for quote in quotes:
+            review = works[quote.review]
+            text, known = (
+                passage(as_review(review).whole, *quote.span),
+                self._names + name_key(review.creator),
+            )
+            names = (token.surface for token in analyse(text, quote.lang) if is_name(token, quote.lang))
+            if all(name_key(name.removesuffix("'s")) in known for name in names):
+                yield quote, review, text
 
     def _is_new(self, quote: Quote) -> bool:
         first, end = quote.span
@@ -90,55 +103,50 @@ class Quoter:
             for other in self._shown
         )
 
-    def _names_another(self, text: str, lang: str, review: Work) -> bool:
-        """Such a sentence may judge another work or its maker."""
-        known = self._names + name_key(review.creator)
-        names = (token.surface.removesuffix("'s") for token in analyse(text, lang) if is_name(token, lang))
-        return any(name_key(name) not in known for name in names)
-
-    def translation(self, original: str, review: Work) -> str | None:
+    def translation(self, original: str, review: Work, is_whole: bool = True) -> str | None:
         """None unless it lost nothing, and the word lists find the same praise and blame in both versions."""
         translation = self._interpreter.passage(original, review.lang)
         if translation is None or not translation.reliable:
             return None
         made = points_made(original, review.lang)
         least = _LEAST_MARGIN[review.lang] if made else 0
+        least = least if is_whole else max(least, _CLAUSE_MARGIN)
         is_sure = all(not sentence.faulty and sentence.margin >= least for sentence in translation.sentences)
         return (
             translation.text if is_sure and made == points_made(translation.text, translation.lang) else None
         )
 
-    def in_words(self, quotes: Sequence[Quote]) -> str:
-        """The reviewers' words of opinion in the member's language, each with its original; or nothing."""
-        turn, quotes, said = self._turn, quotes[:_SHORTLIST], list[str]()
-        works = turn.library.catalogue.works_by_id(quote.review for quote in quotes)
-        for quote in quotes:
-            if len(said) == _WORDS:
-                break
-            text = passage(as_review(works[quote.review]).whole, *quote.span)
-            if self._names_another(text, quote.lang, works[quote.review]):
-                continue
+    def in_words(self, quotes: Sequence[Quote], topic: str = GENERAL) -> str:
+        """What these say beyond `topic`, by name, then their words of opinion in the member's language."""
+        turn, read = self._turn, {quote: text for quote, _, text in self._read(quotes[:_SHORTLIST])}
+        made = [point for point in points(list(read)) if point.subject != topic][:_WORDS]
+        listed = {
+            "opinions.points": [point_name(turn, point.subject, point.side) for point in made],
+            "opinions.in_words": list(islice(self._words(read), _WORDS)),
+        }
+        return "\n".join(turn.say(key, words=turn.listed(words)) for key, words in listed.items() if words)
+
+    def _words(self, read: Mapping[Quote, str]) -> Iterator[str]:
+        for quote, text in read.items():
+            wording = "opinions.quoted" if quote.lang == self._turn.lang else "opinions.glossed"
             for phrase in opinion_phrases(text, quote.lang, quote.subject):
-                meaning = self._meaning(phrase, quote.lang) if len(said) < _WORDS else None
+                original, meaning = self._gloss(phrase, quote.lang)
                 if meaning and meaning.lower()[:_STEM] not in self._stems:
                     self._stems.add(meaning.lower()[:_STEM])
-                    wording = "opinions.quoted" if quote.lang == turn.lang else "opinions.glossed"
-                    said.append(turn.say(wording, term=meaning, original=phrase))
-        return turn.say("opinions.in_words", words=turn.listed(said)) if said else ""
+                    yield self._turn.say(wording, term=meaning, original=original)
 
-    def _meaning(self, phrase: str, lang: str) -> str | None:
-        """The first that makes the same point by the word lists, or else takes the same side."""
+    def _gloss(self, phrase: str, lang: str) -> tuple[str, str]:
+        """The phrase or its headword, and a meaning that makes the same point or takes the same side."""
         if lang == self._turn.lang:
-            return phrase
+            return phrase, phrase
         made = points_made(phrase, lang)
-        head = next((token.base for token in analyse(phrase, lang) if token.is_content), phrase)
+        head = next((token.base for token in analyse(phrase, lang) if points_made(token.base, lang)), phrase)
         for term in dict.fromkeys((head, phrase)) if made else ():
-            found = {
-                word: points_made(word, self._turn.lang) for word in self._interpreter.meanings(term, lang)
-            }
+            meanings = self._interpreter.meanings(term, lang)
+            found = {word: points_made(word, self._turn.lang) for word in meanings}
             if alike := [word for word in found if _sides(found[word]) == _sides(made)]:
-                return max(alike, key=lambda word: found[word] == made)
-        return None
+                return term, max(alike, key=lambda word: found[word] == made)
+        return phrase, ""
 
     def worded(self, original: str, translated: str | None, review: Work, is_whole: bool = True) -> str:
         turn, edge = self._turn, "" if is_whole else "…"

@@ -16,7 +16,7 @@ from bot.features.opinions.quoting import Quoter
 from bot.features.opinions.wording import point_name, polarity_name
 from bot.library.opinions import ENGINE, as_review
 from bot.turn import Turn
-from engines.opinions import GENERAL, Point, Polarity, Quote, quotes
+from engines.opinions import GENERAL, Polarity, Quote, quotes
 from engines.opinions.index import Pattern, PhraseIndex
 from engines.opinions.names import short_title
 from engines.text.analyser import analyse_corpus
@@ -25,8 +25,9 @@ from storage.rows import Work
 Terms = list[list[list[str]]]  # the slots of each of some patterns
 
 _PAGE = 3
-_EXCERPT = 200  # characters, as are the next two
+_EXCERPT = 200  # characters, as are the next three
 _NAME = 80
+_LABEL = 24
 _PART = 1500  # of a review on one page
 _UNSURE_MARK = "⚠"
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])\s+|\n")
@@ -47,7 +48,7 @@ def opinion_reviews(
         raise Unanswerable("not_found", "opinions.reviews.gone")
     page, count = turn.page(listed, _PAGE), total - len(reviews) + len(listed)
     wording = "point" if point else "terms" if terms else "all"
-    name = point_name(turn, Point(point[0], Polarity(point[1]), said)) if point else ""
+    name = point_name(turn, point[0], Polarity(point[1])) if point else ""
     return Reply(
         turn.say(f"opinions.reviews.{wording}", count=count, point=name),
         items=tuple(listed_reviews(turn, page.entries, said, terms)),
@@ -117,6 +118,7 @@ def listed_reviews(
 
 def review_item(turn: Turn, review: Work, polarity: int, why: str) -> Item:
     label = turn.say("opinions.reviews.whole")
+    headline = clipped(review.title or review.text, _LABEL)
     return Item(
         "review",
         review.public_id,
@@ -126,7 +128,9 @@ def review_item(turn: Turn, review: Work, polarity: int, why: str) -> Item:
         or turn.say("opinions.reviews.estimated", polarity=polarity_name(turn, polarity)),
         url=review.url,
         work=review.id,
-        button=Button(label, "read_review", {"review": review.id}),
+        button=Button(
+            turn.say("opinions.reviews.read", headline=headline), "read_review", {"review": review.id}
+        ),
     )
 
 

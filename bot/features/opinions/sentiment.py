@@ -30,7 +30,7 @@ def sentiment(turn: Turn, text: str, lang: str | None = None, method: str = "def
     chance = "" if verdict.polarity is Polarity.NEUTRAL else turn.say("sentiment.chance", chance=certainty)
     why = "\n".join(_reasons(turn, verdict))
     return Reply(
-        title=turn.say("sentiment.title", language=language, polarity=label),
+        title=turn.say("sentiment.title", language=language),
         items=(Item("result", verdict.polarity.name.lower(), label, why, chance, verdict.probability),),
         notes=(Line(turn.say("sentiment.by_paper")),) if method == "paper" else (),
     )
