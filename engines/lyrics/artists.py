@@ -17,7 +17,7 @@ from engines.themes import THEMES
 from engines.vectors import top_k, unit
 
 _PRIOR_SONGS = 10  # so that one song of one does not outrank thirty of fifty
-_LOOSEST_MATCH = 0.3  # its weight beside the closest
+_LOOSEST_MATCH = 0.1  # its weight beside the closest
 _MOST_PERIODS = 10
 _RARE_SHARE = 0.03  # keeps a theme that hardly anyone has from standing out by a song or two
 _NOTABLE = 1.25  # times the usual share
@@ -55,16 +55,15 @@ class Profiles:
     def _peers_total(self) -> Floats:
         return np.asarray(self.shares[self.peers].sum(axis=0))
 
-    def usual(self, *besides: int) -> Floats | None:
-        """The mean share among the other artists, each counting once; None where there is no other."""
+    def usual(self, *besides: int) -> Floats:
+        """The mean share among the other artists, each counting once; 0 where there is no other."""
         apart = [artist for artist in set(besides) if self.peers[artist]]
-        others = int(self.peers.sum()) - len(apart)
-        return (self._peers_total - self.shares[apart].sum(axis=0)).clip(min=0) / others if others else None
+        total = (self._peers_total - self.shares[apart].sum(axis=0)).clip(min=0)
+        return np.asarray(total / max(1, self.peers.sum() - len(apart)))
 
     def distinction(self, artist: int, *besides: int) -> Floats:
         """For each subject, how far the artist stands above the rest; 0 unless notably."""
         usual = self.usual(artist, *besides)
-        usual = np.zeros(self.songs.shape[1]) if usual is None else usual
         # Half a song is taken off, so that a few songs of a few count for less than many of many.
         share = (self.songs[artist] - 0.5) / max(1, self.totals[artist])
         shown = (self.songs[artist] > 1) | (self.totals[artist] <= _FEW_SONGS)

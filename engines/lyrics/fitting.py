@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.arrays import Floats, Ints, Sparse
 from engines.lyrics import features, settings
@@ -19,6 +21,7 @@ from engines.text.tokens import Corpus
 from engines.themes import THEMES, name_topics, telling_words
 from engines.vectors import document_frequencies, top_k
 
+_NO_NOUNS = "The songs have no nouns to learn topics from."
 _TELLING_WORDS = 25
 _PLAIN_NOUN = 0.35  # the weight of a favourite noun that no theme has
 _MENTION = 0.8  # one of a theme's two most central words, or a few lesser ones
@@ -44,7 +47,7 @@ def fit_index(
     With `encode`, phrases can be found by their meaning as well as by their words.
     """
     if not index.is_noun.any():
-        raise NoNouns("The songs have no nouns to learn topics from.")
+        raise NoNouns(_NO_NOUNS)
     corrections = (corrections or Corrections()).valid_for(index.songs)
     counts, lexicon = index.counts(), features.lexicon_of(index)
     present, frequencies = counts.sign(), document_frequencies(counts)
@@ -89,7 +92,7 @@ def fold(model: LyricModel, songs: Sequence[Song], corpus: Corpus) -> LyricModel
     polish = find_polish(new, frequencies / len(index.songs.ids))
     read = read_songs(new, polish, model.topics, of_song, themes)
 
-    def extended(old: Ints, more: Ints) -> Ints:
+    def extended(old: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
         return np.concatenate([old[stays], more])
 
     by_paper = extended(model.paper_clustering.of_song, _place(model.paper_clustering, counts, lexicon))
@@ -102,7 +105,7 @@ def fold(model: LyricModel, songs: Sequence[Song], corpus: Corpus) -> LyricModel
         polish=np.append(model.polish[np.repeat(stays, np.diff(model.index.lines.song_starts))], polish),
         clustering=replace(model.clustering, of_song=extended(model.clustering.of_song, of_song)),
         paper_clustering=paper_clustering,
-        readings=Readings(*map(extended, vars(model.readings).values(), vars(read).values())),  # type: ignore[arg-type]
+        readings=Readings(*map(extended, vars(model.readings).values(), vars(read).values())),
         anthology=model.anthology.keeping(stays),
         likeness=find_likeness(index.songs, present, telling, artist_topics, (model.likeness, changed)),
     )
@@ -117,7 +120,7 @@ def _cluster(
     corrections: Corrections,
     start: Clustering | None = None,
 ) -> tuple[Clustering, Floats]:
-    """Also gives φ, topics × features."""
+    """Also gives φ, topics × features. Given a `start`, sampling begins from its topics."""
     from engines.lyrics.gibbs import sample_topics
 
     bags = Bags(seen.bags(words, lexicon), songs.artists)
@@ -125,7 +128,7 @@ def _cluster(
     shaping = has_words & (songs.established[songs.artists] | (given != NO_TOPIC))
     rows = np.flatnonzero(shaping if shaping.any() else has_words)
     if not len(rows):
-        raise NoNouns("The songs have no nouns to learn topics from.")
+        raise NoNouns(_NO_NOUNS)
     n_topics = max(settings.topic_count(len(rows)), max(corrections.anchors, default=0) + 1)
     first_topics = start.of_song[rows] % n_topics if start else None
     fitted = sample_topics(bags.select(rows), n_topics, seed, given[rows], first_topics)

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engines.arrays import Floats, Ints, Mask
-from engines.storylines.draft import Draft, images
+from engines.storylines.draft import Draft
+from engines.storylines.images import best_image
 from engines.storylines.lexicon import Turning, advice, mood_of
 from engines.storylines.model import Storylines
 from engines.storylines.paths import UNCLEAR
@@ -57,7 +58,7 @@ def directions(
     ways = [turn("lead_up", Turning(draft.ahead, {}, {}))] if draft.ahead != UNCLEAR else []
     ways += [turn("turn", way) for way in _turnings(draft) if not (bright and mood_of(way.theme) == "dark")]
     yield from ways[:2]
-    image = next(iter(images(model, draft)), "")
+    image = best_image(model.words, draft.lyrics, model.lang)
     sentences = advice().get(draft.theme if draft.is_sure else None, advice()[None]).image if image else {}
     quotations = near.quotations(model.sequels.themes == draft.theme, _LEAST_FOR_STAYING)
     yield Direction("stay", draft.theme, near.words(said), quotations, sentences, image)
@@ -109,14 +110,11 @@ class _Neighbours:
     def words(self, said: set[str]) -> list[str]:
         """Words near both the draft and what followed, of its theme if it has one; but no synonyms."""
         model, draft, space = self._model, self._draft, self._model.words
-        followed = unit(
-            model.sequels.gists[self._best(self._allowed, _NEAREST)].sum(axis=0, dtype=np.float32)
-        )
+        followed = unit(model.sequels.gists[self._best(self._allowed, _NEAREST)].sum(axis=0, dtype=float))
         candidates = np.flatnonzero(space.suggestible)
         if draft.theme != UNCLEAR:
-            candidates = np.intersect1d(
-                candidates, space.vocabulary.encode(THEMES[draft.theme].words[model.lang])
-            )
+            of_theme = space.vocabulary.encode(THEMES[draft.theme].words[model.lang])
+            candidates = of_theme[space.suggestible[of_theme]]
         vectors = space.vectors[candidates] / np.float32(BYTE)
         own = space.vocabulary.encode(map(spelling, draft.lyrics.stanzas.corpus.types))
         taken, words = space.vectors[own] / np.float32(BYTE), list[str]()

@@ -167,7 +167,7 @@ def _topic_evidence(turn: Turn, book: Songbook, artist: int, topic: int, example
     songs = songs[model.clustering.of_song[songs] == topic]
     songs = songs[top_k(model.readings.relevance[songs], _SONGS_TRIED)]
     line = examples.first(book, best_first(lyrics.topic_phrases(model, songs)))
-    if usual is None:
+    if not usual.any():
         return line
     times = book.topic_profiles.shares[artist, topic] / max(usual[topic], HARDLY_ANY)
     if usual[topic] < HARDLY_ANY:

@@ -17,7 +17,7 @@ from engines import lyrics
 from engines.arrays import Floats, Ints
 from engines.lyrics import LyricModel, Phrase, Subject
 from engines.text.script import has_japanese
-from engines.themes import THEMES, find_theme, theme_named
+from engines.themes import THEMES, theme_named
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
 _GUEST_SONGS = 5  # that are named
@@ -192,10 +192,10 @@ def searched_scope(
     if named := theme_named(about or ""):
         about = Known(named[1])
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
-    if artist is not None and (theme := find_theme(about or "")):
+    if named and artist is not None:
         # The songs that count towards one of their themes are found for it.
         songs = book.songs_of(artist)
-        dwelling = songs[(model.readings.themes[songs] == THEMES.index(theme)).any(axis=1)]
+        dwelling = songs[(model.readings.themes[songs] == THEMES.index(named[0])).any(axis=1)]
         dwells = np.isin(found.ids, model.songs.ids[dwelling])
         found = replace(found, closeness=np.maximum(found.closeness, dwells * np.float32(searching.GOOD)))
     resolved = searching.resolved(found) | ({"about": about} if named else {})

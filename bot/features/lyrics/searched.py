@@ -16,8 +16,8 @@ _MOST_SONGS = 5000  # on one subject
 _SONGS_FOR_PHRASES = 100
 _THEME_WORDS = 0.85  # the weight of a theme's most central word, beside the very word asked for
 _IN_THE_MOOD = 1.0  # standard deviations above the average song
-_STANDING_OUT = 2.0
-_FEW = 0.01  # of the songs
+_STANDING_OUT = 2.2  # from which a song needs only half the closeness
+_FEW = 0.05  # of the songs
 _AVOIDING = 0.7  # the weight of a theme's opposites, beside the theme
 _UNFIT = -1.0  # the tone of a word that would not do
 
@@ -35,8 +35,8 @@ def matching(found: searching.Found) -> Mask:
     if found.needs and all(need.is_mood for need in found.needs) and not any(one.words for one in clauses):
         return found.scores >= _IN_THE_MOOD
     # Where few songs really match, loose matches count too.
-    least = np.quantile(found.closeness, 1 - _FEW) if len(found.ids) else 0
-    return found.closeness >= np.clip(least, searching.WEAK, searching.GOOD)
+    least = np.clip(np.quantile(found.closeness, 1 - _FEW), searching.WEAK, searching.GOOD)
+    return (found.closeness >= least) | ((found.scores >= _STANDING_OUT) & (found.closeness >= least / 2))
 
 
 def looser_songs(book: Songbook, found: searching.Found) -> Ints:
@@ -61,30 +61,30 @@ def subject_of(book: Songbook, found: searching.Found) -> Subject:
         of_theme = _THEME_WORDS * lyrics.facet_of(book.model.index, centralities(ranking.theme, index.lang))
         nearest = max(facets, key=lambda facet: facet @ of_theme)
         np.maximum(nearest, of_theme, out=nearest)
-    return Subject(
-        ranked_songs(book, found, found.allowed & matching(found)), facets, tone=_tone(book, found)
-    )
+    songs = ranked_songs(book, found, found.allowed & matching(found))
+    return Subject(songs, facets, tone=_tone(book, found))
 
 
 def for_phrases(book: Songbook, found: searching.Found, subject: Subject) -> Subject:
     """The best songs whether or not they fit, then others that have a thought near in meaning."""
     (index, ranking), model = found.rankings[0], book.model
     songs = ranked_songs(book, found, found.allowed, _SONGS_FOR_PHRASES)
-    if index.meaning is None or ranking.direction is None or not len(model.anthology.songs):
+    if (
+        index.meaning is None
+        or ranking.direction is None
+        or found.vector is None
+        or not len(model.anthology.songs)
+    ):
         return replace(subject, songs=songs)
-    direction = unit(index.meaning.projection @ ranking.direction) + (
-        0 if found.vector is None else found.vector
-    )
+    direction = unit(index.meaning.projection @ ranking.direction) + found.vector
     if theme := ranking.theme:  # its description says more than a word does, and so do its opposites'
         opposites = index.meaning.themes[[THEMES.index(BY_ID[other]) for other in theme.opposites]]
         direction += index.meaning.themes[THEMES.index(theme)] - _AVOIDING * unit(opposites.sum(axis=0))
     nearness = model.anthology.nearness(direction)
     others = np.setdiff1d(model.anthology.songs[top_k(nearness, _SONGS_FOR_PHRASES)], songs)
     # A hopeful thought seldom comes from a song that is far from hopeful.
-    others = ranked_songs(
-        book, found, found.allowed & (found.scores > 0) & np.isin(found.ids, model.songs.ids[others])
-    )
-    return replace(subject, songs=np.append(songs, others), nearness=nearness)
+    wanted = found.allowed & (found.scores > 0) & np.isin(found.ids, model.songs.ids[others])
+    return replace(subject, songs=np.append(songs, ranked_songs(book, found, wanted)), nearness=nearness)
 
 
 def _tone(book: Songbook, found: searching.Found) -> Floats:

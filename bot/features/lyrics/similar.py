@@ -40,10 +40,10 @@ def similar_artists(
         present, qualities = _without(book, exclude)
         if method == "paper" and book is own.book:
             found = lyrics.similar_artists_by_paper(book.model, own.number, present)
-            notes = [turn.say("lyrics.by_paper")]
-            notes += [
+            unused = [
                 turn.say("lyrics.not_steered", about=echo(term)) for term in (about, *qualities) if term
             ]
+            notes = [turn.say("lyrics.by_paper"), *unused]
             reasons, size = _Reasons(turn, own), SHOWN
         else:
             wanted = searched_scope(turn, book, about) if about else None
@@ -148,45 +148,44 @@ class _Reasons:
         """A theme with a line by each, then tones and words."""
         turn, pair, model = self._turn, (other, self._own), other.book.model
         apart = [self._own.number, other.number] if other.book is self._own.book else []
-        words = lyrics.shared_words(model, *apart)[:_SHARED_WORDS] if apart else []
-        favoured = (
-            turn.say("lyrics.shared_words", words=turn.listed(model.index.spell(words))) if words else ""
-        )
-        claims = np.minimum(*(one.book.theme_profiles.distinction(one.number, *apart) for one in pair))
-        if not claims.any():  # then one that the two together have more of than is usual
-            usual = other.book.theme_profiles.usual(other.number, *apart)
-            claims = (
-                np.sqrt(other.theme_shares * self._own.theme_shares) - (0 if usual is None else usual)
-            ).clip(0)
+        reasons = self._shared_theme(other, apart, with_lines)
         if not self._is_steered and (tones := marked_tones(turn, *pair)):
-            favoured = rows(turn.say("lyrics.shared_tones", tones=tones), favoured)
+            reasons.append(turn.say("lyrics.shared_tones", tones=tones))
+        if apart and (words := model.index.spell(lyrics.shared_words(model, *apart)[:_SHARED_WORDS])):
+            reasons.append(turn.say("lyrics.shared_words", words=turn.listed(words)))
+        return rows(*reasons) or turn.say("lyrics.little_shared")
+
+    def _shared_theme(self, other: Artist, apart: Sequence[int], with_lines: bool) -> list[str]:
+        """One in which each stands out, or else the two together do."""
+        own, turn = self._own, self._turn
+        usual = other.book.theme_profiles.usual(other.number, *apart)
+        claims = np.minimum(
+            *(one.book.theme_profiles.distinction(one.number, *apart) for one in (other, own))
+        )
+        if not claims.any():
+            claims = (np.sqrt(other.theme_shares * own.theme_shares) - usual).clip(min=0)
         if not (claims := claims * self._freshness).any():
-            return favoured or turn.say("lyrics.little_shared")
+            return []
         theme = int(claims.argmax())
         self._freshness[theme] *= _REPEATED
-        lines = (self._examples.first(one.book, one.theme_phrases(theme), by_name=True) for one in pair)
-        return rows(self._shares(other, theme, apart), *(lines if with_lines else ()), favoured)
-
-    def _shares(self, other: Artist, theme: int, apart: Sequence[int]) -> str:
-        usual = other.book.theme_profiles.usual(other.number, *apart)
-        if usual is None:
-            key = "shared_theme"
-        else:
-            key = "shared_own_theme" if usual[theme] < HARDLY_ANY else "shared_rare_theme"
-        return self._turn.say(
-            f"lyrics.{key}",
-            theme=THEMES[theme].names[self._turn.lang],
+        shares = turn.say(
+            "lyrics.shared_theme" if usual[theme] < HARDLY_ANY else "lyrics.shared_rare_theme",
+            theme=THEMES[theme].names[turn.lang],
             one=other.theme_shares[theme],
-            other=self._own.theme_shares[theme],
-            usual=0 if usual is None else usual[theme],
+            other=own.theme_shares[theme],
+            usual=usual[theme],
         )
+        quoted = (other, own) if with_lines else ()
+        return [
+            shares,
+            *(self._examples.first(one.book, one.theme_phrases(theme), by_name=True) for one in quoted),
+        ]
 
     def _steered(self, other: Artist) -> str:
         """A line of theirs that fits the description."""
         if self.wanted is None or (found := self.wanted.found) is None:
             return ""
         theirs = found.allowed & np.isin(found.ids, other.book.model.songs.ids[other.songs])
-        line = self._examples.first(
-            other.book, self.wanted.best_phrases(ranked_songs(other.book, found, theirs))
-        )
+        phrases = self.wanted.best_phrases(ranked_songs(other.book, found, theirs))
+        line = self._examples.first(other.book, phrases)
         return line and self._turn.say("lyrics.steered", about=echo(self._turn.args["about"]), line=line)
