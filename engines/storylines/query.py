@@ -111,7 +111,7 @@ class _Neighbours:
         """Words near both the draft and what followed, of its theme if it has one; but no synonyms."""
         model, draft, space = self._model, self._draft, self._model.words
         followed = unit(model.sequels.gists[self._best(self._allowed, _NEAREST)].sum(axis=0, dtype=float))
-        candidates = np.flatnonzero(space.suggestible)
+        candidates: Ints = np.flatnonzero(space.suggestible)
         if draft.theme != UNCLEAR:
             of_theme = space.vocabulary.encode(THEMES[draft.theme].words[model.lang])
             candidates = of_theme[space.suggestible[of_theme]]

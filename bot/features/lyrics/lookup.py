@@ -17,12 +17,13 @@ from engines import lyrics
 from engines.arrays import Floats, Ints
 from engines.lyrics import LyricModel, Phrase, Subject
 from engines.text.script import has_japanese
-from engines.themes import THEMES, theme_named
+from engines.themes import THEMES, find_theme, theme_named
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
 _GUEST_SONGS = 5  # that are named
 _SONGS_READ = 8  # for one line that shows a subject
 _FAR_MORE_OFTEN = 2
+_DWELLING = 2.0  # added to the search's score of a song that has the theme asked for
 
 
 class Artist(NamedTuple):
@@ -192,11 +193,12 @@ def searched_scope(
     if named := theme_named(about or ""):
         about = Known(named[1])
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
-    if named and artist is not None:
-        # The songs that count towards one of their themes are found for it.
+    if artist is not None and (theme := find_theme(about or "")):
+        # A song that counts towards one of their themes is found by its name, and loosely by its words.
         songs = book.songs_of(artist)
-        dwelling = songs[(model.readings.themes[songs] == THEMES.index(named[0])).any(axis=1)]
-        dwells = np.isin(found.ids, model.songs.ids[dwelling])
-        found = replace(found, closeness=np.maximum(found.closeness, dwells * np.float32(searching.GOOD)))
+        songs = songs[(model.readings.themes[songs] == THEMES.index(theme)).any(axis=1)]
+        dwells = np.isin(found.ids, model.songs.ids[songs]).astype(np.float32)
+        least = dwells * (searching.GOOD if named else searching.WEAK)
+        found = replace(found, closeness=np.maximum(found.closeness, least)).plus(_DWELLING * dwells)
     resolved = searching.resolved(found) | ({"about": about} if named else {})
     return Scope(book, artist, subject_of(book, found), about, found, resolved)
