@@ -80,8 +80,7 @@ def genres_shown(tokens: Sequence[Token], lang: str, embedded: Floats, meaning: 
     if meaning is None:
         odds, no_genre = np.exp(settings.CUES_ALONE * strengths), settings.NO_GENRE_ODDS
     else:
-        centre = embedded.mean(axis=0)
-        cosines = unit(embedded - centre) @ unit(meaning - centre)
+        cosines = embedded @ meaning
         odds, no_genre = np.exp(settings.GENRE_COSINE * cosines + settings.GENRE_CUE * strengths), 0
     probabilities = odds / (odds.sum() + no_genre)
     # A love story at school is both: a genre with cues of its own need not compete with the first.

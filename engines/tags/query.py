@@ -1,6 +1,6 @@
 """Tags for a text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +15,7 @@ from engines.tags.model import Places, Tagger, TagModel, as_places
 from engines.tags.regression import Lesson, Prediction
 from engines.tags.selection import select
 from engines.tags.suggestions import Suggestion, Suggestions
-from engines.tags.words import Bag, Encode, Floats, excerpt
+from engines.tags.words import Bag, Encode, Floats, Terms, excerpt, is_reason
 from engines.text.analyser import analyse
 from engines.text.legible import legible, spelling
 from engines.text.tokens import Pos, Token
@@ -36,6 +36,7 @@ class Reading:
     blurbness: float = 0.0  # from 0 for a text like the catalogue's to 1 for a few sentences among novels
     meaning: Floats | None = None  # of a blurb as a whole, by the encoder
     genres: Shown | None = None  # of a text that was not learnt from
+    keywords: tuple[str, ...] = ()  # the same
 
     @cached_property
     def lesson(self) -> Lesson | None:
@@ -77,9 +78,17 @@ def read_tokens(model: TagModel, tokens: Sequence[Token], lang: str, encode: Enc
     if encode and model.embedded_genres.size and len(uses) < settings.LONGEST_BLURB:
         text = ("" if lang == "ja" else " ").join(token.surface for token in tokens)
         meaning = encode([legible(text)])[0]
-    return replace(
-        reading, meaning=meaning, genres=genres_shown(tokens, lang, model.embedded_genres, meaning)
-    )
+    genres = genres_shown(tokens, lang, model.embedded_genres, meaning)
+    return replace(reading, meaning=meaning, genres=genres, keywords=_keywords(terms, tokens, reading.people))
+
+
+def _keywords(terms: Terms, tokens: Sequence[Token], people: frozenset[str]) -> tuple[str, ...]:
+    """Its nouns with the highest tf-idf. One that the catalogue lacks counts as its rarest."""
+    scores, numbers, rarest = defaultdict[str, float](float), terms.vocabulary.numbers, terms.idf.max()
+    for token, count in Counter(token for token in tokens if token.pos is Pos.NOUN).items():
+        if (word := spelling(token)) and word not in people and is_reason(token.base):
+            scores[token.base] += count**0.5 * (terms.idf[numbers[word]] if word in numbers else rarest)
+    return tuple(sorted(scores, key=scores.__getitem__, reverse=True)[: settings.KEYWORDS])
 
 
 def recall(model: TagModel, work: int) -> Reading | None:

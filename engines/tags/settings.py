@@ -48,6 +48,7 @@ SAME_TAG = 0.85  # the cosine from which two tags are one
 
 # Reasons
 TELLING_WORDS = 4
+KEYWORDS = 5
 FEWEST_WRITERS = 3  # a Japanese word of fewer authors is likely a name or a quirk
 NAME_SHARE = 0.5  # of a word's uses being as a name or capitalised, from which it is never shown
 RELATED_COSINE = 0.15  # with a tag's name, below which a word is no reason that a reader would accept
@@ -60,13 +61,13 @@ SAME_MEANING = 0.75
 NEAR_PLACE, SAME_TEXT = 0.8, 0.5  # the cosines of places, and then of words, that two editions reach
 
 # The genres of a pasted text, set on model-written blurbs
-GENRE_COSINE, GENRE_CUE = 18.0, 0.9  # in a softmax over the genres
+GENRE_COSINE, GENRE_CUE = 19.0, 1.4  # in a softmax over the genres
 CUES_ALONE = 2.5  # without the encoder
 NO_GENRE_ODDS = 80.0  # against these, so that it takes two cues to name a genre
 GENRE_WORDS = 40  # tokens, beyond which a text needs more cues
 GENRE_DILUTION = 0.35  # the power of its length by which it does
 SECOND_GENRE = 0.55  # the most that a genre is likely beside a stronger one
-LIKELY_GENRE = 0.45
+LIKELY_GENRE = 0.47
 MOST_GENRES = 2
 GENRE_TAG = 0.6  # about how often a catalogue's tag for a genre is on a novel of that genre
 

@@ -77,7 +77,7 @@ class Terms:
         return [*filter(None, dict.fromkeys(self.reasons[words[place]] for place in best))][:TELLING_WORDS]
 
 
-def _is_reason(word: str) -> bool:
+def is_reason(word: str) -> bool:
     return says_something(word) and not _NO_REASON.fullmatch(word.lower())
 
 
@@ -93,5 +93,5 @@ def spell_reasons(corpus: Corpus, mapping: NDArray[np.int32], writers: NDArray[A
     has_capitals = np.array([word.isascii() for word in spellings], bool)
     showable = (as_name <= NAME_SHARE * in_all) & (has_capitals | (writers >= fewest_writers))
     return [
-        word if shown and _is_reason(word) else "" for word, shown in zip(spellings, showable, strict=True)
+        word if shown and is_reason(word) else "" for word, shown in zip(spellings, showable, strict=True)
     ]

@@ -45,7 +45,7 @@ def test_pasted_text_gets_likely_tags_with_counts_words_and_a_line_to_copy(membe
     reply = member.run("novel_tags", text=HAUNTED_SCHOOL)
     assert {"怪談", "学園"} <= set(labels(reply)) <= {"怪談", "学園", "ミステリー"}
     ghosts = reply.items[labels(reply).index("怪談")]
-    assert ghosts.detail == f"確からしさ {ghosts.score:.0%} · 6作品"
+    assert ghosts.detail == f"確からしさ {ghosts.score:.0%} · 同じタグの作品 6点"
     assert "幽霊" in ghosts.why
     assert [line.text for line in reply.notes if line.style == "code"] == [" ".join(labels(reply))]
 
@@ -65,7 +65,8 @@ def test_a_text_that_fits_no_tag_gets_the_nearest_tagged_novels(member):
         text="Quarterly figures lay on the table. We read the price, paid the tax and signed the long form.",
     )
     assert reply.items == ()
-    assert "None of" in reply.lines[0].text and "Tags: " in reply.lines[2].text
+    assert "None of" in reply.plain_text() and "Tags: " in reply.lines[-1].text
+    assert "quarterly" not in reply.plain_text() and re.search("Keywords in it: .*tax", reply.plain_text())
 
 
 def test_a_genre_that_the_catalogue_has_no_tag_for_is_still_named(member):

@@ -108,6 +108,9 @@ def _by_default(turn: Turn, novel: Work | None, reading: Reading, neighbours: li
         items=tuple(_with_confidence(turn, item, item.id not in likely) for item in reply.items),
         notes=_copy_lines(turn, [item.id for item in reply.items if item.id in likely]),
     )
+    if reading.keywords and not novel:
+        keywords = Line(turn.say("novels.keywords", words=turn.listed(reading.keywords)))
+        reply = replace(reply, lines=(*reply.lines, keywords))
     if len(shown) < len(suggestions.tags):
         more = turn.again(turn.say("novels.more_tags"), replace=True, more=True, limit=len(shown) + _TAGS)
         reply = replace(reply, buttons=(more, *reply.buttons))
