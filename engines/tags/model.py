@@ -14,6 +14,7 @@ from engines.tags.genres import genres_named
 from engines.tags.index import TagIndex
 from engines.tags.names import TagNames
 from engines.tags.paper import PaperTagger
+from engines.tags.profiles import SHORT_STORIES
 from engines.tags.regression import Regression
 from engines.tags.selection import Relations
 from engines.tags.settings import DIRECTIONS
@@ -63,6 +64,10 @@ class Tagger:
         """Each tag that names a genre, with its genre. The commonest come first."""
         commonest = np.argsort(-self.bearers, kind="stable").tolist()
         return {tag: named[0] for tag in commonest if (named := genres_named(self.tags[tag]))}
+
+    @cached_property
+    def length_tags(self) -> list[int]:
+        return [tag for tag, name in enumerate(self.tags) if SHORT_STORIES.search(name)]
 
 
 class Facts(NamedTuple):

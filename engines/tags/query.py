@@ -151,6 +151,7 @@ def _probabilities(reading: Reading, lifts: Floats, own: list[int]) -> Floats:
         )
         cosines = np.stack([meanings.names @ meaning, names.examples @ meaning])
         as_blurb = blurb_probabilities(prior, lifts, matches[:, 0], cosines)
+        as_blurb[tagger.length_tags] = prior[tagger.length_tags]  # a blurb does not show the length
         if reading.meaning is not None:
             _follow_genres(as_blurb, tagger, reading.genres)
         probabilities += reading.blurbness * (as_blurb - probabilities)
