@@ -1,6 +1,7 @@
 """Phrase-based statistical translation, after section 3 of Sadamitsu, Norimatsu and Fukutomi."""
 
 from engines.translation.doubt import Sentence
+from engines.translation.examples import nearest_pair
 from engines.translation.fitting import fit
 from engines.translation.model import Translator
 from engines.translation.query import (
@@ -21,6 +22,7 @@ __all__ = [
     "fit",
     "glossary",
     "likely_language",
+    "nearest_pair",
     "term_translations",
     "translate",
     "word_translations",

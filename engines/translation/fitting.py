@@ -141,4 +141,4 @@ def _side(language: _Language, other: Sentences, links: tuple[Longs, Longs]) -> 
     word_lm, nodes = fit_ngrams(text, len(vocabulary), LONGEST_PHRASE)
     class_lm, _ = fit_ngrams(text.mapped(classes), CLASSES, CLASS_ORDER)
     linked = link_text(text, nodes, vocabulary.is_content, other, links, lang == "ja")
-    return Side(lang, vocabulary, classes, word_lm, class_lm), linked
+    return Side(lang, vocabulary, text, classes, word_lm, class_lm), linked

@@ -10,7 +10,7 @@ from engines.translation.dictionary import Dictionary
 from engines.translation.ngrams import UNIT, NgramModel
 from engines.translation.phrase_table import PhraseTable
 from engines.translation.rescoring import Rescorer
-from engines.translation.sentences import UNKNOWN, Doubles, Ints
+from engines.translation.sentences import UNKNOWN, Doubles, Ints, Sentences
 from engines.translation.word_order import OrderModel
 from engines.translation.word_table import WordTable
 from engines.translation.writing import NEGATIONS
@@ -26,6 +26,7 @@ class Side:
 
     lang: str
     vocabulary: WordTable
+    text: Sentences  # its half of each pair
     classes: Ints
     word_lm: NgramModel
     class_lm: NgramModel

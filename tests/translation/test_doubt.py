@@ -1,6 +1,6 @@
 import pytest
 
-from engines.translation import choosing, difficulty, translate
+from engines.translation import choosing, difficulty, fit, nearest_pair, translate
 from engines.translation.doubt import checked, negations, numbers
 from engines.translation.settings import BEAM, NARROWEST_BEAM
 
@@ -59,3 +59,12 @@ def test_only_a_long_text_gets_a_narrow_beam(translator, monkeypatch):
 def test_a_term_of_the_phrasebook_is_translated_whole(translator):
     assert translate(translator, "special effects", "en", "ja").text == "特殊効果"
     assert "Lesekreis" in translate(translator, "I like the book club.", "en", "de").text
+
+
+def test_the_nearest_pair_is_found_only_where_one_is_near():
+    pairs = [("The cat sleeps.", "Die Katze schläft."), ("Tom can't read yet.", "Tom kann noch nicht lesen.")]
+    model = fit({("en", "de"): pairs})
+    assert nearest_pair(model, "Mary can't read yet.", "en", "de") == pairs[1]
+    assert nearest_pair(model, "Die Katze schläft gut.", "de", "en") == pairs[0][::-1]
+    assert nearest_pair(model, "Taxes rose again.", "en", "de") is None
+    assert nearest_pair(model, "The cat sleeps.", "en", "ja") is None

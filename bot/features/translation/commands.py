@@ -8,7 +8,7 @@ from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Line, Reply
 from bot.library.translation import ENGINE
 from bot.turn import Turn
-from engines.translation import Translation, Translator, glossary, likely_language
+from engines.translation import Translation, Translator, glossary, likely_language, nearest_pair
 from engines.translation import translate as translate_text
 from engines.translation.query import RELIABLE_COVERAGE
 from engines.translation.writing import has_known_script
@@ -16,6 +16,7 @@ from engines.translation.writing import has_known_script
 LANGUAGES = ("ja", "en", "de")
 LONGEST_TEXT = 2000
 GLOSSES_SHOWN = 12
+EXAMPLES_SOUGHT = 2  # unsure sentences
 UNSURE_MARK = "⚠"
 NAMING_LENGTH = 30  # characters that tell which sentence is meant
 
@@ -43,7 +44,10 @@ def translate(turn: Turn, text: str, target: str, source: str | None = None) -> 
         score=round(result.coverage, 3),
         facts={"unsure": [sentence.text for sentence in unsure if not sentence.sure]},
     )
-    notes = []
+    nearest = (nearest_pair(translator, s.original, source, target) for s in unsure[:EXAMPLES_SOUGHT])
+    notes = [
+        turn.say("translation.example", original=pair[0], translated=pair[1]) for pair in nearest if pair
+    ]
     if glossed := glossary(translator, "\n".join(s.original for s in unsure), source, target, GLOSSES_SHOWN):
         words = turn.listed(turn.say("translation.gloss", word=word, gloss=gloss) for word, gloss in glossed)
         notes.append(turn.say("translation.glossary", words=words))
