@@ -55,7 +55,9 @@ def genres_of(turn: Turn, work: Work | None) -> list[int]:
 
 
 def genre_names(turn: Turn, work: Work) -> list[str]:
-    return [genres()[number].names[turn.lang] for number in genres_of(turn, work)]
+    """Beside "sea adventure", "adventure" says nothing."""
+    names = [genres()[number].names[turn.lang] for number in genres_of(turn, work)]
+    return [name for name in names if not any(name in other for other in names if other != name)]
 
 
 def tag_line(turn: Turn, work: Work, first: Sequence[str] = ()) -> str:
