@@ -25,6 +25,7 @@ class Concept(NamedTuple):
     words: Weighted  # those that show it, each with a likeness of at most 1
     weight: float
     source: str | Need | None = None  # the member's word or need
+    is_vital: bool = False  # a poem on a dog is no poem on a dog's death
 
     @property
     def likeness(self) -> float:
@@ -60,13 +61,16 @@ def synonyms(index: Index, words: Sequence[str], encode: Encode | None) -> list[
 
 def need_concepts(index: Index, need: Need) -> list[Concept]:
     """One for each group of its words. Those of its theme join the first."""
+    if need.is_mood:
+        return []
     groups = [
         index.weighted({word: 1 / (1 + rank / _HALF_CENTRAL_RANK) for rank, word in enumerate(group)})
         for group in (lemmas(words, index.lang) for words in need.words)
     ]
     if need.theme:
         groups[0] = Weighted.joined([groups[0], theme_words(index, {need.theme: settings.NEED_WIDENING})])
-    return [Concept(words, 1.0, need) for words in groups]
+    others = [Concept(words, settings.LATER_GROUP, need, need.every_group) for words in groups[1:]]
+    return [Concept(groups[0], 1.0, need, is_vital=bool(others)), *others]
 
 
 def theme_words(index: Index, shares: dict[Theme, float]) -> Weighted:

@@ -21,7 +21,7 @@ Analyse = Callable[[Sequence[str], str], Corpus]
 GONE = -1  # in place of the id of a row that a later one has replaced
 
 _LARGEST_BYTE = 127
-_ROWS_AT_ONCE = 1024  # as many as stay in the processor's cache once they are floats
+_ROWS_AT_ONCE = 4096  # as many as stay in the processor's cache once they are floats
 _COUNT_STEPS = 16
 _COUNTS = ((np.arange(256) / _COUNT_STEPS) ** 2).astype(np.float32)
 

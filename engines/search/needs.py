@@ -42,6 +42,7 @@ class Need:
     wants: tuple[Tone, ...]
     avoids: tuple[Tone, ...]
     occasion: bool
+    every_group: bool
 
     @property
     def is_mood(self) -> bool:
@@ -60,9 +61,10 @@ def needs() -> list[Need]:
             tuple(tones()[tone] for tone in entry.get(key, "").split()) for key in ("wants", "avoids")
         )
         phrases, examples = _listed(entry["phrases"]), _listed(entry.get("examples", ""))
-        says, words = entry.get("says") or wants[0].says, tuple(entry.get("words", ()))
         theme = BY_ID[entry["theme"]] if "theme" in entry else None
-        return Need(name, phrases, examples, theme, says, words, wants, avoids, entry.get("occasion", False))
+        says, words = entry.get("says") or wants[0].says, tuple(entry.get("words", ()))
+        occasion, every_group = entry.get("occasion", False), entry.get("every_group", False)
+        return Need(name, phrases, examples, theme, says, words, wants, avoids, occasion, every_group)
 
     return [need(name, entry) for name, entry in _read("needs.toml").items() if name != "plain"]
 

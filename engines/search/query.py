@@ -35,7 +35,10 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     if absent and len(absent) >= settings.MUCH_ABSENT * len(wish.concepts):
         closeness *= settings.GOOD  # at best a loose match
     cues = (
-        *(words.times(weight * np.sqrt(_CUE * index.idf[words.words])) for words, weight, _ in wish.concepts),
+        *(
+            words.times(weight * np.sqrt(_CUE * index.idf[words.words]))
+            for words, weight, *_ in wish.concepts
+        ),
         *(tone_words(index, tone).times(_CUE / 2) for tone in wish.wanted),
     )
     unfit = Weighted.joined([tone_words(index, tone) for tone in wish.avoided])
@@ -49,17 +52,16 @@ def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
     dwelling, mention, label, lack, tone, unfitness = np.zeros((6, len(index)), np.float32)
     reach, whole = 0.0, 1e-6
     for concept in wish.concepts:
-        need = concept.source if isinstance(concept.source, Need) else None
         # Several of a need's words show it better than one of them said often.
-        saturation = settings.NEED_SATURATION * half if need else None
+        saturation = settings.NEED_SATURATION * half if isinstance(concept.source, Need) else None
         counts = index.postings.total(concept.words.relative(), len(index), saturation)
-        counts *= 1 + (saturation or 0)
+        counts *= settings.NEED_WORD * half / settings.DWELLING if saturation else 1
         known = concept.weight * concept.likeness**0.5
         dwelling += known * counts / (counts + half)
         mentioned = counts / (counts + settings.PASSING * half)
         mention += known * mentioned
         label += concept.weight * np.minimum(index.labels.total(concept.words, len(index)), 1)
-        if need and len(need.words) > 1:  # a poem on a dog is no poem on a dog's death
+        if concept.is_vital:
             np.maximum(lack, 1 - mentioned / settings.MENTIONED, out=lack)
         reach, whole = reach + known, whole + concept.weight
     for wanted in wish.wanted:

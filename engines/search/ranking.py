@@ -28,16 +28,6 @@ class Ranking:
     needs: tuple[Need, ...] = field(default=(), repr=False)
 
 
-def meaning_cosines(index: Index, directions: list[Floats | None]) -> list[Floats]:
-    """Of every work to each direction; zero without an encoder."""
-    if index.meaning is None:
-        return list(np.zeros((len(directions), len(index)), np.float32))
-    nowhere = np.zeros(index.meaning.words.shape[1], np.float32)
-    return list(
-        index.meaning.works.cosines(np.array([nowhere if one is None else one for one in directions]))
-    )
-
-
 def standardised(scores: Floats) -> Floats:
     """Along the last axis."""
     centred = (scores - scores.mean(axis=-1, keepdims=True)).astype(np.float32, copy=False)

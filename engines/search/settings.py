@@ -49,6 +49,7 @@ LIKELY_NEED, SURE_NEED = 0.25, 0.35  # the lead over a plain subject from which 
 # The weights of what is asked for, beside a noun of usual rarity
 NOT_A_NOUN = 0.7
 BESIDE_A_NEED = 0.6  # a thing in the clause that states a need
+LATER_GROUP = 0.6  # of a need's words
 INFERRED = 0.5  # a clause from which a need was only inferred
 BACKSTORY = 0.3  # a clause about the member, beside one that is not
 USUAL_IDF = 3.0
@@ -82,6 +83,7 @@ DWELLING = 3.2  # the mentions with which a work of 100 words is half about it
 DWELLING_GROWTH = 0.35  # the power of their length with which longer works need more
 PASSING = 0.15  # the share of those mentions with which it is half mentioned
 NEED_SATURATION = 0.3  # and beyond which one of a need's words adds little
+NEED_WORD = 3.0  # the mentions that its first word then counts as
 TONE_RANGE = (-1.0, 2.5)  # standard deviations; more of a tone is no better
 FULL_MOOD = 3.5  # at which a work is wholly in a mood
 
@@ -94,7 +96,7 @@ class Signs(NamedTuple, Generic[T]):
     dwelling: T  # the share of what was asked that the work dwells on
     mention: T  # that it mentions
     label: T  # that its title or tags name
-    lack: T  # how far it lacks one of a need's parts
+    lack: T  # how far it lacks a vital part of a need
     tone: T  # how much it has of the tones that are wanted
     unfitness: T  # and of the worst of those that are not
     reach: T  # the share of what was asked that any work has a word for
@@ -104,8 +106,8 @@ class Signs(NamedTuple, Generic[T]):
 # A mood is met by what a work is like; a plot, by the very things that it names.
 BROAD = Signs(4.0, 1.3, 2.5, 1.0, 0.6, -1.8, 0.28, -0.42, 1.0, -5.25)
 SPECIFIC = Signs(7.0, 2.0, 9.0, 6.0, 0.0, -0.7, 0.5, -0.3, -6.7, -3.9)
-IN_TONE = Signs(2.5, 0, 0, 0, 0, 0, 0.7, -1.0, 0, -2.5)  # for a need that nothing meets
-MOST_BY_TONE = -0.9  # log odds, short of a real match
+IN_TONE = Signs(2.5, 0, 0, 0, 0, 0, 0.7, -1.0, 0, -2.8)  # for a need that nothing meets
+MOST_BY_TONE = -1.1  # log odds, short of a real match
 BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the weights shift
 FEW_AND_MANY, AMONG_FEW = (2, 3.6), 0.8  # works, as powers of ten, and what is added among few
 RUNNERS_UP, STANDING_OUT, PLOT_DOUBT = 9, 0.65, 1.4  # a plot's log odds, less that share of theirs and this
@@ -114,20 +116,4 @@ GOOD = 0.5  # the closeness of a real match
 WEAK = 0.25  # of a loose one
 MENTIONED = 0.6  # a work that mentions all that was asked has this much, and is a loose match at least
 BREVITY = 1.0  # against each standard deviation of length, where something short is wanted
-
-
-class Mix(NamedTuple):
-    """The weights of the standardised scores for an example."""
-
-    words: float
-    field: float  # the words of its title and tags
-    topics: float
-    meaning: float
-
-
-# Matching an example
-ALIKE = Mix(words=0.12, field=0.12, topics=0.5, meaning=0.5)
-KEYWORDS = 40  # matched exactly
-SATURATION = 4.0  # BM25's k1
 UNKNOWN_AUTHOR_WORKS = 3  # added to an author's count, so that one or two works say little about the rest
-STEERING = 1.05  # the weight of a description beside an example
