@@ -120,7 +120,7 @@ def _cluster(
     corrections: Corrections,
     start: Clustering | None = None,
 ) -> tuple[Clustering, Floats]:
-    """Also gives φ, topics × features. Given a `start`, sampling begins from its topics."""
+    """Also gives φ, topics × features. A large catalogue is sampled from the topics of `start`."""
     from engines.lyrics.gibbs import sample_topics
 
     bags = Bags(seen.bags(words, lexicon), songs.artists)

@@ -14,6 +14,7 @@ from engines.text.tokens import offsets_of
 
 SWEEPS_PER_CHECK = 3
 MAX_CHECKS = 60
+MANY_WORDS = 1_000_000
 LEAST_GAIN = 0.006  # nats a word; a check that gains less ends the fit
 
 
@@ -48,12 +49,13 @@ def sample_topics(
     """Starts well, samples, and stops when the evidence stops growing.
 
     Every song needs a word. A song stays in its `given` topic, unless that is NO_TOPIC. A `start` has a
-    first topic for every song, which saves finding a good one.
+    first topic for every song, and is taken where finding a better one would be slow.
     """
     given = np.full(bags.n_songs, NO_TOPIC) if given is None else given
     pinned, priors = given != NO_TOPIC, Priors.of_paper(n_topics, bags.n_words)
-    topics = first_topics(bags, n_topics, given, seed) if start is None else start
-    chain = Chain(bags, topics, n_topics, pinned, priors, np.random.default_rng(seed))
+    if start is None or bags.lengths.sum() < MANY_WORDS:
+        start = first_topics(bags, n_topics, given, seed)
+    chain = Chain(bags, start, n_topics, pinned, priors, np.random.default_rng(seed))
     trace: list[float] = []
     converged = False
     while not converged and len(trace) < MAX_CHECKS:
