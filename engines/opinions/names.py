@@ -54,7 +54,7 @@ _FEWEST_USES = 2
 _FEWEST_CONSONANTS = 3
 _FEWEST_SOUNDS = 5
 _ALIKE_CONSONANTS = 90  # of 100: under five consonants, all must agree
-_ALIKE_SOUNDS = 75
+_ALIKE_SOUNDS = 82
 _ALIKE_PHRASES = 55
 _LONG_NAME = 6  # consonants, which tell a name whatever its vowels
 _VARIANT_SLACK = 6  # below the best likeness, as ダ・ヴィンチ beside ダビンチ
@@ -165,7 +165,8 @@ def _likeness(one: str, other: str) -> float:
         return fuzz.ratio(name_key(one), name_key(other), score_cutoff=_ALIKE_SPELLINGS)
     # Vowels change much on the way, and may where many consonants agree.
     is_long = all(re.search("[ ・]", name) for name in (one, other)) or len(_consonants(one)) >= _LONG_NAME
-    least = _ALIKE_PHRASES if is_long else _ALIKE_SOUNDS
+    is_shouted = one.isupper() or other.isupper()  # and so may be any word: MUST is not ミスト
+    least = _ALIKE_PHRASES if is_long else _ALIKE_CONSONANTS if is_shouted else _ALIKE_SOUNDS
     return fuzz.ratio(_sound(one), _sound(other), score_cutoff=least)
 
 

@@ -273,9 +273,10 @@ class _Searcher:
         return matches
 
     def _translations(self, query: str, source: str, target: str) -> list[str]:
-        # A translation that is all particles or articles would match nearly every review.
+        # A translation that is all particles, articles or digits would match nearly every review.
         terms = self.dictionary(query, source, target) if target != source else []
-        return [term for term in terms if any(map(_carries_meaning, analyse(term, target)))]
+        worded = (term for term in terms if not term.isdecimal())
+        return [term for term in worded if any(map(_carries_meaning, analyse(term, target)))]
 
     def _word_by_word(self, title: str, source: str, target: str) -> list[list[str]]:
         """What may stand for each word of a title of a few words."""

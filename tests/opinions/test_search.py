@@ -208,11 +208,14 @@ def test_a_title_is_found_by_an_alias_or_by_its_words(model):
         ("Star Wars", "スター・ウォーズ"),
         ("Beatles", "ビートルズ"),
         ("Kindle", None),
+        ("MUST", None),
     ],
 )
 def test_names_are_matched_by_sound(latin, katakana):
     names = collect_names(
-        ["ハリー・ポッターと石", "スター・ウォーズ", "ビートルズ", "スキャンダル", "ボトル"], [], "ja"
+        ["ハリー・ポッターと石", "スター・ウォーズ", "ビートルズ", "スキャンダル", "ボトル", "ミスト"],
+        [],
+        "ja",
     )
     assert names.sounding_like(latin) == ([katakana] if katakana else [])
 
