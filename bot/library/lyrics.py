@@ -3,7 +3,7 @@
 import itertools
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +18,6 @@ from engines.lyrics import NO_TOPIC, Corrections, Index, LyricModel, Profiles, S
 from engines.lyrics.anthology import Encode
 from engines.text.legible import legible
 from engines.text.tokens import Corpus
-from engines.text.vocabulary import Vocabulary
 from engines.themes import BY_ID
 from storage import corrections
 from storage.catalogue import Catalogue
@@ -35,7 +34,6 @@ class Songbook:
 
     model: LyricModel
     alive: Mask
-    _renumbered: list[tuple[Vocabulary, Ints]] = field(default_factory=list)
 
     @cached_property
     def artist_sizes(self) -> Ints:
@@ -58,17 +56,6 @@ class Songbook:
     @cached_property
     def theme_profiles(self) -> Profiles:
         return lyrics.theme_profiles(self.model, self.alive)
-
-    def numbers_in(self, other: Vocabulary) -> Ints:
-        """Each of the model's words' number there, or one past the end. The last answer is kept."""
-        for vocabulary, numbers in self._renumbered:
-            if vocabulary is other:
-                return numbers
-        numbers = np.array(
-            [other.numbers.get(word, len(other)) for word in self.model.index.vocabulary.words]
-        )
-        self._renumbered[:] = [(other, numbers)]
-        return numbers
 
     def songs_of(self, artist: int) -> Ints:
         songs = self.model.songs.of_artist(artist)

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engines.arrays import Floats, Ints, span_sums
-from engines.lyrics import settings
+from engines.arrays import Floats, Ints
 from engines.lyrics.index import Lines
 from engines.lyrics.model import LyricModel
 from engines.lyrics.paper import POOL, Phrase
@@ -15,7 +14,6 @@ from engines.text.verse import DOUBTFUL, LIKELY
 _ABOUT_IT = 0.5  # the weight of a word that makes a thought speak of its subject
 _EVIDENCE = 1.3  # gained by such a thought: a broken line on the subject shows more than a whole one off it
 _MOST_SONGS_READ = 300
-_TONE = 0.8  # the weight of all a thought's words' nearness to the subject
 _SONG_RANK = 0.12  # lost each time that a song's rank for the subject is e times lower
 _SAME_SONG = 0.5  # lost for each better thought from the same song
 _SAME_ARTIST = 0.08  # lost each time that the better thoughts by the same artist are e times more
@@ -43,8 +41,8 @@ def best_phrases(model: LyricModel, subject: Subject) -> list[Phrase]:
     if not len(subject.songs):
         return []
     lines = model.index.lines.select(subject.songs)
-    polish = model.polish[model.index.lines.of_songs(subject.songs)] + _suitability(lines, subject)
-    scores = showing_scores(lines, polish, [facet[lines.words] for facet in subject.facets])
+    merits = _merits(model, subject.songs, lines)
+    scores = showing_scores(lines, merits, [facet[lines.words] for facet in subject.facets])
     return list(_phrases(model, subject.songs, *best_in_each_song(lines, scores)))
 
 
@@ -68,14 +66,10 @@ def _phrases(model: LyricModel, songs: Ints, lines: Ints, scores: Floats) -> Ite
     return (phrase for phrase in phrases if phrase.span)
 
 
-def _suitability(lines: Lines, subject: Subject) -> Floats:
-    """What each thought gains by its tone, and loses by its song's rank."""
-    starts, ends = lines.thoughts
-    scores: Floats = -_SONG_RANK * np.log1p(lines.line_songs)
-    if subject.tone is not None:
-        tones = span_sums(subject.tone[lines.words], starts, ends)
-        scores += _TONE * tones / np.sqrt((ends - starts).clip(min=settings.AMPLE_WORDS))
-    return scores
+def _merits(model: LyricModel, songs: Ints, lines: Lines) -> Floats:
+    """Each thought's polish, less for its song's rank. `lines` are those of the songs."""
+    polish = model.polish[model.index.lines.of_songs(songs)]
+    return np.asarray(polish - _SONG_RANK * np.log1p(lines.line_songs))
 
 
 def phrase_pool(model: LyricModel, subject: Subject, seed: int = 0) -> list[Phrase]:
@@ -86,9 +80,8 @@ def phrase_pool(model: LyricModel, subject: Subject, seed: int = 0) -> list[Phra
     songs = subject.songs[:_MOST_SONGS_READ]
     lines = model.index.lines.select(songs)
     greatest, scores = relevance([facet[lines.words] for facet in subject.facets], *lines.thoughts)
-    scores += model.polish[model.index.lines.of_songs(songs)] + _suitability(lines, subject)
     nearness = _nearness(model, songs, lines, subject)
-    scores += _MEANING * nearness
+    scores += _merits(model, songs, lines) + _MEANING * nearness
     fitting = (lines.spans > 0) & ((greatest >= _ABOUT_IT) | (nearness >= _MEANS_IT) | (not subject.facets))
     choices = (fitting & (lines.wholeness >= least) for least in (LIKELY, DOUBTFUL))
     places = np.flatnonzero(next((choice for choice in choices if choice.any()), fitting))

@@ -28,7 +28,6 @@ class Subject:
     songs: Ints  # those about it, the most relevant first
     facets: Sequence[Floats] = ()  # for each thing in it, how surely each word shows that, up to 1
     topic: int | None = None
-    tone: Floats | None = None  # how well each word suits it, from −1 to 1
     nearness: Floats | None = None  # of each thought of the anthology, in standard deviations
 
     def within(self, kept: Mask) -> "Subject":

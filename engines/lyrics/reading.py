@@ -14,7 +14,8 @@ from engines.lyrics.phrases import best_in_each_song, showing_scores
 from engines.lyrics.query import topic_facet
 
 _WHOLENESS = np.array([-1.5, -1.1, -0.65, 0.0])  # what a thought loses, from BROKEN to SURE
-_THINNESS = 0.1  # lost for each content word short of an ample number
+_AMPLE_WORDS = 5  # a thought with fewer different content words says little
+_THINNESS = 0.1  # lost for each word short of that
 _LENGTH = 0.02  # lost for each word beyond it
 _RARE_SHARE = 0.0006  # of the songs; a rarer word is mostly a name, dialect or a misreading
 _OBSCURITY = 0.8  # lost by a thought of nothing but such words
@@ -38,9 +39,9 @@ def _polish(lines: Lines, vividness: Floats, is_obscure: Mask) -> Floats:
     sizes = np.bincount(thoughts, minlength=len(starts))
     scores = (
         _WHOLENESS[lines.wholeness]
-        + _VIVIDNESS * np.bincount(thoughts, vividness[words], len(starts)) / sizes.clip(settings.AMPLE_WORDS)
-        - _THINNESS * (settings.AMPLE_WORDS - sizes).clip(min=0)
-        - _LENGTH * (sizes - settings.AMPLE_WORDS).clip(min=0)
+        + _VIVIDNESS * np.bincount(thoughts, vividness[words], len(starts)) / sizes.clip(_AMPLE_WORDS)
+        - _THINNESS * (_AMPLE_WORDS - sizes).clip(min=0)
+        - _LENGTH * (sizes - _AMPLE_WORDS).clip(min=0)
         - _ECHO * (uses - sizes) / uses.clip(min=1)
         - _OBSCURITY * np.bincount(thoughts, is_obscure[words], len(starts)) / sizes.clip(min=1)
     )

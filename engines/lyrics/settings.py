@@ -8,7 +8,6 @@ from engines.arrays import Ints
 
 SONGS_AT_ONCE = 8000  # bounds the memory of temporary arrays
 RANKED_WORDS = 100  # of a topic, as in the paper
-AMPLE_WORDS = 5  # a thought with fewer different content words says little
 SHOWN = 10  # the artists that the paper recommends
 LESSER_KNOWN = 2  # of those, the ones that are not popular
 MOST_ARTISTS = 100  # in any ranking

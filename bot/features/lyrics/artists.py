@@ -1,7 +1,7 @@
 """The list of artists, and what one of them sings about: in all, and over time."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Line, Reply
 from bot.features.lyrics.lookup import Artist, artist_entries
 from bot.features.lyrics.quotes import Examples, best_first
-from bot.features.lyrics.replies import FEW_SONGS, HARDLY_ANY, button, rows, topic_button, within_limit
+from bot.features.lyrics.replies import HARDLY_ANY, button, few_songs, rows, topic_button, within_limit
 from bot.features.lyrics.tones import marked_tones
 from bot.library.lyrics import ENGINE, Songbook, songbooks
 from bot.turn import Turn
@@ -67,21 +67,21 @@ def _leading_topics(turn: Turn, books: Sequence[Songbook], name: str) -> str:
     for book in books:
         if (artist := book.model.songs.artist_numbers.get(name)) is not None:
             return " / ".join(
-                book.model.topic_name(topic, turn.lang) for topic in _topics_of(book, artist)[:2]
+                book.model.topic_name(topic, turn.lang) for topic in _topics_of(Artist(book, artist))[:2]
             )
     return ""
 
 
-def _topics_of(book: Songbook, artist: int) -> list[int]:
+def _topics_of(artist: Artist) -> list[int]:
     """In θ's order."""
-    songs = book.topic_profiles.songs[artist]
+    songs = artist.book.topic_profiles.songs[artist.number]
     return list(top_k(songs, int(np.count_nonzero(songs))).tolist())
 
 
-def _with_topics(turn: Turn, name: str) -> tuple[Songbook, int, list[int]]:
-    for book, artist in artist_entries(turn, name):
-        if topics := _topics_of(book, artist):
-            return book, artist, topics
+def _with_topics(turn: Turn, name: str) -> tuple[Artist, list[int]]:
+    for artist in artist_entries(turn, name):
+        if topics := _topics_of(artist):
+            return artist, topics
     raise Unanswerable("not_found", "lyrics.no_topics", artist=name)
 
 
@@ -94,41 +94,31 @@ def percentages(counts: Sequence[float]) -> list[int]:
 
 
 def artist_topics(turn: Turn, artist: str) -> Reply:
-    book, number, topics = _with_topics(turn, artist)
-    model, songs, total = book.model, book.topic_profiles.songs[number], int(book.artist_sizes[number])
-    percents = percentages([*songs, total - songs.sum()])
+    own, topics = _with_topics(turn, artist)
+    songs = own.book.topic_profiles.songs[own.number]
+    percents = percentages([*songs, len(own.songs) - songs.sum()])
     page, examples = turn.page(topics, TOP_TOPICS), Examples(turn)
     items = [
         replace(
-            _topic_item(turn, book, number, topic),
+            _topic_item(turn, own, topic),
             detail=turn.say("lyrics.share", percent=percents[topic], count=int(songs[topic])),
-            why=_topic_evidence(turn, book, number, topic, examples),
+            why=_topic_evidence(turn, own, topic, examples),
             facts={"songs": int(songs[topic]), "percent": percents[topic]},
         )
         for topic in page.entries
     ]
-    favourites = lyrics.favourite_words(model, number)
-    slices = [
-        Slice(
-            model.topic_name(topic, turn.lang), _their_words(turn, book, favourites, topic), percents[topic]
-        )
-        for topic in topics[:TOP_TOPICS]
-    ]
     title = turn.say("lyrics.artist_topics", artist=artist)
-    words = turn.listed(model.index.spell(list(favourites)[:_FAVOURITES]))
-    key = "lyrics.overview_words" if words else "lyrics.overview"
+    slices = [_slice(turn, own, topic, percents[topic]) for topic in topics[:TOP_TOPICS]]
     commands = ["phrase", "artist_songs", "similar_artists"]
-    if lyrics.timeline(model, book.songs_of(number)):
+    if lyrics.timeline(own.book.model, own.songs):
         commands.append("artist_timeline")
     return Reply(
         title=title,
-        lines=(Line(turn.say(key, count=total, words=words)), *_what_marks_them(turn, Artist(book, number))),
-        notes=(Line(turn.say("lyrics.compare.few_songs", artist=artist, count=total)),)
-        if total < FEW_SONGS
-        else (),
+        lines=tuple(map(Line, _overview(turn, own))),
         items=within_limit(items),
         start=page.start,
         chart=doughnut(title, artist, slices, turn.say("lyrics.other_topics")) if page.start == 1 else None,
+        notes=few_songs(turn, own),
         buttons=(
             *(button(turn, command, artist=artist) for command in commands),
             # A page with a picture is not turned in place.
@@ -137,39 +127,42 @@ def artist_topics(turn: Turn, artist: str) -> Reply:
     )
 
 
-def _what_marks_them(turn: Turn, artist: Artist) -> Iterator[Line]:
+def _overview(turn: Turn, artist: Artist) -> Iterator[str]:
     """Twenty topics have no room for death, liberty or humour, which may be what marks an artist out."""
+    words = turn.listed(artist.book.model.index.spell(list(artist.favourite_words)[:_FAVOURITES]))
+    yield turn.say(
+        "lyrics.overview_words" if words else "lyrics.overview", count=len(artist.songs), words=words
+    )
     distinction = artist.book.theme_profiles.distinction(artist.number)
     if best := [theme for theme in top_k(distinction, _OWN_THEMES) if distinction[theme] > 0]:
-        yield Line(
-            turn.say("lyrics.own_themes", themes=turn.listed(THEMES[k].names[turn.lang] for k in best))
-        )
+        yield turn.say("lyrics.own_themes", themes=turn.listed(THEMES[k].names[turn.lang] for k in best))
     if tones := marked_tones(turn, artist):
-        yield Line(turn.say("lyrics.own_tones", tones=tones))
+        yield turn.say("lyrics.own_tones", tones=tones)
 
 
-def _topic_item(turn: Turn, book: Songbook, artist: int, topic: int) -> Item:
-    model = book.model
-    leads_to = topic_button(turn, book, topic, "artist_songs", artist=model.songs.artist_names[artist])
-    score = round(float(model.artist_topics[artist, topic]), 4)
-    return Item("topic", model.topic_id(topic), leads_to.label, score=score, button=leads_to)
+def _topic_item(turn: Turn, artist: Artist, topic: int) -> Item:
+    leads_to = topic_button(turn, artist.book, topic, "artist_songs", artist=artist.name)
+    score = round(float(artist.book.model.artist_topics[artist.number, topic]), 4)
+    return Item("topic", artist.book.model.topic_id(topic), leads_to.label, score=score, button=leads_to)
 
 
-def _their_words(turn: Turn, book: Songbook, favourites: Collection[int], topic: int) -> str:
-    """The topic's telling words, those that the artist favours first."""
-    words = sorted(book.model.topics[topic].telling_words, key=lambda word: word not in favourites)
-    return turn.listed(book.model.index.spell(words[:_TOPIC_WORDS]))
+def _slice(turn: Turn, artist: Artist, topic: int, percent: int) -> Slice:
+    """With the topic's telling words, those that the artist favours first."""
+    model, favourites = artist.book.model, artist.favourite_words
+    words = sorted(model.topics[topic].telling_words, key=lambda word: word not in favourites)[:_TOPIC_WORDS]
+    return Slice(model.topic_name(topic, turn.lang), turn.listed(model.index.spell(words)), percent)
 
 
-def _topic_evidence(turn: Turn, book: Songbook, artist: int, topic: int, examples: Examples) -> str:
+def _topic_evidence(turn: Turn, artist: Artist, topic: int, examples: Examples) -> str:
     """How the share compares with other artists', and a line of theirs."""
-    model, songs, usual = book.model, book.songs_of(artist), book.topic_profiles.usual(artist)
+    book, model, songs = artist.book, artist.book.model, artist.songs
     songs = songs[model.clustering.of_song[songs] == topic]
     songs = songs[top_k(model.readings.relevance[songs], _SONGS_TRIED)]
     line = examples.first(book, best_first(lyrics.topic_phrases(model, songs)))
+    usual = book.topic_profiles.usual(artist.number)
     if not usual.any():
         return line
-    times = book.topic_profiles.shares[artist, topic] / max(usual[topic], HARDLY_ANY)
+    times = book.topic_profiles.shares[artist.number, topic] / max(usual[topic], HARDLY_ANY)
     if usual[topic] < HARDLY_ANY:
         key = "lyrics.usual.rare"
     elif times > _ABOUT_THE_SAME:
@@ -181,8 +174,8 @@ def _topic_evidence(turn: Turn, book: Songbook, artist: int, topic: int, example
 
 
 def artist_timeline(turn: Turn, artist: str) -> Reply:
-    book, number, topics = _with_topics(turn, artist)
-    timeline, leading = lyrics.timeline(book.model, book.songs_of(number)), topics[:TOP_TOPICS]
+    own, topics = _with_topics(turn, artist)
+    timeline, leading = lyrics.timeline(own.book.model, own.songs), topics[:TOP_TOPICS]
     if timeline is None:
         raise Unanswerable("not_found", "lyrics.no_years", artist=artist)
     periods = [
@@ -190,7 +183,7 @@ def artist_timeline(turn: Turn, artist: str) -> Reply:
     ]
     series, items = {}, []
     for topic in leading:
-        item, songs = _topic_item(turn, book, number, topic), timeline.songs[:, topic]
+        item, songs = _topic_item(turn, own, topic), timeline.songs[:, topic]
         series[item.label] = songs.tolist()
         peak = turn.say("lyrics.peak", period=periods[songs.argmax()], count=int(songs.max()))
         items.append(replace(item, why=peak if songs.any() else turn.say("lyrics.undated")))
@@ -200,9 +193,7 @@ def artist_timeline(turn: Turn, artist: str) -> Reply:
     return Reply(
         title=title,
         items=tuple(items),
-        notes=(
-            Line(turn.say("lyrics.dated", songs=int(timeline.songs.sum()), total=book.artist_sizes[number])),
-        ),
+        notes=(Line(turn.say("lyrics.dated", songs=int(timeline.songs.sum()), total=len(own.songs))),),
         chart=topics_over_time(title, periods, series, others.tolist(), *labels),
         buttons=(button(turn, "phrase", artist=artist), button(turn, "similar_artists", artist=artist)),
     )

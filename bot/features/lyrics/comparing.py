@@ -8,7 +8,7 @@ from bot.core.errors import Unanswerable
 from bot.core.reply import Item, Known, Line, Reply
 from bot.features.lyrics.lookup import Artist, artist_entries, searched_scope
 from bot.features.lyrics.quotes import Examples
-from bot.features.lyrics.replies import FEW_SONGS, button, echo, rows
+from bot.features.lyrics.replies import button, echo, few_songs, rows
 from bot.features.lyrics.tones import marked_tones
 from bot.turn import Turn
 from engines import lyrics
@@ -30,16 +30,13 @@ def compare_artists(turn: Turn, artist: str, other: str, about: str | None = Non
         reply = _by_themes(turn, title, pair)
         neither = [Line(turn.say("lyrics.compare.neither", about=echo(about)))] if about else []
         reply = replace(reply, lines=(*neither, *reply.lines))
-    few = [
-        Line(turn.say("lyrics.compare.few_songs", artist=each.name, count=len(each.songs)))
-        for each in pair
-        if len(each.songs) < FEW_SONGS
-    ]
     about_each = [
         button(turn, "artist_topics", turn.say("lyrics.about_artist", artist=name), artist=name)
         for name in (artist, other)
     ]
-    return replace(reply, notes=(*few, *reply.notes), buttons=(*reply.buttons, *about_each))
+    return replace(
+        reply, notes=(*few_songs(turn, *pair), *reply.notes), buttons=(*reply.buttons, *about_each)
+    )
 
 
 def _on_one_point(turn: Turn, title: str, pair: Sequence[Artist], about: str) -> Reply | None:

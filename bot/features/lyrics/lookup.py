@@ -17,13 +17,12 @@ from engines import lyrics
 from engines.arrays import Floats, Ints
 from engines.lyrics import LyricModel, Phrase, Subject
 from engines.text.script import has_japanese
-from engines.themes import THEMES, find_theme, theme_named
+from engines.themes import THEMES, theme_named
 
 LEAST_SHARE = 0.1  # a few stray songs in the member's language do not stand for the catalogue
 _GUEST_SONGS = 5  # that are named
 _SONGS_READ = 8  # for one line that shows a subject
 _FAR_MORE_OFTEN = 2
-_DWELLING = 2.0  # added to the search's score of a song that has the theme asked for
 
 
 class Artist(NamedTuple):
@@ -83,13 +82,11 @@ class Scope:
         return best_first(lyrics.best_phrases(model, replace(self.subject, songs=songs)))
 
     def leading_themes(self) -> Ints:
-        """Those that the subject's songs have far more often than songs do in all."""
+        """Those that the subject's songs have far more often than is usual."""
         assert self.subject
         themes = self.book.model.readings.themes[self.subject.songs].ravel()
         shares = np.bincount(themes[themes >= 0], minlength=len(THEMES)) / max(1, len(self.subject.songs))
-        return np.flatnonzero(
-            shares > _FAR_MORE_OFTEN * self.book.theme_profiles.songs.sum(axis=0) / self.book.size
-        )
+        return np.flatnonzero(shares > _FAR_MORE_OFTEN * self.book.theme_profiles.usual())
 
 
 def books_for(turn: Turn, about: str = "", lang: str | None = None) -> list[Songbook]:
@@ -193,12 +190,10 @@ def searched_scope(
     if named := theme_named(about or ""):
         about = Known(named[1])
     found = searching.search(turn, "songs", about=about, exclude=exclude, lang=model.lang, author=author)
-    if artist is not None and (theme := find_theme(about or "")):
-        # A song that counts towards one of their themes is found by its name, and loosely by its words.
+    if named and artist is not None:  # so that a button for one of their themes finds those songs
         songs = book.songs_of(artist)
-        songs = songs[(model.readings.themes[songs] == THEMES.index(theme)).any(axis=1)]
-        dwells = np.isin(found.ids, model.songs.ids[songs]).astype(np.float32)
-        least = dwells * (searching.GOOD if named else searching.WEAK)
-        found = replace(found, closeness=np.maximum(found.closeness, least)).plus(_DWELLING * dwells)
+        songs = songs[(model.readings.themes[songs] == THEMES.index(named[0])).any(axis=1)]
+        least = np.isin(found.ids, model.songs.ids[songs]) * np.float32(searching.GOOD)
+        found = replace(found, closeness=np.maximum(found.closeness, least))
     resolved = searching.resolved(found) | ({"about": about} if named else {})
     return Scope(book, artist, subject_of(book, found), about, found, resolved)

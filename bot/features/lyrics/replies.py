@@ -7,13 +7,13 @@ from typing import Any
 from bot import searching
 from bot.core.excerpts import clipped
 from bot.core.reply import Button, Item, Known, Line, Reply
-from bot.features.lyrics.lookup import Scope
+from bot.features.lyrics.lookup import Artist, Scope
 from bot.library.lyrics import Songbook
 from bot.turn import Turn
 from storage.rows import Work
 
 MOST_ITEM_BUTTONS = 20
-FEW_SONGS = 15  # say little of an artist
+_FEW_SONGS = 15  # say little of an artist
 HARDLY_ANY = 0.005  # a share that would be shown as 0%
 _LONGEST_ECHO = 60  # characters of a description that a title repeats
 
@@ -58,6 +58,11 @@ def subject_lines(turn: Turn, scope: Scope) -> tuple[Line, ...]:
         return ()
     words = turn.listed(scope.book.model.topic_words(scope.subject.topic))
     return (Line(turn.say("lyrics.topic_words", words=words)),)
+
+
+def few_songs(turn: Turn, *artists: Artist) -> tuple[Line, ...]:
+    few = (artist for artist in artists if len(artist.songs) < _FEW_SONGS)
+    return tuple(Line(turn.say("lyrics.compare.few_songs", artist=a.name, count=len(a.songs))) for a in few)
 
 
 def nothing_about(turn: Turn, artist: str | None, about: str | None) -> Reply:

@@ -7,7 +7,7 @@ import numpy as np
 from bot import searching
 from bot.library.lyrics import Songbook
 from engines import lyrics
-from engines.arrays import Floats, Ints, Mask
+from engines.arrays import Ints, Mask
 from engines.lyrics import Subject
 from engines.themes import BY_ID, THEMES, centralities
 from engines.vectors import top_k, unit
@@ -19,7 +19,6 @@ _IN_THE_MOOD = 1.0  # standard deviations above the average song
 _STANDING_OUT = 2.2  # from which a song needs only half the closeness
 _FEW = 0.05  # of the songs
 _AVOIDING = 0.7  # the weight of a theme's opposites, beside the theme
-_UNFIT = -1.0  # the tone of a word that would not do
 
 
 def ranked_songs(book: Songbook, found: searching.Found, wanted: Mask, most: int = _MOST_SONGS) -> Ints:
@@ -61,8 +60,7 @@ def subject_of(book: Songbook, found: searching.Found) -> Subject:
         of_theme = _THEME_WORDS * lyrics.facet_of(book.model.index, centralities(ranking.theme, index.lang))
         nearest = max(facets, key=lambda facet: facet @ of_theme)
         np.maximum(nearest, of_theme, out=nearest)
-    songs = ranked_songs(book, found, found.allowed & matching(found))
-    return Subject(songs, facets, tone=_tone(book, found))
+    return Subject(ranked_songs(book, found, found.allowed & matching(found)), facets)
 
 
 def for_phrases(book: Songbook, found: searching.Found, subject: Subject) -> Subject:
@@ -85,16 +83,3 @@ def for_phrases(book: Songbook, found: searching.Found, subject: Subject) -> Sub
     # A hopeful thought seldom comes from a song that is far from hopeful.
     wanted = found.allowed & (found.scores > 0) & np.isin(found.ids, model.songs.ids[others])
     return replace(subject, songs=np.append(songs, ranked_songs(book, found, wanted)), nearness=nearness)
-
-
-def _tone(book: Songbook, found: searching.Found) -> Floats:
-    """Each word's cosine with the description. "Our hopes are dashed" has a word of hope, and of despair."""
-    (index, ranking), model = found.rankings[0], book.model
-    tones = np.zeros(len(index.vocabulary) + 1, np.float32)
-    if index.meaning is not None and ranking.direction is not None:
-        tones[: len(index.meaning.words)] = index.meaning.words @ ranking.direction
-    if ranking.unfit is not None:
-        tones[ranking.unfit.words] = _UNFIT
-    for opposite in ranking.theme.opposites if ranking.theme else ():
-        tones[index.vocabulary.encode(BY_ID[opposite].words.get(model.lang, ()))] = _UNFIT
-    return tones[book.numbers_in(index.vocabulary)]
