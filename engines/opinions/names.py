@@ -17,6 +17,7 @@ from engines.text.analyser import analyse
 from engines.text.folding import fold, letters, name_key
 from engines.text.script import has_japanese, normalise
 from engines.text.tokens import Corpus, Pos, Token
+from engines.text.wordlists import FUNCTION_WORDS
 
 _EDITION = re.compile(r"[(\[【〈<][^(\[【〈<)\]】〉>]*[)\]】〉>]")
 _TITLE_PARTS = re.compile(r": |(?<=\w{4})\. | [-–/] |[~〜―「」『』\"]")
@@ -161,12 +162,13 @@ def _likeness(one: str, other: str) -> float:
         return 0  # another part of the series
     if "・" in one and other.isascii() and other.isalnum():
         return 0  # several words against one
+    if FUNCTION_WORDS["en"] & {one.lower(), other.lower()}:
+        return 0  # capitalised in a headline: "Must" is not ミスト
     if has_japanese(one) == has_japanese(other):
         return fuzz.ratio(name_key(one), name_key(other), score_cutoff=_ALIKE_SPELLINGS)
     # Vowels change much on the way, and may where many consonants agree.
     is_long = all(re.search("[ ・]", name) for name in (one, other)) or len(_consonants(one)) >= _LONG_NAME
-    is_shouted = one.isupper() or other.isupper()  # and so may be any word: MUST is not ミスト
-    least = _ALIKE_PHRASES if is_long else _ALIKE_CONSONANTS if is_shouted else _ALIKE_SOUNDS
+    least = _ALIKE_PHRASES if is_long else _ALIKE_SOUNDS
     return fuzz.ratio(_sound(one), _sound(other), score_cutoff=least)
 
 
