@@ -90,7 +90,8 @@ def _by_the_same_author(probabilities: Floats, authors: NDArray[np.int32]) -> Fl
 def _forms(novels: Sequence[Novel], like_essays: Floats) -> NDArray[np.uint8]:
     """`like_essays` is the share of texts like each that are tagged as essays."""
     essays, stories = _tagged(novels, ESSAYS), _tagged(novels, _STORIES)
-    tags = settings.ESSAY_TAG * essays + settings.NO_STORY_TAG * essays.sum() / max(len(novels), 1) * ~stories
+    no_story = settings.NO_STORY_TAG * essays.sum() / max(len(novels), 1)
+    tags = settings.ESSAY_TAG * essays + np.where(stories, -settings.STORY_TAG, no_story)
     forms = (
         Form.ESSAY * (like_essays + tags > settings.LIKE_ESSAYS)
         + Form.COLLECTION * _titled(novels, COLLECTIONS)

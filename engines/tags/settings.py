@@ -88,6 +88,6 @@ PROFILE_PENALTY = 3.0
 # A genre that the catalogue lacks must not stand out by one word, nor one that fills it fail to.
 CUE_SPREADS = (0.012, 0.1)
 LIKE_ESSAYS = 0.6  # the share of texts like it being tagged as essays, from which a work is taken for one
-ESSAY_TAG = 0.65  # what its own tag adds to that share
+ESSAY_TAG, STORY_TAG = 0.65, 0.55  # what its own tags add to that share, and take from it
 NO_STORY_TAG = 0.8  # and, times the share of essays in the catalogue, having no tag for stories
 ESSAYS_UNREAD = 0.1  # the share for a work that was folded in

@@ -20,6 +20,7 @@ _FORGOTTEN = re.compile(
     r"(?:something|blah)(?: (?:something|blah))+|なんとか(?:かんとか)?|なんちゃら|ほにゃらら"
 )
 _BEHIND_THE_BEST = 0.08  # of similarity; a worse match than this is another line
+_SONG_FIRST = 0.06  # of similarity: novels quote songs, often in newer spelling
 SHOWN = 5
 _SHORTEST_QUOTED, _MOST_PARTS = 7, 3
 _QUOTED_WORDS, _PARAPHRASED_WORDS = 2, 7  # fewer are like some line by chance
@@ -54,7 +55,7 @@ def line_search(turn: Turn, text: str) -> Reply:
 
 
 def _matches(turn: Turn, line: str, only: WorkKind | None = None) -> list[tuple[LineMatch, Work]]:
-    """The most similar first; of equals a song, since novels quote songs, and then the plainest title."""
+    """The most similar first, and of equals the one with the shortest title."""
     kinds = [only] if only else search_model.KINDS
     shelves, works = turn.model(lines.ENGINE).shelves, dict[int, Work]()
 
@@ -66,9 +67,12 @@ def _matches(turn: Turn, line: str, only: WorkKind | None = None) -> list[tuple[
 
     indexes = [index for kind in kinds for index in shelves.get(kind, {}).values()]
     found = [(match, works[match.id]) for match in find_line(indexes, line, texts_of, thorough=not only)]
-    return sorted(
-        found, key=lambda one: (-round(one[0].similarity, 2), one[1].kind != "songs", len(one[1].title))
-    )
+
+    def merit(match: LineMatch, work: Work) -> tuple[float, int]:
+        is_song = work.kind == "songs" and match.is_plausible
+        return round(match.similarity + _SONG_FIRST * is_song, 2), -len(work.title)
+
+    return sorted(found, key=lambda one: merit(*one), reverse=True)
 
 
 def quoted_in(turn: Turn, about: str) -> str:
