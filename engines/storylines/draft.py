@@ -55,9 +55,11 @@ class Draft:
         themes = set(turns(self.path))
         if len(themes) == 1:
             return "still"
-        if len(themes) > 2 and all(len(themes.intersection(story)) < 2 for story in stories()):
+        linked = max(len(themes.intersection(story)) for story in stories())
+        if len(themes) > 2 and linked < 2:
             return "loose"
-        return "level" if len(set(map(mood_of, themes))) == 1 else "turning"
+        moods = set(map(mood_of, themes))
+        return "level" if moods == {"neutral"} or (len(moods) == 1 and linked == len(themes)) else "turning"
 
 
 def read_draft(model: Storylines, lyrics: Lyrics, encode: Encode | None = None, about: str = "") -> Draft:

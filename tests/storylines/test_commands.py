@@ -104,7 +104,7 @@ def test_next_stanza_gives_words_and_credited_lines(member):
     best = next(item for item in member.run("next_stanza", text=f"{SEA}\n\n{RAIN}").items if item.button)
     song = member.bot.library.catalogue.work(best.button.args["song"])
     *_, words, example = best.why.split("\n")
-    assert "umbrella" not in words and words.startswith("Words to try")
+    assert "umbrella" not in words and len(words.split(": ")) == 2
     assert song.title in example and example.split("“")[1].partition("”")[0].rstrip("…") in song.text.replace(
         "\n", " / "
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,6 +73,14 @@ class Scope:
     @property
     def has_matches(self) -> bool:
         return self.subject is not None and len(self.subject.songs) > 0
+
+    @cached_property
+    def artist_shares(self) -> Floats:
+        """The share of each artist's songs that are about the subject."""
+        assert self.subject
+        return np.asarray(
+            self.book.model.songs.by_artist(self.subject.songs) / self.book.artist_sizes.clip(min=1)
+        )
 
     def best_phrases(self, songs: Ints) -> list[Phrase]:
         """The thoughts that show the subject in the first few of these songs, the best first."""

@@ -1,6 +1,6 @@
 """Artists like an artist, each with what the two share that most artists lack."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -132,14 +132,14 @@ class _Reasons:
     ) -> None:
         self._turn, self._own, self._examples = turn, own, Examples(turn)
         self.wanted = wanted if wanted and wanted.has_matches else None
-        self._is_steered = bool(wanted or unwanted)  # away from the tone that the two may share
+        self._unwanted = [scope for scope in unwanted if scope.has_matches]
         self._freshness = np.ones(len(THEMES))
         for scope in unwanted:  # what a member wants less of is no reason to recommend anyone
             self._freshness[scope.leading_themes()] = 0
 
     def item(self, other: Artist, score: float) -> Item:
         turn, name, steered = self._turn, other.name, self._steered(other)
-        why = rows(self._shared(other, with_lines=not steered), steered)
+        why = rows(self._shared(other, with_lines=not steered), steered, *self._less_of(other))
         size = turn.say("lyrics.songs", count=len(other.songs))
         leads_to = button(turn, "artist_topics", name, artist=name)
         return Item("artist", name, name, why, size, round(score, 4), button=leads_to)
@@ -149,7 +149,7 @@ class _Reasons:
         turn, pair, model = self._turn, (other, self._own), other.book.model
         apart = [self._own.number, other.number] if other.book is self._own.book else []
         reasons = self._shared_theme(other, apart, with_lines)
-        if not self._is_steered and (tones := marked_tones(turn, *pair)):
+        if not (self.wanted or self._unwanted) and (tones := marked_tones(turn, *pair)):
             reasons.append(turn.say("lyrics.shared_tones", tones=tones))
         if apart and (words := model.index.spell(lyrics.shared_words(model, *apart)[:_SHARED_WORDS])):
             reasons.append(turn.say("lyrics.shared_words", words=turn.listed(words)))
@@ -180,6 +180,15 @@ class _Reasons:
             shares,
             *(self._examples.first(one.book, one.theme_phrases(theme), by_name=True) for one in quoted),
         ]
+
+    def _less_of(self, other: Artist) -> Iterator[str]:
+        own = self._own
+        for scope in self._unwanted if other.book is own.book else ():
+            share, theirs = scope.artist_shares[[other.number, own.number]]
+            if share < theirs:
+                yield self._turn.say(
+                    "lyrics.less_of", about=echo(scope.about), share=share, other=theirs, artist=own.name
+                )
 
     def _steered(self, other: Artist) -> str:
         """A line of theirs that fits the description."""

@@ -11,13 +11,14 @@ from engines.vectors import top_k
 
 _MARKED = 0.4  # standard deviations, from which a tone is named
 _NAMED = 2
+_UNRELIABLE = ("scary", "violent", "sensual")  # a few ghosts or swords give an artist these
 _PRIOR_SONGS = 10  # so that a few songs show no tone by chance
 
 
 def marked_tones(turn: Turn, *artists: Artist) -> str:
     """Those that all these artists have well above the average, as a list in words; it may be empty."""
     shelves = search.shelves.get("songs", {}) if (search := turn.model_or_none(ENGINE)) else {}
-    least = np.full(len(tones()), np.inf)
+    least = np.where(np.isin(list(tones()), _UNRELIABLE), -np.inf, np.inf)
     for artist in artists:
         if (index := shelves.get(artist.book.model.lang)) is None:
             return ""

@@ -15,6 +15,7 @@ from bot.features.lyrics.replies import (
     topic_button,
     within_limit,
 )
+from bot.features.lyrics.searched import ranked_songs
 from bot.turn import Turn
 from engines import lyrics
 from engines.lyrics import Standing
@@ -52,6 +53,7 @@ def topic_artists(
 ) -> Reply:
     for scope in scopes(turn, None, about, topic, lang, exclude):
         if scope.subject and (ranked := lyrics.subject_artists(scope.book.model, scope.subject)):
+            ranked = _given_to_it_last(scope, ranked)
             page, examples = turn.page(ranked), Examples(turn)
             return Reply(
                 title=turn.say("lyrics.topic_artists", subject=echo(scope.about)),
@@ -66,6 +68,16 @@ def topic_artists(
                 resolved=scope.resolved,
             )
     return nothing_about(turn, None, about)
+
+
+def _given_to_it_last(scope: Scope, ranked: Sequence[Standing]) -> list[Standing]:
+    """`exclude` removes songs, but "not about God" wants no devotional poet either."""
+    if scope.found is None or not scope.found.excluded.any():
+        return list(ranked)
+    book, found = scope.book, scope.found
+    excluded = book.model.songs.by_artist(ranked_songs(book, found, found.excluded, len(found.ids)))
+    is_given_to_it = excluded > found.excluded.mean() * book.artist_sizes
+    return sorted(ranked, key=lambda standing: is_given_to_it[standing.artist])
 
 
 def _standing(turn: Turn, scope: Scope, standing: Standing, examples: Examples) -> Item:

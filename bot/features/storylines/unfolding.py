@@ -108,7 +108,8 @@ def _notes(reading: Reading) -> tuple[Line, ...]:
 
 def _stanza(reading: Reading, song: Work | None, place: int, topic: int) -> Item:
     turn = reading.turn
-    name, why = reading.name(topic), turn.listed(reading.telling(place)[:_WORDS_OF_EVIDENCE])
+    name, words = reading.name(topic), turn.listed(reading.telling(place)[:_WORDS_OF_EVIDENCE])
+    why = words and turn.say("storylines.telling", words=words)
     if topic == UNCLEAR:
         why = turn.say("storylines.no_telling_words")
     elif not (song or reading.by_paper or reading.draft.sure[place]):

@@ -76,7 +76,8 @@ def _hints(reading: Reading) -> tuple[Line, ...]:
 
 def _suggestion(reading: Reading, way: Direction, quoted: set[int]) -> Item:
     turn, name = reading.turn, reading.name(way.topic)
-    why, button = [turn.say("storylines.words", words=turn.listed(way.words))] if way.words else [], None
+    words_key = "storylines.theme_words" if way.image else "storylines.words"
+    why, button = [turn.say(words_key, words=turn.listed(way.words))] if way.words else [], None
     if quotation := _quotation(reading, way, quoted):
         song, words = quotation
         why.append(turn.say("storylines.example", line=words, song=byline(turn, song)))
