@@ -31,7 +31,7 @@ _SLEEPY = 6.0
 _NOT_FOR_CHILDREN = -3.0
 _STATES_FACTS = 2.0
 _HARD_TO_READ = -8.0
-_ANTIQUE = -1.2
+_ANTIQUE, _ANTIQUE_FOR_THE_SMALL = -1.2, -2.5
 _UNASKED_NOTE = -1.2
 _UNASKED_HINT_WHEN_GENTLE = -3.0  # times a strength that is too low for a note
 _ASKED_NOTE = 2.5  # times the square of its strength
@@ -137,7 +137,8 @@ class Wishes:
     def prior(self, guide: Guide) -> Floats:
         """What to add to each book's match, in standard deviations."""
         strengths = np.nan_to_num(guide.strengths)
-        prior = _ASKED_NOTE * (strengths * ~self._unasked).max(axis=1) ** 2 + _ANTIQUE * guide.is_antique
+        prior = _ASKED_NOTE * (strengths * ~self._unasked).max(axis=1) ** 2
+        prior += (_ANTIQUE_FOR_THE_SMALL if self.protects else _ANTIQUE) * guide.is_antique
         if self.protects:
             prior += _UNASKED_HINT_WHEN_GENTLE * (strengths * self._unasked).max(axis=1)
         else:
