@@ -23,9 +23,16 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     """Ranks by a mood, a subject or a remembered plot. `is_broad` takes even a long one for a mood."""
     wish = wish_of(index, description)
     found = signs(index, wish)
-    log_odds = _log_odds(found, 0.0 if is_broad else wish.detail, wish)
+    detail = 0.0 if is_broad else wish.detail
+    log_odds = _weighed(
+        found, ((1 - detail) * np.array(settings.BROAD) + detail * np.array(settings.SPECIFIC))
+    )
     log_odds += float(np.interp(math.log10(len(index)), settings.FEW_AND_MANY, [settings.AMONG_FEW, 0]))
     log_odds += settings.A_FURTHER_CLAUSE * min(len(description.clauses) - 1, 2)
+    if any(need.words and need.wants for need in wish.needs):
+        # Where nothing meets the need, what has the right tone is a kinder answer than what has its words.
+        in_tone = _weighed(found, settings.IN_TONE)
+        log_odds = np.maximum(log_odds, np.minimum(in_tone, settings.MOST_BY_TONE + in_tone / 10))
     if description.is_plot and not is_broad:  # the one work that is remembered stands far above the next few
         runners_up = log_odds[top_k(log_odds, settings.RUNNERS_UP + 1)].mean()
         log_odds -= settings.STANDING_OUT * runners_up + settings.PLOT_DOUBT
@@ -91,18 +98,8 @@ def signs(index: Index, wish: Wish) -> Signs[Floats | float]:
     )
 
 
-def _log_odds(found: Signs[Floats | float], detail: float, wish: Wish) -> Floats:
-    def weighed(weights: Iterable[float]) -> Floats:
-        return np.asarray(sum(weight * sign for weight, sign in zip(weights, found, strict=True)))
-
-    log_odds = weighed(
-        ((1 - detail) * np.array(settings.BROAD) + detail * np.array(settings.SPECIFIC)).tolist()
-    )
-    if not any(need.words and need.wants for need in wish.needs):
-        return log_odds
-    # Where nothing meets the need, what has the right tone is a kinder answer than what has its words.
-    in_tone = weighed(settings.IN_TONE)
-    return np.maximum(log_odds, np.minimum(in_tone, settings.MOST_BY_TONE + in_tone / 10))
+def _weighed(found: Signs[Floats | float], weights: Iterable[float]) -> Floats:
+    return np.asarray(sum(float(weight) * sign for weight, sign in zip(weights, found, strict=True)))
 
 
 def _absent(index: Index, description: Description, wish: Wish) -> tuple[str, ...]:

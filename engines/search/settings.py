@@ -106,8 +106,8 @@ class Signs(NamedTuple, Generic[T]):
 # A mood is met by what a work is like; a plot, by the very things that it names.
 BROAD = Signs(4.0, 1.3, 2.5, 1.0, 0.6, -1.8, 0.28, -0.42, 1.0, -5.25)
 SPECIFIC = Signs(7.0, 2.0, 9.0, 6.0, 0.0, -0.7, 0.5, -0.3, -6.7, -3.9)
-IN_TONE = Signs(2.5, 0, 0, 0, 0, 0, 0.7, -1.0, 0, -2.8)  # for a need that nothing meets
-MOST_BY_TONE = -1.1  # log odds, short of a real match
+IN_TONE = Signs(2.5, 0, 0, 0, 0, 0, 0.7, -1.0, 0, -2.6)  # for a need that nothing meets
+MOST_BY_TONE = -1.0  # log odds, short of a real match
 BROAD_WORDS, SPECIFIC_WORDS = 3, 7  # the lengths of a description between which the weights shift
 FEW_AND_MANY, AMONG_FEW = (2, 3.6), 0.8  # works, as powers of ten, and what is added among few
 RUNNERS_UP, STANDING_OUT, PLOT_DOUBT = 9, 0.65, 1.4  # a plot's log odds, less that share of theirs and this

@@ -25,7 +25,8 @@ class Wish(NamedTuple):
     @property
     def wanted(self) -> list[Tone]:
         """Those of its moods and its last need: "dumped, angry" wants nothing sad."""
-        asking = [need for need in self.needs if need.is_mood or need is self.needs[-1]]
+        asking = [need for need in self.needs if not need.is_mood][-1:]
+        asking += [need for need in self.needs if need.is_mood]
         return list(dict.fromkeys(tone for need in asking for tone in need.wants))
 
     @property

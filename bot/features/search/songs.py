@@ -19,7 +19,8 @@ def song_search(
     turn: Turn, about: str, exclude: Sequence[str] = (), lang: str | None = None, shorter: bool = False
 ) -> Reply:
     found = search(turn, "songs", about, exclude=exclude, lang=lang)
-    if found.verdict != "good" and not (exclude or found.needs) and (line := quoted_in(turn, about)):
+    is_thin = (found.closeness >= GOOD).sum() <= 1
+    if is_thin and not (exclude or found.needs) and (line := quoted_in(turn, about)):
         return line_search(turn, line)
     return _reply(
         turn, found.shorter() if shorter else found, turn.say("search.songs_about", about=echoed(about))
@@ -61,7 +62,7 @@ def _items(turn: Turn, found: Found, hits: Sequence[Hit], start: int) -> Iterato
         quotations = (quotation(turn, song, passage) for passage in thoughts.get(song.id, ()))
         is_looser = hit.closeness < GOOD and found.verdict == "good"
         detail = [song.creator, str(song.year or ""), turn.say("search.looser") if is_looser else ""]
-        label = f"{start + place + 1}. {song.title}" if titles[song.title] > 1 else song.title
+        label = f"{start + place}. {song.title}" if titles[song.title] > 1 else song.title
         yield Item(
             "song",
             song.public_id,
