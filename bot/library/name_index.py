@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,11 @@ class Tier(IntEnum):
     READING = 2
     PART = 3  # a family name, a Japanese given name, a title without its subtitle
     FIRST_NAME = 4
+
+
+class Match(NamedTuple):
+    tier: Tier
+    rows: list[int]
 
 
 @dataclass(frozen=True)
@@ -55,32 +61,36 @@ class Keys:
     by_ending: NDArray[np.int32]  # the keys in the order that they have when spelt backwards
 
     @classmethod
-    def of(cls, entries: Mapping[str, tuple[Tier, Sequence[int]]]) -> "Keys":
+    def of(cls, entries: Mapping[str, Match]) -> "Keys":
         keys = sorted(entries)
         hashes = hashes_of(keys)
         by_hash = hashes.argsort(kind="stable").astype(np.int32)
         return cls(
             Strings.of(keys),
-            np.array([entries[key][0] for key in keys], np.int8),
-            offsets_of([len(entries[key][1]) for key in keys]).astype(np.int32),
-            np.array([row for key in keys for row in entries[key][1]], np.int32),
+            np.array([entries[key].tier for key in keys], np.int8),
+            offsets_of([len(entries[key].rows) for key in keys]).astype(np.int32),
+            np.array([row for key in keys for row in entries[key].rows], np.int32),
             hashes[by_hash],
             by_hash,
             np.array(sorted(range(len(keys)), key=lambda place: keys[place][::-1]), np.int32),
         )
 
-    def get(self, key: str) -> tuple[Tier, list[int]] | None:
-        if (place := self._place(key)) is None:
-            return None
-        return Tier(self.tier.item(place)), self.rows[self.starts[place] : self.starts[place + 1]].tolist()
+    def get(self, key: str) -> Match | None:
+        hashed = np.uint32(zlib.crc32(key.encode()))
+        alike = self.by_hash[self.hashes.searchsorted(hashed) : self.hashes.searchsorted(hashed, "right")]
+        for place in alike.tolist():
+            if self.keys[place] == key:
+                rows = self.rows[self.starts.item(place) : self.starts.item(place + 1)]
+                return Match(Tier(self.tier.item(place)), rows.tolist())
+        return None
 
-    def tiers(self, keys: Sequence[str], hashes: NDArray[np.uint32]) -> Iterator[tuple[str, Tier]]:
+    def among(self, keys: Sequence[str], hashes: NDArray[np.uint32]) -> Iterator[tuple[str, Match]]:
         """Those of many keys that are here. `hashes` are theirs, which serve for every index."""
-        if len(self.keys):
+        if keys and len(self.hashes):
             nearest = self.hashes.take(self.hashes.searchsorted(hashes), mode="clip")
             for asked in (nearest == hashes).nonzero()[0].tolist():
-                if (place := self._place(keys[asked])) is not None:
-                    yield keys[asked], Tier(self.tier.item(place))
+                if match := self.get(keys[asked]):
+                    yield keys[asked], match
 
     def starting(self, prefix: str, most: int) -> list[str]:
         first, last = (bisect.bisect_left(self.keys, edge) for edge in (prefix, prefix + _LAST_CHARACTER))
@@ -92,11 +102,6 @@ class Keys:
             for edge in (suffix[::-1], suffix[::-1] + _LAST_CHARACTER)
         )
         return [self.keys[place] for place in self.by_ending[first : min(last, first + most)].tolist()]
-
-    def _place(self, key: str) -> int | None:
-        hashed = np.uint32(zlib.crc32(key.encode()))
-        alike = self.by_hash[self.hashes.searchsorted(hashed) : self.hashes.searchsorted(hashed, "right")]
-        return next((place for place in alike.tolist() if self.keys[place] == key), None)
 
 
 def hashes_of(keys: list[str]) -> NDArray[np.uint32]:
@@ -113,3 +118,6 @@ class NameIndex:
     counts: NDArray[np.int32]  # a person's works
     keys: Keys
     sounds: Keys  # romaji
+
+    def works_of(self, rows: list[int]) -> int:
+        return sum(map(self.counts.item, rows))

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from bot.core.command import WORK_ARGS, ArgKind
 from bot.library import codec, spellings
 from bot.library.library import Library
-from bot.library.name_index import Keys, NameIndex, Strings, Tier
+from bot.library.name_index import Keys, Match, NameIndex, Strings, Tier
 from engines.text.folding import name_key, sound_key
 from engines.text.script import has_japanese, normalise
 from storage.errors import DamagedModel
@@ -40,7 +40,7 @@ _FAR_MORE = 4  # times
 _SHORTEST_SOUND = 3
 _UNMISTAKABLE_READING = 10  # kana; a shorter reading may be a homophone's
 
-Entries = dict[str, tuple[Tier, Sequence[int]]]
+Entries = dict[str, Match]
 
 
 class Entity(NamedTuple):
@@ -70,7 +70,7 @@ class Names:
     def match(self, typed: str) -> tuple[Tier, list[Entity]]:
         """What `find` gives, and how surely."""
         plain = normalise(typed).strip().lower()
-        tier, rows = self._rows_for(typed)
+        tier, rows = self._rows_for(plain)
         if not rows and self.kind in WORK_ARGS:
             reading = name_key(spellings.reading_of(plain))
             rows = self._rows_of([reading]) if len(reading) >= _UNMISTAKABLE_READING else []
@@ -82,7 +82,7 @@ class Names:
 
     def works_of(self, typed: str) -> int:
         """How many works those people have who go by this name."""
-        return int(self.index.counts[self._rows_for(typed)[1]].sum())
+        return self.index.works_of(self._rows_for(typed).rows)
 
     def near(self, typed: str, limit: int = 5) -> list[Entity]:
         """Names a slip away, then names that begin or end this way."""
@@ -189,17 +189,20 @@ class Names:
             for name in filter(spellings.may_be_shortened, names):
                 yield from ((name, short, Tier.PART) for short in spellings.short_titles(name))
 
-    def _rows_for(self, typed: str) -> tuple[Tier, list[int]]:
+    def _rows_for(self, typed: str) -> Match:
         plain = normalise(typed).strip().lower()
-        return self._named(plain) or self._named(_AFFIX.sub("", plain).strip()) or (Tier.PART, [])
+        forms = dict.fromkeys([plain, _AFFIX.sub("", plain).strip()])
+        return next(filter(None, map(self._named, forms)), Match(Tier.PART, []))
 
-    def _named(self, plain: str) -> tuple[Tier, list[int]] | None:
+    def _named(self, plain: str) -> Match | None:
         found = [self.index.keys.get(name_key(plain))]
-        if not (found[0] and found[0][0] < Tier.PART):
+        if not (found[0] and found[0].tier < Tier.PART):
             orders = (plain, " ".join(plain.split()[::-1])) if self.kind in _PEOPLE else (plain,)
-            sounds = (sound for sound in map(sound_key, orders) if len(sound) >= _SHORTEST_SOUND)
+            sounds = (
+                sound for sound in map(sound_key, dict.fromkeys(orders)) if len(sound) >= _SHORTEST_SOUND
+            )
             found += map(self.index.sounds.get, sounds)
-        return min(filter(None, found), key=lambda entry: entry[0], default=None)
+        return min(filter(None, found), key=lambda match: match.tier, default=None)
 
     def _by_reference(self, typed: str) -> list[Entity]:
         """A work by the number that autocomplete gives, or by its id, ISBN, ncode or address."""
@@ -230,10 +233,10 @@ class Names:
 
 def _add(entries: Entries, key: str, tier: Tier, rows: list[int]) -> None:
     held = entries.get(key)
-    if key and (held is None or tier < held[0]):
-        entries[key] = (tier, rows)
-    elif held and tier == held[0] and rows[0] not in held[1]:
-        entries[key] = (tier, [*held[1], *rows])
+    if key and (held is None or tier < held.tier):
+        entries[key] = Match(tier, rows)
+    elif held and tier == held.tier and rows[0] not in held.rows:
+        entries[key] = Match(tier, [*held.rows, *rows])
 
 
 def _favour_the_prolific(entries: Entries, works: list[int]) -> None:
@@ -241,7 +244,7 @@ def _favour_the_prolific(entries: Entries, works: list[int]) -> None:
     for key, (tier, rows) in entries.items():
         most = max(rows, key=works.__getitem__)
         if tier >= Tier.PART and works[most] >= _FAR_MORE * sum(works[row] for row in rows if row != most):
-            entries[key] = (tier, [most])
+            entries[key] = Match(tier, [most])
 
 
 def _address(url: str) -> str:

@@ -8,7 +8,7 @@ from bot.library.names import finder_of
 from bot.memory import Shown
 from bot.turn import Turn
 from bot.understand.context import Context
-from bot.understand.forms import in_digits, languages_in
+from bot.understand.forms import target_in
 from bot.understand.parser import Parse
 from bot.understand.spelled import unquoted
 from engines.text.folding import name_key
@@ -45,7 +45,7 @@ def _given(turn: Turn, status: str, awaited: list[Arg], whole: str, read: Parse)
     if status != "ask":
         return None
     if first.kind is ArgKind.CHOICE:
-        choice = dict(languages_in(in_digits(whole))).get("target", whole.lower())
+        choice = target_in(whole) or whole.lower()
         return {first.name: choice} if choice in first.choices and "text" not in read.slots else None
     if text := next((arg for arg in awaited if arg.kind is ArgKind.TEXT), None):
         is_text = is_bare or read.probability < _SURE or ("\n" in whole and "text" not in read.slots)

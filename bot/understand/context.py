@@ -87,7 +87,7 @@ class Context:
         names = [name for asked in requests for arg in ("artist", "other") if (name := asked.args.get(arg))]
         return [*dict.fromkeys(name for name in reversed(names) if isinstance(name, str))][::-1]
 
-    def maker(self, place: int | None) -> str:
+    def maker(self, place: int | None = None) -> str:
         """Of the result at that place; else of what was last asked about, or of the first result."""
         asked, work_arg = self.last.asked.args, self.command and self.command.arg_of_kind(*WORK_ARGS)
         people = (asked.get(name) for name in ("other", "artist", "author"))

@@ -144,7 +144,7 @@ class Writer:
         text, luck = "".join(piece.text for piece in pieces), self._chance.random()
         if slot == "about" and luck < 0.2 and len(text) < (5 if self._lang == "ja" else 14):
             is_noun = self._lang == "en" or analyse(text, "ja")[-2].pos == "noun"
-            text = text if not is_noun else self._fragment(self._lang) if luck < 0.06 else self._theme()
+            text = self._any_words() if is_noun else text
         return Piece(text, slot, tuple(kind for piece in pieces for kind in piece.kinds))
 
     def _named(self, spelt: str, in_kana: bool) -> list[Piece]:
@@ -163,14 +163,16 @@ class Writer:
         known: tuple[str, ...] = (chance.choice(kinds),) if kinds and is_known and sort != "isbn" else ()
         if known and sort == "person" and name not in PEOPLE[1:]:
             known += tuple(kind for kind in PEOPLE if chance.random() < 0.3)
-        if sort == "query" and chance.random() < 0.2:
-            known = (chance.choice((*TITLES, *PEOPLE)),)
+        if sort in ("query", "exclude") and chance.random() < 0.2:
+            known = (chance.choice((*TITLES, *PEOPLE) if sort == "query" else (*TITLES, "tag")),)
         pieces = [Piece(text, slot, known)]
         if chance.random() < _QUOTED.get(sort, 0.02):
             marks = chance.choice(_QUOTES[self._lang])
             return [Piece(marks[0]), *pieces, Piece(marks[1])]
         if sort == "person" and chance.random() < (0.12 if self._lang == "ja" else 0.03):
             pieces.append(Piece(chance.choice(_HONORIFICS[self._lang])))
+        if sort == "tags" and chance.random() < 0.35:
+            pieces += [Piece(chance.choice(_JOINERS[self._lang])), *self._named(spelt, in_kana)]
         return pieces
 
     def _filler(self, sort: str, lang: str) -> str:
@@ -195,8 +197,8 @@ class Writer:
                     chance,
                 )
             case "tags":
-                tags = [chance.choice(pools["tags"]) if luck < 0.7 else self._theme() for _ in range(3)]
-                return chance.choice(_JOINERS[lang]).join(tags[: chance.choice((1, 1, 1, 2, 2, 3))])
+                ending = self._grammars[lang].draw("tag_ending", chance) if luck > 0.85 else ""
+                return chance.choice(pools["tags"]) if luck < 0.6 else self._theme() + ending
             case "line" | "quoted" if luck > 0.1:
                 if luck < 0.35:
                     return self._grammars[lang].draw("quote", chance)
@@ -214,11 +216,17 @@ class Writer:
                 luck < 0.4
             ):  # full of words that a request might have
                 return self._grammars[lang].draw(chance.choice(("small_talk", "small_talk", "life")), chance)
-            case "review" if luck < 0.55:
-                return self._grammars[lang].draw("verdict", chance)
+            case "review" | "sentence" if luck < 0.55:
+                return self._grammars[lang].draw("verdict" if sort == "review" else "long_sentence", chance)
             case "sentence":
                 return chance.choice(pools[chance.choice(("review", "chatter", "chatter", "german"))])
         return chance.choice(pools[sort])
+
+    def _any_words(self) -> str:
+        luck = self._chance.random()
+        if luck < 0.15:  # a request may be about translation, or about help
+            return self._chance.choice(self._pools[self._lang]["cue"])
+        return self._fragment(self._lang) if luck < 0.4 else self._theme()
 
     def _theme(self) -> str:
         return self._chance.choice(self._pools[self._lang]["theme"])
@@ -271,7 +279,7 @@ class Writer:
         for number, start in enumerate(starts[:-1]):
             for words, end in enumerate(starts[number + 1 : number + 4], 1):
                 first, last = units[start], units[end - 1]
-                rate = density / words**3 * (0.1 if last.pos in ("function", "grammar", "verb") else 1)
+                rate = density / words**2 * (0.1 if last.pos in ("function", "grammar", "verb") else 1)
                 if first.kind in WORDLIKE and last.kind in WORDLIKE and chance.random() < rate:
                     for kind in (kind for kind, share in _ACCIDENTS.items() if chance.random() < share):
                         usual = "part" if kind in PEOPLE else "exact"

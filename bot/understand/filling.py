@@ -7,7 +7,7 @@ from typing import Any
 from bot.core.command import WORK_ARGS, Arg, ArgKind, Command
 from bot.core.locale import LANGUAGES, say, wording
 from bot.core.query import Query
-from bot.library.names import Names, finder_of, names_of
+from bot.library.names import finder_of, names_of
 from bot.turn import Turn
 from bot.understand.forms import forms_in
 from bot.understand.marks import indexes
@@ -16,18 +16,17 @@ from bot.understand.shelves import SONGS, shelf_of
 from bot.understand.spelled import unquoted
 from engines.text.analyser import analyse
 from engines.text.folding import name_key
-from engines.text.script import detect_language, has_japanese, normalise
+from engines.text.script import detect_language, has_japanese
 from engines.text.tokens import Pos
 from storage.rows import CONTENT_NOTES
 
 PERSON_ARGS = (ArgKind.ARTIST, ArgKind.AUTHOR)
 _WORDED_SLOTS = ("person", "title", "about", "exclude", "tags", "query", "text", "unusable")
-_TAG_JOINER = re.compile(r"( ?(?:[,、，;+＋&×/・とで]|かつ|\band\b|[\"“”「」『』#]) ?| )")
-_MOST_TAG_PIECES = 40
 _ARTICLE = re.compile("^(?:the|an?) ", re.IGNORECASE)
 _LEAD_IN = re.compile("^(?:(?:the|an?|more|of|about|on|with) )+")
 _LOOSE_END = re.compile(" (?:or|and|the|an?|with|for|to|is|theme)$|(?<=[^ぁ-ゟ])[なをがのに]$")
 _OF_TAGS = re.compile(r"\b(?:tag|label|keyword|filed)|タグ|たぐ|ﾀｸﾞ|キーワード", re.IGNORECASE)
+_OLDEST_CHILD = 12
 _EDGES = " \n,.、。!?！？:;-"
 # A search that lacks one of these says so. Elsewhere they are likelier a passing remark.
 _MISSED_SETTINGS = ("age", "max_minutes", "lang", "shorter")
@@ -40,28 +39,29 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
     people, titles = (list(dict.fromkeys(slots.get(slot, []))) for slot in ("person", "title"))
     slots |= {"person": people, "title": titles}
     work = command.arg_of_kind(*WORK_ARGS) if titles else None
-    for arg in command.args:
-        # Beside a title, an author is only that work's.
-        if people and (arg.kind is ArgKind.ARTIST or (arg.kind is ArgKind.AUTHOR and not work)):
-            args[arg.name] = people.pop(0)
+    kinds = (ArgKind.ARTIST,) if work else PERSON_ARGS  # beside a title, an author is only that work's
+    for name in (arg.name for arg in command.args if arg.kind in kinds and people):
+        args[name] = people.pop(0)
     if work and (title := _work_meant(turn, work, titles.pop(0), people, read)):
         args[work.name] = title
     for slot, values in slots.items():
         if values and (arg := command.arg(slot)):
             args[slot] = _value(turn, command, arg, values)
             values.clear()
-    if command.arg("tags"):
-        _settle_tags(turn, args, read)
     if command.arg("target") and "text" in args and detect_language(args["text"]) != turn.lang:
         args["target"] = turn.lang  # unless the member names another
     unused = [words for values in slots.values() for words in values]
     for name, value in forms_in(read).items():
         if (arg := command.arg(name)) and (value := _fitting(arg, value)) is not None:
             args[name] = value
+        elif name == "age" and value <= _OLDEST_CHILD and command.arg("exclude") and command.arg("about"):
+            args["about"] = joined([*parts_of(args.get("about", "")), turn.say("understand.for_children")])
         elif name in _MISSED_SETTINGS and command.arg("exclude") and not arg:
             unused.append(_worded(turn, name, value))
     if "max_minutes" in args:
         args.pop("shorter", None)
+    if command.arg("tags") and not ("tags" in args and _OF_TAGS.search(read.rest)):
+        _settle_genres(turn, args)
     return Query(turn.lang, command.name, args, unused=tuple(unused))
 
 
@@ -88,7 +88,7 @@ def _value(turn: Turn, command: Command, arg: Arg, values: list[str]) -> Any:
     if arg.kind is ArgKind.TERMS:
         return list(dict.fromkeys(_excluded(turn, command, words) for words in values))
     if arg.kind is ArgKind.TAGS:
-        return [tag for words in values for tag in _tags_in(words, names_of(turn.library, arg.kind))]
+        return values
     return joined([*map(_bare, values)])
 
 
@@ -171,34 +171,15 @@ def _work_meant(turn: Turn, arg: Arg, title: str, people: list[str], read: Parse
     return named[0].work if len(found) > 1 and (len(named) == 1 or are_editions) else title
 
 
-def _settle_tags(turn: Turn, args: dict[str, Any], read: Parse) -> None:
-    """Unless the member speaks of tags, only genres that are all tags here are searched for as tags."""
-    if _OF_TAGS.search(read.rest) and "tags" in args:
-        return
+def _settle_genres(turn: Turn, args: dict[str, Any]) -> None:
+    """Genres that are all tags here, and are asked for alone, are tags. Otherwise they describe."""
     tags, about = args.pop("tags", []), args.pop("about", "")
     words, known = [*tags, *filter(None, [about])], names_of(turn.library, ArgKind.TAGS)
-    if (
-        words
-        and all(len(known.find(each)) == 1 for each in words)
-        and (not about or "GENRE" in cues_in(about))
-    ):
+    are_alone = args.keys() <= {"exclude", "limit"} and (not about or "GENRE" in cues_in(about))
+    if words and are_alone and all(len(known.find(each)) == 1 for each in words):
         args["tags"] = words
     elif words:  # 時代 means something else without its 小説
-        parts = (
-            f"{part}小説" if f"{part}小説" in turn.request.text else part for part in parts_of(joined(words))
+        parts = parts_of(joined(words))
+        args["about"] = joined(
+            [f"{part}小説" if f"{part}小説" in turn.request.text else part for part in parts]
         )
-        args["about"] = joined(list(parts))
-
-
-def _tags_in(words: str, names: Names) -> list[str]:
-    """Splits at joining words, except inside a tag that the catalogue has."""
-    pieces = _TAG_JOINER.split(normalise(words), _MOST_TAG_PIECES)
-    tags, start = [], 0
-    while start < len(pieces):
-        known = (end for end in range(len(pieces), start, -2) if names.find("".join(pieces[start:end])))
-        end = next(known, start + 1)
-        tags.append("".join(pieces[start:end]))
-        start = end + 1
-    tags = [tag for tag in tags if tag]
-    # An absent tag of several words is reported whole.
-    return tags if any(map(names.find, tags)) else [words]

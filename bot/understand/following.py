@@ -5,15 +5,15 @@ from typing import Any
 
 from bot.core.command import WORK_ARGS, Arg, Command
 from bot.core.errors import Unanswerable
+from bot.core.filters import AGE
 from bot.core.query import UNKNOWN, Query
 from bot.memory import Shown
 from bot.turn import Turn
 from bot.understand.context import Context
 from bot.understand.filling import PERSON_ARGS, filled, joined, parts_of, term_of
-from bot.understand.forms import in_digits, languages_in, place_in
-from bot.understand.parser import Parse, cues_in
-from bot.understand.requests import is_distinctive
-from bot.understand.shelves import SHELVES, holding, shelf_of
+from bot.understand.forms import place_in, target_in
+from bot.understand.parser import Parse, cues_in, is_distinctive
+from bot.understand.shelves import SHELVES, SONGS, holding, shelf_of
 from bot.understand.spelled import unquoted
 
 _LIFTED = {
@@ -25,8 +25,8 @@ _LIFTED = {
 _YEARS = {"younger": -2, "older": 2}
 FOLLOW_UPS = ("refine", "swap", "more", "pick", "alike", "yes", "loosen", *_LIFTED, *_YEARS)
 _FOLLOWING, _REPEATING = 2.2, 0.8  # nats: members follow an answer up, or ask for more of its kind
-_NAMING_A_WORK = ("song", "novel", "book", "text", "artist")
-_MANNERS = ("BEDTIME", "MOOD", "OCCASION")  # the cues of what outlasts a change of subject
+_NAMING_A_WORK = ("song", "novel", "book", "text", "artist", "author")
+_LONGEST_MOOD = 15  # bytes: "dark" is a mood, and "scared of the dark" a subject
 
 
 def expectations(context: Context | None) -> dict[str, float]:
@@ -43,7 +43,7 @@ def followed(turn: Turn, context: Context, read: Parse) -> Query | None:
     last, command, search = context.last, context.command, context.search
     if command is None or search.command is None:
         return None
-    place = place_in(in_digits(read.rest))
+    place = place_in(read.rest)
     asks_again = read.intent == command.name and "MORE" in read.cues and not read.slots
     match read.intent:
         case _ if _is_elliptical(turn, search.command, read) and search.is_recalled:
@@ -63,9 +63,9 @@ def followed(turn: Turn, context: Context, read: Parse) -> Query | None:
         case _ if command.interrupts:
             return None
         case "refine" | "swap" if "text" in last.asked.args and (
-            again := _reread(turn, context, command, read)
+            "text" in read.slots or target_in(read.rest)
         ):
-            return again
+            return _reread(turn, context, command, read)
         case "refine" | "younger" | "older":
             return _refined(turn, search, search.command, read)
         case intent if intent == "loosen" or intent in _LIFTED:
@@ -92,14 +92,16 @@ def _is_elliptical(turn: Turn, last: Command, read: Parse) -> bool:
     return is_taken and (points_back or not names_kind)
 
 
-def _reread(turn: Turn, context: Context, command: Command, read: Parse) -> Query | None:
+def _reread(turn: Turn, context: Context, command: Command, read: Parse) -> Query:
     """After a text was read: the same for another text, or that text in another language."""
-    args, target = context.in_force(), dict(languages_in(in_digits(read.rest))).get("target")
+    args, target = context.in_force(), target_in(read.rest)
     if text := read.first("text"):
         args |= {"text": unquoted(text), "source": None, "lang": None}
-    if target and not any(arg.filter for arg in command.args):
+    if target and any(arg.filter for arg in command.args):  # a search takes it for the works' language
+        return context.again(turn.lang, command, args | {"lang": target})
+    if target:
         return context.again(turn.lang, turn.commands["translate"], {"text": args["text"], "target": target})
-    return context.again(turn.lang, command, args) if text else None
+    return context.again(turn.lang, command, args)
 
 
 def _settings_of(read: Parse) -> Parse:
@@ -138,13 +140,8 @@ def _refined(turn: Turn, context: Context, command: Command, read: Parse) -> Que
     in_force, change = context.in_force(), filled(turn, command, read)
     if not change.args and not command.listing and command.arg_of_kind(*WORK_ARGS) and context.last.items:
         return _alike(turn, context, context.last.items[0], read)  # "shorter", of the one work on show
-    if (
-        read.intent in _YEARS
-        and "age" in in_force
-        and "age" not in change.args
-        and (age := command.arg("age"))
-    ):
-        change = change.with_args(age=int(max(0, min(in_force["age"] + _YEARS[read.intent], age.maximum))))
+    if read.intent in _YEARS and "age" in in_force and "age" not in change.args:
+        change = change.with_args(age=max(0, min(in_force["age"] + _YEARS[read.intent], AGE.maximum)))
     if not change.args and not change.unused:
         return Query(turn.lang, UNKNOWN, {"remark": "no"})
     args = _merged(in_force, change)
@@ -153,17 +150,19 @@ def _refined(turn: Turn, context: Context, command: Command, read: Parse) -> Que
     return context.again(turn.lang, command, args, change.unused)
 
 
-def _loosened(turn: Turn, context: Context, command: Command, read: Parse) -> Query | None:
-    """Without the filter that is named, or else without any."""
+def _loosened(turn: Turn, context: Context, command: Command, read: Parse) -> Query:
+    """Without the filter that is named, or else without any, and with whatever else the message gives."""
     args = context.in_force()
-    if filled(turn, command, replace(read, slots={})).args.keys() & {*_LIFTED.get(read.intent, ())}:
-        return _refined(turn, context, command, read)  # "ten minutes at the longest"
-    if allowed := [*map(term_of, read.slots.get("exclude", ()))]:
+    if read.intent in _LIFTED:
+        args = _merged(args | dict.fromkeys(_LIFTED[read.intent]), filled(turn, command, _settings_of(read)))
+    elif allowed := [*map(term_of, read.slots.get("exclude", ()))]:
         args["exclude"] = [term for term in args.get("exclude", ()) if term not in allowed] or None
     else:
-        args |= dict.fromkeys(_LIFTED.get(read.intent) or (arg.name for arg in command.args if arg.filter))
-    if (shelf := shelf_of(command.name)) and command.name == shelf.by_person and not args.get("artist"):
-        command = turn.commands[shelf.search]
+        args |= dict.fromkeys(arg.name for arg in command.args if arg.filter)
+    if "about" in read.slots:
+        args |= _new_subject(args, read.slots["about"])
+    if command.name == SONGS.by_person and not args.get("artist"):
+        command = turn.commands[SONGS.search]
     return context.again(turn.lang, command, args)
 
 
@@ -178,12 +177,14 @@ def _swapped(turn: Turn, context: Context, command: Command, read: Parse) -> Que
     command, target = _place_for(turn, command, slot, words)
     if target is None:
         return None
+    if target.name == "about":
+        return context.again(turn.lang, command, args | _new_subject(args, read.slots[slot]), settings.unused)
     if target.kind in WORK_ARGS:
-        args = {name: value for name, value in args.items() if name not in _NAMING_A_WORK}
-    if "about" in read.slots and (slot != "about" or target.name == "about"):
-        args |= {"about": _with_subject(args.get("about", ""), read.slots["about"]), "tags": None}
-    if target.name != "about":
-        args[target.name] = words
+        args |= dict.fromkeys(_NAMING_A_WORK)
+    if slot != "about" and "about" in read.slots:
+        args |= _new_subject(args, read.slots["about"])
+    args["exclude"] = [term for term in args.get("exclude", ()) if words not in term] or None
+    args[target.name] = words
     return context.again(turn.lang, command, args, settings.unused)
 
 
@@ -209,10 +210,16 @@ def _place_for(turn: Turn, command: Command, slot: str, words: str) -> tuple[Com
     return command, subject or next((arg for arg in command.args if arg.is_name), None)
 
 
-def _with_subject(described: str, subjects: list[str]) -> str:
+def _new_subject(args: dict[str, Any], subjects: list[str]) -> dict[str, Any]:
     """The new subjects, and the old mood or occasion unless they give their own: elephants, for bedtime."""
     given = cues_in(" ".join(subjects))
-    lasting = {cue for cue in _MANNERS if cue not in given}
-    old = parts_of(described)
-    kept = [part for part in old if cues_in(part) & lasting]
-    return joined([*(kept if kept != old or "BEDTIME" in cues_in(described) else ()), *subjects])
+
+    def lasts(part: str) -> bool:
+        manners = (
+            {"BEDTIME", "OCCASION", "MOOD"}
+            if len(part.encode()) <= _LONGEST_MOOD
+            else {"BEDTIME", "OCCASION"}
+        )
+        return bool(cues_in(part) & manners - given)
+
+    return {"about": joined([*filter(lasts, parts_of(args.get("about", ""))), *subjects]), "tags": None}

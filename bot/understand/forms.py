@@ -69,8 +69,10 @@ def _always(value: Any) -> Callable[[float], Any]:
 
 
 # The first form that matches gives the value. Of two ages the lower counts.
-_AGES = (
+_YEARS_OLD = (
     _Form(rf"{_N}{_OR_SO}(?: and a half)? ?(?:歳|才|さい|[- ]?(?:years?|yrs?)[- ]?olds?|-?y/?o\b|y\.o)", int),
+)
+_OTHER_AGES = (
     _Form(
         rf"{_N}[- ]?(?:months?[- ]?old|mo\b)|(?:生後)?{_N}[かヶケカヵ]月(?:の|児|向)", lambda n: int(n // 12)
     ),
@@ -84,7 +86,7 @@ _STAGES = (
     _Form(r"年長|ねんちょう|\bkinderg[ae]r[td]", _always(5)),
     _Form(r"\btoddler", _always(2)),
     _Form(
-        r"\b(?:for|to|my|a) (?:a |my |our )?(?:baby|babies|infant|newborn)\b(?! (?:bro|sis|is))"
+        r"\b(?:for|to|my|a) (?:a |my |our |the )?(?:baby|babies|infant|newborn)\b(?! (?:bro|sis|is))"
         r"|\bbaby book|赤ちゃん|あかちゃん|乳児",
         _always(0),
     ),
@@ -125,21 +127,19 @@ _LANGUAGE = re.compile(
     + ")(?P<of>から|の文|を)?"
 )
 _NO_WISH = re.compile("語でも(?:ok|いい|可|大丈夫)|(?:can['’]?t|don['’]?t) (?:read|speak) [a-z]{1,9}")
-_SHORTER = re.compile(
-    r"(?<!too )\bshort(?:er|est|ish)?\b|(?:too|not|nothing|not as) long\b|\bquick(?:er)?\b(?! q| 1[.,:])"
-    r"|短(?!歌)|掌編|みじか|長すぎ|長くない|長い(?:な|の[はが]無理)|(?:ちょっと|どれも)長い|^ながい|[さサ][くク][っッ]と|すぐ(?:読め|終わ)"
-)
-_BRIGHT = re.compile(
-    r"\b(?:keep|make|stay|end)s? (?:it |things )?(?:happy|upbeat|light|hopeful|positive|cheerful|bright)"
+_FLAGS = {
+    "shorter": r"(?<!too )\bshort(?:er|est|ish)?\b|(?:too|not|nothing|not as) long\b"
+    r"|\bquick(?:er)?\b(?! q| 1[.,:])|短(?!歌)|掌編|みじか|長すぎ|長くない"
+    r"|長い(?:な|の[はが]無理)|(?:ちょっと|どれも)長い|^ながい|[さサ][くク][っッ]と|すぐ(?:読め|終わ)",
+    "bright": r"\b(?:keep|make|stay|end)s? (?:it )?(?:happy|upbeat|light|hopeful|positive|cheerful|bright)"
     r"|\b(?:nothing|not) (?:too )?(?:sad|dark|gloomy)"
-    r"|暗く(?:は|)(?:したくない|しない|ない|ならない)|明る[くめい]|前向き"
-)
+    r"|暗くは?(?:したくない|しない|ない|ならない)|明る[くめい]|前向き",
+    "stop": r"\b(?:stop|cancel|off|disable|end|pause|kill|no more|enough|unsubscribe|don['’]?t)\b"
+    r"|止め|やめ|とめて|停止|中止|解除|オフ|いらない|ストップ|終わりに",
+    "picture_books": r"(?:only|just|real) picture books|絵本(?:だけ|のみ|に絞)|絵のある",
+}
 _METHOD = re.compile(
     r"(?P<paper>\bpaper(?:['’]s)? method|(?:the|using) paper\b|論文)|(?:method |手法 ?)(?P<named>[a-z]{1,9})"
-)
-_STOP = re.compile(
-    r"\b(?:stop|cancel|off|disable|end|pause|kill|no more|enough|unsubscribe|don['’]?t)\b"
-    r"|止め|やめ|とめて|停止|中止|解除|オフ|いらない|ストップ|終わりに"
 )
 _CLOCK = re.compile(
     r"(?:(?P<past>half|quarter) past |(?P<at>\b(?:at|around|to|for) ))?(?<![\d.:])(?P<hour>\d{1,2})(?!\d)"
@@ -152,7 +152,7 @@ _REACH = 1000  # characters at each end of a message
 
 
 def in_digits(text: str) -> str:
-    """Lower case, with its numbers as digits. The other functions here take this."""
+    """Lower case, with its numbers as digits."""
     ends = text if len(text) <= 2 * _REACH else f"{text[:_REACH]}|{text[-_REACH:]}"
     plain = " ".join(normalise(ends).lower().split())
     return _SPELT.sub(_digits, _IDIOM.sub(lambda found: _IDIOMS[found[0]], plain))
@@ -179,13 +179,18 @@ def _numbers_in(parts: Iterable[str]) -> list[int]:
     return [int(number) for part in parts for number in re.findall(r"\d{1,4}", in_digits(part))]
 
 
-def place_in(plain: str) -> int | None:
+def place_in(words: str) -> int | None:
     """The position in a list that the words point at; -1 for the last."""
-    place: int | None = _first(_PLACES, plain)
+    place: int | None = _first(_PLACES, in_digits(words))
     return place
 
 
-def time_in(plain: str) -> str | None:
+def target_in(words: str) -> str | None:
+    """The language that the words ask to have something in."""
+    return dict(_languages_in(in_digits(words))).get("target")
+
+
+def _time_in(plain: str) -> str | None:
     """A time of day as HH:MM."""
     clocks = _CLOCK.finditer(plain)
     # A bare number is an hour only where nothing is more like one.
@@ -206,7 +211,7 @@ def time_in(plain: str) -> str | None:
     return f"{hour:02}:{int(found['minute'] or found['fun'] or past):02}"
 
 
-def languages_in(plain: str) -> Iterator[tuple[str, str]]:
+def _languages_in(plain: str) -> Iterator[tuple[str, str]]:
     """Each language that is named, as the `source` or the `target` of a translation."""
     for found in _LANGUAGE.finditer(_NO_WISH.sub("|", plain)):
         code = next(code for code in _LANGUAGES if found[code])
@@ -220,30 +225,26 @@ def forms_in(read: Parse) -> dict[str, Any]:
     "a new baby" set nothing. The model has told which bare numbers are ages and which are counts.
     """
     plain, wider = in_digits(read.rest), in_digits(read.unnamed)
+    said_ages = _numbers_in(read.slots.get("age", ()))
     ages = (
-        _first(_AGES, wider),
-        min(_numbers_in(read.slots.get("age", ())), default=None),
+        _first(_OTHER_AGES, wider),
+        min(said_ages, default=None),
+        _first(_YEARS_OLD, wider),
         _first(_STAGES, plain),
     )
     counts = [count for count in _numbers_in(read.slots.get("count", ())) if 0 < count <= LONGEST_LIST]
-    languages = dict(languages_in(plain))
-    named = (code for _, code in languages_in(plain))
+    languages = dict(_languages_in(plain))
+    named = (code for _, code in _languages_in(plain))
     method = _METHOD.search(plain)
     found = {
         "age": next((age for age in ages if age is not None), None),
         "max_minutes": _first(_MINUTES, wider) or None,
         "limit": max(counts, default=_SOME if _SOME_PHRASES.search(plain) else None),
         "page": _first(_PAGES, plain),
-        "time": time_in(plain),
+        "time": _time_in(plain),
         "lang": next(iter(languages.values())) if len({*named}) == 1 else None,
-        "shorter": bool(_SHORTER.search(plain)) or None,
-        "bright": bool(_BRIGHT.search(plain)) or None,
-        "stop": bool(_STOP.search(plain)) or None,
         "method": method and (method["named"] or "paper"),
-        "picture_books": bool(
-            re.search(r"(?:only|just|real) picture books|絵本(?:だけ|のみ|に絞)|絵のある", plain)
-        )
-        or None,
+        **{flag: True for flag, pattern in _FLAGS.items() if re.search(pattern, plain)},
         **languages,
     }
     return {name: value for name, value in found.items() if value is not None}

@@ -1,6 +1,5 @@
 """What a message's layout says of where its slots begin and end, before any word is understood."""
 
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,27 +10,38 @@ from engines.intents.units import JAPANESE, LATIN
 
 # In nats.
 _CUT_WORD = -6.0
-_CUT_HIRAGANA = -2.5  # the analyser cuts a run of it almost at random
+_CUT_LOOSELY_JOINED = -3.0  # sci-fi, 40 years, and hiragana, which the analyser cuts at random
 _CUT_RUN = -4.0  # of kanji, katakana or capitalised words: 青春の歌 is not 春の歌
 _CUT_SENTENCE, _CUT_LINE = -3.0, -8.0  # of a pasted text, in a message of one line and of several
+_RULED_OUT = -100.0
 _QUOTED = 4.0
-_KEPT_WORD = 2.0  # an answer suffers more from a word that is dropped than from a stray one that is kept
-_NUMBERS = ("count", "age")  # these may end inside a word: 二人
-_NAMES = ("person", "tags")  # a part of one of these is another name: 朔太郎子 is not 朔太郎
+# A dropped word harms a search more than a stray one does, unless that is taken for a name or an exclusion.
+_KEPT_WORD = {"about": 2.0, "tags": 2.0, "query": 3.0, "text": 2.0, "title": 1.5, "exclude": 0.5}
+_KEPT_TEXT = 1.5  # each unit of a pasted text, whose small words count too
+# A number may end inside a word (二人), whereas a part of a name is another name: 朔太郎子 is not 朔太郎.
+_CUT_WEIGHTS = {"count": 0, "age": 0, "person": 3, "tags": 3}
 
 
 def span_prior(units: Sequence[Unit], cue_edges: set[int], slots: list[str]) -> Floats:
     """Starts by ends by slots: what a span gains or loses. A run may be cut at `cue_edges`."""
-    cuts = np.zeros((len(units) + 1, len(slots)), np.float32)
-    for place, (before, after) in enumerate(itertools.pairwise(units), 1):
-        cuts[place] = _cut(before, after) + _CUT_RUN * cuts_a_run(units, place, cue_edges)
-    cuts[:, [slots.index(slot) for slot in _NUMBERS]] = 0
-    cuts[:, [slots.index(slot) for slot in _NAMES]] *= 3
+    inner, text = range(1, len(units)), slots.index("text")
+    costs = [
+        0,
+        *(_cut(units[at - 1], units[at]) + _CUT_RUN * cuts_a_run(units, at, cue_edges) for at in inner),
+        0,
+    ]
+    cuts = np.outer(costs, [_CUT_WEIGHTS.get(slot, 1) for slot in slots]).astype(np.float32)
     has_lines = any(unit.kind == "break" for unit in units)
-    runs_on = np.array([not _may_bound_text(*pair, has_lines) for pair in itertools.pairwise(units)], bool)
-    cuts[1:-1, slots.index("text")] += runs_on * (_CUT_LINE if has_lines else _CUT_SENTENCE)
-    kept = _KEPT_WORD * np.cumsum([0, *(unit.begins_word and unit.has_meaning for unit in units)])[:, None]
-    prior: Floats = np.add((cuts - kept)[:-1, None], cuts + kept, dtype=np.float32)
+    runs_on = np.array([not _may_bound_text(units[at - 1], units[at], has_lines) for at in inner], bool)
+    cuts[1:-1, text] += runs_on * (_CUT_LINE if has_lines else _CUT_SENTENCE)
+    colon = next((at for at in inner if units[at - 1].key == ":" and units[at].kind != "digit"), len(units))
+    for at in range(colon + 1, len(units)):  # what a colon opens is pasted, up to where the request goes on
+        if runs_on[at - 1] and cue_edges.isdisjoint((at, at + 1)):
+            cuts[at, text] = _RULED_OUT
+    words = np.cumsum([0, *(unit.begins_word and unit.has_meaning for unit in units)])
+    kept = np.outer(words, [_KEPT_WORD.get(slot, 0) for slot in slots]).astype(np.float32)
+    kept[:, text] += _KEPT_TEXT * np.arange(len(kept))
+    prior: Floats = (cuts - kept)[:-1, None] + (cuts + kept)
     quotes = [place for place, unit in enumerate(units) if unit.kind == "quote"]
     for opening, closing in zip(quotes[::2], quotes[1::2], strict=False):
         prior[opening + 1, closing] += _QUOTED
@@ -47,17 +57,19 @@ def cuts_a_run(units: Sequence[Unit], place: int, cue_edges: set[int]) -> bool:
 
 
 def _cut(before: Unit, after: Unit) -> float:
-    is_hyphenated = "-" in (before.key, after.key) and not after.spaced
-    if is_hyphenated and (before.kind in LATIN or after.kind in LATIN):
-        return _CUT_HIRAGANA
+    is_hyphenated = (
+        "-" in (before.key, after.key) and not after.spaced and {before.kind, after.kind} & {*LATIN}
+    )
+    if is_hyphenated or (before.kind == "digit" and after.has_meaning):
+        return _CUT_LOOSELY_JOINED
     if after.begins_word:
         return 0
-    return _CUT_HIRAGANA if before.kind == after.kind == "hiragana" else _CUT_WORD
+    return _CUT_LOOSELY_JOINED if before.kind == after.kind == "hiragana" else _CUT_WORD
 
 
 def _may_bound_text(before: Unit, after: Unit, has_lines: bool) -> bool:
     """A text is set off by a line break or punctuation, and within a Japanese line by a space."""
     kinds = {before.kind, after.kind}
-    if kinds & {"break", "quote", "symbol"} or before.key in ":?>":
+    if kinds & {"break", "quote", "symbol"} or before.key in ":?>" or (after.key == "-" and after.spaced):
         return True
-    return not has_lines and (before.kind == "mark" or (after.spaced and bool(kinds & {*JAPANESE})))
+    return not has_lines and (before.key in ".,!。、" or (after.spaced and bool(kinds & {*JAPANESE})))

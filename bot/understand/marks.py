@@ -1,10 +1,11 @@
 """Where a message names something in the catalogue. This is done before any tokenising."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bot.core.command import ArgKind
 from bot.library.library import Library
-from bot.library.name_index import Tier, hashes_of
+from bot.library.name_index import Match, Tier, hashes_of
 from bot.library.names import Names, authors_of, names_of
 from engines.intents import Mark, Unit
 from engines.intents.units import LATIN, WORDLIKE
@@ -14,7 +15,7 @@ from storage.rows import WORK_KINDS
 PEOPLE = ("artist", "novelist", "storyteller")
 TITLES = ("song", "novel", "book")
 _SURENESS = {Tier.SPELLING: "exact", Tier.ALIAS: "reading", Tier.READING: "reading", Tier.PART: "part"}
-_FEW_WORKS = 5
+FEW_WORKS = 5
 _LONGEST_NAME = 32  # units
 _LONGEST_ROMAJI = 6  # words
 _SHORTEST_ROMAJI = 4  # letters; "do I" is not 土井
@@ -43,31 +44,28 @@ def indexes(library: Library) -> dict[str, Names]:
 def name_marks(units: Sequence[Unit], known: dict[str, Names]) -> list[Mark]:
     spelt, sounded = _spellings(units), _sounds(units)
     spellings, sounds = ((list(spans), hashes_of(list(spans))) for spans in (spelt, sounded))
-    marks = []
+    found: defaultdict[tuple[int, int], dict[str, Match]] = defaultdict(dict)
     for kind, names in known.items():
-        tiers = {span: tier for sound, tier in names.index.sounds.tiers(*sounds) for span in sounded[sound]}
-        for key, tier in names.index.keys.tiers(*spellings):
-            # One kana is the reading of something in any catalogue.
-            tiers |= {span: tier for span in spelt[key] if tier is Tier.SPELLING or len(key) > 1}
-        marks += [
-            Mark(*span, label(kind, _SURENESS[tier])) for span, tier in tiers.items() if tier in _SURENESS
-        ]
-    addresses = (place for place, unit in enumerate(units) if unit.kind == "address")
-    marks += (Mark(place, place + 1, label("novel", "exact")) for place in addresses)
-
-    def counts(start: int, end: int, label: str) -> bool:
-        kind = label.split()[1]
-        return kind not in PEOPLE or not is_sideline(known, kind, " ".join(u.key for u in units[start:end]))
-
-    return [mark for mark in marks if counts(*mark)]
-
-
-def is_sideline(known: dict[str, Names], kind: str, person: str) -> bool:
-    """漱石 is a novelist, though he left two poems."""
-    works = known[kind].works_of(person)
-    return works < _FEW_WORKS and any(
-        known[other].works_of(person) >= _FEW_WORKS + 2 * works for other in PEOPLE
-    )
+        for sound, match in names.index.sounds.among(*sounds):
+            for span in sounded[sound]:
+                found[span][kind] = match
+        for key, match in names.index.keys.among(*spellings):
+            if match.tier is Tier.SPELLING or len(key) > 1:  # one kana is the reading of something
+                for span in spelt[key]:
+                    found[span][kind] = match
+    marks = [
+        Mark(at, at + 1, label("novel", "exact")) for at, unit in enumerate(units) if unit.kind == "address"
+    ]
+    for span, matches in found.items():
+        works = {kind: known[kind].index.works_of(matches[kind].rows) for kind in PEOPLE if kind in matches}
+        # 漱石 is a novelist, though he left two poems.
+        sidelines = {k for k, n in works.items() if n < FEW_WORKS <= max(works.values()) - 2 * n}
+        marks += (
+            Mark(*span, label(kind, _SURENESS[tier]))
+            for kind, (tier, _) in matches.items()
+            if tier in _SURENESS and kind not in sidelines
+        )
+    return marks
 
 
 def outermost(marks: Sequence[Mark]) -> list[Mark]:

@@ -1,6 +1,7 @@
 """One message, without its conversation, as an intent and the words that fill its slots."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,12 +25,13 @@ from engines.intents import (
     size_of,
     split_units,
 )
+from engines.intents.units import JAPANESE
 from storage.models import ModelFiles
 
 MODEL_FILES, MODEL_NAME = ModelFiles(Path(__file__).parent), "parser"
-_NAME_GAINS = (0.0, 1.0, 2.5, 5.0, 8.0, 10.0)  # nats, by how unlikely the match is to be an accident
-_AVERSIONS = ("EXCLUDE", "NOT", "LESS", "SUITABLE", "HARM", "BUT", "MOOD")  # cues
-_UNCUED_EXCLUSION = 7.0  # nats: to leave out what was asked for is the worst error
+_NAME_GAINS = (1.5, 2.0, 3.0, 5.0, 8.0, 10.0)  # nats, by how unlikely the match is to be an accident
+_LONGEST_GAP = 2  # units
+_ORDINARY_SIZE = 2
 _NEGATION = re.compile(
     r"\b(?:don['’]?t|do not|never|not|won['’]?t)\b(?:\W+\w+){0,5}?\W+(?:forg|delet|eras|wip|remov|clear|purg)"
     r"|ないで|んといて|んとって|なくて|たくない|(?:れ|し|り)ません(?!か|でしょう)|ちゃ(?:だめ|ダメ)|(?:す|る|ん)な[!！。よ]*$"
@@ -85,18 +87,29 @@ def parse(
     cues, names = parser.cues.marks(units), name_marks(units, indexes(library))
     cue_edges = {place for cue in cues if size_of(units[cue.start : cue.end]) for place in cue[:2]}
     whole_names = [name for name in names if not any(cuts_a_run(units, at, cue_edges) for at in name[:2])]
-    prior = span_prior(units, cue_edges, parser.network.slots)
-    if not any(cue.label.startswith(_AVERSIONS) for cue in cues):
-        prior[:, :, parser.network.slots.index("exclude")] -= _UNCUED_EXCLUSION
     readings = read(
         parser.network,
         describe(units, cues, outermost(names), parser.lexicon),
-        prior,
+        span_prior(units, cue_edges, parser.network.slots),
         lambda intent: _name_gains(units, whole_names, kinds_of(intent)),
         expected,
     )
     parses = (_worded(message, units, cues, reading) for reading in readings)
     return [each for each in parses if each.intent != "forget_me" or _may_erase(each)] or [Parse(UNKNOWN)]
+
+
+def is_distinctive(words: str) -> bool:
+    """Whether words that match a title are likelier that title than a subject, as 雨 or "spring" is."""
+    return size_of(split_units(words)) > _ORDINARY_SIZE
+
+
+def uncued_words(read: Parse) -> list[str]:
+    """The runs of meaningful words that neither a slot nor a cue accounts for."""
+    units = split_units(read.rest)
+    cued = {place for cue in shipped().cues.marks(units) for place in range(cue.start, cue.end)}
+    runs = itertools.groupby(enumerate(units), lambda each: each[1].has_meaning and each[0] not in cued)
+    words = ([unit for _, unit in run] for is_left, run in runs if is_left)
+    return [read.rest[run[0].start : run[-1].end] for run in words if size_of(run)]
 
 
 def cues_in(words: str) -> set[str]:
@@ -108,8 +121,11 @@ def _name_gains(units: Sequence[Unit], names: list[Mark], kinds: Collection[str]
     gains = {}
     for start, end, label in names:
         slot, kind, _ = label.split()
+        gain = _NAME_GAINS[size_of(units[start:end])]
         if kind in kinds:
-            gains[Span(start, end, slot)] = _NAME_GAINS[size_of(units[start:end])]
+            gains[Span(start, end, slot)] = gain
+        if slot == "person":  # or the gain would turn "not by Poe" into "by Poe"
+            gains[Span(start, end, "exclude")] = gain
     return gains
 
 
@@ -119,16 +135,32 @@ def _may_erase(parsed: Parse) -> bool:
 
 
 def _worded(message: str, units: Sequence[Unit], cues: list[Mark], reading: Reading) -> Parse:
-    pieces = list(_pieces(message, units, reading.spans))
+    spans = _mended(units, reading.spans)
+    pieces = list(_pieces(message, units, spans))
     slots: dict[str, list[str]] = {}
     for text, slot in pieces:
         if slot:
             slots.setdefault(slot, []).append(text)
     rest = "".join(text if slot in ("", "age", "count") else "|" for text, slot in pieces)
     unnamed = "".join(text if slot in ("", "age", "count", "about") else "|" for text, slot in pieces)
-    taken = {place for start, end, _ in reading.spans for place in range(start, end)}
+    taken = {place for start, end, _ in spans for place in range(start, end)}
     outside = frozenset(cue.label.split()[0] for cue in cues if taken.isdisjoint(range(cue.start, cue.end)))
     return Parse(reading.intent, reading.probability, slots, rest, unnamed, outside)
+
+
+def _mended(units: Sequence[Unit], spans: Iterable[Span]) -> list[Span]:
+    """A description runs on over "or" or とか, and neither it nor an exclusion is small words alone."""
+    mended: list[Span] = []
+    for span in spans:
+        words = units[span.start : span.end]
+        if span.slot in ("about", "exclude") and not any(u.has_meaning or u.kind in JAPANESE for u in words):
+            continue
+        if mended and span.slot == mended[-1].slot == "about":
+            gap = units[min(mended[-1].end, span.start - 1) : span.start]  # or else the first one's last unit
+            if len(gap) <= _LONGEST_GAP and all(unit.pos in ("grammar", "function") for unit in gap):
+                span = span._replace(start=mended.pop().start)
+        mended.append(span)
+    return mended
 
 
 def _pieces(message: str, units: Sequence[Unit], spans: Iterable[Span]) -> Iterator[tuple[str, str]]:

@@ -37,10 +37,10 @@ def holding(turn: Turn, slot: str, name: str) -> list[Shelf]:
     """The shelves that have this `title` or `person`, the surest match or the largest output first."""
     known = indexes(turn.library)
     matches = {shelf: known[getattr(shelf, slot)].match(name) for shelf in SHELVES}
-    found = (shelf for shelf in SHELVES if matches[shelf][1])
-    return sorted(
-        found, key=lambda shelf: (matches[shelf][0], -shelf.weight * known[shelf.person].works_of(name))
-    )
+    found = [shelf for shelf in SHELVES if matches[shelf][1]]
+    if slot == "person" and len(found) > 1:
+        found.sort(key=lambda shelf: -shelf.weight * known[shelf.person].works_of(name))
+    return sorted(found, key=lambda shelf: matches[shelf][0])
 
 
 def kinds_of_name(command: Command | None) -> Iterator[str]:

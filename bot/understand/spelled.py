@@ -38,6 +38,8 @@ def split_settings(message: str, *commands: Command) -> tuple[str, dict[str, str
     Text that follows a colon or a quotation mark is pasted, and stays whole.
     """
     line, line_break, others = message.partition("\n")
+    if not _ASSIGNMENT.search(line):
+        return message.strip(), {}
     names = {arg.name for command in commands for arg in command.member_args if arg.kind is not ArgKind.TEXT}
     words, assigned = line.split(" "), {}
     is_open = re.search("[:：]", line) or sum(map(line.count, '"“”「」')) % 2

@@ -10,7 +10,6 @@ import simplemma
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
 from bot.core.locale import LANGUAGES, wording
-from bot.core.query import UNKNOWN
 from bot.core.settings import DEFAULT_ENCODER
 from bot.library import codec
 from bot.library.encoder import load_encoder
@@ -74,8 +73,7 @@ def _examples(cues: Cues, lexicon: Lexicon) -> Iterator[Example]:
     for lang in LANGUAGES:
         writer = Writer(lang, cues, lexicon)
         for intent, lines in writer.grammar.intents.items():
-            fewest = _FEWEST_USES // 2 if intent == UNKNOWN else _FEWEST_USES
-            uses = [min(fewest + 2 * writer.grammar.variety(line), _MOST_USES) for line in lines]
+            uses = [min(_FEWEST_USES + 2 * writer.grammar.variety(line), _MOST_USES) for line in lines]
             scale = max(1, _FEWEST_MESSAGES / sum(uses))
             for line, times in zip(lines, uses, strict=True):
                 yield from filter(None, (writer.example(intent, line) for _ in range(round(times * scale))))

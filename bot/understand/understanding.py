@@ -11,7 +11,8 @@ from bot.understand.answering import answered
 from bot.understand.context import Context
 from bot.understand.following import FOLLOW_UPS, expectations, followed
 from bot.understand.parser import Parse, parse
-from bot.understand.requests import fresh, with_makers
+from bot.understand.pointing import with_makers
+from bot.understand.requests import fresh
 from bot.understand.shelves import kinds_of_name
 from bot.understand.spelled import spelled_out, split_settings
 from engines.text.script import has_japanese, normalise

@@ -19,7 +19,7 @@ _LONGEST_CUE = 12  # units
 _MISTYPED_LENGTHS = range(4, 21)
 _LONG_WORD = 7  # letters
 _SIZE_STEPS = (2, 4, 6, 9, 13)
-_SURE_NAME = 4  # the size from which a cue inside a name is only a word of it
+_SURE_NAME = 4  # the size from which the words inside a name say nothing of the request
 _UNIT_SIZES = {"kanji": 2, "latin": 3, "capital": 4}
 
 
@@ -113,6 +113,8 @@ def describe(units: Sequence[Unit], cues: Sequence[Mark], names: Sequence[Mark],
             row.append(f"{SPELLING}2{unit.key}{following.key}")
     long_names = (name for name in names if size_of(units[name.start : name.end]) >= _SURE_NAME)
     named = {place for name in long_names for place in range(name.start, name.end)}
+    for place in named:
+        rows[place] = [feature for feature in rows[place] if feature[0] != SPELLING]
     for cue in cues:
         for place in set(range(cue.start, cue.end)) - named:
             rows[place] += [CUE + label for label in cue.label.split()]

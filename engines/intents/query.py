@@ -14,6 +14,7 @@ _MOST_READINGS = 3
 _FARTHEST_BEHIND = 4.0  # nats, beyond which no spans can make up for an intent's score
 # The two models err differently: the network in plain cases, the linear one where order matters.
 _NETWORK_SHARE, _LINEAR_SHARE = 0.65, 0.45
+_SUREST_TAG = 8.0  # nats: on unfamiliar words the network is surer than it is right
 _SPANS_SHARE = 0.3  # how much the spans' score counts in choosing among intents
 
 
@@ -37,6 +38,7 @@ def read(
     intents = np.argsort(-logs)[:_MOST_READINGS]
     intents = intents[logs[intents] > logs.max() - _FARTHEST_BEHIND]
     tags = network.log_softmax(network.tagging_states(weights, states, intents) @ weights.tag)
+    tags = np.maximum(tags, -_SUREST_TAG)
     found = []
     for place, intent in enumerate(intents):
         gains = span_gains(tags[:, place])
@@ -44,8 +46,8 @@ def read(
             gains[start, end, model.slots.index(slot)] += bonus
         spans = _permitted_spans(gains + prior, model.most_spans[intent])
         found.append(tuple(Span(start, end, model.slots[slot]) for start, end, slot in spans))
-        gain = sum(gains[span] for span in spans)
-        logs[intent] += _SPANS_SHARE * (gain - (tags[:, place].max(1) - tags[:, place, 0]).sum())
+        gain = sum(gains[span] for span in spans) - (tags[:, place].max(1) - tags[:, place, 0]).sum()
+        logs[intent] += _SPANS_SHARE * max(gain, -_SUREST_TAG)
     chances = np.exp(network.log_softmax(logs))
     readings = (Reading(model.intents[i], s, float(chances[i])) for i, s in zip(intents, found, strict=True))
     return sorted(readings, key=lambda reading: -reading.probability)

@@ -14,7 +14,8 @@ from engines.text.wordlists import FUNCTION_WORDS, PRONOUNS
 
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ\u0300-\u036f"
 _UNIT = re.compile(
-    rf"https?://[!-~]+|[nNｎＮ]\d{{4}}[{_LETTERS}]{{1,3}}|(?<=[{_LETTERS}])['’]s\b|[{_LETTERS}]+(?:['’](?!s\b)[{_LETTERS}]+)*"
+    rf"https?://[!-~]+|[nNｎＮ]\d{{4}}[{_LETTERS}]{{1,3}}|(?<=[{_LETTERS}])['’]s\b"
+    rf"|[{_LETTERS}]+(?:(?:['’](?!s\b)|\.(?=[a-z]))[{_LETTERS}]+)*"
     r"|\d+|\n\s*|\S[\u3099\u309a\uff9e\uff9f\ufe0f]*"
 )
 _KINDS = {

@@ -137,6 +137,27 @@ def test_a_file_outranks_a_title_that_the_catalogue_lacks(bot):
             ("同じテーマで絵本は？", "book_search", {"about": "明るい、雪"}),
         ],
         [
+            ("a bedtime book about buses, he's 5", "book_search", {"about": "bedtime, buses", "age": 5}),
+            ("what about owls instead", "book_search", {"about": "bedtime, owls", "age": 5}),
+            ("5歳じゃなくて6歳だった", "book_search", {"about": "bedtime, owls", "age": 6}),
+            ("something younger", "book_search", {"about": "bedtime, owls", "age": 4}),
+        ],
+        [
+            ('is this positive: "a dull book"', "sentiment", {"text": "a dull book"}),
+            ('and this one? "I read it twice"', "sentiment", {"text": "I read it twice"}),
+            ("in German?", "translate", {"text": "I read it twice", "target": "de"}),
+            ("「傘を忘れました」も", "translate", {"text": "傘を忘れました", "target": "de"}),
+        ],
+        [
+            (
+                "Ashgrove vs Wrenfield",
+                "compare_artists",
+                {"artist": "Marlowe Ashgrove", "other": "Posy Wrenfield"},
+            ),
+            ("show me her poems about snow", "artist_songs", {"artist": "Posy Wrenfield", "about": "snow"}),
+            ("by anyone is fine", "song_search", {"about": "snow"}),
+        ],
+        [
             ("poems like Matchlight", "similar_songs", {"song": "Matchlight"}),
             ("I just got dumped, any poems?", "song_search", {"about": "I just got dumped"}),
         ],

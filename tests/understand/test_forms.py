@@ -4,7 +4,7 @@ import time
 import pytest
 
 from benchmarks.understanding import commands_that_only_parse
-from bot.understand.forms import forms_in, in_digits, place_in
+from bot.understand.forms import forms_in, place_in
 from bot.understand.parser import Parse
 from tests.conftest import Member
 
@@ -75,7 +75,7 @@ def test_a_bare_number_is_an_age_a_count_or_neither(make_bot, message, age, limi
 
 def test_a_place_in_a_list_is_read():
     places = {"the second one": 2, "三つ目": 3, "#4": 4, "最後の": -1, "一番いいの": None, "last night": None}
-    assert {words: place_in(in_digits(words)) for words in places} == places
+    assert {words: place_in(words) for words in places} == places
 
 
 def test_any_run_of_numerals_is_survived():
