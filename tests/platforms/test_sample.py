@@ -41,10 +41,10 @@ async def test_slacks_quotes_and_links_reach_a_command_as_they_were_typed(slack,
     running = await serve(slack, sample=True, commands=None)
     replies, handle = [], running.bot.handle
     monkeypatch.setattr(running.bot, "handle", lambda request: replies.append(handle(request)) or replies[-1])
-    for query in ("“R&amp;D”", "<http://tea.example|tea.example>"):
+    for query in ("“R&amp;D”", "<http://a.example|a.example>"):
         event = {"type": "app_mention", "user": "U1", "channel": "C1", "ts": query}
         await (await slack.event(event | {"text": f"<@UBOT> what do people think of {query}"})).reply()
-    assert [reply.args for reply in replies] == [{"query": "R&D"}, {"query": "tea.example"}]
+    assert [reply.args for reply in replies] == [{"query": "R&D"}, {"query": "a.example"}]
 
 
 async def test_every_button_of_the_home_tab_works(slack, serve):
