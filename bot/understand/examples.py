@@ -216,8 +216,8 @@ class Writer:
                 luck < 0.4
             ):  # full of words that a request might have
                 return self._grammars[lang].draw(chance.choice(("small_talk", "small_talk", "life")), chance)
-            case "review" | "sentence" if luck < 0.55:
-                return self._grammars[lang].draw("verdict" if sort == "review" else "long_sentence", chance)
+            case "review" if luck < 0.55:
+                return self._grammars[lang].draw("verdict", chance)
             case "sentence":
                 return chance.choice(pools[chance.choice(("review", "chatter", "chatter", "german"))])
         return chance.choice(pools[sort])

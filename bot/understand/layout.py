@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engines.intents import Unit
+from engines.intents import Mark, Unit
 from engines.intents.network import Floats
 from engines.intents.units import JAPANESE, LATIN
 
@@ -15,14 +15,16 @@ _CUT_RUN = -4.0  # of kanji, katakana or capitalised words: 青春の歌 is not 
 _CUT_SENTENCE, _CUT_LINE = -3.0, -8.0  # of a pasted text, in a message of one line and of several
 _RULED_OUT = -100.0
 _QUOTED = 4.0
+_AFTER_COLON = 25.0  # for a text that starts there, however little it reads like one
 # A dropped word harms a search more than a stray one does, unless that is taken for a name or an exclusion.
 _KEPT_WORD = {"about": 2.0, "tags": 2.0, "query": 3.0, "text": 2.0, "title": 1.5, "exclude": 0.5}
 _KEPT_TEXT = 1.5  # each unit of a pasted text, whose small words count too
 # A number may end inside a word (二人), whereas a part of a name is another name: 朔太郎子 is not 朔太郎.
 _CUT_WEIGHTS = {"count": 0, "age": 0, "person": 3, "tags": 3}
+_ASKING_OF_A_TEXT = ("LANGUAGE", "FOREIGN", "POLARITY", "TRANSLATE", "SOURCE")  # cues
 
 
-def span_prior(units: Sequence[Unit], cue_edges: set[int], slots: list[str]) -> Floats:
+def span_prior(units: Sequence[Unit], cues: Sequence[Mark], cue_edges: set[int], slots: list[str]) -> Floats:
     """Starts by ends by slots: what a span gains or loses. A run may be cut at `cue_edges`."""
     inner, text = range(1, len(units)), slots.index("text")
     costs = [
@@ -34,9 +36,10 @@ def span_prior(units: Sequence[Unit], cue_edges: set[int], slots: list[str]) -> 
     has_lines = any(unit.kind == "break" for unit in units)
     runs_on = np.array([not _may_bound_text(units[at - 1], units[at], has_lines) for at in inner], bool)
     cuts[1:-1, text] += runs_on * (_CUT_LINE if has_lines else _CUT_SENTENCE)
+    asking = {cue.start for cue in cues if cue.label in _ASKING_OF_A_TEXT}
     colon = next((at for at in inner if units[at - 1].key == ":" and units[at].kind != "digit"), len(units))
     for at in range(colon + 1, len(units)):  # what a colon opens is pasted, up to where the request goes on
-        if runs_on[at - 1] and cue_edges.isdisjoint((at, at + 1)):
+        if runs_on[at - 1] and asking.isdisjoint((at, at + 1)):
             cuts[at, text] = _RULED_OUT
     words = np.cumsum([0, *(unit.begins_word and unit.has_meaning for unit in units)])
     kept = np.outer(words, [_KEPT_WORD.get(slot, 0) for slot in slots]).astype(np.float32)
@@ -45,6 +48,8 @@ def span_prior(units: Sequence[Unit], cue_edges: set[int], slots: list[str]) -> 
     quotes = [place for place, unit in enumerate(units) if unit.kind == "quote"]
     for opening, closing in zip(quotes[::2], quotes[1::2], strict=False):
         prior[opening + 1, closing] += _QUOTED
+    if min(asking, default=colon) < colon < len(units) and not has_lines and not quotes:
+        prior[colon, :, text] += _AFTER_COLON
     return prior
 
 
@@ -72,4 +77,4 @@ def _may_bound_text(before: Unit, after: Unit, has_lines: bool) -> bool:
     kinds = {before.kind, after.kind}
     if kinds & {"break", "quote", "symbol"} or before.key in ":?>" or (after.key == "-" and after.spaced):
         return True
-    return not has_lines and (before.key in ".,!。、" or (after.spaced and bool(kinds & {*JAPANESE})))
+    return not has_lines and (before.key in ".!。" or (after.spaced and bool(kinds & {*JAPANESE})))

@@ -90,7 +90,7 @@ def parse(
     readings = read(
         parser.network,
         describe(units, cues, outermost(names), parser.lexicon),
-        span_prior(units, cue_edges, parser.network.slots),
+        span_prior(units, cues, cue_edges, parser.network.slots),
         lambda intent: _name_gains(units, whole_names, kinds_of(intent)),
         expected,
     )

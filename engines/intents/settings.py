@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults train on some 150,000 messages in about three minutes of one core."""
+    """The defaults train on some 150,000 messages in about four minutes of one core."""
 
     embedding_width: int = 48
     local_width: int = 128
     memory_width: int = 64
     tagging_width: int = 96
-    epochs: int = 4
+    epochs: int = 5
     batch: int = 32  # messages
     rate: float = 0.004  # Adam's, at its peak
     embedding_rate: float = 0.08  # Adagrad's

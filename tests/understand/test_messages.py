@@ -26,7 +26,7 @@ def test_the_shipped_model_was_built_from_these_phrasings():
     ("file", "floors"),
     [
         ("messages_tuning.jsonl", {"plain": 0.97, "hard": 0.83, "out of scope": 0.95}),
-        ("needs_tuning.jsonl", {"plain": 0.9, "follow-up": 0.55, "out of scope": 0.8}),
+        ("needs_tuning.jsonl", {"plain": 0.9, "follow-up": 0.55, "out of scope": 0.9}),
     ],
 )
 def test_the_tuning_messages_stay_understood(bot, file, floors):
