@@ -130,8 +130,10 @@ class Context:
         return Query(lang, command.name, args, parent=self.last.interaction, position=item.position)
 
     def item(self, place: int) -> Shown:
+        """The result of that number or, on a later page that has none, at that place; -1 is the last."""
         items = self.last.items
-        found = items[-1:] if place == -1 else [item for item in items if item.position == place]
+        numbered = [item for item in items if item.position == place]
+        found = items[-1:] if place == -1 else numbered or items[place - 1 : place]
         if not found:
             raise Unanswerable("not_found", "context.no_such_item")
         return found[0]

@@ -89,7 +89,14 @@ def _value(turn: Turn, command: Command, arg: Arg, values: list[str]) -> Any:
         return list(dict.fromkeys(_excluded(turn, command, words) for words in values))
     if arg.kind is ArgKind.TAGS:
         return values
-    return joined([*map(_bare, values)])
+    return joined([*map(_bare, [*filter(_says_something, values)] or values)])
+
+
+def _says_something(words: str) -> bool:
+    """Unlike "we're" or "really". Kana get the benefit of the doubt, since the analyser misreads them."""
+    return has_japanese(words) or any(
+        token.is_content or token.surface.isdigit() for token in analyse(words, "en")
+    )
 
 
 def _bare(words: str) -> str:

@@ -129,6 +129,9 @@ def _merged(in_force: dict[str, Any], change: Query) -> dict[str, Any]:
             args[name] = joined([*parts_of(in_force[name]), args[name]])
         elif isinstance(args[name], list):
             args[name] = list(dict.fromkeys([*in_force[name], *args[name]]))
+    if "about" in args and (refused := change.args.get("exclude")):
+        kept = [part for part in parts_of(args["about"]) if part not in refused]
+        args["about"] = joined(kept) if kept else args["about"]
     if "max_minutes" in change.args:
         args["shorter"] = None
     return args

@@ -113,7 +113,9 @@ _PLACES = (
         _always(-1),
     ),
     _Form(r"\btop 1\b(?! )|\bthe top 1|最初|さいしょ|先頭|[1一]番上", _always(1)),
-    _Form(rf"{_N} ?(?:[番つ冊曲人個件本行]|ばん)[目め]|{_N} ?(?:番|位)|(?:#|no\. ?|number ){_N}", int),
+    _Form(
+        rf"{_N} ?(?:[番つ冊曲人個件本行]|ばん|こ|さつ)[目め]|{_N} ?(?:番|位)|(?:#|no\. ?|number ){_N}", int
+    ),
     _Form(rf"{_N}(?:st|nd|rd|th)\b(?![- ](?:grade|time|verse|stanza))|^\W{{0,3}}{_N}(?:\W{{0,3}}$|で)", int),
 )
 _LANGUAGES = {

@@ -50,7 +50,9 @@ def by_description(index: Index, description: Description, is_broad: bool = Fals
     )
     unfit = Weighted.joined([tone_words(index, tone) for tone in wish.avoided])
     scores = tempered(standardised(log_odds))
-    return Ranking(scores, closeness, cues, wish.direction, wish.theme, absent, unfit, wish.needs)
+    # Across languages, a word that finds no translation may still have one.
+    named = absent if description.lang == index.lang else ()
+    return Ranking(scores, closeness, cues, wish.direction, wish.theme, named, unfit, wish.needs)
 
 
 def signs(index: Index, wish: Wish) -> Signs[Floats | float]:

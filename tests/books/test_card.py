@@ -89,7 +89,7 @@ def test_the_operator_is_told_of_a_wrong_book_or_note(member):
 
 @pytest.mark.parametrize(
     ("title", "age", "answer"),
-    [(WOLF, 4, "Probably not"), (WOLF, 7, "look at it first"), ("Soup Street", 5, "Probably fine")],
+    [(WOLF, 4, "may well upset"), (WOLF, 7, "look at it first"), ("Soup Street", 5, "Probably fine")],
 )
 def test_a_card_says_whether_a_book_suits_an_age(member, title, age, answer):
     card = member.run("work", work=title, age=age)

@@ -26,6 +26,8 @@ UPSETTING = [
     ("その冬、おばあさんは亡くなりました。", "death"),
     ("小鳥は籠の中で死んでいました。", "death"),
     ("男は犬を棒で殴りました。", "violence"),
+    ("娘は川へ身を投げました。", "violence"),
+    ("The miller took his own life.", "violence"),
     ("狼が子やぎに飛びかかりました。", "fright"),
 ]
 

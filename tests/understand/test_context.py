@@ -51,6 +51,19 @@ def test_a_bare_place_presses_the_items_button(bot):
     assert (reply.command, reply.args["artist"]) == (second.button.command, second.label)
 
 
+@pytest.mark.parametrize("pointer", ["the second one", "2こめ"])
+def test_a_place_counts_from_the_top_of_a_later_page(bot, pointer):
+    member = Member(bot)
+    second = member.run("similar_artists", artist="青葉ミナト", limit=2, page=2).items[1]
+    assert member.say(pointer).args["artist"] == second.label
+
+
+def test_what_a_follow_up_refuses_leaves_the_subject(bot):
+    member = Member(bot)
+    member.run("song_search", about="snow, wolves")
+    assert member.say("without wolves").args == {"about": "snow", "exclude": ["wolves"]}
+
+
 def test_this_is_the_attachment_then_the_last_result(bot):
     member = Member(bot)
     assert member.say("picture books like this").status == "ask"
