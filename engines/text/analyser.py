@@ -1,6 +1,7 @@
 """The one way from text to tokens. Each line is analysed alone and ends in a break token."""
 
 import itertools
+import warnings
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -32,11 +33,11 @@ def analyse_corpus(texts: Sequence[str], lang: str) -> Corpus:
     workers = joblib.effective_n_jobs(-1)
     shares = workers * (size // (workers * _LARGEST_SHARE) + 1)
     analyse_share = joblib.delayed(_analyse_share)
-    return Corpus.join(
-        joblib.Parallel(n_jobs=-1, return_as="generator", idle_worker_timeout=1)(
-            analyse_share(share, lang) for share in _runs(texts, size // shares + 1)
-        )
-    )
+    jobs = (analyse_share(share, lang) for share in _runs(texts, size // shares + 1))
+    with warnings.catch_warnings():
+        # Idle workers leave at once to free their memory. joblib replaces one that left too soon, and warns.
+        warnings.filterwarnings("ignore", "A worker stopped while")
+        return Corpus.join(joblib.Parallel(n_jobs=-1, return_as="generator", idle_worker_timeout=1)(jobs))
 
 
 def _runs(texts: Sequence[str], size: int) -> Iterator[Sequence[str]]:
