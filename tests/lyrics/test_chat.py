@@ -304,7 +304,7 @@ def test_a_comparison_on_one_point_has_a_verdict(member, about, verdict):
 
 
 def test_every_tone_has_a_name_and_a_hopeful_artist_is_called_rousing(member):
-    named = tones().keys() - {"scary", "violent", "sensual"}
+    named = tones().keys() - {"scary", "violent", "sensual", "martial"}
     assert all(f"lyrics.tones.{tone}" in wording(lang) for tone in named for lang in ("ja", "en"))
     assert "In tone: rousing" in member.run("artist_topics", artist="Juniper and the Daybreaks").plain_text()
 

@@ -11,7 +11,7 @@ from engines.vectors import top_k
 
 _MARKED = 0.4  # standard deviations, from which a tone is named
 _NAMED = 2
-_UNRELIABLE = ("scary", "violent", "sensual")  # a few ghosts or swords give an artist these
+_UNRELIABLE = ("scary", "violent", "sensual", "martial")  # a few ghosts, swords or flags give an artist these
 _PRIOR_SONGS = 10  # so that a few songs show no tone by chance
 
 
