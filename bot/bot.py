@@ -267,7 +267,7 @@ class Bot:
         return Place(
             turn.user,
             self.home.workspace(request.platform, request.workspace),
-            self.home.pseudonym("channel", request.platform, request.channel),
+            self.home.channel(request.platform, request.channel),
             thread and self.home.pseudonym("thread", thread),
         )
 

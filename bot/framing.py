@@ -80,10 +80,7 @@ def _filters(turn: Turn, command: Command) -> Iterator[tuple[str, dict[str, Any]
 
 
 def _worded(turn: Turn, arg: Arg, value: object) -> str:
-    words = _echo(str(value))
-    return turn.say_or(
-        f"filter_values.{arg.name}.{words}", turn.say(f"filters.{arg.name}", value=words, count=value)
-    )
+    return turn.say_filter(arg.name, _echo(str(value)), value)
 
 
 def _echo(words: str) -> str:

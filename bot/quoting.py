@@ -30,7 +30,7 @@ def excerpt(turn: Turn, work: Work, text: str) -> str:
 
 def _is_within_share(turn: Turn, song: Work, words: str) -> bool:
     request, home = turn.request, turn.library.home
-    channel = home.pseudonym("channel", request.platform, request.channel)
+    channel = home.channel(request.platform, request.channel)
     # Keyed, so that the state holds nothing of a song that is later taken down.
     lengths = {home.pseudonym("line", line): len(line) for line in words.split(_LINE_BREAK)}
     return home.state.claim_lines(channel, song.id, lengths, _allowance(song))

@@ -84,6 +84,11 @@ class Found:
         return "good" if best >= GOOD else "weak" if best >= WEAK else "none"
 
     @property
+    def has_excluded_the_best(self) -> bool:
+        """Whether the only real matches are among the works that the member left out."""
+        return self.verdict != "good" and bool((self.closeness[self.excluded] >= GOOD).any())
+
+    @property
     def needs(self) -> tuple[Need, ...]:
         return self.rankings[0][1].needs
 

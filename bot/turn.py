@@ -85,6 +85,11 @@ class Turn:
     def say_or(self, key: str, otherwise: str) -> str:
         return self.say(key) if key in locale.wording(self.lang) else otherwise
 
+    def say_filter(self, name: str, words: str, value: object) -> str:
+        """A filter in force. `words` is its value as it is shown."""
+        usual = self.say(f"filters.{name}", value=words, count=value)
+        return self.say_or(f"filter_values.{name}.{words}", usual)
+
     def listed(self, words: Iterable[str]) -> str:
         return locale.listed(self.lang, words)
 

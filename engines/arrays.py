@@ -23,7 +23,7 @@ def sparse(parts: Any, shape: tuple[int, int]) -> Sparse:
     return csr_array(parts, shape=shape)
 
 
-def owners(offsets: Ints) -> Ints:
+def owners(offsets: Ints) -> NDArray[np.intp]:
     """The run that each element belongs to. Run i is from `offsets[i]` up to `offsets[i + 1]`."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 

@@ -93,6 +93,9 @@ class Home:
         """Stands for a member among those who have seen the notice or opted out."""
         return self.pseudonym("mark", user)
 
+    def channel(self, platform: str, channel: str) -> str:
+        return self.pseudonym("channel", platform, channel)
+
     def workspace(self, platform: str, workspace: str) -> str:
         return "w" + self.pseudonym("workspace", platform, workspace) if workspace else ""
 

@@ -1,22 +1,12 @@
 """`meguri chat` and `meguri ask`."""
 
-import codecs
 import contextlib
-import io
-import sys
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
 from adapters.cli.wiring import open_bot
-
-
-def _speak_utf8() -> None:
-    """A terminal that claims to be ASCII is nearly always UTF-8 with no locale set."""
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper) and codecs.lookup(stream.encoding).name == "ascii":
-            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 @click.command()
@@ -26,7 +16,6 @@ def chat() -> None:
 
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401  (gives input() history and editing, where the system has it)
-    _speak_utf8()
     Chat(open_bot()).run()
 
 
@@ -53,7 +42,6 @@ def ask(
         raise click.UsageError("Give either a message or --batch.")
     from adapters import terminal
 
-    _speak_utf8()
     # Under an ASCII locale, Python hands over an argument's other bytes as lone surrogates.
     text = text and text.encode(errors="surrogateescape").decode(errors="replace")
     bot = open_bot()

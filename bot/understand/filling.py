@@ -66,9 +66,7 @@ def filled(turn: Turn, command: Command, read: Parse) -> Query:
 
 
 def _worded(turn: Turn, name: str, value: Any) -> str:
-    if value is True:
-        return turn.say(f"understand.{name}")
-    return turn.say_or(f"filter_values.{name}.{value}", turn.say(f"filters.{name}", value=value, count=value))
+    return turn.say(f"understand.{name}") if value is True else turn.say_filter(name, str(value), value)
 
 
 def joined(parts: list[str]) -> str:

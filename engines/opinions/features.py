@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engines.arrays import owners
 from engines.opinions.remarks import NEGATED_VERB
 from engines.text.tokens import Corpus, Pos, Token
 
@@ -56,7 +57,7 @@ class Features:
 
     @cached_property
     def rows(self) -> Places:
-        return np.repeat(np.arange(len(self.corpus)), np.diff(self.corpus.offsets))
+        return owners(self.corpus.offsets)
 
     @cached_property
     def negated(self) -> NDArray[np.bool_]:

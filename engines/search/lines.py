@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.arrays import owners
 from engines.search.model import GONE, Analyse, Document
 from engines.search.reading import readable_body
 from engines.text import folding
@@ -147,7 +148,7 @@ def find_line(
 def _segment(documents: Sequence[Document], lang: str, analyse: Analyse) -> Segment:
     corpus = analyse([readable_body(one) for one in documents], lang)
     lines, first_lines = corpus.by_line()
-    rows = np.repeat(np.arange(len(documents)), np.diff(first_lines))
+    rows = owners(first_lines)
     stretches = (lines.offsets[:-1] - corpus.offsets[rows]) // _BLOCK_TOKENS
     firsts = np.flatnonzero(np.diff(rows, prepend=-1) | np.diff(stretches, prepend=0))
     bounds = np.append(firsts, len(lines))

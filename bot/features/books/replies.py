@@ -82,7 +82,7 @@ def _left_out(turn: Turn, choice: Choice, is_short: bool) -> Iterator[str]:
         yield turn.say("books.withheld", count=choice.withheld)
     if choice.too_old and (is_short or choice.found.verdict != "good"):
         yield turn.say("books.too_old", count=choice.too_old)
-    if choice.found.verdict != "good" and (choice.found.closeness[choice.found.excluded] >= GOOD).any():
+    if choice.found.has_excluded_the_best:
         yield turn.say("search.excluded")
     if read := turn.args.get("read"):
         yield turn.say("books.read_left_out", count=len(read))

@@ -194,7 +194,7 @@ def _reply(
     hits = [hit for hit in page.entries if hit.id in works]
     items = tuple(_item(turn, found, hit, works[hit.id], place, liked) for place, hit in enumerate(hits))
     lines = caveat(turn, found)
-    if found.verdict != "good" and (found.closeness[found.excluded] >= GOOD).any():
+    if found.has_excluded_the_best:
         lines += (Line(turn.say("search.excluded")),)
     buttons = [*page.buttons, *(like_buttons(turn, items) if found.verdict != "none" else ())]
     if "shorter" not in turn.args and any((item.facts["minutes"] or 0) > 1 for item in items):

@@ -87,7 +87,7 @@ def _reply(turn: Turn, found: Found, title: str) -> Reply:
     if found.verdict == "none":
         buttons.append(Button(turn.say("search.buttons.topics"), "topics"))
     lines = caveat(turn, found)
-    if found.verdict != "good" and (found.closeness[found.excluded] >= GOOD).any():
+    if found.has_excluded_the_best:
         lines += (Line(turn.say("search.excluded")),)
     is_occasion = items and any(need.occasion for need in found.needs)  # where a wrong tone does most harm
     return Reply(
